@@ -1,0 +1,44 @@
+"""Puts the routes together."""
+
+from aiohttp import web
+
+# Importing a module registers its routes.
+from arcade_emulator.api import (  # noqa: F401
+    accounts,
+    authorizations,
+    consent,
+    events,
+    faults,
+    ingress,
+    providers,
+    schedules,
+    triggers,
+    webhooks,
+    worlds,
+)
+from arcade_emulator.api.access import SITE, Site, guard
+from arcade_emulator.api.routing import ROUTES, reply
+
+
+def build_app(site: Site) -> web.Application:
+    app = web.Application(middlewares=[guard])
+    app[SITE] = site
+    for route in ROUTES:
+        app.router.add_route(route.method, route.path, route.handle)
+    app.router.add_get("/v1/health", _health)
+    app.router.add_get("/v1/swagger", _swagger)
+    app.router.add_get(consent.CONSENT + "{id}", consent.show_page)
+    app.router.add_post(consent.CONSENT + "{id}", consent.decide)
+    app.router.add_post(ingress.CALLBACK + "{id}", ingress.receive_callback)
+    site.any_host.append(ingress.CALLBACK)
+    return app
+
+
+async def _health(request: web.Request) -> web.Response:
+    return reply({"healthy": True})
+
+
+async def _swagger(request: web.Request) -> web.Response:
+    from arcade_emulator.api.openapi import document
+
+    return web.Response(body=document(), content_type="application/json")

@@ -1,0 +1,141 @@
+"""Routes declared by their types. The same types check requests and make the OpenAPI document.
+
+A handler takes a `Call`, its path's parameters, and optionally a typed `body` and `query`.
+A plain function runs as one transaction. A coroutine waits, and opens its own transactions.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from arcade_emulator.api.access import SITE, Site, authenticate
+from arcade_emulator.core import wire
+from arcade_emulator.core.errors import BadInput, TooLarge
+from arcade_emulator.core.outgoing import NOW_HEADER
+from arcade_emulator.core.records import Record
+from arcade_emulator.core.world import World
+from arcade_emulator.worlds import Access
+
+SCOPE = "/v1/orgs/{org_id}/projects/{project_id}"
+CONTROL = "/_emulator/orgs/{org_id}/projects/{project_id}"
+REFUSED_HEADER = "x-emulator-refused-hosts"
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+R = TypeVar("R", bound=Record)
+
+
+@dataclass(slots=True)
+class Call:
+    request: web.Request
+    access: Access
+    world: World
+    project: str
+
+    @property
+    def site(self) -> Site:
+        return self.request.app[SITE]
+
+    def get(self, kind: type[R], record_id: str) -> R:
+        return self.world.records.get(kind, self.project, record_id)
+
+
+@dataclass
+class Route:
+    method: str
+    path: str
+    handler: Callable[..., Any]
+    status: int
+    documented: bool
+    """Whether Arcade documents that the route exists."""
+
+    def __post_init__(self) -> None:
+        self.body: Any = self.handler.__annotations__.get("body")
+        self.query: Any = self.handler.__annotations__.get("query")
+        self.answer: Any = self.handler.__annotations__["return"]
+        self._waits = inspect.iscoroutinefunction(self.handler)
+        self._is_control = self.path.startswith("/_emulator")
+
+    async def handle(self, request: web.Request) -> web.Response:
+        access = authenticate(request)
+        world = access.home.world
+        call = Call(request, access, world, access.project)
+        arguments: dict[str, Any] = dict(request.match_info)
+        arguments.pop("org_id", None)
+        arguments.pop("project_id", None)
+        if self.query:
+            arguments["query"] = _read_query(request, self.query)
+        if self.body:
+            arguments["body"] = wire.decode(await read_body(request) or b"{}", self.body)
+        if self._waits:
+            answer = await self.handler(call, **arguments)
+        else:
+            answer = world.transact(lambda: self.handler(call, **arguments))
+        response = web.Response(status=204) if answer is None else reply(answer, self.status)
+        if self._is_control:
+            # These keep a harness in step without a request of their own.
+            response.headers[NOW_HEADER] = str(world.clock.now())
+            if world.refused_hosts:
+                response.headers[REFUSED_HEADER] = " ".join(sorted(world.refused_hosts))
+        return response
+
+
+ROUTES: list[Route] = []
+
+
+class Routes:
+    """Registers handlers under one or more prefixes."""
+
+    def __init__(self, *prefixes: str) -> None:
+        self._prefixes = prefixes
+
+    def __call__(
+        self, route: str, status: int = 200, *, documented: bool = False
+    ) -> Callable[[Handler], Handler]:
+        method, path = route.split()
+
+        def register(handler: Handler) -> Handler:
+            for prefix in self._prefixes:
+                ROUTES.append(Route(method, prefix + path, handler, status, documented))
+            return handler
+
+        return register
+
+
+scoped = Routes(SCOPE)
+scoped_or_not = Routes(SCOPE, "/v1")
+control = Routes(CONTROL)
+world_control = Routes("/_emulator")
+
+
+def reply(answer: object, status: int = 200) -> web.Response:
+    return web.Response(body=wire.encode(answer), status=status, content_type="application/json")
+
+
+async def read_body(request: web.Request, limit: int = wire.MAX_BODY) -> bytes:
+    body = bytearray()
+    too_large = (request.content_length or 0) > limit
+    try:
+        while not too_large and (chunk := await request.content.readany()):
+            body += chunk
+            too_large = len(body) > limit
+    except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
+        raise BadInput("The body is cut short, or not encoded as its headers say") from None
+    if too_large:
+        raise TooLarge(f"The body is larger than the limit of {limit // 1024 // 1024} MiB")
+    return bytes(body)
+
+
+def _read_query(request: web.Request, kind: Any) -> Any:
+    fields = dict(request.query)
+    if len(fields) < len(request.query):
+        repeated = next(name for name in fields if len(request.query.getall(name)) > 1)
+        raise BadInput(f"`{repeated}` is given more than once in the query")
+    try:
+        return msgspec.convert(fields, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"In the query: {error}") from None

@@ -1,0 +1,187 @@
+"""The entries of a project in the config file.
+
+Each has a `key`, which tells it from the others when a `--db` file is opened again, and an
+`apply`, which creates its resource or updates the one that an earlier start made.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from arcade_emulator.core import subscriptions
+from arcade_emulator.core.errors import BadInput
+from arcade_emulator.core.wire import Input, Name, Payload, Secret
+from arcade_emulator.core.world import World
+from arcade_emulator.producers import (
+    accounts,
+    gmail,
+    ingress,
+    providers,
+    schedules,
+    trigger_types,
+    triggers,
+)
+
+
+class Site(NamedTuple):
+    world: World
+    project: str
+    folder: Path
+    """Paths in the file start from here."""
+    earlier: str
+    """The id of what this entry made before it was edited, or empty."""
+    at_start: bool
+
+    def connection(self, user_id: str, provider: str) -> accounts.Connection:
+        if connection := accounts.find_connection(self.world, self.project, user_id, provider):
+            return connection
+        raise BadInput(f"`user_id` has no {provider} account under `connections`: {user_id}")
+
+
+class ProviderEntry(Input):
+    provider_id: Name
+    description: str = ""
+    scopes: list[Name] = []
+    status: providers.ProviderStatus = "active"
+
+    def key(self) -> str:
+        return self.provider_id
+
+    def apply(self, site: Site) -> str:
+        provider = providers.find_provider(site.world, site.project, self.provider_id)
+        if provider is None:
+            new = providers.NewProvider(self.provider_id)
+            provider = providers.create_provider(site.world, site.project, new)
+        request = Payload.parse({"params": {"scope": " ".join(self.scopes)}})
+        change = providers.ProviderChange(
+            description=self.description,
+            status=self.status,
+            oauth2=providers.OAuthSettings(authorize_request=request),
+        )
+        providers.change_provider(site.world, provider, change)
+        return provider.id
+
+
+class WebhookEntry(subscriptions.NewWebhook):
+    secret: Secret | None = None
+    enabled: bool = True
+
+    def key(self) -> str:
+        return self.url
+
+    def apply(self, site: Site) -> str:
+        world = site.world
+        webhook = world.records.find(subscriptions.Webhook, site.earlier)
+        webhook = webhook or subscriptions.create_webhook(world, site.project, self)
+        change = subscriptions.WebhookChange(self.url, self.event_types, self.enabled)
+        subscriptions.change_webhook(world, webhook, change)
+        if self.secret:
+            subscriptions.set_secret(world, webhook, self.secret)
+        return webhook.id
+
+
+class ScheduleEntry(schedules.NewSchedule):
+    enabled: bool = True
+
+    def key(self) -> str:
+        return self.name
+
+    def apply(self, site: Site) -> str:
+        world = site.world
+        if not site.at_start and self.run_at and self.run_at.micros <= world.clock.now():
+            # Its time came while the server ran. That must not break every later reset.
+            return ""
+        schedule = world.records.find(schedules.Schedule, site.earlier)
+        schedule = schedule or schedules.create_schedule(world, site.project, self)
+        change = schedules.ScheduleChange(**msgspec.structs.asdict(self))
+        schedules.change_schedule(world, schedule, change)
+        return schedule.id
+
+
+class TriggerTypeEntry(trigger_types.TriggerType):
+    def key(self) -> str:
+        return self.slug
+
+    def apply(self, site: Site) -> str:
+        declaration = trigger_types.TriggerType(**msgspec.structs.asdict(self))
+        return trigger_types.declare_type(
+            site.world, site.project, declaration, replace=bool(site.earlier)
+        ).id
+
+
+class ConnectionEntry(accounts.NewConnection):
+    expired: accounts.Reason | None = None
+
+    def key(self) -> str:
+        return f"{self.provider_id} {self.user_id}"
+
+    def apply(self, site: Site) -> str:
+        connection = accounts.connect(site.world, site.project, self)
+        if self.expired:
+            accounts.expire(site.world, connection, accounts.Expiry(self.expired))
+        return connection.id
+
+
+class TriggerEntry(Input):
+    type_slug: Name
+    user_id: Name
+    config: Payload = msgspec.field(default_factory=Payload)
+    enabled: bool = True
+    observations: list[Payload] = []
+
+    def key(self) -> str:
+        return f"{self.type_slug} {self.user_id}"
+
+    def apply(self, site: Site) -> str:
+        world = site.world
+        trigger = world.records.find(triggers.Trigger, site.earlier)
+        if trigger is None:
+            provider = trigger_types.named_type(world, site.project, self.type_slug).provider_id
+            connection = site.connection(self.user_id, provider)
+            new = triggers.NewTrigger(self.type_slug, self.user_id, connection.id, self.config)
+            trigger = triggers.create_trigger(world, site.project, new)
+            for data in self.observations:
+                triggers.observe(world, trigger, data)
+        triggers.change_trigger(world, trigger, triggers.TriggerChange(self.enabled, self.config))
+        return trigger.id
+
+
+class EmailEntry(gmail.Mail, kw_only=True):
+    user_id: Name
+    eml: str | None = None
+
+    def key(self) -> str:
+        return f"{self.user_id} {self.eml or self.subject}"
+
+    def apply(self, site: Site) -> str:
+        mail: gmail.Mail = self
+        if self.eml:
+            try:
+                mail = gmail.read_eml((site.folder / self.eml).read_bytes())
+            except (OSError, ValueError) as error:
+                raise BadInput(f"`eml`: {error}") from None
+        return gmail.receive_mail(site.world, site.connection(self.user_id, "google"), mail)
+
+
+class IngressEntry(Input):
+    provider_id: Name
+    signing_secret: ingress.SigningSecret
+    user_id: Name | None = None
+    external_scope_kind: ingress.ScopeKind | None = None
+
+    def key(self) -> str:
+        return self.provider_id
+
+    def apply(self, site: Site) -> str:
+        provider = providers.named_provider(site.world, site.project, self.provider_id)
+        eligible = ingress.eligible_types(provider)
+        if not eligible:
+            raise BadInput("`provider_id` has no ingress; only slack and github do")
+        settings = ingress.IngressSettings(
+            type=eligible[0],
+            connection_id=self.user_id and site.connection(self.user_id, provider.name).id,
+            signing_secret=self.signing_secret,
+            external_scope_kind=self.external_scope_kind,
+        )
+        return ingress.configure_ingress(site.world, provider, settings).id

@@ -1,0 +1,238 @@
+"""Deliveries and their attempts: what is stored, and when the next attempt is due."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+
+import msgspec
+
+from arcade_emulator.core import ids
+from arcade_emulator.core.errors import NotFound
+from arcade_emulator.core.subscriptions import Webhook
+from arcade_emulator.core.times import HOUR, MINUTE, SECOND
+
+if TYPE_CHECKING:
+    from arcade_emulator.core.world import World
+
+Status = Literal["pending", "succeeded", "dead", "canceled"]
+RETRY_DELAYS = (5 * SECOND, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR, 10 * HOUR)
+
+
+class Attempt(msgspec.Struct, array_like=True):
+    """Stored by position: add a field only at the end."""
+
+    status_code: int | None = None
+    error: str | None = None
+    duration_ms: int = 0
+    response_body: str | None = None
+    response_headers: list[tuple[str, str]] = []
+    attempted_at: int = 0
+    url: str = ""
+    request_headers: dict[str, str] | None = None
+    """None when nothing was sent."""
+    altered_body: str | None = None
+    fault: str | None = None
+    sequence: int = 0
+    """Orders the attempts of one instant."""
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status_code is not None and 200 <= self.status_code < 300
+
+
+class Delivery(NamedTuple):
+    seq: int
+    run: str
+    event_seq: int
+    webhook_id: str
+    status: Status
+    created_at: int
+    next_attempt_at: int | None
+    failures: int
+    """Failed attempts in the current run of eight."""
+    attempts: int
+    delayed: int
+    """Whether a `delay` fault has held the next attempt back already."""
+
+    @property
+    def id(self) -> str:
+        return ids.delivery_id(self.run, self.seq)
+
+    def planned(self) -> list[int]:
+        if self.next_attempt_at is None:
+            return []
+        return list(accumulate(RETRY_DELAYS[self.failures :], initial=self.next_attempt_at))
+
+
+_encode_attempt = msgspec.json.Encoder().encode
+_decode_attempt = msgspec.json.Decoder(Attempt).decode
+
+
+class Deliveries:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._db = db = world.db
+        self._run = ids.new_run()
+        stored = db.execute("SELECT max(seq) FROM deliveries").fetchone()[0] or 0
+        # After a rollback a lane may still hold the number of a row that is gone.
+        self._last_seq: int = max([stored, *world.courier.under_way])
+        sizes = db.execute("SELECT webhook, status, count(*) FROM deliveries GROUP BY 1, 2")
+        self._sizes = Counter({(webhook, status): size for webhook, status, size in sizes})
+        self.pending: dict[int, Webhook] = {}
+        for record in world.records:
+            if isinstance(record, Webhook):
+                self.resume(record)
+
+    def create(self, event_seq: int, webhook: Webhook) -> None:
+        now = self._world.clock.now()
+        seq = self._last_seq = self._last_seq + 1
+        self._db.execute(
+            "INSERT INTO deliveries VALUES (?, ?, ?, ?, 'pending', ?, ?, 0, 0, 0)",
+            (seq, self._run, event_seq, webhook.id, now, now),
+        )
+        self._sizes[webhook.id, "pending"] += 1
+        self._plan(seq, webhook, now)
+
+    def resume(self, webhook: Webhook) -> None:
+        """Puts a subscription's pending deliveries on the timeline."""
+        for delivery in self._pending_of(webhook):
+            assert delivery.next_attempt_at is not None
+            if delivery.seq in self._world.courier.under_way:
+                self.pending[delivery.seq] = webhook
+            else:
+                self._plan(delivery.seq, webhook, delivery.next_attempt_at)
+
+    def requeue(self, webhook: Webhook, dead: list[int]) -> None:
+        now = self._world.clock.now()
+        for seq in dead:
+            self._db.execute(
+                "UPDATE deliveries SET status = 'pending', next_attempt_at = ?, failures = 0"
+                " WHERE seq = ?",
+                (now, seq),
+            )
+            self._recount(webhook.id, "dead", "pending")
+            self._plan(seq, webhook, now)
+
+    def cancel_pending(self, webhook: Webhook) -> None:
+        for delivery in self._pending_of(webhook):
+            self._db.execute(
+                "UPDATE deliveries SET status = 'canceled', next_attempt_at = NULL WHERE seq = ?",
+                (delivery.seq,),
+            )
+            self._recount(webhook.id, "pending", "canceled")
+            self._forget(delivery.seq)
+
+    def postpone(self, delivery: Delivery, due: int) -> None:
+        self._db.execute(
+            "UPDATE deliveries SET next_attempt_at = ?, delayed = 1 WHERE seq = ?",
+            (due, delivery.seq),
+        )
+        self._plan(delivery.seq, self.pending[delivery.seq], due)
+
+    def record(self, delivery: Delivery, attempts: list[Attempt], ended_at: int) -> None:
+        """Stores one attempt, or all the copies of a duplicated one, and plans what follows."""
+        seq, failures, due = delivery.seq, delivery.failures, None
+        status: Status
+        if seq not in self.pending:
+            # Canceled or expired while the request was under way.
+            current = self.at(seq)
+            if current is None:
+                return
+            status = current.status
+        elif any(attempt.succeeded for attempt in attempts):
+            status = "succeeded"
+        elif failures < len(RETRY_DELAYS):
+            status, due, failures = "pending", ended_at + RETRY_DELAYS[failures], failures + 1
+        else:
+            status = "dead"
+        number = delivery.attempts
+        for attempt in attempts:
+            number += 1
+            self._db.execute(
+                "INSERT INTO attempts VALUES (?, ?, ?)", (seq, number, _encode_attempt(attempt))
+            )
+        self._db.execute(
+            "UPDATE deliveries SET status = ?, next_attempt_at = ?, failures = ?, attempts = ?,"
+            " delayed = 0 WHERE seq = ?",
+            (status, due, failures, number, seq),
+        )
+        if due is not None:
+            self._plan(seq, self.pending[seq], due)
+        elif self.pending.pop(seq, None):
+            self._recount(delivery.webhook_id, "pending", status)
+
+    def delete_for_events(self, select_events: str, values: Sequence[Any]) -> None:
+        doomed = f"FROM deliveries WHERE event IN ({select_events})"
+        for seq, webhook, status in self._db.execute(
+            f"SELECT seq, webhook, status {doomed}", values
+        ):
+            self._sizes[webhook, status] -= 1
+            if not self._sizes[webhook, status]:
+                del self._sizes[webhook, status]
+            if status == "pending":
+                self._forget(seq)
+        self._db.execute(f"DELETE FROM attempts WHERE delivery IN (SELECT seq {doomed})", values)
+        self._db.execute(f"DELETE {doomed}", values)
+
+    def at(self, seq: int) -> Delivery | None:
+        row = self._db.execute("SELECT * FROM deliveries WHERE seq = ?", (seq,)).fetchone()
+        return Delivery._make(row) if row else None
+
+    def get(self, webhook: Webhook, delivery_id: str) -> Delivery:
+        delivery = self.at(ids.row_number(delivery_id))
+        if delivery is None or delivery.id != delivery_id or delivery.webhook_id != webhook.id:
+            raise NotFound(f"Webhook `{webhook.id}` has no delivery `{delivery_id}`")
+        return delivery
+
+    def of_event(self, event_seq: int) -> list[Delivery]:
+        return self._select("event = ? ORDER BY seq", [event_seq])
+
+    def page(
+        self, webhook: Webhook, status: Status | None, limit: int, offset: int
+    ) -> tuple[list[Delivery], int]:
+        statuses = [status] if status else get_args(Status)
+        deliveries = self._select(
+            f"webhook = ? AND status IN ({','.join('?' * len(statuses))})"
+            " ORDER BY seq DESC LIMIT ? OFFSET ?",
+            [webhook.id, *statuses, limit, offset],
+        )
+        return deliveries, sum(self._sizes[webhook.id, each] for each in statuses)
+
+    def dead_since(self, webhook: Webhook, since: int) -> list[int]:
+        where = "webhook = ? AND status = 'dead' AND created_at >= ? ORDER BY seq"
+        return [delivery.seq for delivery in self._select(where, [webhook.id, since])]
+
+    def attempts(self, delivery: Delivery) -> list[Attempt]:
+        query = "SELECT body FROM attempts WHERE delivery = ? ORDER BY number"
+        return [_decode_attempt(body) for [body] in self._db.execute(query, (delivery.seq,))]
+
+    def next_attempt_at(self) -> int | None:
+        """The earliest attempt that the clock will reach by itself."""
+        query = (
+            "SELECT min(next_attempt_at) FROM deliveries WHERE webhook = ? AND status = 'pending'"
+        )
+        webhooks = {webhook.id for webhook in self.pending.values() if webhook.enabled}
+        return min((self._db.execute(query, (id,)).fetchone()[0] for id in webhooks), default=None)
+
+    def _pending_of(self, webhook: Webhook) -> list[Delivery]:
+        return self._select("webhook = ? AND status = 'pending' ORDER BY seq", [webhook.id])
+
+    def _select(self, where: str, values: Sequence[Any]) -> list[Delivery]:
+        rows = self._db.execute(f"SELECT * FROM deliveries WHERE {where}", values)
+        return list(map(Delivery._make, rows))
+
+    def _plan(self, seq: int, webhook: Webhook, due: int) -> None:
+        self.pending[seq] = webhook
+        self._world.timeline.plan(seq, due, self._world.courier.dispatch, seq)
+
+    def _forget(self, seq: int) -> None:
+        del self.pending[seq]
+        self._world.timeline.cancel(seq)
+        self._world.courier.release(seq)
+
+    def _recount(self, webhook_id: str, before: Status, after: Status) -> None:
+        self._sizes[webhook_id, before] -= 1
+        self._sizes[webhook_id, after] += 1

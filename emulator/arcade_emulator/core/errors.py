@@ -1,0 +1,69 @@
+"""The ways in which the service refuses a request."""
+
+from collections.abc import Iterable
+
+
+class Refusal(Exception):
+    """A request that was not carried out. The message is written for the user."""
+
+    status = 400
+    name = "invalid_request"
+
+
+class BadInput(Refusal, ValueError):
+    pass
+
+
+class Unauthorized(Refusal):
+    status = 401
+    name = "unauthorized"
+
+
+class Forbidden(Refusal):
+    status = 403
+    name = "forbidden"
+
+
+class NotFound(Refusal):
+    status = 404
+    name = "not_found"
+
+
+class Conflict(Refusal):
+    status = 409
+    name = "conflict"
+
+
+class TooLarge(Refusal):
+    status = 413
+    name = "too_large"
+
+
+class Unavailable(Refusal):
+    status = 503
+    name = "unavailable"
+
+
+class StoreFailed(Refusal):
+    status = 507
+    name = "store_failed"
+
+
+class StartError(Exception):
+    """A reason why the server cannot start, in one line."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or all of them."""
+    from difflib import get_close_matches
+
+    names = list(known)
+    if nearest := get_close_matches(name, names, n=1):
+        return f"; did you mean `{nearest[0]}`?"
+    return f"; choose from {', '.join(names)}" if names else ""
+
+
+class FileError(StartError):
+    def __init__(self, path: object, line: int | None, cause: object) -> None:
+        where = f"{path}:{line}" if line else path
+        super().__init__(f"{where}: {' '.join(str(cause).split())}")

@@ -1,0 +1,46 @@
+"""Mounts: deliveries for one origin are sent to another address."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from arcade_emulator.core.errors import BadInput
+from arcade_emulator.core.records import Record
+from arcade_emulator.core.settings import SignatureClock
+from arcade_emulator.core.urls import address
+from arcade_emulator.core.wire import Input, Url
+
+if TYPE_CHECKING:
+    from arcade_emulator.core.world import World
+
+
+class NewMount(Input):
+    origin: Url
+    to: Url
+    """The subscription's path and query are added to this."""
+    signature_clock: SignatureClock | None = None
+    in_test: bool = False
+    """The receiver runs only when its test lets it, so waiting for it is no timeout."""
+
+
+class Mount(Record):
+    kind: ClassVar[str] = "mount"
+    to: str
+    signature_clock: SignatureClock | None
+    in_test: bool
+
+
+def add_mount(world: World, new: NewMount) -> None:
+    origin = address(new.origin)
+    if origin.url.path_qs != "/":
+        raise BadInput("`origin` must have no path or query, as in https://shop.test")
+    # A mount serves the whole world, and its origin is its id.
+    world.records.save(
+        Mount(
+            id=origin.origin,
+            project="",
+            to=new.to.rstrip("/"),
+            signature_clock=new.signature_clock,
+            in_test=new.in_test,
+        )
+    )

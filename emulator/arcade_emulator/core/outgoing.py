@@ -1,0 +1,80 @@
+"""One attempt on its way out: where it goes, on which clock it is signed, and with what."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from yarl import URL
+
+from arcade_emulator.core.deliveries import Attempt, Delivery
+from arcade_emulator.core.events import Event, envelope
+from arcade_emulator.core.mounts import Mount
+from arcade_emulator.core.signing import signed_headers
+from arcade_emulator.core.subscriptions import Webhook
+from arcade_emulator.core.times import SECOND, wall_clock
+from arcade_emulator.core.urls import address, is_loopback
+
+if TYPE_CHECKING:
+    from arcade_emulator.core.world import World
+
+NOW_HEADER = "x-emulator-now"
+
+
+class Outgoing:
+    def __init__(self, world: World, webhook: Webhook, delivery: Delivery, event: Event) -> None:
+        self.world = world
+        self.event = event
+        self.id = delivery.id
+        self.started_at = world.clock.now()
+        self.secrets = webhook.live_secrets(self.started_at)
+        self.body = envelope(event.stream.type, event.timestamp, event.data)
+        self.address = address(webhook.url)
+        self.pretended_duration = 0
+        """Virtual time that a fault says the attempt took."""
+        self._mount = world.records.find(Mount, self.address.origin)
+        self._shares_clock: bool | None = None
+
+    def sign(self, skew: int = 0) -> dict[str, str]:
+        """The headers, stamped with the time on the receiver's own clock."""
+        now = self.started_at if self._on_virtual_clock() else wall_clock()
+        return signed_headers(self.secrets, self.id, now // SECOND + skew, self.body)
+
+    async def send(self, headers: dict[str, str], body: bytes | None = None) -> Attempt:
+        world, mount, url = self.world, self._mount, self.address.url
+        timeout: float | None = world.settings.delivery_timeout.micros / SECOND
+        extra = {}
+        if self.address.authorization:
+            extra["authorization"] = self.address.authorization
+        if mount:
+            extra["host"] = url.host_port_subcomponent or ""
+            url = URL(f"{address(mount.to).url}".rstrip("/") + url.raw_path_qs, encoded=True)
+            extra[NOW_HEADER] = str(self.started_at)
+            if mount.in_test:
+                timeout = None
+        elif not self._may_send_to(url.host or ""):
+            world.refused_hosts.add(url.raw_host or "")
+            return Attempt(error=f"not sent: {url.host} is not in `allowed_hosts`")
+        attempt = await world.sender.post(url, headers | extra, body or self.body, timeout)
+        if attempt.request_headers is not None:
+            # The record leaves out the URL's password and what only the mount needs.
+            attempt.request_headers = headers
+            if self._shares_clock is not None:
+                world.shared_clocks[self.address.origin] = self._shares_clock
+        if body:
+            attempt.altered_body = body.decode()
+        return attempt
+
+    def _may_send_to(self, host: str) -> bool:
+        allowed = self.world.settings.allowed_hosts
+        return allowed is None or is_loopback(host) or host in map(str.lower, allowed)
+
+    def _on_virtual_clock(self) -> bool:
+        world = self.world
+        chosen = world.settings.signature_clock or (self._mount and self._mount.signature_clock)
+        if chosen or not world.hooks.shares_clock:
+            return chosen == "virtual"
+        self._shares_clock = world.shared_clocks.get(self.address.origin)
+        if self._shares_clock is None:
+            url = address(self._mount.to).url if self._mount else self.address.url
+            self._shares_clock = world.hooks.shares_clock(url)
+        return self._shares_clock

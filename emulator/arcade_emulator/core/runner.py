@@ -1,0 +1,153 @@
+"""Drives the timeline: by itself for work that is due, and on request to a later time."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from arcade_emulator.core.errors import Conflict
+from arcade_emulator.core.goals import Goal
+from arcade_emulator.core.store import explained
+from arcade_emulator.core.times import HOUR, format_time
+
+if TYPE_CHECKING:
+    from arcade_emulator.core.world import World
+
+log = logging.getLogger("arcade_emulator")
+
+# How long the timeline may keep the API from answering.
+SLICE_SECONDS = 0.01
+STALL_SECONDS = 1.0
+
+
+class Runner:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._loop = asyncio.get_running_loop()
+        self._turn = asyncio.Lock()
+        self._goal: Goal | None = None
+        self._reached: asyncio.Future[None] | None = None
+        self._next_pump: asyncio.Handle | None = None
+        self._stalled: Exception | None = None
+        self._outside_work: set[asyncio.Future[Any]] = set()
+        self._generation = 0
+
+    def wait_for(self, work: asyncio.Future[Any]) -> None:
+        """Keeps advances from moving on, or ending, until some other work is done."""
+        self._outside_work.add(work)
+        work.add_done_callback(self._outside_work.discard)
+        work.add_done_callback(lambda _: self.pump())
+
+    async def pursue(self, make_goal: Callable[[], Goal]) -> None:
+        """Moves the clock to a goal. Callers take turns; a canceled one stops where it is."""
+        world, generation = self._world, self._generation
+        async with self._turn:
+            if generation != self._generation:
+                raise _interrupted()
+            if self._stalled:
+                raise self._stalled
+            clock = world.clock
+            clock.hold()
+            try:
+                self._goal = make_goal()
+                self._reached = reached = self._loop.create_future()
+                self.pump()
+                await self._report_until(reached)
+            finally:
+                self._goal = self._reached = None
+                clock.release()
+                if generation == self._generation:
+                    self.pump()
+
+    def pump(self) -> None:
+        """Runs what is due, for one slice at most, and arranges to be called again."""
+        if self._stalled:
+            return
+        self._cancel_next_pump()
+        try:
+            self._world.events.expire(slack=HOUR)
+            reached = self._run_slice()
+            self._world.commit()
+        except Conflict as refusal:
+            self._finish(refusal)
+        except Exception as error:
+            self.stall(error)
+        else:
+            if reached:
+                self._finish(None)
+
+    def stall(self, error: Exception) -> None:
+        """Falls back to what is stored, and pauses so that a full disk causes no flood."""
+        self._stalled = reported = explained(error)
+        log.error("%s", reported, exc_info=error if reported is error else None)
+        self._world.roll_back()
+        self._finish(self._stalled)
+        self._cancel_next_pump()
+        self._next_pump = self._loop.call_later(STALL_SECONDS, self.resume)
+
+    def resume(self) -> None:
+        self._stalled = None
+        self.pump()
+
+    def halt(self) -> None:
+        """Ends all advances, and runs nothing until `resume`."""
+        self._generation += 1
+        self._stalled = _interrupted()
+        self._finish(self._stalled)
+        self._cancel_next_pump()
+
+    def _run_slice(self) -> bool:
+        """True if the goal was reached."""
+        world, goal = self._world, self._goal
+        timeline, clock, under_way = world.timeline, world.clock, world.courier.under_way
+        deadline = time.monotonic() + SLICE_SECONDS
+        while True:
+            due = timeline.next_due()
+            if due is None or due > clock.now():
+                if goal is None:
+                    if due is not None and clock.speed:
+                        delay = clock.real_seconds_until(due)
+                        self._next_pump = self._loop.call_later(delay, self.pump)
+                    return False
+                if under_way or self._outside_work:
+                    return False
+                if goal.ends_before(due):
+                    return True
+                assert due is not None
+                clock.move_to(due)
+            timeline.run_next()
+            if time.monotonic() > deadline:
+                self._next_pump = self._loop.call_later(0, self.pump)
+                return False
+
+    async def _report_until(self, reached: asyncio.Future[None]) -> None:
+        show = self._world.hooks.on_progress
+        if show and not reached.done() and (await asyncio.wait([reached], timeout=1))[1]:
+            try:
+                while not reached.done():
+                    show(f"advancing: {format_time(self._world.clock.now())[:19]}Z")
+                    await asyncio.wait([reached], timeout=0.2)
+            finally:
+                show(None)
+        await reached
+
+    def _finish(self, error: Exception | None) -> None:
+        reached, self._goal = self._reached, None
+        if reached is None or reached.done():
+            return
+        if error:
+            reached.set_exception(error)
+        else:
+            reached.set_result(None)
+
+    def _cancel_next_pump(self) -> None:
+        if self._next_pump:
+            self._next_pump.cancel()
+            self._next_pump = None
+
+
+def _interrupted() -> Conflict:
+    return Conflict("The world was reset or ended during this advance")

@@ -1,0 +1,129 @@
+"""Webhook subscriptions and their secrets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+
+from arcade_emulator.core.errors import Conflict
+from arcade_emulator.core.faults.queue import clear_faults
+from arcade_emulator.core.records import Record
+from arcade_emulator.core.signing import new_secret
+from arcade_emulator.core.wire import Input, Name, Url, given
+
+if TYPE_CHECKING:
+    from arcade_emulator.core.world import World
+
+EventTypes = Annotated[list[Name], Meta(min_length=1, max_length=500)]
+
+
+class NewWebhook(Input):
+    url: Url
+    event_types: EventTypes
+
+
+class WebhookChange(Input):
+    url: Url | UnsetType = UNSET
+    event_types: EventTypes | UnsetType = UNSET
+    enabled: bool | UnsetType = UNSET
+
+
+class RetiredSecret(msgspec.Struct):
+    secret: str
+    valid_until: int
+
+
+class Webhook(Record):
+    kind: ClassVar[str] = "webhook"
+    url: str
+    event_types: list[str]
+    created_at: int
+    updated_at: int
+    secret: str
+    retired: list[RetiredSecret] = []
+    enabled: bool = True
+
+    def labels(self) -> Iterable[str]:
+        return self.event_types
+
+    def live_secrets(self, now: int) -> list[str]:
+        """Newest first."""
+        return [self.secret, *[old.secret for old in self.retired if now < old.valid_until]]
+
+
+def create_webhook(world: World, project: str, new: NewWebhook) -> Webhook:
+    now = world.clock.now()
+    return world.records.save(
+        Webhook(
+            id=world.new_id("wh"),
+            project=project,
+            url=new.url,
+            event_types=new.event_types,
+            created_at=now,
+            updated_at=now,
+            secret=new_secret(),
+        )
+    )
+
+
+def change_webhook(world: World, webhook: Webhook, change: WebhookChange) -> None:
+    was_enabled = webhook.enabled
+    for field, value in given(change).items():
+        setattr(webhook, field, value)
+    _save(world, webhook)
+    if webhook.enabled and not was_enabled:
+        world.deliveries.resume(webhook)
+
+
+def delete_webhook(world: World, webhook: Webhook) -> None:
+    world.deliveries.cancel_pending(webhook)
+    clear_faults(world, webhook)
+    world.records.delete(webhook)
+
+
+def rotate_secret(world: World, webhook: Webhook) -> None:
+    now = world.clock.now()
+    retiring = RetiredSecret(webhook.secret, now + world.settings.rotation_grace.micros)
+    webhook.retired = [retiring, *[old for old in webhook.retired if now < old.valid_until]]
+    set_secret(world, webhook, new_secret())
+
+
+def set_secret(world: World, webhook: Webhook, secret: str) -> None:
+    webhook.secret = secret
+    _save(world, webhook)
+
+
+def retry(world: World, webhook: Webhook, delivery_id: str) -> None:
+    delivery = world.deliveries.get(webhook, delivery_id)
+    _require_enabled(webhook)
+    if delivery.status != "dead":
+        raise Conflict(f"Only a dead delivery can be retried; `{delivery_id}` is {delivery.status}")
+    world.deliveries.requeue(webhook, [delivery.seq])
+
+
+def recover(world: World, webhook: Webhook, since: int) -> int:
+    _require_enabled(webhook)
+    dead = world.deliveries.dead_since(webhook, since)
+    world.deliveries.requeue(webhook, dead)
+    return len(dead)
+
+
+def replay(world: World, webhook: Webhook, since: int) -> int:
+    _require_enabled(webhook)
+    missed = world.events.missed_by(webhook, since)
+    for event_seq in missed:
+        world.deliveries.create(event_seq, webhook)
+    return len(missed)
+
+
+def _require_enabled(webhook: Webhook) -> None:
+    if not webhook.enabled:
+        raise Conflict(f"Webhook `{webhook.id}` is disabled; enable it first")
+
+
+def _save(world: World, webhook: Webhook) -> None:
+    webhook.updated_at = world.clock.now()
+    world.records.save(webhook)

@@ -1,0 +1,171 @@
+"""A world: one clock, one timeline and one store."""
+
+import asyncio
+import logging
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from arcade_emulator.core.clock import Clock
+from arcade_emulator.core.courier import Courier
+from arcade_emulator.core.deliveries import Deliveries
+from arcade_emulator.core.errors import NotFound, Refusal, StartError
+from arcade_emulator.core.events import Events
+from arcade_emulator.core.records import Records
+from arcade_emulator.core.runner import Runner
+from arcade_emulator.core.sender import Sender
+from arcade_emulator.core.settings import Hooks, Settings
+from arcade_emulator.core.store import TABLES, explained, open_store
+from arcade_emulator.core.timeline import Timeline
+from arcade_emulator.core.times import SECOND, wall_clock
+
+T = TypeVar("T")
+log = logging.getLogger("arcade_emulator")
+
+
+class World:
+    def __init__(self, settings: Settings, hooks: Hooks, path: Path | None = None) -> None:
+        self.settings = settings
+        self.hooks = hooks
+        self.db = open_store(path)
+        self.timeline = Timeline()
+        self.sender = Sender()
+        self.courier = Courier(self)
+        self.runner = Runner(self)
+        self.refused_hosts: set[str] = set()
+        self.shared_clocks: dict[str, bool] = {}
+        """For each origin that has been reached: whether it lives on this world's clock."""
+        self.random_bytes: Callable[[int], bytes] = os.urandom
+        self.closed = False
+        self._on_disk = path is not None
+        self._saved_time: int | None = None
+        self._changed: asyncio.Future[None] | None = None
+        self.clock = self._start_clock()
+        self._load()
+
+    def new_id(self, prefix: str) -> str:
+        return f"{prefix}_{self.random_bytes(12).hex()}"
+
+    def transact(self, operation: Callable[[], T]) -> T:
+        """Runs an operation on the world as it is now. It is stored whole, or not at all."""
+        if self.closed:
+            raise NotFound("This world has ended")
+        self._catch_up()
+        try:
+            self.events.expire()
+            self.commit()
+            result = operation()
+            self.commit()
+        except (Refusal, StartError):
+            if self.db.in_transaction or self.records.unsaved:
+                self.roll_back()
+            raise
+        except Exception as error:
+            self.runner.stall(error)
+            raise explained(error) from None
+        finally:
+            self.runner.pump()
+        return result
+
+    def commit(self) -> None:
+        if self.records.unsaved:
+            self.records.flush()
+        if self._on_disk and (self.db.in_transaction or not self.clock.speed):
+            self.save_clock()
+        if self.db.in_transaction:
+            self.db.commit()
+            self._announce_change()
+
+    def save_clock(self) -> None:
+        now = self.clock.now()
+        if self._on_disk and now != self._saved_time:
+            wall = wall_clock() if self.clock.speed else None
+            self.db.execute("INSERT OR REPLACE INTO clock VALUES (1, ?, ?)", (now, wall))
+            self._saved_time = now
+
+    def roll_back(self) -> None:
+        """Returns to the last commit, in memory too."""
+        self.db.rollback()
+        self._load()
+
+    def next_change(self) -> asyncio.Future[None]:
+        """Done at the next commit. Wait with `asyncio.wait`: other callers share it."""
+        if self._changed is None:
+            self._changed = asyncio.get_running_loop().create_future()
+        return self._changed
+
+    async def reset(self, settings: Settings, populate: Callable[[], None]) -> None:
+        """Starts again. Nothing from before is sent afterwards."""
+        abandoned, sender = self._halt(), self.sender
+        before = self.settings, self.clock
+        self.sender = Sender()
+        try:
+            for table in TABLES:
+                self.db.execute(f"DELETE FROM {table}")
+            self.settings = settings
+            self.clock = self._start_clock()
+            self._load()
+            populate()
+            self.commit()
+        except Exception as error:
+            self.settings, self.clock = before
+            self.roll_back()
+            raise explained(error) from None
+        finally:
+            self.refused_hosts.clear()
+            self.shared_clocks.clear()
+            self.runner.resume()
+            await asyncio.shield(_wind_down(abandoned, sender))
+
+    async def close(self) -> None:
+        self.closed = True
+        await _wind_down(self._halt(), self.sender)
+        try:
+            self.save_clock()
+            self.commit()
+        except sqlite3.Error as error:
+            log.error("%s", explained(error))
+        self.db.close()
+
+    def _halt(self) -> list[asyncio.Task[None]]:
+        self.runner.halt()
+        self._announce_change()
+        return self.courier.abandon()
+
+    def _catch_up(self) -> None:
+        # The running clock may have passed a fire that its timer has not reached yet.
+        if self.clock.speed:
+            due = self.timeline.next_due()
+            if due is not None and due <= self.clock.now():
+                self.runner.pump()
+
+    def _announce_change(self) -> None:
+        if self._changed:
+            self._changed.set_result(None)
+            self._changed = None
+
+    def _start_clock(self) -> Clock:
+        settings, wall = self.settings, wall_clock()
+        speed = settings.speed if settings.clock == "running" else 0
+        if saved := self.db.execute("SELECT now, wall FROM clock").fetchone():
+            # A running clock went on, at real speed, while the server was down.
+            downtime = max(wall - saved[1], 0) if speed and saved[1] else 0
+            return Clock(saved[0] + downtime - downtime % 1000, speed)
+        if settings.start_time:
+            return Clock(settings.start_time.micros, speed)
+        return Clock(wall - wall % (1000 if speed else SECOND), speed)
+
+    def _load(self) -> None:
+        self._saved_time = None
+        self.timeline.clear()
+        self.records = Records(self)
+        self.events = Events(self)
+        self.deliveries = Deliveries(self)
+
+
+async def _wind_down(attempts: list[asyncio.Task[None]], sender: Sender) -> None:
+    if attempts:
+        await asyncio.wait(attempts)
+    await sender.close()

@@ -1,0 +1,1 @@
+"""The sources of events. Each keeps its own state and only publishes."""

@@ -1,0 +1,173 @@
+"""Connected accounts and their three lifecycle events."""
+
+from collections.abc import Callable, Iterable
+from typing import ClassVar, Literal
+
+from arcade_emulator.core import wire
+from arcade_emulator.core.errors import BadInput, Conflict
+from arcade_emulator.core.events import Stream
+from arcade_emulator.core.records import Record
+from arcade_emulator.core.wire import Duration, Input, Name
+from arcade_emulator.core.world import World
+from arcade_emulator.producers.providers import named_provider
+from arcade_emulator.producers.trigger_types import scopes_for_triggers
+
+Binding = Literal["project", "organization", "mcp"]
+Reason = Literal["no_refresh_token", "refresh_failed"]
+
+
+class NewConnection(Input):
+    user_id: Name
+    provider_id: Name
+    scopes: list[Name] | None = None
+    """By default, all that the provider's triggers need."""
+    binding: Binding = "project"
+    token_lifetime: Duration | None = None
+    expiry_reason: Reason = "no_refresh_token"
+
+
+class Expiry(Input):
+    reason: Reason = "refresh_failed"
+    after: Duration | None = None
+    """The token's remaining lifetime. Without it, the connection expires now."""
+
+
+class Connection(Record):
+    kind: ClassVar[str] = "connection"
+    user_id: str
+    provider_id: str
+    binding: Binding
+    scopes: list[str]
+    token: str
+    status: Literal["active", "expired"] = "active"
+    reason: Reason | None = None
+    """Why it expired, or why it will at `expires_at`."""
+    expires_at: int | None = None
+
+    def labels(self) -> Iterable[str]:
+        return [self.user_id]
+
+    def due_at(self) -> int | None:
+        return self.expires_at
+
+    def run(self, world: World) -> None:
+        assert self.reason
+        expire(world, self, Expiry(self.reason))
+
+
+watchers: list[Callable[[World, Connection], None]] = []
+"""Told after a connection has changed or was deleted."""
+
+
+def organization_of(project: str) -> str:
+    """The history that holds organization-bound events. No subscription reads it."""
+    return project.partition("/")[0]
+
+
+def find_connection(world: World, project: str, user_id: str, provider: str) -> Connection | None:
+    of_user = world.records.all(Connection, project, user_id).values()
+    return next((each for each in of_user if each.provider_id == provider), None)
+
+
+def chosen_connection(world: World, project: str, connection_id: str, provider: str) -> Connection:
+    """The connection that a request's `connection_id` field names."""
+    connection = world.records.all(Connection, project).get(connection_id)
+    if connection is None:
+        raise BadInput(f"`connection_id` names no connection of this project: {connection_id}")
+    if connection.provider_id != provider:
+        raise BadInput(f"`connection_id` is a {connection.provider_id} account, not {provider}")
+    return connection
+
+
+def connect(world: World, project: str, new: NewConnection) -> Connection:
+    provider = named_provider(world, project, new.provider_id)
+    existing = find_connection(world, project, new.user_id, provider.name)
+    if existing and existing.binding != new.binding:
+        raise Conflict(f"This account is connected already, with the binding `{existing.binding}`")
+    scopes = new.scopes
+    if scopes is None:
+        scopes = [*scopes_for_triggers(world, project, provider.name), *provider.oauth2.scopes()]
+    connection = grant(world, project, new.user_id, provider.name, scopes, new.binding)
+    if new.token_lifetime:
+        expire(world, connection, Expiry(new.expiry_reason, new.token_lifetime))
+    return connection
+
+
+def grant(
+    world: World,
+    project: str,
+    user_id: str,
+    provider: str,
+    scopes: list[str],
+    binding: Binding = "project",
+) -> Connection:
+    """The end of an OAuth flow: creates, widens or restores the user's connection."""
+    connection = find_connection(world, project, user_id, provider)
+    change = None
+    if connection is None:
+        change = "created"
+        connection = Connection(
+            id=world.new_id("ac"),
+            project=project,
+            user_id=user_id,
+            provider_id=provider,
+            binding=binding,
+            scopes=[],
+            token=world.new_id("token"),
+        )
+    elif connection.status == "expired":
+        require_reconnectable(connection)
+        change = "reconnected"
+        connection.status, connection.reason, connection.scopes = "active", None, []
+        connection.token = world.new_id("token")
+    connection.scopes = list(dict.fromkeys([*connection.scopes, *scopes]))
+    _save(world, connection, change)
+    return connection
+
+
+def require_reconnectable(connection: Connection) -> None:
+    if connection.binding == "mcp":
+        raise Conflict(f"`{connection.id}` is MCP-managed, so it cannot use Reconnect")
+
+
+def expire(world: World, connection: Connection, expiry: Expiry) -> None:
+    if connection.status == "expired":
+        return
+    connection.reason = expiry.reason
+    if expiry.after and expiry.after.micros:
+        connection.expires_at = world.clock.now() + expiry.after.micros
+        world.records.save(connection)
+    else:
+        connection.status, connection.expires_at = "expired", None
+        _save(world, connection, "expired")
+
+
+def delete_connection(world: World, connection: Connection) -> None:
+    world.records.delete(connection)
+    for watcher in watchers:
+        watcher(world, connection)
+
+
+def _save(world: World, connection: Connection, change: str | None) -> None:
+    world.records.save(connection)
+    for watcher in watchers:
+        watcher(world, connection)
+    if change is None or connection.binding == "mcp":
+        return
+    history = connection.project
+    organization_id, _, project_id = history.partition("/")
+    data = {
+        "organization_id": organization_id,
+        "project_id": project_id,
+        "user_id": connection.user_id,
+        "provider_id": connection.provider_id,
+        "connection_id": connection.id,
+        "status": connection.status,
+    }
+    if change == "expired":
+        data["reason"] = str(connection.reason)
+    if connection.binding == "organization":
+        del data["project_id"]
+        history = organization_of(history)
+    stream = Stream(history, f"connected_account.{change}", "connected_account", connection.id)
+    world.events.publish(stream, wire.encode(data).decode(), world.clock.now())

@@ -1,0 +1,52 @@
+"""Fire times of a five-field cron rule."""
+
+from collections.abc import Iterator
+from datetime import timezone, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+
+from arcade_emulator.core.errors import BadInput
+from arcade_emulator.core.times import DAY, EPOCH, from_datetime, to_datetime
+
+
+class Cron:
+    def __init__(self, rule: str, zone: str) -> None:
+        if len(rule.split()) != 5:
+            raise BadInput("`cron` needs five fields: minute, hour, day, month and day of week")
+        try:
+            self._zone: tzinfo = timezone.utc if zone == "UTC" else ZoneInfo(zone)
+        except (KeyError, ValueError, OSError):
+            raise BadInput(f"`timezone` is not an IANA name such as Europe/Paris: {zone}") from None
+        try:
+            self._fields = CronSim(rule, EPOCH)
+        except (CronSimError, ValueError, TypeError, AssertionError) as error:
+            raise BadInput(f"`cron` is not a rule that can fire: {error}") from None
+        self._rule = rule
+        self._fires: Iterator[int] = iter(())
+        self._asked: int | None = None
+        self._answer: int | None = None
+
+    def next_after(self, moment: int) -> int | None:
+        """Cheap when asked about its own last answer, which is how a schedule goes on."""
+        if moment != self._asked:
+            if moment != self._answer:
+                start = to_datetime(moment).astimezone(self._zone)
+                self._fires = map(from_datetime, CronSim(self._rule, start))
+            # In the hour that repeats, cronsim can offer a fixed time's first, past, occurrence.
+            while (fire := next(self._fires, None)) is not None and fire <= moment:
+                pass
+            self._asked, self._answer = moment, fire
+        return self._answer
+
+    def fires_within(self, span: int) -> int:
+        """An estimate, for the limit on one advance."""
+        fields = self._fields
+        by_date, by_weekday = len(fields.days) / 31, min(len(fields.weekdays) / 7, 1)
+        days = by_date * by_weekday if fields.day_and else max(by_date, by_weekday)
+        per_day = len(fields.minutes) * len(fields.hours) * days * len(fields.months) / 12
+        return int(per_day * span / DAY)
+
+
+cron = lru_cache(maxsize=1024)(Cron)

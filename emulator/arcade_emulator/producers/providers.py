@@ -1,0 +1,120 @@
+"""Auth providers: the OAuth apps that connections belong to."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, Literal
+
+from msgspec import UNSET, UnsetType
+
+from arcade_emulator.core.errors import BadInput, Conflict, suggest
+from arcade_emulator.core.records import Record
+from arcade_emulator.core.wire import Input, Name, Payload, given
+from arcade_emulator.core.world import World
+
+BUILT_IN = ("google", "slack", "github")
+ProviderStatus = Literal["active", "inactive", "disabled"]
+
+
+class OAuthSettings(Input, omit_defaults=True):
+    """Kept and shown again. Only the literal words of `authorize_request.params.scope` act."""
+
+    client_id: str | None = None
+    client_secret: str | None = None
+    scope_delimiter: Literal[",", " "] | None = None
+    pkce: Payload | None = None
+    authorize_request: Payload | None = None
+    token_request: Payload | None = None
+    refresh_request: Payload | None = None
+    token_introspection_request: Payload | None = None
+    user_info_request: Payload | None = None
+
+    def scopes(self) -> list[str]:
+        params: Any = self.authorize_request and self.authorize_request.load().get("params")
+        words = params.get("scope") if isinstance(params, dict) else None
+        if not isinstance(words, str):
+            return []
+        return [word for word in words.replace(",", " ").split() if "{{" not in word]
+
+
+class NewProvider(Input):
+    id: Name | None = None
+    provider_id: Name | None = None
+    external_id: Name | None = None
+    description: str = ""
+    type: Literal["oauth2"] = "oauth2"
+    status: ProviderStatus = "active"
+    oauth2: OAuthSettings | None = None
+
+
+class ProviderChange(Input):
+    id: Name | UnsetType = UNSET
+    provider_id: Name | UnsetType = UNSET
+    description: str | UnsetType = UNSET
+    type: Literal["oauth2"] | UnsetType = UNSET
+    status: ProviderStatus | UnsetType = UNSET
+    oauth2: OAuthSettings | UnsetType = UNSET
+
+
+class Provider(Record):
+    kind: ClassVar[str] = "auth_provider"
+    name: str
+    """What connections call it: the API's `provider_id`."""
+    alias: str
+    """The `id` that its creator chose."""
+    description: str
+    status: ProviderStatus
+    oauth2: OAuthSettings
+    created_at: int
+    updated_at: int
+
+    def labels(self) -> Iterable[str]:
+        return [self.id, self.name, self.alias]
+
+
+def create_provider(world: World, project: str, new: NewProvider) -> Provider:
+    name, alias = new.provider_id or new.id, new.id or new.provider_id
+    if not name or not alias:
+        raise BadInput("Give `id` or `provider_id`")
+    if any(other.alias == alias for other in world.records.all(Provider, project, alias).values()):
+        raise Conflict(f"The auth provider `{alias}` exists already")
+    now = world.clock.now()
+    return world.records.save(
+        Provider(
+            id=world.new_id("ap"),
+            project=project,
+            name=name,
+            alias=alias,
+            description=new.description,
+            status=new.status,
+            oauth2=new.oauth2 or OAuthSettings(),
+            created_at=now,
+            updated_at=now,
+        )
+    )
+
+
+def change_provider(world: World, provider: Provider, change: ProviderChange) -> None:
+    if change.provider_id not in (UNSET, provider.name):
+        raise BadInput("`provider_id` cannot change: connections use it")
+    if change.id not in (UNSET, provider.id, provider.alias):
+        raise BadInput("`id` cannot change")
+    fields = given(change)
+    provider.description = fields.get("description", provider.description)
+    provider.status = fields.get("status", provider.status)
+    if change.oauth2 is not UNSET:
+        for field, value in given(change.oauth2).items():
+            if value is not None:
+                setattr(provider.oauth2, field, value)
+    provider.updated_at = world.clock.now()
+    world.records.save(provider)
+
+
+def find_provider(world: World, project: str, name: str) -> Provider | None:
+    """By any of its names. Of several with one `provider_id`, the newest serves."""
+    return next(reversed(world.records.all(Provider, project, name).values()), None)
+
+
+def named_provider(world: World, project: str, name: str) -> Provider:
+    if provider := find_provider(world, project, name):
+        return provider
+    known = [provider.name for provider in world.records.all(Provider, project).values()]
+    raise BadInput(f"`provider_id` names no auth provider: {name}{suggest(name, known)}")

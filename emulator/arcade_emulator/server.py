@@ -1,0 +1,103 @@
+"""One server: its socket, its worlds and its routes."""
+
+import logging
+import os
+import socket
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from aiohttp import web
+from yarl import URL
+
+from arcade_emulator.api.access import Site
+from arcade_emulator.api.app import build_app
+from arcade_emulator.config.file import Config
+from arcade_emulator.core.errors import Refusal, StartError
+from arcade_emulator.core.settings import Hooks, Settings
+from arcade_emulator.core.urls import is_loopback
+from arcade_emulator.dashboard import add_dashboard
+from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_HOST, DEFAULT_PORT
+from arcade_emulator.worlds import Worlds
+
+# aiohttp logs a malformed request with a traceback that quotes its headers, keys included.
+SILENT = logging.Logger("silent", level=logging.CRITICAL + 1)
+
+
+@dataclass
+class Options:
+    host: str = DEFAULT_HOST
+    port: int = DEFAULT_PORT
+    api_key: str | None = None
+    public_url: str | None = None
+    reserved: socket.socket | None = None
+    """A bound socket to serve on, in place of `host` and `port`."""
+    config: Path | None = None
+    db: Path | None = None
+    settings: Settings = field(default_factory=Settings)
+
+
+class Server:
+    def __init__(self, options: Options, hooks: Hooks | None = None) -> None:
+        self._options = options
+        self.config = Config(options.config, options.api_key)
+        if DEFAULT_API_KEY in self.config.keys and not is_loopback(options.host):
+            raise StartError(
+                f"Refusing to listen on {options.host or 'every address'} with the default API "
+                "key; set one of your own with --api-key or ARCADE_EMULATOR_API_KEY"
+            )
+        self.api_key, project = next(iter(self.config.keys.items()))
+        self.org_id, self.project_id = project.split("/")
+        self.origin = ""
+        self.worlds = Worlds(self.config, options.settings, hooks or Hooks())
+        public_url = options.public_url and options.public_url.rstrip("/")
+        self.app = build_app(Site(self.worlds, public_url))
+        add_dashboard(self.app)
+        self._runner = web.AppRunner(
+            self.app,
+            access_log=None,
+            logger=SILENT,
+            # A client that gives up, as on Ctrl-C, stops its advance.
+            handler_cancellation=True,
+            shutdown_timeout=0.1,
+        )
+
+    async def start(self) -> None:
+        try:
+            await self._start()
+        except BaseException:
+            await self.stop()
+            raise
+
+    async def stop(self) -> None:
+        for site in self._runner.sites:
+            await site.stop()
+        await self.worlds.close()
+        if self._runner.server:
+            await self._runner.cleanup()
+
+    async def _start(self) -> None:
+        host, port = self._options.host, self._options.port
+        if host == "localhost":
+            # The name may stand for two addresses, which would get two different free ports.
+            host = DEFAULT_HOST
+        if self.config.has_cdata:
+            from arcade_emulator.cdata import add_connectors
+
+            assert self.config.document
+            add_connectors(self.app, self.config.document)
+        try:
+            self.worlds.open_main(self._options.db)
+        except Refusal as error:
+            raise StartError(f"{self._options.db}: {error}") from None
+        await self._runner.setup()
+        try:
+            if self._options.reserved:
+                await web.SockSite(self._runner, self._options.reserved).start()
+            else:
+                await web.TCPSite(self._runner, host, port).start()
+        except (OSError, UnicodeError) as error:
+            number = getattr(error, "errno", None) or 0
+            cause = os.strerror(number) if number > 0 else error
+            raise StartError(f"Cannot listen on {host}:{port}: {cause}") from None
+        shown = {"0.0.0.0": DEFAULT_HOST, "": DEFAULT_HOST, "::": "::1"}.get(host, host)
+        self.origin = str(URL.build(scheme="http", host=shown, port=self._runner.addresses[0][1]))
