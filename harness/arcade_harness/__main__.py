@@ -1,0 +1,3 @@
+from arcade_harness.cli import main
+
+main(prog_name="arcade-emulator")

@@ -1,0 +1,76 @@
+"""Turns what a test passes into what the API takes, or says at once what is wrong with it."""
+
+import datetime as dt
+import json
+from typing import Any
+
+from arcade_emulator.core import times
+from arcade_emulator.core.urls import address
+from arcade_emulator.core.wire import Payload, Secret, Url
+from arcade_harness.errors import InvalidInput
+
+__tracebackhide__ = True
+
+Span = float | dt.timedelta | str
+Moment = dt.datetime | str
+
+
+def seconds(span: Span, name: str = "duration") -> float:
+    value = span.total_seconds() if isinstance(span, dt.timedelta) else span
+    try:
+        return times.parse_duration(value) / times.SECOND
+    except ValueError as error:
+        raise InvalidInput(f"`{name}`: {error}") from None
+
+
+def optional_seconds(span: Span | None, name: str = "duration") -> float | None:
+    return None if span is None else seconds(span, name)
+
+
+def moment(value: Moment, name: str) -> str:
+    if isinstance(value, dt.datetime):
+        if value.utcoffset() is None:
+            raise InvalidInput(
+                f"`{name}` is a naive datetime; give it a timezone, as in "
+                "datetime(2026, 1, 5, tzinfo=timezone.utc), or start from arcade.now"
+            )
+        return times.format_time(times.from_datetime(value))
+    try:
+        times.parse_time(value)
+    except ValueError as error:
+        raise InvalidInput(f"`{name}`: {error}") from None
+    return value
+
+
+def secret(value: str) -> str:
+    try:
+        return str(Secret.parse(value))
+    except ValueError as error:
+        raise InvalidInput(f"`secret`: {error}") from None
+
+
+def receiver_url(url: str, path: str) -> str:
+    """`path` is added to a URL that has none of its own."""
+    try:
+        checked = Url.parse(url)
+        if path == "/":
+            return str(checked)
+        if address(checked).url.path_qs != "/":
+            raise ValueError("Give the path in the URL or as `path`, not both")
+        return str(Url.parse(f"{url.rstrip('/')}/{path.removeprefix('/')}"))
+    except ValueError as error:
+        raise InvalidInput(f"The receiver's URL: {error}") from None
+
+
+def payload(value: dict[str, Any] | Payload | None, name: str) -> Payload:
+    if isinstance(value, Payload):
+        return value
+    try:
+        # The standard encoder refuses NaN, where msgspec's would quietly write null.
+        return Payload(json.dumps({} if value is None else value, allow_nan=False))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInput(f"`{name}` must be plain JSON: {error}") from None
+
+
+def present(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

@@ -1,0 +1,69 @@
+"""Runs the command of `exec`: passes signals on, and leaves no process behind."""
+
+import asyncio
+import os
+import signal
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+
+import click
+import psutil
+
+from arcade_harness.text import printable
+
+_PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
+_GRACE_SECONDS = 0.5
+
+
+async def run_child(command: Sequence[str], variables: dict[str, str]) -> int:
+    # Every descendant inherits the mark, even one that leaves its parent and its group.
+    mark = f"ARCADE_EXEC_{os.urandom(8).hex().upper()}"
+    # At a terminal the command stays in our group, so that it can read the keyboard.
+    at_terminal = _in_foreground()
+    child: subprocess.Popen[bytes] | None = None
+    early: list[int] = []
+
+    def pass_on(number: int, frame: object = None) -> None:
+        if child is None:
+            early.append(number)
+        elif not at_terminal:
+            with suppress(ProcessLookupError):
+                os.killpg(child.pid, number)
+        elif number not in (signal.SIGINT, signal.SIGQUIT):
+            # The terminal has sent those two to the whole group already.
+            child.send_signal(number)
+
+    for name in _PASSED_ON:
+        signal.signal(getattr(signal, name), pass_on)
+    try:
+        environment = os.environ | variables | {mark: "1"}
+        child = subprocess.Popen(command, env=environment, start_new_session=not at_terminal)
+    except OSError as error:
+        click.echo(f"Error: cannot run {printable(command[0])}: {error.strerror}", err=True)
+        return 127 if isinstance(error, FileNotFoundError) else 126
+    for number in early:
+        pass_on(number)
+    status = await asyncio.to_thread(child.wait)
+    await asyncio.to_thread(_end_descendants, child.pid, mark)
+    return status if status >= 0 else 128 - status
+
+
+def _in_foreground() -> bool:
+    try:
+        with open("/dev/tty", "rb") as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False
+
+
+def _end_descendants(session: int, mark: str) -> None:
+    left = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if os.getsid(process.pid) == session or mark in process.environ():
+                process.terminate()
+                left.append(process)
+    for process in psutil.wait_procs(left, timeout=_GRACE_SECONDS)[1]:
+        with suppress(psutil.Error):
+            process.kill()

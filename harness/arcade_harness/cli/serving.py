@@ -1,0 +1,128 @@
+"""`serve` and `exec`."""
+
+from __future__ import annotations
+
+import asyncio
+import shlex
+import signal
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arcade_emulator.core.errors import StartError
+from arcade_emulator.core.settings import Hooks, Settings
+from arcade_emulator.core.wire import Duration, Time, Url
+from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_HOST, DEFAULT_PORT, client_variables
+from arcade_harness.cli.common import CannotRun, Parsed, stacked
+from arcade_harness.console import Log, show_progress
+
+if TYPE_CHECKING:
+    from arcade_emulator.server import Server
+
+MAX_SPEED = 1_000_000
+
+
+def _speed(text: str) -> float:
+    if not 0 < float(text) <= MAX_SPEED:
+        raise ValueError(f"Expected a number above 0 and at most {MAX_SPEED:,}")
+    return float(text)
+
+
+def _option(name: str, help: str, **details: Any) -> Callable[[Any], Any]:
+    variable = f"ARCADE_EMULATOR_{name.upper().replace('-', '_')}"
+    return click.option(f"--{name}", help=help, envvar=variable, show_envvar=True, **details)
+
+
+def _server_options(port: int) -> Callable[[Any], Any]:
+    duration = Parsed("duration", Duration.from_text)
+    file = click.Path(path_type=Path)
+    return stacked(
+        _option("host", f"The address to listen on: {DEFAULT_HOST}.", default=DEFAULT_HOST),
+        _option("port", f"{port}; 0 picks one.", default=port, type=click.IntRange(0, 65535)),
+        _option("api-key", f"The first project's key: {DEFAULT_API_KEY}."),
+        _option("clock", "Default: running.", type=click.Choice(["running", "frozen"])),
+        _option("speed", "How fast the running clock goes: 1.", type=Parsed("n", _speed)),
+        _option("start-time", "Where the clock starts: now.", type=Parsed("time", Time.parse)),
+        _option(
+            "signature-clock",
+            "The clock of webhook-timestamp: wall.",
+            type=click.Choice(["wall", "virtual"]),
+        ),
+        _option("public-url", "The origin in callback URLs.", type=Parsed("url", Url.parse)),
+        _option("config", "A YAML or JSON file that preloads the world.", type=file),
+        _option("db", "Keep everything in this SQLite file.", type=file),
+        _option("retention", "How long events are kept: 90d.", type=duration),
+        _option("delivery-timeout", "How long an attempt waits: 15s.", type=duration),
+        _option("rotation-grace", "How long a rotated secret still signs: 24h.", type=duration),
+    )
+
+
+@asynccontextmanager
+async def _running_server(given: dict[str, Any], log: Log) -> AsyncIterator[Server]:
+    from arcade_emulator.server import Options, Server
+
+    given = {name: value for name, value in given.items() if value is not None}
+    if given.get("clock") == "frozen" and given.get("speed", 1) != 1:
+        raise CannotRun("--speed goes only with the running clock")
+    settings = {name: given.pop(name) for name in Settings.__struct_fields__ if name in given}
+    try:
+        options = Options(**given, settings=Settings(**settings))
+        server = Server(options, Hooks(on_attempt=log.write, on_progress=show_progress))
+        await server.start()
+    except (StartError, ValueError) as error:
+        raise CannotRun(error) from None
+    try:
+        yield server
+    finally:
+        await server.stop()
+
+
+def _variables(server: Server) -> dict[str, str]:
+    return client_variables(server.origin, server.api_key, server.org_id, server.project_id)
+
+
+@click.command()
+@_server_options(DEFAULT_PORT)
+def serve(**given: Any) -> None:
+    """Run the server until SIGTERM or Ctrl-C."""
+
+    async def run(log: Log) -> None:
+        stopping, loop = asyncio.Event(), asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+        async with _running_server(given, log) as server:
+            scope = f"{server.origin}/v1/orgs/{server.org_id}/projects/{server.project_id}"
+            lines = [
+                f"# arcade-emulator is ready at {server.origin}",
+                f"# Dashboard: {server.origin}/dashboard",
+                *(
+                    f"export {name}={shlex.quote(value)}"
+                    for name, value in (_variables(server) | {"SCOPE": scope}).items()
+                ),
+            ]
+            click.echo("\n".join(lines))
+            await stopping.wait()
+
+    with closing(Log(sys.stdout.fileno())) as log:
+        asyncio.run(run(log))
+
+
+@click.command("exec", context_settings={"allow_interspersed_args": False})
+@_server_options(0)
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+def exec_command(command: tuple[str, ...], **given: Any) -> None:
+    """Run COMMAND with the ARCADE_ variables pointing at a new server; exit with its status."""
+    from arcade_harness.cli.child import run_child
+
+    async def run(log: Log) -> int:
+        async with _running_server(given, log) as server:
+            return await run_child(command, _variables(server))
+
+    # The command's standard output is its own.
+    with closing(Log(sys.stderr.fileno())) as log:
+        status = asyncio.run(run(log))
+    sys.exit(status)

@@ -1,0 +1,62 @@
+"""What happened, as a few lines of text made from what the API recorded."""
+
+from datetime import datetime
+
+from arcade_emulator.core.times import format_time, from_datetime
+from arcade_harness.client.project import Project
+from arcade_harness.text import excerpt, printable
+from arcade_harness.values import Attempt, Delivery, in_order, read_delivery, read_time
+
+MAX_LINES = 30
+_TRACEBACK_FRAME = '\n  File "'
+
+
+def outcome(attempt: Attempt) -> str:
+    parts = [str(attempt.status_code or "no answer")]
+    if attempt.error:
+        parts.append(f"({excerpt(attempt.error)})")
+    elif attempt.fault:
+        parts.append(f"(injected {attempt.fault})")
+    if attempt.response_body:
+        parts.append(excerpt(attempt.response_body.partition(_TRACEBACK_FRAME)[0]))
+    return " ".join(parts)
+
+
+def render(projects: list[Project]) -> str:
+    """The last lines of the projects' histories. Empty if nothing has happened."""
+    lines: list[tuple[datetime, int, str]] = []
+    unread = 0
+    frames = ""
+    for project in projects:
+        page = project.newest(f"{project.control}/events", MAX_LINES)
+        unread += page["total_count"] - page["page_count"]
+        deliveries: list[Delivery] = []
+        for event in reversed(page["items"]):
+            deliveries += map(read_delivery, event["deliveries"])
+            if not event["deliveries"]:
+                text = f"{event['type']}  {event['id']}  matched no subscription"
+                lines.append((read_time(event["timestamp"]), -1, text))
+        for delivery in deliveries:
+            if not delivery.attempts:
+                text = f"{delivery.event_type}  {delivery.id}  {delivery.status}, not attempted"
+                lines.append((delivery.created_at, -1, text))
+        for delivery, attempt in in_order(deliveries):
+            text = f"{delivery.event_type}  {delivery.id}  attempt {attempt.number}  "
+            text += outcome(attempt)
+            if attempt is delivery.attempts[-1]:
+                due = delivery.next_attempt_at
+                text += f"  -> next at {_clock(due)}" if due else f"  -> {delivery.status}"
+            lines.append((attempt.attempted_at, attempt.sequence, text))
+            if _TRACEBACK_FRAME in (attempt.response_body or ""):
+                frames = attempt.response_body or ""
+    lines.sort(key=lambda line: line[:2])
+    shown = [f"{_clock(moment)}  {printable(text)}" for moment, _, text in lines[-MAX_LINES:]]
+    if unread or len(lines) > MAX_LINES:
+        shown.insert(0, "(earlier lines are left out)")
+    if frames:
+        shown += ["", f"The receiver's last exception: {printable(frames.rstrip(), keep=chr(10))}"]
+    return "\n".join(shown)
+
+
+def _clock(moment: datetime) -> str:
+    return format_time(from_datetime(moment))

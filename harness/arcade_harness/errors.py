@@ -1,0 +1,17 @@
+"""What the harness raises."""
+
+
+class ArcadeError(Exception):
+    """The emulator refused a call, or could not be reached."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class InvalidInput(ArcadeError, ValueError):
+    """A value that the emulator does not take."""
+
+
+class Misuse(ArcadeError, RuntimeError):
+    """A call from a place where it cannot work."""

@@ -1,0 +1,42 @@
+"""The kinds of receiver that run inside a test."""
+
+import inspect
+from typing import Any
+
+from aiohttp import web
+
+from arcade_harness.errors import InvalidInput
+from arcade_harness.receivers.base import Receiver
+from arcade_harness.receivers.function import FunctionReceiver
+
+__tracebackhide__ = True
+
+
+def adapt(app: Any) -> Receiver:
+    """Tells the kinds apart by the arguments that they take. Each loads only when it is used."""
+    if isinstance(app, web.Application):
+        from arcade_harness.receivers.aiohttp_app import AiohttpReceiver
+
+        return AiohttpReceiver(app)
+    if _takes(app, 1):
+        return FunctionReceiver(app)
+    if _takes(app, 2):
+        from arcade_harness.receivers.wsgi import WsgiReceiver
+
+        return WsgiReceiver(app)
+    if _takes(app, 3):
+        from arcade_harness.receivers.asgi import AsgiReceiver
+
+        return AsgiReceiver(app)
+    raise InvalidInput(
+        "A receiver is a URL, an ASGI, WSGI or aiohttp app, or a function that takes a request; "
+        f"got {app!r:.80}"
+    )
+
+
+def _takes(app: Any, count: int) -> bool:
+    try:
+        inspect.signature(app).bind(*[None] * count)
+    except (TypeError, ValueError):
+        return False
+    return True

@@ -1,0 +1,71 @@
+"""An aiohttp app, served on the loop that the test's apps run on."""
+
+import asyncio
+import logging
+
+from aiohttp import web
+from yarl import URL
+
+from arcade_emulator.core.sender import Sender
+from arcade_emulator.defaults import DEFAULT_HOST
+from arcade_harness.errors import Misuse
+from arcade_harness.receivers.base import Answer, Receiver, relay
+from arcade_harness.values import Request
+
+__tracebackhide__ = True
+
+
+class _EscapedErrors(logging.Logger):
+    """aiohttp tells of an exception that escaped a handler only through its logger."""
+
+    def __init__(self) -> None:
+        super().__init__("aiohttp.server", logging.ERROR)
+        self.errors: list[BaseException] = []
+
+    def handle(self, record: logging.LogRecord) -> None:
+        if record.exc_info and record.exc_info[1]:
+            self.errors.append(record.exc_info[1])
+
+
+class AiohttpReceiver(Receiver):
+    has_lifespan = True
+
+    def __init__(self, app: web.Application) -> None:
+        self._app = app
+        self._sender = Sender()
+        self._escaped = _EscapedErrors()
+
+    async def start(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        _unbind(self._app)
+        self._runner = web.AppRunner(self._app, access_log=None, logger=self._escaped)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, DEFAULT_HOST, 0).start()
+
+    async def stop(self) -> None:
+        await self._sender.close()
+        try:
+            await self._runner.cleanup()
+        finally:
+            _unbind(self._app)
+
+    async def handle(self, request: Request) -> Answer:
+        if asyncio.get_running_loop() is not self._loop:
+            raise Misuse(
+                "This aiohttp app was subscribed on another event loop than the test's; "
+                "give the fixture that subscribes it the test's `loop_scope`"
+            )
+        path = URL(request.url, encoded=True).raw_path_qs
+        url = f"http://{DEFAULT_HOST}:{self._runner.addresses[0][1]}{path}"
+        answer = await relay(self._sender, url, request.headers, request.body) or Answer(500)
+        if self._escaped.errors and answer.status == 500:
+            answer.error = self._escaped.errors.pop(0)
+        return answer
+
+
+def _unbind(app: web.Application) -> None:
+    """aiohttp ties an app to its first loop, and one app object may serve many tests."""
+    app._loop = None
+    app._cleanup_ctx._exits.clear()
+    for child in app._subapps:
+        _unbind(child)

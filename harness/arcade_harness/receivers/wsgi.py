@@ -1,0 +1,28 @@
+"""A WSGI app, such as Flask's or Django's."""
+
+import inspect
+from typing import Any
+
+import httpx
+
+from arcade_harness.receivers.base import Answer, Receiver
+from arcade_harness.receivers.frameworks import as_in_a_test_client
+from arcade_harness.values import Request
+
+__tracebackhide__ = True
+
+# VCR replaces the method on the class.
+_handle_request = inspect.unwrap(httpx.WSGITransport.handle_request)
+
+
+class WsgiReceiver(Receiver):
+    def __init__(self, app: Any) -> None:
+        self._transport = httpx.WSGITransport(app)
+
+    def handle(self, request: Request) -> Answer:
+        sent = httpx.Request("POST", request.url, headers=request.headers, content=request.body)
+        with as_in_a_test_client() as escaped:
+            response = _handle_request(self._transport, sent)
+            body = b"".join(response.iter_raw())
+        error = escaped[0] if escaped else None
+        return Answer(response.status_code, body, response.headers.multi_items(), error)

@@ -1,0 +1,134 @@
+"""One test's use of a backend: a fresh world, frozen time, and calls to the API."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from contextlib import ExitStack, nullcontext
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from arcade_emulator.api.routing import REFUSED_HEADER
+from arcade_emulator.core import wire
+from arcade_emulator.core.outgoing import NOW_HEADER
+from arcade_harness.environment import variables_set
+from arcade_harness.errors import ArcadeError, InvalidInput, Misuse
+from arcade_harness.runtime.backend import Backend, Reply
+from arcade_harness.runtime.desk import Desk
+from arcade_harness.runtime.hosting import Hosting
+from arcade_harness.runtime.settings import Settings, world_settings
+
+if TYPE_CHECKING:
+    from arcade_harness.runtime.frozen import FrozenTime
+
+__tracebackhide__ = True
+
+T = TypeVar("T")
+
+
+class Session:
+    def __init__(self, backend: Backend, settings: Settings, *, blocking: bool) -> None:
+        if backend.session:
+            raise Misuse("A test has one world: ask for `arcade` or for `arcade_async`, not both")
+        self.backend = backend
+        self.settings = settings
+        self.desk = Desk(blocking)
+        self.hosting = Hosting(self)
+        self.freezes_time = settings.get("freeze_time", True)
+        self.project_keys = dict(backend.project_keys)
+        self.closed = False
+        self.reports_refusals = True
+        self.reported_time = 0
+        """The last time that a server in another process has told us."""
+        self._frozen: FrozenTime | None = None
+        self._reported_hosts: set[str] = set()
+        body = world_settings(settings, time.time()) | {"preload": bool(backend.server)}
+        with ExitStack() as undo:
+            backend.session = self
+            undo.callback(setattr, backend, "session", None)
+            undo.enter_context(variables_set(backend.variables))
+            self.call_now("POST", "/_emulator/reset", body)
+            if self.freezes_time:
+                from arcade_harness.runtime.frozen import FrozenTime
+
+                self._frozen = FrozenTime(self.now)
+                undo.enter_context(self._frozen)
+            self._undo = undo.pop_all()
+
+    def now(self) -> int:
+        server = self.backend.server
+        return server.worlds.main.clock.now() if server else self.reported_time
+
+    def call_now(self, method: str, path: str, body: object = None, key: str = "") -> Any:
+        """For a route that answers at once. It runs no receiver, and works anywhere."""
+        return self._read(self._send(method, path, body, key).result())
+
+    async def call_and_serve(self, path: str, body: object = None, key: str = "") -> Any:
+        """POSTs to a route that waits for attempts, and runs the test's receivers meanwhile."""
+        self.hosting.follow_own_servers()
+        return self._read(await self.wait(self._send("POST", path, body, key)))
+
+    async def settle(self) -> None:
+        """Runs what is due now. Inside a receiver that is left to the call that is under way."""
+        if not self.desk.inside_receiver():
+            await self.call_and_serve("/_emulator/clock/advance", {"seconds": 0})
+
+    async def wait(self, future: Future[T]) -> T:
+        with self._frozen.on_top() if self._frozen else nullcontext():
+            return await self.desk.wait(future)
+
+    async def in_background(self, work: Coroutine[Any, Any, T]) -> T:
+        """Runs a coroutine on the backend's thread, and the test's receivers on this one."""
+        return await self.wait(self.backend.submit(work))
+
+    async def sleep(self, seconds: float) -> None:
+        await self.in_background(asyncio.sleep(seconds))
+
+    def require_outside_receiver(self, action: str) -> None:
+        if self.desk.inside_receiver():
+            raise Misuse(
+                f"arcade.{action}() was called from inside a receiver, or from a second thread "
+                "during another call. It would wait for itself: call it from the test instead"
+            )
+
+    def check_no_host_was_refused(self) -> None:
+        self.call_now("GET", "/_emulator/clock")
+
+    def close(self) -> None:
+        with self._undo:
+            try:
+                self.hosting.stop_apps_blocking()
+            finally:
+                # The reset leaves our thread idle before time thaws.
+                quiet = {"preload": False, "allowed_hosts": []}
+                reset = self._send("POST", "/_emulator/reset", quiet, "")
+                self.closed = True
+                self._undo.callback(self.desk.close)
+                self.backend.bridge.close_doors()
+                self.hosting.close()
+                reset.result()
+
+    def _send(self, method: str, path: str, body: object, key: str) -> Future[Reply]:
+        if self.closed:
+            raise Misuse("This harness belongs to a test or a `with` block that has ended")
+        try:
+            content = body if body is None or isinstance(body, bytes) else wire.encode(body)
+        except (TypeError, AttributeError, UnicodeError) as error:
+            raise InvalidInput(f"An argument cannot be sent as JSON: {error}") from None
+        headers = {"authorization": key or self.backend.api_key}
+        return self.backend.submit(self.backend.fetch(method, path, content, headers))
+
+    def _read(self, reply: Reply) -> Any:
+        if NOW_HEADER in reply.headers:
+            self.reported_time = int(reply.headers[NOW_HEADER])
+        hosts = set(reply.headers.get(REFUSED_HEADER, "").split()) - self._reported_hosts
+        if hosts and self.reports_refusals:
+            self._reported_hosts |= hosts
+            raise ArcadeError(
+                f"A subscription points at {', '.join(sorted(hosts))}, which is not loopback, so "
+                "nothing was sent. Serve it from the test with arcade.mount(app, origin), or let "
+                f"requests out with @pytest.mark.arcade(allowed_hosts={sorted(hosts)}) or the "
+                "ini option arcade_allowed_hosts"
+            )
+        return reply.json()
