@@ -1,0 +1,76 @@
+"""A receiver on a real loopback socket, in a thread of the test's process."""
+
+import queue
+import socket
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from arcade_harness.values import Headers, Request
+
+
+class Receiver:
+    """Set `respond` to a function from a request to a status, or to (status, body, headers)."""
+
+    def __init__(self, respond):
+        self.respond = respond
+        self.url = ""
+        self.requests = []
+        self._arrivals = queue.SimpleQueue()
+
+    def next_request(self):
+        """Waits for a request that comes by itself, as under the running clock."""
+        return self._arrivals.get(timeout=30)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        receiver = self.server.receiver
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        request = Request(self.path, Headers(self.headers.items()), body)
+        receiver.requests.append(request)
+        receiver._arrivals.put(request)
+        answer = receiver.respond(request)
+        status, content, headers = (answer, b"", {}) if isinstance(answer, int) else answer
+        self.send_response(status)
+        for name, value in {"content-length": len(content), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_GET = do_POST
+
+    def log_message(self, *arguments):
+        pass
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, request, client_address):
+        """The emulator hangs up when it has read enough, or is reset."""
+
+
+@contextmanager
+def receiving(respond=lambda request: 204):
+    with _Server(("127.0.0.1", 0), _Handler) as server:
+        server.receiver = Receiver(respond)
+        server.receiver.url = f"http://127.0.0.1:{server.server_port}/events"
+        thread = threading.Thread(target=server.serve_forever, args=(0.005,))
+        thread.start()
+        try:
+            yield server.receiver
+        finally:
+            server.shutdown()
+            thread.join()
+
+
+@contextmanager
+def closed_port():
+    """The URL of a loopback port that is ours, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}/events"
