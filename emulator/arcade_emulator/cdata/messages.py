@@ -1,0 +1,31 @@
+"""A request that a connector accepted, and what became of it."""
+
+from collections.abc import Iterable
+from typing import ClassVar, Literal
+
+from arcade_emulator.core.records import Record
+
+Status = Literal["pending", "succeeded", "skipped", "failed"]
+
+# Connectors belong to the server, not to one of its projects.
+NO_PROJECT = ""
+
+
+class Message(Record):
+    kind: ClassVar[str] = "cdata_message"
+    connector: str
+    user: str
+    received_at: int
+    file: str
+    """From the config file's folder, so that the folder can be moved."""
+    status: Status = "pending"
+    error: str | None = None
+    rows: int = 0
+    runs: int = 0
+
+    def labels(self) -> Iterable[str]:
+        return (self.connector,)
+
+
+class FlowError(Exception):
+    """Why a message cannot go down its flow. The text is written for the user."""

@@ -1,0 +1,81 @@
+"""The connectors' public endpoint, and their place in the server."""
+
+import logging
+from collections.abc import AsyncIterator
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from arcade_emulator.api.access import SITE, error_response
+from arcade_emulator.api.routing import read_body, reply
+from arcade_emulator.cdata.auth import TOKEN_HEADER, Denied
+from arcade_emulator.cdata.connector import Connector
+from arcade_emulator.cdata.control import FLOWS, control_routes
+from arcade_emulator.cdata.flows import Flows
+from arcade_emulator.core.errors import NotFound, Refusal
+
+log = logging.getLogger("arcade_emulator")
+
+# Room for the largest Arcade event, which is a provider's callback of 5 MiB.
+MAX_BODY = 8 * 1024 * 1024
+
+
+class WrongContentType(Refusal):
+    status = 415
+    name = "unsupported_media_type"
+
+
+def add_routes(app: web.Application, connectors: dict[str, Connector]) -> None:
+    app[FLOWS] = Flows(connectors)
+    app[SITE].any_host.append("/connector/")
+    app.router.add_post("/connector/{name:.+}/webhook.rsb", _receive)
+    for route in control_routes():
+        app.router.add_route(route.method, route.path, route.handle)
+    app.middlewares.append(_finish_reset)
+    app.cleanup_ctx.append(_running)
+
+
+async def _running(app: web.Application) -> AsyncIterator[None]:
+    flows = app[FLOWS]
+    for connector in flows.connectors.values():
+        for warning in connector.warnings:
+            log.warning("%s", warning)
+    flows.start(app[SITE].worlds.main)
+    yield
+    await flows.stop()
+
+
+@web.middleware
+async def _finish_reset(request: web.Request, handler: Handler) -> web.StreamResponse:
+    response = await handler(request)
+    if request.path == "/_emulator/reset":
+        await request.app[FLOWS].wait_for_forgotten()
+    return response
+
+
+async def _receive(request: web.Request) -> web.Response:
+    flows, name = request.app[FLOWS], request.match_info["name"]
+    connector = flows.connectors.get(name)
+    if connector is None:
+        raise NotFound(f"There is no connector `{name}`")
+    try:
+        user = connector.users.identify(request)
+    except Denied as denied:
+        return _challenge(connector, denied.stale)
+    expected = f"application/{connector.format}"
+    if request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != expected:
+        raise WrongContentType(f"This connector takes only `Content-Type: {expected}`")
+    message = flows.accept(connector, user, await read_body(request, MAX_BODY))
+    return reply({"message_id": message.id})
+
+
+def _challenge(connector: Connector, stale: bool) -> web.Response:
+    response = error_response(
+        401,
+        "unauthorized",
+        f"Send the token of one of this connector's users as `{TOKEN_HEADER}`, "
+        "or as that user's basic or digest password",
+    )
+    for challenge in connector.users.challenges(stale):
+        response.headers.add("WWW-Authenticate", challenge)
+    return response
