@@ -1,7 +1,7 @@
 """The database step: a message's rows, upserted by key in one transaction."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,9 @@ class Table:
             raise FlowError(f"The database failed: {error.orig}") from None
 
     def _write(self, connection: sa.Connection, rows: list[Row]) -> None:
-        adapters, statements = self._prepare(connection), cache(self._statements)
+        types = self._prepare(connection)
+        adapters = {name: self._adapter(kind) for name, kind in types.items()}
+        statements = cache(partial(self._statements, types))
         for number, row in enumerate(rows, 1):
             update, insert = statements(tuple(row))
             values = {
@@ -59,17 +61,24 @@ class Table:
             except UnicodeEncodeError:
                 raise FlowError(f"Row {number} has text that the database cannot store") from None
 
-    def _statements(self, names: tuple[str, ...]) -> tuple[sa.Update, sa.Insert]:
+    def _statements(
+        self, types: dict[str, object], names: tuple[str, ...]
+    ) -> tuple[sa.Update, sa.Insert]:
         table = self._table
         values: dict[str, Any] = {name: sa.bindparam(self._parameters[name]) for name in names}
         changes = {name: values[name] for name in names if name not in self._key}
-        same_key = (table.c[name] == values[name] for name in self._key)
+        same_key = (self._comparable(name, types[name]) == values[name] for name in self._key)
         no_change = {self._key[0]: table.c[self._key[0]]}
         update = table.update().where(*same_key).values(changes or no_change)
         return update, table.insert().values(values)
 
-    def _prepare(self, connection: sa.Connection) -> dict[str, Callable[[str], str]]:
-        """Creates the table if it is missing. Returns what fits text to each of its columns."""
+    def _comparable(self, name: str, kind: object) -> sa.ColumnElement[Any]:
+        # In a SQLite column with no declared type, 7 does not equal '7'.
+        untyped = self._is_sqlite and isinstance(kind, sa.types.NullType)
+        return sa.cast(self._table.c[name], sa.Text) if untyped else self._table.c[name]
+
+    def _prepare(self, connection: sa.Connection) -> dict[str, object]:
+        """Creates the table if it is missing. Returns the type of each mapped column."""
         name = self._table.name
         if not sa.inspect(connection).has_table(name):
             connection.execute(CreateTable(self._definition(connection), if_not_exists=True))
@@ -78,7 +87,7 @@ class Table:
         for column in self._parameters:
             if column.lower() not in types:
                 raise FlowError(f"The table `{name}` has no column `{column}`")
-        return {column: self._adapter(types[column.lower()]) for column in self._parameters}
+        return {column: types[column.lower()] for column in self._parameters}
 
     def _adapter(self, kind: object) -> Callable[[str], str]:
         if isinstance(kind, sa.Boolean | sa.Integer):

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -19,11 +19,14 @@ _LITERAL = re.compile(r"'[^']*'|\"[^\"]*\"")
 # A name that is followed by `(` or `:` is a function, an axis or a prefix.
 _NAME = re.compile(r"([^\W\d][\w.-]*)(\s*[(:])?")
 _OPERATORS = {"and", "or", "div", "mod"}
+# A plain path from the parent or the root, which gives the same for all of a row's siblings.
+_FROM_ABOVE = re.compile(r"(\.\.)?/[\w./@:-]+")
 
 
 class Expression:
     def __init__(self, text: str, namespaces: dict[str, str]) -> None:
         self.text = text
+        self.same_for_siblings = bool(_FROM_ABOVE.fullmatch(text))
         try:
             self._xpath = etree.XPath(
                 text, namespaces={"xsi": XSI, **namespaces}, regexp=False, smart_strings=False
@@ -61,7 +64,19 @@ class XmlMap:
     columns: dict[str, Expression]
 
     def rows(self, root: Element) -> list[Row]:
-        return [self._row(each, number) for number, each in enumerate(self._elements(root), 1)]
+        # Looking above a row passes all its siblings: done for each, that takes quadratic time.
+        shared: dict[tuple[str, Element | None], Any] = {}
+
+        def find(expression: Expression, element: Element) -> Any:
+            if not expression.same_for_siblings:
+                return expression.evaluate(element)
+            key = (expression.text, element.getparent())
+            if key not in shared:
+                shared[key] = expression.evaluate(element)
+            return shared[key]
+
+        elements = enumerate(self._elements(root), 1)
+        return [self._row(element, number, find) for number, element in elements]
 
     def lacks(self, sample: Element) -> Iterator[tuple[tuple[str, ...], str]]:
         """What a Sample Request does not have, and the place in the map that names it."""
@@ -78,11 +93,13 @@ class XmlMap:
             raise FlowError(f"`rows` must select elements, and `{self.repeating.text}` does not")
         return found
 
-    def _row(self, element: Element, number: int) -> Row:
+    def _row(
+        self, element: Element, number: int, find: Callable[[Expression, Element], Any]
+    ) -> Row:
         row: Row = {}
         for name, expression in self.columns.items():
             try:
-                if (found := expression.evaluate(element)) != []:
+                if (found := find(expression, element)) != []:
                     text = _text(found, expression.text)
                     row[name] = text and original_text(text, self.format)
             except FlowError as error:

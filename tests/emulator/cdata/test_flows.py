@@ -1,0 +1,134 @@
+"""Messages through failures, resets and restarts."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.emulator.cdata.arc import (
+    CONTACTS,
+    TOKEN,
+    Connector,
+    entry,
+    locked,
+    rows,
+    serve_connectors,
+)
+from tests.support.receiver import closed_port
+from tests.support.server import serve
+
+# Longer than a test may take: a flow that meets a lock stays running until the test lets go.
+PATIENT = entry("contacts", CONTACTS, url="sqlite:///crm.db?timeout=600")
+
+
+def contact(id, email="a"):
+    return {"data": {"id": id, "email": email}}
+
+
+def statuses(connector):
+    return [message["status"] for message in connector.messages()]
+
+
+def test_scheduled_events_reach_a_table_and_the_password_reaches_no_log(tmp_path):
+    ticks = {"columns": {"id": "timestamp", "report": "data/report"}}
+    with serve_connectors(tmp_path, entry("ticks", ticks), stderr=subprocess.STDOUT) as served:
+        api, connector = served.api, Connector(served.api, "ticks")
+        hook = api.subscribe(connector.url.replace("//", f"//crm:{TOKEN}@"), "report.due")
+        api.subscribe(connector.url.replace("//", f"//nobody:{TOKEN}@"), "report.due")
+        api.control("POST", f"/webhooks/{hook['id']}/faults", {"kind": "duplicate", "times": 1})
+        schedule = {"event_type": "report.due", "interval_seconds": 60, "payload": {"report": "é"}}
+        api.call("POST", "/schedules", {"name": "Ticks", **schedule})
+        api.advance(180)
+
+        times = sorted(event["timestamp"] for event in api.get("/events")["items"])
+        assert (len(times), statuses(connector)) == (3, ["succeeded"] * 4)
+        assert rows(tmp_path, "ticks") == [(time, "é") for time in times]
+        served.process.terminate()
+        log = served.process.stdout.read()
+    assert log.count("/connector/ticks/webhook.rsb") >= 4
+    assert TOKEN not in log
+
+
+def test_a_failure_holds_up_nothing_and_shows_no_database_password(tmp_path):
+    with closed_port() as url:
+        address = url.split("/")[2]
+        down = entry("down", CONTACTS, url=f"mysql://arc:db-password@{address}/crm")
+        with serve_connectors(tmp_path, PATIENT, down, stderr=subprocess.STDOUT) as served:
+            unreachable = Connector(served.api, "down").send(contact(1))
+            contacts = Connector(served.api, "contacts")
+            failed, _ = contacts.send(contact(None)), contacts.send(contact(2))
+            assert statuses(contacts) == ["failed", "succeeded"]
+            assert contacts.messages(status="failed") == [failed]
+
+            Path(failed["file"]).write_text('{"data": {"id": 1, "email": "mended"}}')
+            assert contacts.resend(failed)["status"] == "succeeded"
+            assert rows(tmp_path, "contacts") == [("2", "a"), ("1", "mended")]
+            elsewhere = f"{contacts.control}/messages/{unreachable['id']}/resend"
+            assert served.api.send("POST", elsewhere).status_code == 404
+            served.process.terminate()
+            log = served.process.stdout.read()
+    assert "Can't connect" in unreachable["error"]
+    assert unreachable["error"] in log
+    assert "db-password" not in log
+
+
+def test_an_advance_waits_for_a_running_flow(tmp_path):
+    with serve_connectors(tmp_path, PATIENT) as served, ThreadPoolExecutor() as pool:
+        api, contacts = served.api, Connector(served.api, "contacts")
+        before = api.get("/_emulator/clock")
+        with locked(tmp_path / "crm.db"):
+            message_id = contacts.post(contact(1)).json()["message_id"]
+            advance = pool.submit(api.advance, 60)
+            resend = api.send("POST", f"{contacts.control}/messages/{message_id}/resend")
+            assert (resend.status_code, statuses(contacts)) == (409, ["pending"])
+            assert (advance.done(), api.get("/_emulator/clock")) == (False, before)
+        advance.result()
+        assert rows(tmp_path, "contacts") == [("1", "a")]
+
+
+def test_a_reset_forgets_messages_keeps_files_and_leaves_no_flow_running(tmp_path):
+    with serve_connectors(tmp_path, PATIENT) as served, ThreadPoolExecutor() as pool:
+        contacts = Connector(served.api, "contacts")
+        with locked(tmp_path / "crm.db"):
+            for id in (1, 2):
+                contacts.post(contact(id))
+            reset = pool.submit(served.api.call, "POST", "/_emulator/reset")
+            while contacts.messages():
+                pass
+            assert not reset.done()
+        reset.result()
+        assert rows(tmp_path, "contacts") == [("1", "a")]
+        contacts.send(contact(3))
+        assert rows(tmp_path, "contacts") == [("1", "a"), ("3", "a")]
+        assert len(list(tmp_path.glob("out/contacts/*.json"))) == 3
+
+
+@pytest.mark.parametrize("end", ["kill", "terminate"])
+def test_a_restart_keeps_states_and_finishes_what_was_cut_off(tmp_path, end):
+    stored = ("--db", tmp_path / "state.db")
+    with serve_connectors(tmp_path, PATIENT, arguments=stored) as served:
+        contacts = Connector(served.api, "contacts")
+        before = [contacts.send(contact(1)), contacts.send("{")]
+        with locked(tmp_path / "crm.db"):
+            for email in ("first", "last"):
+                contacts.post(contact(2, email))
+            getattr(served.process, end)()
+            served.process.wait(30)
+
+    with serve_connectors(tmp_path, PATIENT, arguments=stored) as served:
+        contacts = Connector(served.api, "contacts")
+        served.api.advance(0)
+        assert contacts.messages()[:2] == before
+        assert statuses(contacts) == ["succeeded", "failed", "succeeded", "succeeded"]
+        assert rows(tmp_path, "contacts") == [("1", "a"), ("2", "last")]
+
+
+def test_a_store_with_messages_opens_without_the_cdata_section(tmp_path):
+    stored = ("--db", tmp_path / "state.db")
+    with serve_connectors(tmp_path, PATIENT, arguments=stored) as served:
+        message = Connector(served.api, "contacts").send(contact(1))
+    with serve(*stored) as served:
+        assert served.api.send("GET", "/_emulator/cdata/connectors").status_code == 404
+    with serve_connectors(tmp_path, PATIENT, arguments=stored) as served:
+        assert Connector(served.api, "contacts").messages() == [message]
