@@ -1,0 +1,38 @@
+// What one attempt sent, and what came back.
+import { hidePassword, number } from "../lib/format.js";
+import { html } from "../lib/preact.js";
+import { Badge, Text, Time } from "../ui/values.js";
+import { accepted, outcome } from "./timeline.js";
+
+const Headers = ({ pairs, label }) => html`
+  <${Text} label=${label}>
+    ${pairs.map(([name, value]) => html`<span class="key">${name}:</span> ${`${value}\n`}`)}
+  <//>`;
+
+function Request({ request, body }) {
+  if (!request) return html`<p class="muted">Nothing was sent to the receiver.</p>`;
+  return html`
+    <p><code>POST ${hidePassword(request.url)}</code></p>
+    <${Headers} label="Request headers" pairs=${Object.entries(request.headers)} />
+    <${Text} label="Request body">${request.body}<//>
+    ${request.body !== body && html`<p class="muted">The fault changed this body after signing.</p>`}`;
+}
+
+const Answer = ({ attempt: { status_code, duration_ms, error, response_headers, response_body } }) => html`
+  ${status_code && html`<p><code>${status_code} after ${number(duration_ms)} ms</code></p>`}
+  ${error && html`<p class="notice bad">${error}</p>`}
+  ${response_headers.length > 0 && html`<${Headers} label="Answer headers" pairs=${response_headers} />`}
+  ${response_body && html`<${Text} label="Answer body">${response_body}<//>`}`;
+
+export const Attempt = ({ attempt, body, children }) => html`
+  <div class="attempt">
+    <header>
+      <h3>Attempt ${attempt.number}</h3>
+      <${Badge} status=${accepted(attempt) ? "succeeded" : "dead"}>${outcome(attempt)}<//>
+      ${attempt.fault && html`<${Badge}>fault: ${attempt.fault}<//>`}
+      <${Time} at=${attempt.attempted_at} />
+      <div class="actions">${children}</div>
+    </header>
+    <div><h4>Request</h4><${Request} request=${attempt.request} body=${body} /></div>
+    <div><h4>Answer</h4><${Answer} attempt=${attempt} /></div>
+  </div>`;

@@ -1,0 +1,57 @@
+import { number } from "../lib/format.js";
+import { html } from "../lib/preact.js";
+import { go, here, route } from "../lib/router.js";
+import { Empty, Live } from "./layout.js";
+
+/** `columns` maps headings to functions of an item. The first cell links to `href(item)`. */
+export function Table({ items, columns, href }) {
+  const cells = Object.entries(columns);
+  const open = (item) => (event) => {
+    if (!event.target.closest("a, button") && getSelection().isCollapsed) go(href(item));
+  };
+  const cell = (item) => ([name, show], at) =>
+    html`<td data-label=${name}>${at ? show(item) : html`<a href=${href(item)}>${show(item)}</a>`}</td>`;
+  return html`
+    <table>
+      <thead><tr>${cells.map(([name]) => html`<th scope="col">${name}</th>`)}</tr></thead>
+      <tbody>
+        ${items.map(
+          (item) => html`<tr key=${item.id} onClick=${open(item)}>${cells.map(cell(item))}</tr>`,
+        )}
+      </tbody>
+    </table>`;
+}
+
+function Pager({ page: { offset, limit, page_count, total_count } }) {
+  const last = Math.floor((total_count - 1) / limit) * limit;
+  // A link that leads nowhere stays a link, so that it keeps the keyboard's focus.
+  const step = (label, wanted) => {
+    const target = Math.max(0, Math.min(wanted, Math.max(last, offset)));
+    const href = here({ offset: target });
+    return html`<a class="button" href=${href} aria-disabled=${target === offset}>${label}</a>`;
+  };
+  return html`
+    <nav class="pager" aria-label="Pages">
+      <span>${number(offset + 1)}–${number(offset + page_count)} of ${number(total_count)}</span>
+      <div class="actions">
+        ${step("Newest", 0)}${step("Newer", offset - limit)}
+        ${step("Older", offset + limit)}${step("Oldest", last)}
+      </div>
+    </nav>`;
+}
+
+/** One page of a collection. `load` gets the URL's `offset` and the `filters`. */
+export function Listing({ load, filters, empty, ...table }) {
+  const query = { ...filters, offset: route.use().query.offset };
+  function draw(page) {
+    if (!page.total_count) return empty;
+    if (!page.page_count) {
+      const back = html`<a class="button" href=${here({ offset: 0 })}>Go to the first page</a>`;
+      return html`<${Empty} title="This page is past the end" action=${back} />`;
+    }
+    return html`
+      <${Table} items=${page.items} ...${table} />
+      ${(page.total_count > page.limit || page.offset > 0) && html`<${Pager} page=${page} />`}`;
+  }
+  return html`<${Live} load=${() => load(query)} subject=${JSON.stringify(query)}>${draw}<//>`;
+}

@@ -1,0 +1,49 @@
+// How single values look.
+import { relative, stamp } from "../lib/format.js";
+import { pieces } from "../lib/json.js";
+import { world } from "../lib/live.js";
+import { html, useMemo } from "../lib/preact.js";
+
+// Beyond this, an element for each token would make the page slow.
+const MOST_COLOURED_PIECES = 20_000;
+const TONES = {
+  good: ["succeeded", "enabled", "active", "healthy", "verified"],
+  waiting: ["pending", "unverified"],
+  bad: ["dead", "expired", "unhealthy"],
+};
+
+export function Badge({ status, children }) {
+  const tone = Object.keys(TONES).find((each) => TONES[each].includes(status)) ?? "neutral";
+  return html`<span class="badge ${tone}">${children ?? status}</span>`;
+}
+
+export const Enabled = ({ enabled }) => html`<${Badge} status=${enabled ? "enabled" : "disabled"} />`;
+
+export const None = ({ children = "None" }) => html`<span class="muted">${children}</span>`;
+
+export const Tags = ({ items }) =>
+  items.length
+    ? html`<span class="tags">${items.map((item) => html`<code>${item}</code>`)}</span>`
+    : html`<${None} />`;
+
+/** An instant in UTC, and how far it is from the emulator's clock. */
+export function Time({ at, otherwise }) {
+  const { now } = world.use();
+  if (!at) return html`<${None}>${otherwise}<//>`;
+  return html`
+    <span class="time">
+      <time datetime=${at} title=${at}>${stamp(at)}</time> <small>${relative(at, now)}</small>
+    </span>`;
+}
+
+export function Json({ text, label }) {
+  const content = useMemo(() => {
+    const all = pieces(text);
+    if (all.length > MOST_COLOURED_PIECES) return all.map(([, piece]) => piece).join("");
+    return all.map(([kind, piece]) => (kind ? html`<span class=${kind}>${piece}</span>` : piece));
+  }, [text]);
+  return html`<${Text} label=${label}>${content}<//>`;
+}
+
+export const Text = ({ label, children }) =>
+  html`<pre role="group" aria-label=${label} tabindex="0">${children}</pre>`;
