@@ -6,6 +6,7 @@ import os
 import socket
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -62,6 +63,24 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
     return (yield)
 
 
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not file_path.name.endswith(".arcade.yaml"):
+        return None
+    from arcade_harness.scenarios.collect import ScenarioFile
+
+    return ScenarioFile.from_parent(parent, path=file_path)
+
+
+@pytest.fixture
+def arcade_receiver() -> object:
+    """The receiver for `*.arcade.yaml` files. Define it in your conftest.py."""
+    pytest.fail(
+        "A scenario file needs a receiver. In conftest.py, define a fixture `arcade_receiver` "
+        "that returns arcade_harness.Target(app, secret=SECRET, path='/events')",
+        pytrace=False,
+    )
+
+
 @pytest.fixture
 def arcade(request: pytest.FixtureRequest) -> Iterator[Arcade]:
     """A fresh emulated Arcade, with time frozen. Apps given to it run on the test's thread."""
@@ -96,15 +115,14 @@ def pytest_runtest_makereport(
     item: pytest.Item,
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if report.failed and (session := _live_session(item)):
-        from arcade_harness.client.project import Project
+    # A scenario's failure has the timeline in it already.
+    if report.failed and (session := _live_session(item)) and item.path.suffix == ".py":
         from arcade_harness.client.timeline import render
 
         # The test has failed already; a server that has gone must not hide why.
         with suppress(ArcadeError):
             session.reports_refusals = False
-            text = render([Project(session, name) for name in session.project_keys])
-            report.sections.append(("arcade timeline", text or "No event was published."))
+            report.sections.append(("arcade timeline", render(session)))
     return report
 
 

@@ -1,13 +1,24 @@
 """The names that `arcade_harness` exports."""
 
+from arcade_harness.check.report import Probe, Report
 from arcade_harness.client.arcade import AsyncArcade
-from arcade_harness.client.blocking import Account, Arcade, Hook, Ingress, Schedule, Trigger
+from arcade_harness.client.blocking import (
+    Account,
+    Arcade,
+    Connector,
+    Hook,
+    Ingress,
+    Schedule,
+    Trigger,
+)
+from arcade_harness.client.cdata import AsyncConnector
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.ingress import AsyncIngress, Callback
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
 from arcade_harness.emulation import emulate
 from arcade_harness.errors import ArcadeError
-from arcade_harness.values import Attempt, Delivery, Event, Request
+from arcade_harness.target import Target
+from arcade_harness.values import Attempt, Authorization, Delivery, Event, Request
 
 __all__ = [
     "Account",
@@ -15,18 +26,24 @@ __all__ = [
     "ArcadeError",
     "AsyncAccount",
     "AsyncArcade",
+    "AsyncConnector",
     "AsyncHook",
     "AsyncIngress",
     "AsyncSchedule",
     "AsyncTrigger",
     "Attempt",
+    "Authorization",
     "Callback",
+    "Connector",
     "Delivery",
     "Event",
     "Hook",
     "Ingress",
+    "Probe",
+    "Report",
     "Request",
     "Schedule",
+    "Target",
     "Trigger",
     "emulate",
 ]

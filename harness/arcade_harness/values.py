@@ -79,6 +79,15 @@ class Delivery:
     data: Json
 
 
+@dataclass(frozen=True)
+class Authorization:
+    id: str
+    status: Literal["pending", "completed", "failed"]
+    user_id: str
+    provider_id: str
+    scopes: list[str]
+
+
 def read_time(text: str) -> datetime:
     return to_datetime(parse_time(text))
 

@@ -2,7 +2,7 @@
 
 import click
 
-from arcade_harness.cli import serving
+from arcade_harness.cli import grading, serving
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -11,5 +11,13 @@ def main() -> None:
     """Test webhook receivers against a local Arcade, under a clock that you control."""
 
 
-for _command in (serving.serve, serving.exec_command):
+@main.command()
+def demo() -> None:
+    """Watch a bundled receiver live through an outage, recovery and replay."""
+    from arcade_harness.demo.story import tell
+
+    tell()
+
+
+for _command in (serving.serve, serving.exec_command, grading.run, grading.check, grading.schema):
     main.add_command(_command)

@@ -5,40 +5,37 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from yarl import URL
 
 from arcade_emulator.core.times import to_datetime
 from arcade_emulator.core.urls import address, is_loopback
-from arcade_emulator.producers.accounts import Binding, Reason
-from arcade_emulator.producers.ingress import ScopeKind
+from arcade_emulator.core.wire import Payload
 from arcade_harness import arguments
-from arcade_harness.arguments import Moment, Span, present
+from arcade_harness.arguments import Span
 from arcade_harness.client import timeline
+from arcade_harness.client.cdata import AsyncConnector
 from arcade_harness.client.hook import AsyncHook
-from arcade_harness.client.ingress import AsyncIngress
-from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
-from arcade_harness.client.project import Project
+from arcade_harness.client.project import Project, all_projects
+from arcade_harness.client.sources import Sources
 from arcade_harness.errors import InvalidInput
 from arcade_harness.receivers.built_in import verifier
 from arcade_harness.runtime.hosting import TEST_ORIGIN
 from arcade_harness.runtime.session import Session
+from arcade_harness.target import BreakHandler, CountEffects, as_target
 from arcade_harness.values import Event, Json, read_event
+
+if TYPE_CHECKING:
+    from arcade_harness.check.report import Report
+    from arcade_harness.scenarios.play import Result
 
 __tracebackhide__ = True
 
 
-class AnyAccount(Protocol):
-    @property
-    def id(self) -> str: ...
-
-    @property
-    def user_id(self) -> str: ...
-
-
-class AsyncArcade:
+class AsyncArcade(Sources):
     def __init__(self, session: Session, project: str | None = None) -> None:
         backend = session.backend
         self._session = session
@@ -94,7 +91,9 @@ class AsyncArcade:
         origin = arguments.receiver_url(origin, "/")
         if app is None:
             app = verifier(
-                lambda: (hook.secret for each in self._projects() for hook in _hooks(each))
+                lambda: (
+                    hook.secret for each in all_projects(self._session) for hook in _hooks(each)
+                )
             )
         await self._session.hosting.mount(app, origin, origin, raise_errors)
 
@@ -114,7 +113,7 @@ class AsyncArcade:
             keys[name] = self._project.call("POST", "/_emulator/projects", body)["api_key"]
         return AsyncArcade(self._session, name)
 
-    async def emit(self, event_type: str, data: Json | None = None) -> Event:
+    async def emit(self, event_type: str, data: Json | Payload | None = None) -> Event:
         """Publishes an event and returns it, after its first attempts."""
         body = {"type": event_type, "data": arguments.payload(data, "data")}
         path = f"{self._project.control}/events"
@@ -126,33 +125,6 @@ class AsyncArcade:
         """The project's retained events, oldest first."""
         found = self._project.everything(f"{self._project.scope}/events", type=event_type)
         return list(map(read_event, found))
-
-    async def schedule(
-        self,
-        event_type: str,
-        *,
-        interval_seconds: int | None = None,
-        cron: str | None = None,
-        timezone: str | None = None,
-        run_at: Moment | None = None,
-        payload: Json | None = None,
-        name: str | None = None,
-    ) -> AsyncSchedule:
-        body = present(
-            name=name or event_type,
-            event_type=event_type,
-            interval_seconds=interval_seconds,
-            cron=cron,
-            timezone=timezone,
-            run_at=None if run_at is None else arguments.moment(run_at, "run_at"),
-            payload=arguments.payload(payload, "payload"),
-        )
-        made = self._project.call("POST", f"{self._project.scope}/schedules", body)
-        return AsyncSchedule(self._project, made["id"])
-
-    async def schedules(self) -> list[AsyncSchedule]:
-        found = self._project.everything(f"{self._project.scope}/schedules")
-        return [AsyncSchedule(self._project, each["id"]) for each in found]
 
     async def advance(self, duration: Span) -> None:
         """Runs all that falls due, in order, each at its own instant."""
@@ -167,120 +139,77 @@ class AsyncArcade:
 
     async def timeline(self) -> str:
         """The latest attempts and unmatched events, as a failed test's report shows them."""
-        return timeline.render(self._projects())
+        return timeline.render(self._session)
 
-    async def provider(self, provider_id: str, *, scopes: Sequence[str] = ()) -> None:
-        """Adds an auth provider, which adds `scopes` to every authorization."""
-        oauth2 = {"authorize_request": {"params": {"scope": " ".join(scopes)}}}
-        body = {"id": f"{provider_id}-{os.urandom(4).hex()}", "provider_id": provider_id}
-        self._project.call("POST", "/v1/admin/auth_providers", body | {"oauth2": oauth2})
+    async def connector(self, connector_id: str, workspace: str | None = None) -> AsyncConnector:
+        """A CData Arc connector of the config file."""
+        return AsyncConnector(self._project, connector_id, workspace)
 
-    async def connect(
+    async def check(
         self,
-        user_id: str,
-        provider_id: str,
+        receiver: Any,
+        event_type: str | None = None,
+        data: Json | None = None,
         *,
-        scopes: Sequence[str] | None = None,
-        binding: Binding = "project",
-        token_lifetime: Span | None = None,
-        expiry_reason: Reason = "no_refresh_token",
-    ) -> AsyncAccount:
-        """An active connection. By default it has the scopes that the provider's triggers need."""
-        body = present(
-            user_id=user_id,
-            provider_id=provider_id,
-            scopes=scopes,
-            binding=binding,
-            token_lifetime=arguments.optional_seconds(token_lifetime, "token_lifetime"),
-            expiry_reason=expiry_reason,
+        secret: str | None = None,
+        path: str | None = None,
+        effects: CountEffects | None = None,
+        effects_wait: Span | None = None,
+        break_handler: BreakHandler | None = None,
+    ) -> Report:
+        """Grades a receiver, or a `Target`. It moves the clock.
+
+        `effects()` counts what the handler has done; `with break_handler():` makes it fail.
+        """
+        from arcade_harness.check.bench import Bench
+        from arcade_harness.check.run import run_check
+
+        self._session.require_outside_receiver("check")
+        target = as_target(
+            receiver,
+            event_type=event_type,
+            data=data,
+            secret=secret,
+            path=path,
+            effects=effects,
+            effects_wait=effects_wait,
+            break_handler=break_handler,
         )
-        made = await self._project.act("POST", f"{self._project.control}/connections", body)
-        return AsyncAccount(self._project, made["id"])
+        return await run_check(Bench(self._session, target, self.advance))
 
-    async def accounts(self) -> list[AsyncAccount]:
-        found = self._project.everything(f"{self._project.control}/connections")
-        return [AsyncAccount(self._project, each["id"]) for each in found]
+    async def run(
+        self, /, scenario: str | os.PathLike[str], receiver: Any, **details: Any
+    ) -> Result:
+        """Plays a scenario file, or one of the library by name, and raises if it fails.
 
-    async def approve(
-        self, authorization_id: str, *, scopes: Sequence[str] | None = None
-    ) -> AsyncAccount:
-        """Finishes an authorization that the app started, with all its scopes or with these."""
-        done = await self._decide(authorization_id, "approve", present(scopes=scopes))
-        [connection] = self._project.everything(
-            f"{self._project.control}/connections",
-            user_id=done["user_id"],
-            provider_id=done["provider_id"],
-        )
-        return AsyncAccount(self._project, connection["id"])
+        `details` are the fields of `Target`.
+        """
+        from arcade_harness.effects import Effects
+        from arcade_harness.scenarios.file import load
+        from arcade_harness.scenarios.play import play
 
-    async def deny(self, authorization_id: str) -> None:
-        await self._decide(authorization_id, "deny", {})
+        target = as_target(receiver, **details)
+        effects = Effects.of(self._session, target)
+        return (await play(self, load(os.fspath(scenario)), target, effects)).unless_unmet()
 
-    async def trigger_type(
+    async def chaos(
         self,
-        slug: str,
-        provider_id: str,
+        /,
+        receiver: Any,
+        event_type: str | None = None,
+        data: Json | None = None,
         *,
-        kind: Literal["poll", "webhook"] = "webhook",
-        poll_interval_seconds: int | None = None,
-        scopes: Sequence[str] | None = None,
-        config_schema: Json | None = None,
-        payload_schema: Json | None = None,
-    ) -> None:
-        """Declares a trigger type, whose triggers are fed with `observe`."""
-        body = present(
-            slug=slug,
-            provider_id=provider_id,
-            kind=kind,
-            poll_interval_seconds=poll_interval_seconds,
-            scopes=scopes,
-            config_schema=config_schema,
-            payload_schema=payload_schema,
-        )
-        self._project.call("POST", f"{self._project.control}/trigger_types", body)
+        seed: int | None = None,
+        runs: int = 50,
+        save_in: str | os.PathLike[str] | None = None,
+        **details: Any,
+    ) -> Result:
+        """Plays random scenarios. One that fails is shrunk, saved as a file, and raised."""
+        from arcade_harness.scenarios.chaos import run_chaos
 
-    async def trigger(
-        self, type_slug: str, account: AnyAccount, *, config: Json | None = None
-    ) -> AsyncTrigger:
-        body = {
-            "type_slug": type_slug,
-            "user_id": account.user_id,
-            "connection_id": account.id,
-            "config": arguments.payload(config, "config"),
-        }
-        made = self._project.call("POST", f"{self._project.scope}/triggers", body)
-        return AsyncTrigger(self._project, made["id"])
-
-    async def triggers(self) -> list[AsyncTrigger]:
-        found = self._project.everything(f"{self._project.scope}/triggers")
-        return [AsyncTrigger(self._project, each["id"]) for each in found]
-
-    async def ingress(
-        self,
-        provider_id: Literal["slack", "github"],
-        account: AnyAccount | None = None,
-        *,
-        signing_secret: str | None = None,
-        external_scope_kind: ScopeKind | None = None,
-    ) -> AsyncIngress:
-        """Configures a provider's ingress. What it returns plays the provider."""
-        if provider_id not in ("slack", "github"):
-            raise InvalidInput(f"Only slack and github have ingress, not {provider_id}")
-        is_github = provider_id == "github"
-        settings = present(
-            type="github.push.received" if is_github else "slack.message.received",
-            connection_id=account and account.id,
-            signing_secret=signing_secret or os.urandom(16).hex(),
-            external_scope_kind=external_scope_kind or ("repository" if is_github else None),
-        )
-        return AsyncIngress(self._project, provider_id, settings)
-
-    def _projects(self) -> list[Project]:
-        return [Project(self._session, name) for name in self._session.project_keys]
-
-    async def _decide(self, authorization_id: str, decision: str, body: Json) -> Any:
-        path = f"{self._project.control}/authorizations/{quote(authorization_id, safe='')}"
-        return await self._project.act("POST", f"{path}/{decision}", body)
+        target = as_target(receiver, event_type=event_type, data=data, **details)
+        folder = Path(save_in) if save_in else None
+        return (await run_chaos(self, target, seed, runs, folder)).unless_unmet()
 
 
 def _hooks(project: Project) -> list[AsyncHook]:

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from arcade_harness.client.arcade import AsyncArcade
+from arcade_harness.client.cdata import AsyncConnector
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.ingress import AsyncIngress
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
@@ -150,6 +151,13 @@ class Ingress(_Twin):
     remove = _blocking(AsyncIngress.remove)
 
 
+class Connector(_Twin):
+    url: str
+    messages = _blocking(AsyncConnector.messages)
+    resend = _blocking(AsyncConnector.resend)
+    sample_xml = _blocking(AsyncConnector.sample_xml)
+
+
 def _arcade(twin: AsyncArcade) -> Arcade:
     return Arcade(twin)
 
@@ -173,6 +181,11 @@ class Arcade(_Twin):
     advance = _blocking(AsyncArcade.advance)
     drain = _blocking(AsyncArcade.drain)
     timeline = _blocking(AsyncArcade.timeline)
+    check = _blocking(AsyncArcade.check)
+    run = _blocking(AsyncArcade.run)
+    chaos = _blocking(AsyncArcade.chaos)
+    connector = _wrapping(AsyncArcade.connector, Connector)
+    authorizations = _blocking(AsyncArcade.authorizations)
     provider = _blocking(AsyncArcade.provider)
     connect = _wrapping(AsyncArcade.connect, Account)
     accounts = _wrapping(AsyncArcade.accounts, _each(Account))

@@ -7,6 +7,7 @@ from arcade_harness import arguments
 from arcade_harness.arguments import Moment, Span
 from arcade_harness.client.assertions import Wanted, assert_one
 from arcade_harness.client.project import Switchable
+from arcade_harness.errors import ArcadeError
 from arcade_harness.values import Delivery, Event, Json, Request, in_order, read_delivery
 
 __tracebackhide__ = True
@@ -142,7 +143,17 @@ class AsyncHook(Switchable):
         return assert_one(await self.deliveries(), Wanted("pending", event, data, attempts))
 
     def _deliveries(self) -> list[Delivery]:
-        return list(map(read_delivery, self._project.everything(f"{self._control}/deliveries")))
+        try:
+            traces = self._project.everything(f"{self._control}/deliveries")
+        except ArcadeError as error:
+            if error.status != 404:
+                raise
+            # A deleted subscription's deliveries stay in their events' traces.
+            events = self._project.everything(f"{self._project.control}/events")
+            traces = [
+                d for event in events for d in event["deliveries"] if d["webhook_id"] == self.id
+            ]
+        return list(map(read_delivery, traces))
 
     async def _since(self, action: str, since: Moment) -> int:
         body = {"since": arguments.moment(since, "since")}

@@ -46,6 +46,10 @@ class Project:
                 return items[::-1]
 
 
+def all_projects(session: Session) -> list[Project]:
+    return [Project(session, name) for name in session.project_keys]
+
+
 class Resource:
     """Something of a project's that has an id."""
 

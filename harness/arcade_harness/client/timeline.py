@@ -2,8 +2,9 @@
 
 from datetime import datetime
 
-from arcade_emulator.core.times import format_time, from_datetime
-from arcade_harness.client.project import Project
+from arcade_emulator.core.times import EPOCH, format_time, from_datetime
+from arcade_harness.client.project import all_projects
+from arcade_harness.runtime.session import Session
 from arcade_harness.text import excerpt, printable
 from arcade_harness.values import Attempt, Delivery, in_order, read_delivery, read_time
 
@@ -22,16 +23,15 @@ def outcome(attempt: Attempt) -> str:
     return " ".join(parts)
 
 
-def render(projects: list[Project]) -> str:
-    """The last lines of the projects' histories. Empty if nothing has happened."""
+def render(session: Session, since: datetime = EPOCH) -> str:
+    """The last lines of every project's history."""
     lines: list[tuple[datetime, int, str]] = []
-    unread = 0
     frames = ""
-    for project in projects:
-        page = project.newest(f"{project.control}/events", MAX_LINES)
-        unread += page["total_count"] - page["page_count"]
+    for project in all_projects(session):
+        page = project.newest(f"{project.control}/events", MAX_LINES + 1)
+        events = [each for each in page["items"] if read_time(each["timestamp"]) >= since]
         deliveries: list[Delivery] = []
-        for event in reversed(page["items"]):
+        for event in reversed(events):
             deliveries += map(read_delivery, event["deliveries"])
             if not event["deliveries"]:
                 text = f"{event['type']}  {event['id']}  matched no subscription"
@@ -51,11 +51,11 @@ def render(projects: list[Project]) -> str:
                 frames = attempt.response_body or ""
     lines.sort(key=lambda line: line[:2])
     shown = [f"{_clock(moment)}  {printable(text)}" for moment, _, text in lines[-MAX_LINES:]]
-    if unread or len(lines) > MAX_LINES:
+    if len(lines) > MAX_LINES:
         shown.insert(0, "(earlier lines are left out)")
     if frames:
         shown += ["", f"The receiver's last exception: {printable(frames.rstrip(), keep=chr(10))}"]
-    return "\n".join(shown)
+    return "\n".join(shown) or "No event was published."
 
 
 def _clock(moment: datetime) -> str:

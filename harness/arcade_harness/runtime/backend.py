@@ -134,7 +134,7 @@ class Backend:
             return
         settings_between_tests = Settings(clock="frozen", allowed_hosts=[], preload=False)
         options = Options(port=0, reserved=reserved, config=config, settings=settings_between_tests)
-        server = Server(options, Hooks(shares_clock=self._shares_clock, on_progress=show_progress))
+        server = Server(options, Hooks(shares_clock=self.shares_clock, on_progress=show_progress))
         server.app.middlewares.append(self._refuse_deadlock)
         await server.start()
         self.server, self.origin = server, server.origin
@@ -157,7 +157,7 @@ class Backend:
             await self._client.close()
             await self.bridge.stop()
 
-    def _shares_clock(self, url: URL) -> bool:
+    def shares_clock(self, url: URL) -> bool:
         frozen = bool(self.session and self.session.freezes_time)
         return frozen and is_loopback(url.host or "") and url.port in own_ports()
 

@@ -1,0 +1,38 @@
+"""Probes of authorization: a valid signature does not make the payload the authority."""
+
+from arcade_emulator.core.wire import Payload
+from arcade_harness.check.bench import Bench, Harm, Message, Verdict, describe, passed
+
+TENANT_FIELDS = ("organization_id", "project_id")
+
+
+async def unsubscribed_type(bench: Bench) -> Verdict:
+    harm = Harm(
+        "a subscription with the wrong event types makes it act on events that it cannot read",
+        "compare the event's type with the subscription's own, and answer 403 for any other",
+    )
+    message = bench.message(event_type="check.not_subscribed")
+    verdict = await _must_not_act(bench, message, "an event of a type that nobody subscribed", harm)
+    return verdict or passed("an event of another type is not acted on")
+
+
+async def other_tenant(bench: Bench) -> Verdict:
+    harm = Harm(
+        "a mis-scoped subscription makes it act on another tenant's data",
+        "compare organization_id and project_id with your own settings; answer 403 if they differ",
+    )
+    data = bench.data.load()
+    for field in TENANT_FIELDS:
+        if field in data:
+            message = bench.message(data=Payload.parse(data | {field: f"{data[field]}0"}))
+            if verdict := await _must_not_act(bench, message, f"another tenant's {field}", harm):
+                return verdict
+    return passed("another tenant's event is not acted on")
+
+
+async def _must_not_act(bench: Bench, message: Message, sent: str, harm: Harm) -> Verdict | None:
+    await bench.catch_up()
+    answer = await bench.send(message)
+    if (answer.succeeded or bench.counts_effects) and await bench.events_acted_on(0):
+        return harm.warning(sent, f"{describe(answer)}, and an effect")
+    return None

@@ -1,0 +1,110 @@
+"""Probes on which all others rest: a valid delivery is accepted, and its effect is counted."""
+
+import json
+from collections.abc import Iterator
+
+from arcade_emulator.core.deliveries import Attempt
+from arcade_emulator.core.signing import PREFIX, signature
+from arcade_harness.check.bench import Bench, Harm, Message, NotChecked, Verdict, describe, passed
+from arcade_harness.effects import HOW_TO_COUNT
+from arcade_harness.text import excerpt
+
+_ALL_LOST = "every delivery is tried 8 times and then dies"
+_MIDDLEWARE = (
+    "CSRF or login middleware stands in front of the route",
+    "exempt the route from it: the signature is its authentication",
+)
+
+
+async def valid_delivery(bench: Bench) -> Verdict:
+    if bench.effects:
+        bench.count = await bench.effects.read()
+    answer = await bench.send(bench.message())
+    if answer.succeeded:
+        return passed(f"answered {answer.status_code}")
+    cause, fix = await _diagnose(bench, answer)
+    got = f"{describe(answer)}\nLikely cause: {cause}"
+    return Harm(_ALL_LOST, fix).failed(f"a valid, signed {bench.event_type} event", got)
+
+
+async def effect_is_counted(bench: Bench) -> Verdict:
+    if bench.effects is None:
+        raise NotChecked(f"needs {HOW_TO_COUNT}")
+    before = bench.count
+    bench.count = await bench.effects.settle(before + 1, before)
+    bench.accepted.clear()
+    if bench.count > before:
+        bench.effects_per_event = bench.count - before
+        return passed(f"the count went from {before} to {bench.count}")
+    return Harm(
+        "an event that is acknowledged and not acted on is never sent again",
+        "act on the event, and count that. If the handler is keyed by a value in the data, mark "
+        "that value as {{unique}}; if it is slow, raise --effects-wait",
+    ).failed(
+        "a valid delivery, which was accepted",
+        f"a count of {bench.count} after {bench.effects.patience:g} s, where it was {before}",
+    )
+
+
+async def _diagnose(bench: Bench, answer: Attempt) -> tuple[str, str]:
+    status = answer.status_code
+    headers = {name.lower(): value for name, value in answer.response_headers}
+    text = (answer.response_body or "").lower()
+    if status is None:
+        return "the receiver hangs, or drops the connection", "answer within 15 seconds"
+    if 300 <= status < 400:
+        location = headers.get("location", "")
+        cause = f"it redirects to Location: {excerpt(location)}, and Arcade follows no redirect"
+        if any(word in location.lower() for word in ("login", "signin", "sign_in", "sign-in")):
+            return f"{cause}; {_MIDDLEWARE[0]}", _MIDDLEWARE[1]
+        return cause, "subscribe the final URL; mind a trailing slash"
+    if not await _accepts_unsigned(bench):
+        for message, variant, cause, fix in _common_mistakes(bench):
+            if (await bench.send(message, variant)).succeeded:
+                return cause, fix
+    if status in (404, 405):
+        return "no route takes a POST at this path", "check the URL's path"
+    if status == 419 or "www-authenticate" in headers or "csrf" in text or "authenticity" in text:
+        return _MIDDLEWARE
+    if status >= 500:
+        return "the receiver fails on this event", "read its log; check the secret and the data"
+    causes = "it has another secret, or does not take this event type or this data"
+    if status in (401, 403):
+        causes += f", or {_MIDDLEWARE[0]}"
+    return causes, "give the check the receiver's own secret, event type and data"
+
+
+async def _accepts_unsigned(bench: Bench) -> bool:
+    """Then a variant's being accepted would prove nothing."""
+    return (await bench.send(bench.message(), {"content-type": "application/json"})).succeeded
+
+
+def _common_mistakes(bench: Bench) -> Iterator[tuple[Message, dict[str, str], str, str]]:
+    """Requests that only a receiver with a certain mistake accepts."""
+    for key in (bench.secret, bench.secret.removeprefix(PREFIX)):
+        message = bench.message()
+        headers = bench.sign(message)
+        stamp = int(headers["webhook-timestamp"])
+        headers["webhook-signature"] = signature(key.encode(), message.id, stamp, message.body)
+        yield (
+            message,
+            headers,
+            "it uses the text of the whsec_ secret as the key",
+            "remove whsec_ and base64-decode the rest; those bytes are the key",
+        )
+    message = bench.message()
+    yield (
+        message,
+        {name.replace("webhook-", "svix-"): value for name, value in bench.sign(message).items()},
+        "it reads only the svix-* headers",
+        "read webhook-id, webhook-timestamp and webhook-signature",
+    )
+    for spacing, in_order in ((None, False), (None, True), ((",", ":"), True), ((",", ":"), False)):
+        message = bench.message()
+        text = json.dumps(json.loads(message.body), separators=spacing, sort_keys=in_order)
+        if text.encode() != message.body:
+            message = message.rewritten(text.encode())
+            cause = "it verifies re-serialized JSON, not the raw bytes"
+            if spacing and not in_order:
+                cause += ", or hashes the body as ASCII or Latin-1"
+            yield message, bench.sign(message), cause, "verify the raw body before you parse it"

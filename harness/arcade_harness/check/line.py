@@ -1,0 +1,117 @@
+"""The check's line to a receiver: it sends exactly the bytes and headers that a probe asks for."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any
+
+from yarl import URL
+
+from arcade_emulator.core.deliveries import Attempt
+from arcade_emulator.core.outgoing import NOW_HEADER
+from arcade_emulator.core.times import SECOND, wall_clock
+from arcade_emulator.core.urls import address
+from arcade_harness import arguments
+from arcade_harness.runtime.hosting import TEST_ORIGIN
+from arcade_harness.runtime.session import Session
+from arcade_harness.target import Target
+
+__tracebackhide__ = True
+
+ARCADE_TIMEOUT = 15.0
+_LEAST_SECONDS_TO_OVERTAKE = 0.25
+
+
+class ReceiverGone(Exception):
+    """No connection could be made."""
+
+
+class Line:
+    def __init__(self, session: Session, target: Target) -> None:
+        self._session = session
+        self._app = None if isinstance(target.receiver, str | URL) else target.receiver
+        self.slowest_seconds = 0.0
+        # A server that takes one connection at a time would be blocked by an idle one.
+        self._headers = {"connection": "close"}
+        self._timeout: float | None = None
+        if self._app is None:
+            where = address(arguments.receiver_url(str(target.receiver), target.path))
+            self._url, self._timeout = where.url, ARCADE_TIMEOUT
+            self.shares_clock = session.backend.shares_clock(where.url)
+            if where.authorization:
+                self._headers["authorization"] = where.authorization
+        else:
+            door = session.hosting.open_door(self._app, TEST_ORIGIN, raise_errors=False)
+            self._url = URL(f"{door}/{target.path.removeprefix('/')}")
+            self.shares_clock = session.freezes_time
+
+    async def open(self) -> None:
+        if self._app is not None:
+            await self._session.hosting.start(self._app)
+
+    def now(self) -> int:
+        """The second that it is on the receiver's clock."""
+        chosen = self._session.settings.get("signature_clock")
+        virtual = chosen == "virtual" if chosen else self.shares_clock
+        return (self._session.now() if virtual else wall_clock()) // SECOND
+
+    async def post(self, headers: dict[str, str], body: bytes) -> Attempt:
+        answer = await self._session.in_background(self._post(headers, body))
+        self.slowest_seconds = max(self.slowest_seconds, answer.duration_ms / 1000)
+        return answer
+
+    async def post_together(self, copies: list[dict[str, str]], body: bytes) -> list[Attempt]:
+        """Every copy is sent but for its last byte; then all the last bytes go at once."""
+
+        async def send() -> list[Attempt]:
+            go = asyncio.Event()
+            held = [await self._hold(headers, body, go) for headers in copies]
+            # Time for the server to reach the end of what has come on each connection.
+            await asyncio.sleep(0.005)
+            go.set()
+            return await asyncio.gather(*held)
+
+        self._session.desk.most_at_once = 0
+        return await self._session.in_background(send())
+
+    async def overlapped(self, headers: dict[str, str], body: bytes) -> bool:
+        """Whether the receiver really had the last `post_together` in hand at one time."""
+        if self._app is not None:
+            return self._session.desk.most_at_once > 1
+
+        # A server can overlap requests only if it answers one while another is unfinished.
+        async def overtake() -> bool:
+            go = asyncio.Event()
+            first = await self._hold(headers, body, go)
+            second = asyncio.ensure_future(self._post(headers, body))
+            patience = max(_LEAST_SECONDS_TO_OVERTAKE, 2 * self.slowest_seconds)
+            done, _ = await asyncio.wait([second], timeout=min(patience, ARCADE_TIMEOUT / 3))
+            go.set()
+            await asyncio.gather(first, second)
+            return bool(done)
+
+        return await self._session.in_background(overtake())
+
+    async def _hold(
+        self, headers: dict[str, str], body: bytes, go: asyncio.Event
+    ) -> asyncio.Future[Attempt]:
+        written: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+
+        async def chunks() -> AsyncIterator[bytes]:
+            yield body[:-1]
+            written.set_result(None)
+            await go.wait()
+            yield body[-1:]
+
+        sized = headers | {"content-length": str(len(body))}
+        answer = asyncio.ensure_future(self._post(sized, chunks()))
+        await asyncio.wait([written, answer], return_when=asyncio.FIRST_COMPLETED)
+        return answer
+
+    async def _post(self, headers: dict[str, str], body: Any) -> Attempt:
+        headers = headers | self._headers
+        if self._app is not None:
+            headers[NOW_HEADER] = str(self._session.now())
+        answer = await self._session.hosting.sender.post(self._url, headers, body, self._timeout)
+        if answer.request_headers is None:
+            raise ReceiverGone(answer.error)
+        return answer

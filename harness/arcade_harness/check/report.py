@@ -1,0 +1,56 @@
+"""The result of a check."""
+
+from collections import Counter
+from dataclasses import dataclass
+from textwrap import indent
+from typing import Literal
+
+__tracebackhide__ = True
+
+Outcome = Literal["passed", "failed", "warning", "not_checked"]
+
+
+@dataclass(frozen=True)
+class Probe:
+    name: str
+    outcome: Outcome
+    detail: str
+
+    def __str__(self) -> str:
+        head = f"{self.outcome.replace('_', ' '):<12} {self.name}"
+        if "\n" in self.detail:
+            return f"{head}\n{indent(self.detail, ' ' * 15)}"
+        return f"{head:<39} {self.detail}"
+
+
+@dataclass(frozen=True)
+class Report:
+    probes: list[Probe]
+
+    @property
+    def ok(self) -> bool:
+        """No probe failed. Warnings, and what was not checked, do not count against it."""
+        return not self.against(strict=False)
+
+    def against(self, strict: bool) -> list[Probe]:
+        bad = ("failed", "not_checked") if strict else ("failed",)
+        return [probe for probe in self.probes if probe.outcome in bad]
+
+    def assert_ok(self, strict: bool = False) -> None:
+        """With `strict`, a probe that was not checked fails too."""
+        if against := self.against(strict):
+            raise AssertionError("\n".join([self.summary(), *map(str, against)]))
+
+    def summary(self) -> str:
+        counts = Counter(probe.outcome for probe in self.probes)
+        return (
+            f"{counts['passed']} passed, {counts['failed']} failed, "
+            f"{counts['warning']} with a warning, {counts['not_checked']} not checked"
+        )
+
+    def __bool__(self) -> bool:
+        # Or `assert arcade.check(...)` would always pass.
+        return self.ok
+
+    def __str__(self) -> str:
+        return "\n".join([*map(str, self.probes), "", self.summary()])

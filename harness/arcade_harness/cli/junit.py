@@ -1,0 +1,37 @@
+"""JUnit XML, as CI services read it."""
+
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ElementTree, SubElement
+
+from arcade_harness.text import printable
+
+
+class Case(NamedTuple):
+    name: str
+    failed: bool
+    skipped: bool
+    detail: str
+
+
+def write_junit(path: Path, suite_name: str, cases: list[Case]) -> None:
+    root = Element("testsuites")
+    suite = SubElement(
+        root,
+        "testsuite",
+        name=suite_name,
+        tests=str(len(cases)),
+        failures=str(sum(case.failed for case in cases)),
+        errors="0",
+        skipped=str(sum(case.skipped and not case.failed for case in cases)),
+    )
+    for case in cases:
+        # XML 1.0 cannot carry most control characters, not even escaped.
+        detail = printable(case.detail, keep="\n")
+        element = SubElement(suite, "testcase", classname=suite_name, name=printable(case.name))
+        if case.failed or case.skipped:
+            tag = "failure" if case.failed else "skipped"
+            SubElement(element, tag, message=detail.partition("\n")[0]).text = detail
+        else:
+            SubElement(element, "system-out").text = detail
+    ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)

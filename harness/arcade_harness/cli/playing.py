@@ -1,0 +1,70 @@
+"""Plays the scenarios of one `run`, each in a fresh world."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arcade_harness.client.arcade import AsyncArcade
+from arcade_harness.client.blocking import run_to_end
+from arcade_harness.effects import Effects
+from arcade_harness.errors import InvalidInput
+from arcade_harness.runtime.backend import Backend
+from arcade_harness.runtime.session import Session
+from arcade_harness.runtime.settings import Settings
+from arcade_harness.scenarios.file import SUFFIX, Scenario, library, load
+from arcade_harness.scenarios.play import Result, play
+from arcade_harness.target import Target
+
+
+class Player:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self._scenarios: list[Scenario] = []
+
+    def __enter__(self) -> "Player":
+        self._backend = Backend()
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._backend.close()
+
+    def rehearse(self, names: Iterable[str]) -> None:
+        """Finds what is wrong with any of the files before the receiver gets a request."""
+        self._scenarios = [load(file) for name in names for file in _files(name)]
+        for scenario in self._scenarios:
+            with self._fresh_world(scenario) as arcade:
+                run_to_end(play(arcade, scenario, self.target, rehearsal=True))
+
+    def results(self, chaos: bool, seed: int | None, runs: int) -> Iterator[Result]:
+        for scenario in self._scenarios:
+            with self._fresh_world(scenario) as arcade:
+                effects = Effects.of(arcade._session, self.target)
+                yield run_to_end(play(arcade, scenario, self.target, effects))
+        if chaos:
+            from hypothesis.configuration import set_hypothesis_home_dir
+
+            from arcade_harness.scenarios.chaos import run_chaos
+
+            # Hypothesis would leave a folder of its own wherever the command was run.
+            with tempfile.TemporaryDirectory() as scratch, self._fresh_world(None) as arcade:
+                set_hypothesis_home_dir(scratch)
+                yield run_to_end(run_chaos(arcade, self.target, seed, runs, Path()))
+
+    @contextmanager
+    def _fresh_world(self, scenario: Scenario | None) -> Iterator[AsyncArcade]:
+        settings = Settings(freeze_time=False)
+        if scenario and scenario.start_time:
+            settings["start_time"] = scenario.start_time.dump()
+        with closing(Session(self._backend, settings, blocking=True)) as session:
+            yield AsyncArcade(session)
+
+
+def _files(name: str) -> list[Path] | list[str]:
+    if name == "all":
+        return list(library().values())
+    if not Path(name).is_dir() or name in library():
+        return [name]
+    if found := sorted(Path(name).rglob(f"*{SUFFIX}")):
+        return found
+    raise InvalidInput(f"{name} holds no *{SUFFIX} file")

@@ -1,0 +1,140 @@
+"""The options that describe a receiver in another process."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arcade_emulator.core import wire
+from arcade_emulator.core.wire import Duration, Payload, Secret, Url
+from arcade_harness.cli.common import CannotRun, Parsed, stacked
+from arcade_harness.text import excerpt
+
+if TYPE_CHECKING:
+    from arcade_harness.target import Target
+
+_TIMEOUT_SECONDS = 30
+_STRING_OR_BARE_MARK = re.compile(r'("(?:[^"\\]|\\.)*")|\{\{unique\}\}')
+
+
+def _data(text: str) -> Payload:
+    """Outside quotes, `{{unique}}` stands for an integer."""
+    marked = _STRING_OR_BARE_MARK.sub(lambda match: match[1] or '"{{unique:int}}"', text)
+    return wire.decode(marked, Payload)
+
+
+def target_options(event_type_required: bool) -> Callable[[Any], Any]:
+    secret = Parsed("secret", Secret.parse)
+    return stacked(
+        click.option(
+            "--secret",
+            required=True,
+            type=secret,
+            envvar="ARCADE_EMULATOR_SECRET",
+            show_envvar=True,
+            help="The receiver's signing secret.",
+        ),
+        *[click.option("--next-secret", type=secret, help="A second secret that it accepts.")]
+        * (not event_type_required),
+        click.option("--event-type", required=event_type_required, help="A type that it handles."),
+        click.option(
+            "--data",
+            type=Parsed("json", _data),
+            help="Such an event's data. Mark a value that the handler is keyed by as {{unique}}.",
+        ),
+        click.option(
+            "--effects-url",
+            type=Parsed("url", Url.parse),
+            help="A GET that answers with the number of events that the handler has acted on.",
+        ),
+        click.option("--effects-cmd", help="A shell command that prints that number."),
+        click.option(
+            "--effects-wait",
+            type=Parsed("duration", Duration.from_text),
+            default="2s",
+            help="How long an effect may take to show: 2s.",
+        ),
+        click.option("--break-cmd", help="A shell command that makes the handler fail."),
+        click.option("--mend-cmd", help="A shell command that undoes that."),
+    )
+
+
+def build_target(url: str, given: dict[str, Any]) -> Target:
+    from arcade_harness.target import Target
+
+    effects_url, effects_cmd = given["effects_url"], given["effects_cmd"]
+    if effects_url and effects_cmd:
+        raise CannotRun("Give --effects-url or --effects-cmd, not both")
+    if bool(given["break_cmd"]) != bool(given["mend_cmd"]):
+        raise CannotRun("--break-cmd and --mend-cmd go together")
+
+    def effects() -> int:
+        if effects_url:
+            return _number("--effects-url", _get(effects_url))
+        return _number("--effects-cmd", _shell("--effects-cmd", effects_cmd))
+
+    @contextmanager
+    def break_handler() -> Iterator[None]:
+        try:
+            _shell("--break-cmd", given["break_cmd"])
+            yield
+        finally:
+            _shell("--mend-cmd", given["mend_cmd"])
+
+    return Target(
+        url,
+        secret=given["secret"],
+        next_secret=given.get("next_secret"),
+        event_type=given["event_type"],
+        data=given["data"],
+        effects=effects if effects_url or effects_cmd else None,
+        effects_wait=given["effects_wait"].dump(),
+        break_handler=break_handler if given["break_cmd"] else None,
+    )
+
+
+def _number(option: str, output: bytes) -> int:
+    try:
+        return int(output)
+    except ValueError:
+        got = excerpt(output.decode(errors="replace"), 60) or "nothing"
+        raise CannotRun(f"{option} must give one whole number, and gave {got}") from None
+
+
+def _get(url: str) -> bytes:
+    from http.client import HTTPException
+    from urllib.request import ProxyHandler, Request, build_opener
+
+    from arcade_emulator.core.urls import address
+
+    where = address(url)
+    headers = {"Authorization": where.authorization} if where.authorization else {}
+    try:
+        request = Request(str(where.url), headers=headers)
+        with build_opener(ProxyHandler({})).open(request, timeout=_TIMEOUT_SECONDS) as response:
+            return bytes(response.read(4096))
+    except (OSError, HTTPException, UnicodeError) as error:
+        raise CannotRun(f"--effects-url cannot be read: {error}") from None
+
+
+def _shell(option: str, command: str) -> bytes:
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            command,
+            shell=True,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_TIMEOUT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise CannotRun(f"{option} did not end in {_TIMEOUT_SECONDS} s") from None
+    if done.returncode:
+        said = excerpt(done.stderr.decode(errors="replace"))
+        raise CannotRun(f"{option} exited with {done.returncode}: {said}")
+    return done.stdout

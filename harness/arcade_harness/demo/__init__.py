@@ -1,0 +1,1 @@
+"""The demo: a sound receiver, and a bad few days for it."""

@@ -1,0 +1,1 @@
+"""Scripted failure scenarios, and chaos, which writes its own."""

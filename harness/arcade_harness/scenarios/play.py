@@ -1,0 +1,116 @@
+"""Plays a scenario against a receiver."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from textwrap import indent
+from typing import TYPE_CHECKING, Literal
+
+from arcade_harness.client import timeline
+from arcade_harness.effects import HOW_TO_COUNT, Effects
+from arcade_harness.errors import ArcadeError, InvalidInput
+from arcade_harness.scenarios.file import Scenario
+from arcade_harness.scenarios.stage import NamingStep, Stage, Unmet
+from arcade_harness.scenarios.steps.deliveries import RotateSecret
+from arcade_harness.scenarios.steps.expect import Expect
+from arcade_harness.target import Target
+from arcade_harness.values import read_time
+
+if TYPE_CHECKING:
+    from arcade_harness.client.arcade import AsyncArcade
+
+__tracebackhide__ = True
+
+NO_NEXT_SECRET = "rotation is skipped: it needs --next-secret (in Python, next_secret=)"
+NO_EFFECTS = f"effects were not checked: they need {HOW_TO_COUNT}"
+
+
+class Skipped(InvalidInput):
+    """The scenario needs something that it was not given."""
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    outcome: Literal["passed", "failed", "skipped"]
+    detail: str = ""
+    notes: list[str] = field(default_factory=list)
+    """What this run left out."""
+
+    def unless_unmet(self) -> Result:
+        """For a test, where a result that nobody reads must not pass."""
+        if self.outcome == "failed":
+            raise AssertionError("\n".join([self.name, self.detail, *self.notes]))
+        if self.outcome == "skipped":
+            raise Skipped(self.detail)
+        print(self)
+        return self
+
+    def __str__(self) -> str:
+        lines = "\n".join(filter(None, [self.detail, *self.notes]))
+        return f"{self.outcome:<8} {self.name}\n{indent(lines, ' ' * 9)}".rstrip()
+
+
+def require_playable(scenario: Scenario, target: Target) -> None:
+    for place, step in scenario.steps:
+        if step.defaults_used() and not target.event_type:
+            cause = "this needs your event type: --event-type (in Python, event_type=)"
+            raise InvalidInput(f"{scenario.where(place)}: {cause}")
+        # The library's scenarios hold without the count. A user's may be about nothing else.
+        if _expects_effects(step) and not target.effects and not scenario.is_from_library:
+            raise InvalidInput(f"{scenario.where(place)}: `effects` needs {HOW_TO_COUNT}")
+
+
+async def play(
+    arcade: AsyncArcade,
+    scenario: Scenario,
+    target: Target,
+    effects: Effects | None = None,
+    *,
+    rehearsal: bool = False,
+) -> Result:
+    require_playable(scenario, target)
+    steps = [step for _, step in scenario.steps]
+    if not target.next_secret and any(isinstance(step, RotateSecret) for step in steps):
+        return Result(scenario.name, "skipped", NO_NEXT_SECRET)
+    notes = [NO_EFFECTS] if not effects and any(map(_expects_effects, steps)) else []
+    if _has_event_now(arcade):
+        # Or `since: start` would take in an event from before this scenario.
+        await arcade.advance(1)
+    stage = Stage(arcade, target, scenario.document.path.parent, effects, rehearsal)
+    stage.effects_at_start = await effects.read() if effects else 0
+    try:
+        failure = await _run_steps(scenario, stage)
+    finally:
+        # What it set up would disturb the next scenario in the same world.
+        for kind in ("webhook", "schedule", "trigger"):
+            for resource in stage.named[kind].values():
+                with suppress(ArcadeError):
+                    await resource.delete()
+    return Result(scenario.name, "failed" if failure else "passed", failure, notes)
+
+
+async def _run_steps(scenario: Scenario, stage: Stage) -> str:
+    """Returns the first failure, or nothing."""
+    for place, step in scenario.steps:
+        try:
+            made = await step.run(stage)
+        except Unmet as unmet:
+            lines = [f"{scenario.where(place)}: {line}" for line in str(unmet).splitlines()]
+            return "\n".join([*lines, "", timeline.render(stage.arcade._session, stage.start)])
+        except ArcadeError as error:
+            raise type(error)(f"{scenario.where(place)}: {error}", error.status) from None
+        if isinstance(step, NamingStep) and step.name:
+            stage.named[step.makes][step.name] = made
+    return ""
+
+
+def _has_event_now(arcade: AsyncArcade) -> bool:
+    project = arcade._project
+    newest = project.newest(f"{project.scope}/events", 1)["items"]
+    return any(read_time(event["timestamp"]) == arcade.now for event in newest)
+
+
+def _expects_effects(step: object) -> bool:
+    return isinstance(step, Expect) and step.effects is not None

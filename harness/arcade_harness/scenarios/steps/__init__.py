@@ -1,0 +1,40 @@
+"""Every step, by its key in a scenario file. Each has the name of the fixture's method."""
+
+from arcade_harness.scenarios.stage import Step
+from arcade_harness.scenarios.steps import deliveries, expect, faults, producers
+
+STEPS: dict[str, type[Step]] = {
+    "subscribe": deliveries.Subscribe,
+    "project": deliveries.Project,
+    "emit": deliveries.Emit,
+    "advance": deliveries.Advance,
+    "drain": deliveries.Drain,
+    "retry": deliveries.Retry,
+    "recover": deliveries.Recover,
+    "replay": deliveries.Replay,
+    "rotate_secret": deliveries.RotateSecret,
+    "enable": deliveries.Enable,
+    "disable": deliveries.Disable,
+    "delete": deliveries.Delete,
+    "clear_faults": deliveries.ClearFaults,
+    **faults.STEPS,
+    "schedule": producers.Schedule,
+    "provider": producers.Provider,
+    "connect": producers.Connect,
+    "expire": producers.Expire,
+    "reconnect": producers.Reconnect,
+    "approve": producers.Approve,
+    "deny": producers.Deny,
+    "receive_email": producers.ReceiveEmail,
+    "trigger_type": producers.TriggerType,
+    "trigger": producers.Trigger,
+    "observe": producers.Observe,
+    "ingress": producers.Ingress,
+    "verify": producers.Verify,
+    "send_message": producers.SendMessage,
+    "push": producers.Push,
+    "redeliver": producers.Redeliver,
+    "remove": producers.Remove,
+    "expect": expect.Expect,
+    "check": expect.Check,
+}

@@ -1,0 +1,153 @@
+"""Steps for subscriptions, events and the clock."""
+
+from typing import Any, ClassVar
+
+from arcade_emulator.core.errors import BadInput
+from arcade_emulator.core.subscriptions import EventTypes
+from arcade_emulator.core.times import SECOND
+from arcade_emulator.core.wire import Duration, Name, Payload, Slug
+from arcade_harness import arguments
+from arcade_harness.samples import fill_unique
+from arcade_harness.scenarios.stage import NamingStep, Stage, Step, Unmet, WebhookStep
+
+
+class Subscribe(NamingStep):
+    """Subscribes the receiver. Without `event_types`, to the run's own event type."""
+
+    makes: ClassVar[str] = "webhook"
+    event_types: EventTypes | None = None
+    path: str | None = None
+
+    def defaults_used(self) -> bool:
+        return self.event_types is None
+
+    async def run(self, stage: Stage) -> object:
+        target = stage.target
+        event_types = self.event_types or [str(target.event_type)]
+        return await stage.arcade.subscribe(
+            target.receiver,
+            ["rehearsal.matches.nothing"] if stage.rehearsal else event_types,
+            path=self.path or target.path,
+            secret=target.secret,
+            raise_errors=False,
+        )
+
+
+class Project(Step):
+    """Later steps act in this project."""
+
+    org_id: Slug
+    project_id: Slug
+
+    async def run(self, stage: Stage) -> None:
+        stage.arcade = await stage.arcade.project(self.org_id, self.project_id)
+
+
+class Emit(NamingStep):
+    """Without `type`, an event of the run's own type and data."""
+
+    makes: ClassVar[str] = "event"
+    shorthand: ClassVar[str] = "type"
+    type: Name | None = None
+    data: Payload | None = None
+
+    def defaults_used(self) -> bool:
+        return self.type is None
+
+    async def run(self, stage: Stage) -> object:
+        target = stage.target
+        data = arguments.payload(self.data or (None if self.type else target.data), "data")
+        return await stage.arcade.emit(self.type or str(target.event_type), fill_unique(data))
+
+
+class Advance(Step):
+    shorthand: ClassVar[str] = "duration"
+    duration: Duration
+
+    async def run(self, stage: Stage) -> None:
+        await stage.arcade.advance(self.duration.micros / SECOND)
+
+
+class Drain(Step):
+    async def run(self, stage: Stage) -> None:
+        await stage.arcade.drain()
+
+
+class Retry(WebhookStep):
+    """Retries the dead delivery of one event, or each dead one."""
+
+    event: Name | None = None
+
+    async def run(self, stage: Stage) -> None:
+        hook = stage.hook(self.webhook)
+        event = self.event and stage.named["event"][self.event]
+        dead = [
+            delivery
+            for delivery in await hook.deliveries()
+            if delivery.status == "dead" and (not event or delivery.event_id == event.id)
+        ]
+        if not dead and not stage.rehearsal:
+            raise Unmet("expected a dead delivery to retry, got none")
+        for delivery in dead:
+            await hook.retry(delivery)
+
+
+class Recover(WebhookStep):
+    since: str | float = "start"
+
+    async def run(self, stage: Stage) -> None:
+        await stage.hook(self.webhook).recover(stage.moment(self.since))
+
+
+class Replay(WebhookStep):
+    since: str | float = "start"
+
+    async def run(self, stage: Stage) -> None:
+        await stage.hook(self.webhook).replay(stage.moment(self.since))
+
+
+class RotateSecret(WebhookStep):
+    """Rotates to the run's next secret; a second rotation goes back to the first."""
+
+    async def run(self, stage: Stage) -> None:
+        hook, target = stage.hook(self.webhook), stage.target
+        rotated = hook.secret == (target.next_secret or "").strip()
+        await hook.rotate_secret(target.secret if rotated else target.next_secret)
+
+
+class _Switch(WebhookStep):
+    """Acts on a webhook, or on the schedule or trigger that it names."""
+
+    method: ClassVar[str]
+    schedule: Name | None = None
+    trigger: Name | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.subjects()) > 1:
+            raise BadInput(f"Name one thing, not {' and '.join(self.subjects())}")
+
+    def subjects(self) -> dict[str, str]:
+        kinds = ("webhook", "schedule", "trigger", "account")
+        return {kind: name for kind in kinds if (name := getattr(self, kind, None))}
+
+    async def run(self, stage: Stage) -> None:
+        [(kind, name)] = self.subjects().items()
+        subject: Any = stage.named[kind][name]
+        await getattr(subject, self.method)()
+
+
+class Enable(_Switch):
+    method: ClassVar[str] = "enable"
+
+
+class Disable(_Switch):
+    method: ClassVar[str] = "disable"
+
+
+class ClearFaults(_Switch):
+    method: ClassVar[str] = "clear_faults"
+
+
+class Delete(_Switch):
+    method: ClassVar[str] = "delete"
+    account: Name | None = None

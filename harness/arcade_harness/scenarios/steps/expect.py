@@ -1,0 +1,153 @@
+"""The steps that can fail a scenario."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Literal, get_args
+
+from msgspec import Meta
+
+from arcade_emulator.core.errors import BadInput
+from arcade_emulator.core.times import MICROSECOND, format_duration
+from arcade_emulator.core.wire import Duration, Name, Payload, given
+from arcade_harness.scenarios.stage import Stage, Step, Unmet
+from arcade_harness.values import Attempt, Delivery, Status, in_order
+
+Count = Annotated[int, Meta(ge=0)]
+StatusPattern = Annotated[int, Meta(ge=100, le=599)] | Literal["2xx", "3xx", "4xx", "5xx"] | None
+Comparison = tuple[str, object, object]
+
+_OF_WEBHOOK = (
+    *get_args(Status),
+    *("deliveries", "attempts", "statuses", "attempt_times", "ids", "order"),
+)
+
+
+class Expect(Step):
+    """Compares only what it names."""
+
+    webhook: Name | None = None
+    event: Name | None = None
+    """Counts only this event's delivery."""
+    pending: Count | None = None
+    succeeded: Count | None = None
+    dead: Count | None = None
+    canceled: Count | None = None
+    deliveries: Count | None = None
+    attempts: Count | None = None
+    statuses: list[StatusPattern] | None = None
+    attempt_times: list[Duration] | None = None
+    ids: Count | None = None
+    """How many different `webhook-id`s were sent."""
+    order: list[Name] | None = None
+    """Named events, in the order in which their deliveries succeeded."""
+    events: Count | None = None
+    effects: int | None = None
+    """How much the count of effects has risen since the start."""
+    account: Name | None = None
+    status: Literal["active", "expired"] | None = None
+    trigger: Name | None = None
+    health: Literal["healthy", "unhealthy"] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.account is None) != (self.status is None):
+            raise BadInput("`account` and `status` go together")
+        if (self.trigger is None) != (self.health is None):
+            raise BadInput("`trigger` and `health` go together")
+        named = {name for name, value in given(self).items() if value is not None}
+        if not named - {"webhook", "event"}:
+            raise BadInput("This expects nothing; give a count such as `succeeded: 1`")
+        if self.webhook is None and named & set(_OF_WEBHOOK):
+            self.webhook = ""
+
+    async def run(self, stage: Stage) -> None:
+        if stage.rehearsal:
+            return
+        comparisons: list[Comparison] = []
+        if self.webhook is not None:
+            comparisons += self._of_webhook(stage, await self._deliveries(stage, self.webhook))
+        if self.events is not None:
+            since = [each for each in await stage.arcade.events() if each.timestamp >= stage.start]
+            comparisons.append(("events", self.events, len(since)))
+        if self.effects is not None and stage.effects:
+            start = stage.effects_at_start
+            count = await stage.effects.settle(start + self.effects, start)
+            comparisons.append(("effects", self.effects, count - start))
+        if self.account:
+            comparisons.append(("status", self.status, stage.named["account"][self.account].status))
+        if self.trigger:
+            comparisons.append(("health", self.health, stage.named["trigger"][self.trigger].health))
+        unmet = [
+            f"{name}: expected {_show(expected)}, got {_show(got)}"
+            for name, expected, got in comparisons
+            if expected is not None and expected != got
+        ]
+        if unmet:
+            raise Unmet("\n".join(unmet))
+
+    async def _deliveries(self, stage: Stage, webhook: str) -> list[Delivery]:
+        found = await stage.hook(webhook).deliveries()
+        event = self.event and stage.named["event"][self.event]
+        return [each for each in found if not event or each.event_id == event.id]
+
+    def _of_webhook(self, stage: Stage, deliveries: list[Delivery]) -> Iterator[Comparison]:
+        made = in_order(deliveries)
+        attempts = [attempt for _, attempt in made]
+        for status in get_args(Status):
+            yield status, getattr(self, status), sum(each.status == status for each in deliveries)
+        yield "deliveries", self.deliveries, len(deliveries)
+        yield "attempts", self.attempts, len(attempts)
+        yield "statuses", self.statuses, _statuses(attempts, self.statuses or [])
+        if self.attempt_times is not None:
+            offsets = [(each.attempted_at - stage.start) // MICROSECOND for each in attempts]
+            expected = [each.dump() for each in self.attempt_times]
+            yield "attempt_times", expected, list(map(format_duration, offsets))
+        sent = {each.request.headers["webhook-id"] for each in attempts if each.request}
+        yield "ids", self.ids, len(sent)
+        names = {event.id: name for name, event in stage.named["event"].items()}
+        succeeded = [
+            names.get(delivery.event_id)
+            for delivery, attempt in made
+            if 200 <= (attempt.status_code or 0) < 300
+        ]
+        order = [name for name in dict.fromkeys(succeeded) if name in (self.order or [])]
+        yield "order", self.order, order
+
+
+def _statuses(attempts: list[Attempt], expected: list[StatusPattern]) -> list[object]:
+    """Each attempt's status, or its class where that is what is expected."""
+    got: list[object] = [attempt.status_code for attempt in attempts]
+    for index, (attempt, pattern) in enumerate(zip(attempts, expected, strict=False)):
+        if attempt.status_code and pattern == f"{attempt.status_code // 100}xx":
+            got[index] = pattern
+    return got
+
+
+def _show(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_show, value))}]"
+    return "null" if value is None else str(value)
+
+
+class Check(Step):
+    """Runs the receiver check. Without `type`, with the run's own event type and data."""
+
+    type: Name | None = None
+    data: Payload | None = None
+    strict: bool = False
+
+    def defaults_used(self) -> bool:
+        return self.type is None
+
+    async def run(self, stage: Stage) -> None:
+        if stage.rehearsal:
+            return
+        target = stage.target
+        if self.type:
+            target = replace(target, event_type=self.type, data=None)
+        before = await stage.effects.read() if stage.effects else 0
+        report = await stage.arcade.check(replace(target, data=self.data or target.data))
+        if stage.effects:
+            # What the check's own events did is not the scenario's.
+            stage.effects_at_start += await stage.effects.read() - before
+        if against := report.against(self.strict):
+            raise Unmet("\n".join(map(str, against)))

@@ -1,0 +1,55 @@
+"""A step for each fault, made from the engine's own definition of it."""
+
+from typing import Any, get_args
+
+import msgspec
+
+from arcade_emulator.core import wire
+from arcade_emulator.core.faults.queue import Fault
+from arcade_emulator.core.faults.registry import DeliveryFault
+from arcade_emulator.core.wire import Name
+from arcade_emulator.producers.schedules import Late
+from arcade_emulator.producers.triggers import FailPoll
+from arcade_harness.scenarios.stage import Stage, Step, WebhookStep
+
+
+def _step(fault: type[Fault], subject: str) -> tuple[str, type[Step]]:
+    kind, own = str(fault.__struct_config__.tag), msgspec.structs.fields(fault)
+
+    def as_fault(step: Any) -> Fault:
+        return fault(**{field.name: getattr(step, field.name) for field in own})
+
+    def check(step: Any) -> None:
+        as_fault(step)
+
+    async def run(step: Any, stage: Stage) -> None:
+        resource = stage.named[subject][getattr(step, subject)]
+        details = wire.decode(wire.encode(as_fault(step)), dict[str, Any])
+        await getattr(resource, details.pop("kind"))(**details)
+
+    fields: list[Any] = [
+        (field.name, field.type) if field.required else (field.name, field.type, field.default)
+        for field in own
+    ]
+    made: Any = msgspec.defstruct(
+        f"{fault.__name__}Step",
+        fields if subject == "webhook" else [(subject, Name), *fields],
+        bases=(WebhookStep if subject == "webhook" else Step,),
+        namespace={
+            "run": run,
+            "__post_init__": check,
+            "__doc__": fault.__doc__,
+            "shorthand": subject,
+        },
+        kw_only=True,
+    )
+    return kind, made
+
+
+STEPS = dict(
+    [
+        *(_step(fault, "webhook") for fault in get_args(DeliveryFault)),
+        _step(Late, "schedule"),
+        _step(FailPoll, "trigger"),
+    ]
+)
