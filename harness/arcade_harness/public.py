@@ -11,7 +11,7 @@ from arcade_harness.client.blocking import (
     Schedule,
     Trigger,
 )
-from arcade_harness.client.cdata import AsyncConnector
+from arcade_harness.client.cdata import AsyncConnector, Message
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.ingress import AsyncIngress, Callback
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
@@ -39,6 +39,7 @@ __all__ = [
     "Event",
     "Hook",
     "Ingress",
+    "Message",
     "Probe",
     "Report",
     "Request",

@@ -8,6 +8,7 @@ from yarl import URL
 
 from arcade_emulator.core.deliveries import Attempt
 from arcade_emulator.core.outgoing import NOW_HEADER
+from arcade_emulator.core.sender import Sender
 from arcade_emulator.core.times import SECOND, wall_clock
 from arcade_emulator.core.urls import address
 from arcade_harness import arguments
@@ -111,7 +112,12 @@ class Line:
         headers = headers | self._headers
         if self._app is not None:
             headers[NOW_HEADER] = str(self._session.now())
-        answer = await self._session.hosting.sender.post(self._url, headers, body, self._timeout)
+        # A connection for each request: a server may close one without saying so.
+        sender = Sender()
+        try:
+            answer = await sender.post(self._url, headers, body, self._timeout)
+        finally:
+            await sender.close()
         if answer.request_headers is None:
             raise ReceiverGone(answer.error)
         return answer

@@ -152,7 +152,9 @@ class Ingress(_Twin):
 
 
 class Connector(_Twin):
+    id: str
     url: str
+    warnings: list[str]
     messages = _blocking(AsyncConnector.messages)
     resend = _blocking(AsyncConnector.resend)
     sample_xml = _blocking(AsyncConnector.sample_xml)

@@ -30,15 +30,9 @@ class Hosting:
         self._receivers: dict[int, Receiver] = {}
         self._started: list[tuple[Receiver, asyncio.AbstractEventLoop]] = []
         self._followed_ports = {session.backend.bridge.port}
-        self._sender: Sender | None = None
+        self._sender = Sender()
         self._origins = 0
         self._redirected: set[str] = set()
-
-    @property
-    def sender(self) -> Sender:
-        """For requests of the harness's own. Use it on the backend's thread."""
-        self._sender = self._sender or Sender()
-        return self._sender
 
     def new_origin(self) -> str:
         self._origins += 1
@@ -105,7 +99,7 @@ class Hosting:
             self._started = []
 
     def close(self) -> None:
-        if self._sender:
+        if not self._session.backend.server:
             self._session.backend.submit(self._sender.close()).result()
 
     async def _start(self, receiver: Receiver) -> None:
@@ -115,7 +109,7 @@ class Hosting:
     def _follow(self, origin: str) -> None:
         async def door(path: str, headers: Headers, body: bytes, now: int) -> Answer | None:
             self._session.reported_time = now
-            return await relay(self.sender, origin + path, headers, body)
+            return await relay(self._sender, origin + path, headers, body)
 
         self.redirect(origin, self._session.backend.bridge.open(door), signature_clock="virtual")
 

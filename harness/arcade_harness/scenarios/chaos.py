@@ -50,8 +50,8 @@ async def run_chaos(
         raise InvalidInput("`runs` must be 1 or more")
     seed = secrets.randbelow(10**9) if seed is None else seed
     with tempfile.TemporaryDirectory() as folder:
-        trials = _Trials(arcade, target, seed, Path(folder))
-        await _search(trials, seed, runs)
+        trials = _Trials(arcade, target, seed, runs, Path(folder))
+        await _search(trials)
     notes = [NO_EFFECTS] * (not target.effects) + [NO_NEXT_SECRET] * (not target.next_secret)
     if not trials.failures:
         return Result(trials.name, "passed", f"{len(trials.seen)} scenarios held", notes)
@@ -67,7 +67,10 @@ async def run_chaos(
 
 
 class _Trials:
-    def __init__(self, arcade: AsyncArcade, target: Target, seed: int, folder: Path) -> None:
+    def __init__(
+        self, arcade: AsyncArcade, target: Target, seed: int, runs: int, folder: Path
+    ) -> None:
+        self.seed, self.runs = seed, runs
         self.name = f"Chaos with seed {seed}"
         self.arcade = arcade
         self.target = target
@@ -83,7 +86,8 @@ class _Trials:
         moves = chaos_plans.completed(plan, counts_effects=bool(self._effects))
         data = arguments.payload(target.data, "data")
         text = chaos_plans.as_file(self.name, moves, str(target.event_type), data)
-        if text not in self.seen and ("emit", {}) in plan and time.monotonic() < self._deadline:
+        goes_on = time.monotonic() < self._deadline if self.failures else len(self.seen) < self.runs
+        if goes_on and text not in self.seen and ("emit", {}) in plan:
             self.seen.add(text)
             self.file.write_text(text, encoding="ascii")
             result = await play(arcade, load(self.file), target, self._effects)
@@ -93,7 +97,7 @@ class _Trials:
         return text in self.failures
 
 
-async def _search(trials: _Trials, seed: int, runs: int) -> None:
+async def _search(trials: _Trials) -> None:
     coming: Future[_Question | None] = Future()
     asked = [coming]
 
@@ -109,7 +113,7 @@ async def _search(trials: _Trials, seed: int, runs: int) -> None:
     def explore() -> None:
         with suppress(InvalidStateError):
             try:
-                _explore(ask, seed, runs, rotates=bool(trials.target.next_secret))
+                _explore(ask, trials.seed, trials.runs, rotates=bool(trials.target.next_secret))
                 asked[-1].set_result(None)
             except Exception as error:
                 asked[-1].set_exception(error)
@@ -131,7 +135,8 @@ async def _search(trials: _Trials, seed: int, runs: int) -> None:
 def _explore(fails: Callable[[list[Move]], bool], seed: int, runs: int, rotates: bool) -> None:
     settings = hypothesis.settings(
         hypothesis.settings.get_profile("default"),
-        max_examples=runs,
+        # Many examples come to the same scenario, or to one with no event.
+        max_examples=4 * runs + 10,
         database=None,
         deadline=None,
         derandomize=False,
