@@ -1,0 +1,104 @@
+"""The demo, the example receivers and the code in the docs all run."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from click.testing import CliRunner
+
+from arcade_harness.cli import main
+from arcade_harness.demo.receiver import Receiver
+from tests.support import SECRET
+from tests.support.programs import program
+from tests.support.server import run_command, serve
+from tests.support.shop import Shop
+
+# The pages whose examples other tests run, beside the features that they are about.
+RUN_ELSEWHERE = {"cdata.md"}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def test_the_demo_tells_its_story():
+    done = run_command("demo")
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("connection refused") == 8
+    assert "attempt 9  200 handled" in done.stdout
+    assert "attempt 2  200 duplicate" in done.stdout
+
+
+def test_the_demo_fails_if_the_story_does_not_happen(monkeypatch):
+    monkeypatch.setattr(Receiver, "_receive", lambda *request: ("200 OK", "ignored"))
+    result = CliRunner().invoke(main, ["demo"])
+    assert result.exit_code == 1
+    assert "The story did not happen" in result.output
+
+
+@pytest.mark.parametrize(
+    ("framework", "tests", "plugins"),
+    [("fastapi", 2, []), ("flask", 2, []), ("django", 3, ["django"]), ("aiohttp", 2, [])],
+)
+def test_an_example_receiver(pytester, run_pytest, examples, framework, tests, plugins):
+    shutil.copytree(examples / "receivers" / framework, pytester.path, dirs_exist_ok=True)
+    run_pytest(plugins=["asyncio", *plugins]).assert_outcomes(passed=tests)
+
+
+def test_the_python_in_the_docs(pytester, run_pytest, examples):
+    root, expected = examples.parent, 0
+    shutil.copy(examples / "receivers/fastapi/shop.py", pytester.path)
+    for page in [root / "README.md", *root.glob("docs/*.md")]:
+        if page.name not in RUN_ELSEWHERE and (code := "\n\n".join(blocks(page, "python"))):
+            (pytester.path / f"test_{page.stem.replace('-', '_')}.py").write_text(code)
+            expected += code.count("def test_")
+    assert expected > 10
+    run_pytest(plugins=["asyncio"]).assert_outcomes(passed=expected)
+
+
+def test_the_check_in_the_readme_is_real_output(receiver, examples):
+    [shown] = blocks(examples.parent / "README.md", "text")
+    receiver.respond = Shop("no_dedup").over_http
+    effects = ["--effects-url", receiver.url.replace("/events", "/effects")]
+    done = run_command(
+        "check", receiver.url, "--secret", SECRET, "--event-type", "order.paid", *effects
+    )
+    assert done.stdout.startswith(shown)
+
+
+def test_the_curl_session_in_the_docs(receiver, examples):
+    program("curl")
+    [script] = blocks(examples.parent / "docs/server.md", "bash")
+    shop = Shop()
+    receiver.respond = shop.over_http
+    with serve() as served:
+        variables = served.variables | {"RECEIVER_URL": receiver.url, "SECRET": SECRET}
+        environment = {"PATH": os.environ["PATH"]} | variables
+        shown = subprocess.check_output(
+            [program("bash"), "-ec", script], env=environment, text=True
+        )
+    assert '"number":9' in shown
+    assert shop.count() == 1
+
+
+def test_the_links_in_the_docs_lead_somewhere(examples):
+    root = examples.parent
+    pages = [*root.glob("*.md"), *root.glob("docs/*.md")]
+    links = [
+        (page, link)
+        for page in pages
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    ]
+    assert len(links) > 30
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_scenarios_in_the_docs(arcade, examples, tmp_path):
+    written = blocks(examples.parent / "docs/scenarios.md", "yaml")
+    assert written
+    for text in written:
+        file = tmp_path / "documented.arcade.yaml"
+        file.write_text(text)
+        assert arcade.run(file, None).outcome == "passed"
