@@ -38,4 +38,7 @@ export const hidePassword = (url) => url.replace(/^(\w+:\/\/)[^/?#]*@/, "$1â€¢â€
 
 /** The items of a text that has commas or line breaks between them. */
 export const splitList = (text, separator = /[,\n]/) =>
-  text.split(separator).map((item) => item.trim()).filter(Boolean);
+  text
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);

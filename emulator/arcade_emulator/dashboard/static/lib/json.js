@@ -13,7 +13,7 @@ export function decode(text) {
   for (let at = 0; at < tokens.length; at++) {
     if (tokens[at] === "{" && tokens[at - 1] === ":" && PAYLOAD_KEY.test(tokens[at - 2])) {
       const start = at;
-      for (let depth = 1; depth > 0; ) depth += step(tokens[++at]);
+      for (let depth = 1; depth > 0;) depth += step(tokens[++at]);
       kept.push(JSON.stringify(tokens.slice(start, at + 1).join("")));
     } else {
       kept.push(tokens[at]);

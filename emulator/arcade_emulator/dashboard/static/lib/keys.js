@@ -10,7 +10,7 @@ const remembered = () => JSON.parse(sessionStorage.getItem("keys") ?? "{}");
 export const keyOf = (project) => remembered()[project];
 
 /** Passing no key forgets the project's. */
-function remember(project, key) {
+export function remember(project, key) {
   const keys = remembered();
   delete keys[project];
   sessionStorage.setItem("keys", JSON.stringify({ ...keys, [project]: key }));
@@ -32,8 +32,10 @@ async function projectOf(key) {
 function enter(project, key) {
   remember(project, key);
   const from = route.get().project;
+  // Another world may have the same project, but none of its ids.
+  const otherWorld = credentials.get()?.project === project;
   credentials.set({ project, key });
-  if (from !== project) go(homeOf(project), { replace: from === null });
+  if (from !== project || otherWorld) go(homeOf(project), { replace: from === null });
 }
 
 export async function signIn(key) {

@@ -38,7 +38,10 @@ export function useLive(load, subject) {
       const number = ++asked;
       const loading = load();
       underWay.add(loading);
-      const outcome = await loading.then((data) => ({ data }), (error) => ({ error }));
+      const outcome = await loading.then(
+        (data) => ({ data }),
+        (error) => ({ error }),
+      );
       underWay.delete(loading);
       if (!loaders.has(loader) || number < shown) return;
       shown = number;

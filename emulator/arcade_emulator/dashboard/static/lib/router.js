@@ -26,7 +26,8 @@ export const homeOf = (project) => `${ROOT}/${project}/events`;
 export const link = (path, query) => `${ROOT}/${route.get().project}/${path}${queryString(query)}`;
 
 /** This view, with some of its query changed. */
-export const here = (change) => location.pathname + queryString({ ...route.get().query, ...change });
+export const here = (change) =>
+  location.pathname + queryString({ ...route.get().query, ...change });
 
 export function go(url, { replace = false } = {}) {
   const same = url === location.pathname + location.search;

@@ -14,7 +14,8 @@ function draw([event, webhooks]) {
     Id: html`<${Copyable} text=${event.id} />`,
     Time: html`<${Time} at=${event.timestamp} />`,
     Source: html`<${Source} event=${event} />`,
-    "Source id": event.source_id && html`<${Copyable} text=${event.source_id} what="source's id" />`,
+    "Source id":
+      event.source_id && html`<${Copyable} text=${event.source_id} what="source's id" />`,
   };
   const toWebhooks = html`<a class="button" href=${link("webhooks")}>Go to Webhooks</a>`;
   const delivery = (each) => {
@@ -29,13 +30,15 @@ function draw([event, webhooks]) {
       <${Card} title="Details"><${Facts} of=${facts} /><//>
       <${JsonCard} title="Data" text=${event.data} />
     </div>
-    ${event.deliveries.length
-      ? event.deliveries.map(delivery)
-      : html`<${Card}>
+    ${
+      event.deliveries.length
+        ? event.deliveries.map(delivery)
+        : html`<${Card}>
           <${Empty} icon="webhooks" title="No delivery" action=${toWebhooks}>
             No enabled webhook listed this type at the time. Create one, then use its Replay.
           <//>
-        <//>`}`;
+        <//>`
+    }`;
 }
 
 export function Event({ id }) {

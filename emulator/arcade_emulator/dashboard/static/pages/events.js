@@ -8,7 +8,10 @@ import { Opens } from "../ui/actions.js";
 import { Field, Select } from "../ui/form.js";
 import { Card, Empty, Heading } from "../ui/layout.js";
 
-const SOURCE_OPTIONS = [["", "Any"], ...Object.entries(SOURCES).map(([type, [name]]) => [type, name])];
+const SOURCE_OPTIONS = [
+  ["", "Any"],
+  ...Object.entries(SOURCES).map(([type, [name]]) => [type, name]),
+];
 
 function Filters({ filters, filtered }) {
   const form = useRef();
@@ -51,6 +54,7 @@ export function Events() {
     <//>
     <${Card}>
       <${Filters} filters=${filters} filtered=${filtered} />
-      <${EventList} load=${(query) => control.get("/events", query)} filters=${filters} empty=${empty} />
+      <${EventList} load=${(query) => control.get("/events", query)} filters=${filters}
+        empty=${empty} />
     <//>`;
 }

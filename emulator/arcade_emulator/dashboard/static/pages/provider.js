@@ -19,7 +19,9 @@ function draw({ provider, connections }) {
     Created: html`<${Time} at=${provider.created_at} />`,
   };
   const empty = html`
-    <${Empty} title="No events yet">Each signed, matching callback to the ingress becomes an event.<//>`;
+    <${Empty} title="No events yet">
+      Each signed, matching callback to the ingress becomes an event.
+    <//>`;
   return html`
     <${Heading} title=${provider.provider_id} about=${provider.description}
       badges=${html`<${Badge} status=${provider.status} />`}>
@@ -29,17 +31,23 @@ function draw({ provider, connections }) {
     <//>
     <${Card} title="Details"><${Facts} of=${facts} /><//>
     <${Ingress} provider=${provider} connections=${connections} />
-    ${provider.ingress.eligible_types.length > 0 &&
-    html`<${Card} title="Events">
-      <${EventList} load=${(query) => control.get("/events", query)} filters=${{ source_id: provider.id }}
+    ${
+      provider.ingress.eligible_types.length > 0 &&
+      html`<${Card} title="Events">
+      <${EventList} load=${(query) => control.get("/events", query)}
+        filters=${{ source_id: provider.id }}
         without="Source" empty=${empty} />
-    <//>`}`;
+    <//>`
+    }`;
 }
 
 export function Provider({ id }) {
   async function load() {
     const provider = await withIngress(await arcade.get(`/admin/auth_providers/${id}`));
-    return { provider, connections: await control.all("/connections", { provider_id: provider.provider_id }) };
+    return {
+      provider,
+      connections: await control.all("/connections", { provider_id: provider.provider_id }),
+    };
   }
   return html`<${Live} load=${load}>${draw}<//>`;
 }

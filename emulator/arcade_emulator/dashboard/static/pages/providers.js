@@ -15,7 +15,8 @@ async function create({ id, description }) {
 
 const ProviderDialog = () => html`
   <${FormDialog} title="New auth provider" action="Create" submit=${create}>
-    <${Field} label="Name" name="id" placeholder="linear" hint="Connections use it as their provider_id." />
+    <${Field} label="Name" name="id" placeholder="linear"
+      hint="Connections use it as their provider_id." />
     <${Field} label="Description" name="description" optional />
   <//>`;
 
@@ -42,10 +43,12 @@ export function Providers() {
       Choose New auth provider. Triggers use those named google, slack and github.
     <//>`;
   return html`
-    <${Heading} title="Auth providers" about="The OAuth apps that users connect to, and their ingress.">
+    <${Heading} title="Auth providers"
+      about="The OAuth apps that users connect to, and their ingress.">
       <${Opens} dialog=${ProviderDialog} kind="primary">New auth provider<//>
     <//>
     <${Card}>
-      <${Listing} load=${load} columns=${COLUMNS} empty=${empty} href=${({ id }) => link(`providers/${id}`)} />
+      <${Listing} load=${load} columns=${COLUMNS} empty=${empty}
+        href=${({ id }) => link(`providers/${id}`)} />
     <//>`;
 }

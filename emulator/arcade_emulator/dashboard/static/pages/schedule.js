@@ -23,13 +23,17 @@ export function Schedule({ id }) {
     const edit = html`<${Opens} dialog=${ScheduleDialog} schedule=${schedule}>Edit<//>`;
     const empty = html`
       <${Empty} title="No events yet">
-        ${schedule.next_fire_at ? "Move the clock to its next fire." : "Enable it, or give it a new time."}
+        ${schedule.next_fire_at ? "Move the clock to its next fire." : "Enable it, or edit it."}
       <//>`;
     return html`
       <${Heading} title=${schedule.name} badges=${html`<${ScheduleStatus} schedule=${schedule} />`}>
-        ${schedule.next_fire_at &&
-        html`<button class="primary" onClick=${() => advanceTo(nextFire)}>To the next fire</button>`}
-        <${Toggle} enabled=${schedule.enabled} set=${(enabled) => arcade.patch(path, { enabled })} />
+        ${
+          schedule.next_fire_at &&
+          html`<button class="primary"
+          onClick=${() => advanceTo(nextFire)}>To the next fire</button>`
+        }
+        <${Toggle} enabled=${schedule.enabled}
+          set=${(enabled) => arcade.patch(path, { enabled })} />
         <${Delete} noun="schedule" list="schedules" remove=${() => arcade.delete(path)}
           consequence="It fires no more. The events that it has published stay." />
       <//>

@@ -22,11 +22,14 @@ export function Rule({ schedule: { interval_seconds, cron, timezone, run_at } })
 }
 
 export const ScheduleStatus = ({ schedule: { enabled, next_fire_at } }) =>
-  enabled && !next_fire_at ? html`<${Badge} status="finished" />` : html`<${Enabled} enabled=${enabled} />`;
+  enabled && !next_fire_at
+    ? html`<${Badge} status="finished" />`
+    : html`<${Enabled} enabled=${enabled} />`;
 
 function RuleFields({ rule, schedule }) {
   if (rule === "run_at") {
-    return html`<${TimeField} label="Time" name="run_at" value=${schedule?.run_at ?? fromNow(3600)} />`;
+    return html`<${TimeField} label="Time" name="run_at"
+      value=${schedule?.run_at ?? fromNow(3600)} />`;
   }
   if (rule === "interval_seconds") {
     return html`<${Field} label="Interval in seconds" name="interval_seconds" type="number" min="1"
@@ -43,7 +46,9 @@ function RuleFields({ rule, schedule }) {
 
 /** Creates a schedule, or edits the given one. */
 export function ScheduleDialog({ schedule }) {
-  const [rule, setRule] = useState(RULES.find(([name]) => schedule?.[name])?.[0] ?? "interval_seconds");
+  const [rule, setRule] = useState(
+    RULES.find(([name]) => schedule?.[name])?.[0] ?? "interval_seconds",
+  );
   async function submit({ payload, interval_seconds, ...texts }) {
     const body = {
       ...Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, text.trim()])),
@@ -58,7 +63,8 @@ export function ScheduleDialog({ schedule }) {
       action=${schedule ? "Save" : "Create"} submit=${submit}>
       <div class="fields">
         <${Field} label="Name" name="name" value=${schedule?.name} placeholder="Nightly report" />
-        <${EventTypeField} name="event_type" value=${schedule?.event_type} placeholder="report.due" />
+        <${EventTypeField} name="event_type" value=${schedule?.event_type}
+          placeholder="report.due" />
       </div>
       <${Select} label="Fires" options=${RULES} value=${rule} onChange=${setRule} />
       <${RuleFields} key=${rule} rule=${rule} schedule=${schedule} />
@@ -81,11 +87,13 @@ export function Schedules() {
       Choose New schedule, then move the clock to see it fire.
     <//>`;
   return html`
-    <${Heading} title="Schedules" about="Events that are published at an interval, by a cron rule or once.">
+    <${Heading} title="Schedules"
+      about="Events that are published at an interval, by a cron rule or once.">
       <${Opens} dialog=${ScheduleDialog} kind="primary">New schedule<//>
     <//>
     <${Card}>
-      <${Listing} load=${(query) => arcade.get("/schedules", query)} columns=${COLUMNS} empty=${empty}
+      <${Listing} load=${(query) => arcade.get("/schedules", query)} columns=${COLUMNS}
+        empty=${empty}
         href=${({ id }) => link(`schedules/${id}`)} />
     <//>`;
 }

@@ -45,10 +45,12 @@ function feeding(path, type, connection) {
     return [button, "Send a test mail, then move the clock a minute to the next poll."];
   }
   if (BY_INGRESS.includes(type.slug)) {
-    const button = html`<a class="button" href=${link(`providers/${type.provider_id}`)}>Go to its ingress</a>`;
+    const button = html`<a class="button"
+    href=${link(`providers/${type.provider_id}`)}>Go to its ingress</a>`;
     return [button, "Its events come from signed callbacks to the auth provider's ingress."];
   }
-  const button = html`<${Opens} dialog=${ObserveDialog} path=${path} type=${type}>Send an observation<//>`;
+  const button = html`<${Opens} dialog=${ObserveDialog} path=${path}
+    type=${type}>Send an observation<//>`;
   return [button, "Send an observation. A polled type finds it at its next poll."];
 }
 
@@ -68,15 +70,20 @@ export function Trigger({ id }) {
     const [feed, advice] = feeding(path, type, connection);
     const facts = {
       Id: html`<${Copyable} text=${trigger.id} />`,
-      User: connection ? html`<a href=${link(`users/${connection.id}`)}>${trigger.user_id}</a>` : trigger.user_id,
-      Kind: interval ? `Polls every ${duration(interval)}` : "Called by the provider",
+      User: connection
+        ? html`<a href=${link(`users/${connection.id}`)}>${trigger.user_id}</a>`
+        : trigger.user_id,
+      Kind: type.kind,
+      "Poll interval": interval && duration(interval),
       "Last poll": interval && html`<${Time} at=${trigger.last_polled_at} />`,
       Created: html`<${Time} at=${trigger.created_at} />`,
     };
     const configurable = !BY_INGRESS.includes(type.slug);
     const edit = html`
-      <${Opens} dialog=${ConfigDialog} path=${path} type=${type} config=${trigger.config}>Edit the config<//>`;
-    const badges = html`<${Enabled} enabled=${trigger.enabled} /><${Badge} status=${trigger.health} />`;
+      <${Opens} dialog=${ConfigDialog} path=${path} type=${type}
+        config=${trigger.config}>Edit the config<//>`;
+    const badges = html`<${Enabled} enabled=${trigger.enabled} /><${Badge}
+      status=${trigger.health} />`;
     return html`
       <${Heading} title=${trigger.type_slug} badges=${badges} about=${type.description}>
         ${connection && html`<${Reconnect} connection=${connection} needed=${type.scopes} />`}
@@ -85,15 +92,19 @@ export function Trigger({ id }) {
         <${Delete} noun="trigger" list="triggers" remove=${() => arcade.delete(path)}
           consequence="The events that it has published stay." />
       <//>
-      ${trigger.health_reason &&
-      html`<p class="notice bad">This trigger is unhealthy: ${trigger.health_reason}.</p>`}
+      ${
+        trigger.health_reason &&
+        html`<p class="notice bad">This trigger is unhealthy: ${trigger.health_reason}.</p>`
+      }
       <div class="columns">
         <${Card} title="Details" actions=${configurable && edit}><${Facts} of=${facts} /><//>
-        ${configurable &&
-        html`<div class="stack">
+        ${
+          configurable &&
+          html`<div class="stack">
           <${JsonCard} title="Config" text=${trigger.config} />
           ${interval && html`<${Faults} section="triggers" id=${id} />`}
-        </div>`}
+        </div>`
+        }
       </div>
       <${Card} title="History">
         <${EventList} load=${(query) => arcade.get(`${path}/events`, query)} without="Deliveries"

@@ -40,12 +40,16 @@ function TriggerForm({ types, connections }) {
   const [chosen, setChosen] = useState();
   const type = types.find((each) => each.slug === slug);
   const fitting = connections.filter((each) => each.provider_id === type.provider_id);
-  const account = chosen === NEW_USER ? null : (fitting.find(({ id }) => id === chosen) ?? fitting[0]);
+  const account =
+    chosen === NEW_USER ? null : (fitting.find(({ id }) => id === chosen) ?? fitting[0]);
   async function submit(values) {
     const config = readConfig(type, values);
     const { id, user_id } =
       account ??
-      (await control.post("/connections", { user_id: values.user_id.trim(), provider_id: type.provider_id }));
+      (await control.post("/connections", {
+        user_id: values.user_id.trim(),
+        provider_id: type.provider_id,
+      }));
     const body = { type_slug: slug, user_id, connection_id: id, config };
     go(link(`triggers/${(await arcade.post("/triggers", body)).id}`));
   }
@@ -57,14 +61,21 @@ function TriggerForm({ types, connections }) {
     <${FormDialog} title="New trigger" action="Create" submit=${submit}>
       <${Select} label="Type" hint=${type.description} value=${slug} onChange=${setSlug}
         options=${types.map((each) => [each.slug, each.name])} />
-      <${Select} label="Connected user" options=${accounts} value=${account?.id ?? NEW_USER} onChange=${setChosen} />
-      ${!account && html`<${Field} label="User id" name="user_id" placeholder="user@example.com" />`}
+      <${Select} label="Connected user" options=${accounts} value=${account?.id ?? NEW_USER}
+        onChange=${setChosen} />
+      ${
+        !account &&
+        html`<${Field} label="User id" name="user_id"
+        placeholder="user@example.com" />`
+      }
       <${ConfigFields} key=${slug} type=${type} />
     <//>`;
 }
 
 function TriggerDialog() {
-  const { data } = useLive(() => Promise.all([arcade.all("/trigger_types"), control.all("/connections")]));
+  const { data } = useLive(() =>
+    Promise.all([arcade.all("/trigger_types"), control.all("/connections")]),
+  );
   return data && html`<${TriggerForm} types=${data[0].toReversed()} connections=${data[1]} />`;
 }
 

@@ -21,12 +21,16 @@ const WHY_NO_EVENTS = {
 
 function ExpireDialog({ id }) {
   const submit = ({ reason, after }) =>
-    control.post(`/connections/${id}/expire`, { reason, after: Number(after) || after.trim() || undefined });
+    control.post(`/connections/${id}/expire`, {
+      reason,
+      after: Number(after) || after.trim() || undefined,
+    });
   return html`
     <${FormDialog} title="Expire the connection" action="Expire" submit=${submit}>
       <p>Its triggers are unhealthy until the user reconnects.</p>
       <div class="fields">
-        <${Select} label="Reason" name="reason" options=${plain(["refresh_failed", "no_refresh_token"])} />
+        <${Select} label="Reason" name="reason"
+          options=${plain(["refresh_failed", "no_refresh_token"])} />
         <${Field} label="After" name="after" optional placeholder="Now" hint="Such as 90s or 1h." />
       </div>
     <//>`;
@@ -35,38 +39,58 @@ function ExpireDialog({ id }) {
 function draw([connection, allTriggers, types]) {
   const { id, provider_id, connection_status, reason, expires_at } = connection;
   const triggers = allTriggers.filter((trigger) => trigger.connection_id === id);
+  const provider = link(`providers/${encodeURIComponent(provider_id)}`);
   const facts = {
     Id: html`<${Copyable} text=${id} />`,
-    Provider: html`<a href=${link(`providers/${encodeURIComponent(provider_id)}`)}>${provider_id}</a>`,
+    Provider: html`<a href=${provider}>${provider_id}</a>`,
     Scopes: html`<${Tags} items=${connection.scopes} />`,
     "Bound to": BINDINGS[connection.binding],
     Expires: expires_at && html`<${Time} at=${expires_at} />`,
   };
   const toTriggers = html`<a class="button" href=${link("triggers")}>Go to Triggers</a>`;
   return html`
-    <${Heading} title=${connection.user_id} badges=${html`<${Badge} status=${connection_status} />`}>
+    <${Heading} title=${connection.user_id} badges=${html`<${Badge}
+      status=${connection_status} />`}>
       <${Reconnect} connection=${connection} needed=${scopesOf(triggers, types)} />
       <${SendMail} connection=${connection} />
-      ${connection_status === "active" && html`<${Opens} dialog=${ExpireDialog} id=${id}>Expire<//>`}
-      <${Delete} noun="connection" list="users" remove=${() => arcade.delete(`/admin/user_connections/${id}`)}
+      ${
+        connection_status === "active" &&
+        html`<${Opens} dialog=${ExpireDialog}
+        id=${id}>Expire<//>`
+      }
+      <${Delete} noun="connection" list="users"
+        remove=${() => arcade.delete(`/admin/user_connections/${id}`)}
         consequence="Its triggers become unhealthy for good. Its events stay." />
     <//>
-    ${connection_status === "expired" &&
-    html`<p class="notice bad">This connection has expired, with the reason <code>${reason}</code>.</p>`}
+    ${
+      connection_status === "expired" &&
+      html`<p class="notice bad">
+        This connection has expired, with the reason <code>${reason}</code>.
+      </p>`
+    }
     <${Card} title="Details"><${Facts} of=${facts} /><//>
     <${Card} title="Triggers">
-      ${triggers.length
-        ? html`<${Table} items=${triggers} columns=${TRIGGER_COLUMNS} href=${triggerLink} />`
-        : html`<${Empty} title="No triggers" action=${toTriggers}>Create one to get events from this account.<//>`}
+      ${
+        triggers.length
+          ? html`<${Table} items=${triggers} columns=${TRIGGER_COLUMNS} href=${triggerLink} />`
+          : html`<${Empty} title="No triggers" action=${toTriggers}>
+              Create one to get events from this account.
+            <//>`
+      }
     <//>
     <${Card} title="Lifecycle events">
-      <${EventList} load=${(query) => control.get("/events", query)} filters=${{ source_id: id }} without="Source"
+      <${EventList} load=${(query) => control.get("/events", query)} filters=${{ source_id: id }}
+        without="Source"
         empty=${html`<${Empty} title="No events">${WHY_NO_EVENTS[connection.binding]}<//>`} />
     <//>`;
 }
 
 export function User({ id }) {
   const load = () =>
-    Promise.all([control.get(`/connections/${id}`), arcade.all("/triggers"), arcade.all("/trigger_types")]);
+    Promise.all([
+      control.get(`/connections/${id}`),
+      arcade.all("/triggers"),
+      arcade.all("/trigger_types"),
+    ]);
   return html`<${Live} load=${load}>${draw}<//>`;
 }

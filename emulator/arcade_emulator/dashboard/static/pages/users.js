@@ -9,11 +9,20 @@ import { Card, Empty, Heading } from "../ui/layout.js";
 import { Listing } from "../ui/table.js";
 import { Badge, Tags } from "../ui/values.js";
 
-export const BINDINGS = { project: "This project", organization: "The organization", mcp: "An MCP server" };
+export const BINDINGS = {
+  project: "This project",
+  organization: "The organization",
+  mcp: "An MCP server",
+};
 
 async function connect({ user_id, provider_id, binding, scopes }) {
   const listed = splitList(scopes, /[\s,]/);
-  const body = { user_id: user_id.trim(), provider_id, binding, scopes: listed.length ? listed : undefined };
+  const body = {
+    user_id: user_id.trim(),
+    provider_id,
+    binding,
+    scopes: listed.length ? listed : undefined,
+  };
   go(link(`users/${(await control.post("/connections", body)).id}`));
 }
 
@@ -51,7 +60,8 @@ export function Users() {
       <${Opens} dialog=${ConnectDialog} kind="primary">Connect a user<//>
     <//>
     <${Card}>
-      <${Listing} load=${(query) => control.get("/connections", query)} columns=${COLUMNS} empty=${empty}
+      <${Listing} load=${(query) => control.get("/connections", query)} columns=${COLUMNS}
+        empty=${empty}
         href=${({ id }) => link(`users/${id}`)} />
     <//>`;
 }

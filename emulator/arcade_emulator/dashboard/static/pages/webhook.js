@@ -19,7 +19,9 @@ import { showSecret, WebhookDialog } from "./webhooks.js";
 const COLUMNS = {
   Event: (delivery) => delivery.event_type,
   Status: (delivery) =>
-    html`<span class="actions"><${Badge} status=${delivery.status} /><${Retry} delivery=${delivery} /></span>`,
+    html`<span class="actions">
+      <${Badge} status=${delivery.status} /><${Retry} delivery=${delivery} />
+    </span>`,
   Attempts: (delivery) => delivery.attempts.length,
   "Last answer": ({ attempts }) => (attempts.length ? outcome(attempts.at(-1)) : html`<${None} />`),
   "Next attempt": (delivery) => html`<${Time} at=${delivery.next_attempt_at} />`,
@@ -38,11 +40,15 @@ function RotateDialog({ path }) {
 function Deliveries({ path }) {
   const { status = "" } = route.use().query;
   const tab = (each) => html`
-    <a href=${here({ status: each, offset: 0 })} aria-current=${each === status}>${each || "all"}</a>`;
+    <a href=${here({ status: each, offset: 0 })} aria-current=${each === status}>
+      ${each || "all"}
+    </a>`;
   const actions = html`
     <nav class="tabs" aria-label="Status">${["", "pending", "succeeded", "dead"].map(tab)}</nav>
-    <${Opens} dialog=${RecoverDialog} path=${path}>Recover<//>
-    <${Opens} dialog=${ReplayDialog} path=${path}>Replay<//>`;
+    <div class="actions">
+      <${Opens} dialog=${RecoverDialog} path=${path}>Recover<//>
+      <${Opens} dialog=${ReplayDialog} path=${path}>Replay<//>
+    </div>`;
   const empty = status
     ? html`<${Empty} title="No ${status} deliveries">Choose All to see the others.<//>`
     : html`<${Empty} title="No deliveries yet">
@@ -68,16 +74,20 @@ export function Webhook({ id }) {
       <${Opens} dialog=${RotateDialog} path=${path}>Rotate the secret<//>
       <${Opens} dialog=${WebhookDialog} webhook=${webhook}>Edit<//>`;
     return html`
-      <${Heading} title=${hidePassword(webhook.url)} badges=${html`<${Enabled} enabled=${webhook.enabled} />`}>
-        <${Opens} dialog=${EmitDialog} kind="primary" type=${webhook.event_types[0]}>Emit an event<//>
+      <${Heading} title=${hidePassword(webhook.url)} badges=${html`<${Enabled}
+        enabled=${webhook.enabled} />`}>
+        <${Opens} dialog=${EmitDialog} kind="primary"
+          type=${webhook.event_types[0]}>Emit an event<//>
         <${Toggle} enabled=${webhook.enabled} set=${(enabled) => arcade.patch(path, { enabled })} />
         <${Delete} noun="webhook" list="webhooks" remove=${() => arcade.delete(path)}
           consequence="Its pending deliveries are canceled. The events stay." />
       <//>
-      ${!webhook.enabled &&
-      html`<p class="notice">
-        While it is disabled, pending deliveries wait and new events get none. Replay finds those later.
-      </p>`}
+      ${
+        !webhook.enabled &&
+        html`<p class="notice">
+        While it is disabled, pending deliveries wait and new events get none until you replay.
+      </p>`
+      }
       <div class="columns">
         <${Card} title="Details" actions=${actions}><${Facts} of=${facts} /><//>
         <${Faults} section="webhooks" id=${id} />

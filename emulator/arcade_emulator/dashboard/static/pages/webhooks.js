@@ -33,7 +33,7 @@ export function WebhookDialog({ webhook }) {
       <${Field} label="URL" name="url" value=${webhook?.url} inputmode="url"
         placeholder="http://127.0.0.1:8000/events" />
       <${Field} label="Event types" name="types" rows="3" value=${listed} placeholder="order.paid"
-        hint="One on each line, or with commas between. They match exactly: there are no wildcards." />
+        hint="With commas or line breaks between. They match exactly, with no wildcards." />
     <//>`;
 }
 
@@ -74,6 +74,7 @@ export function Webhooks() {
       <${Opens} dialog=${WebhookDialog} kind="primary">New webhook<//>
     <//>
     <${Card}>
-      <${Listing} load=${load} columns=${COLUMNS} empty=${empty} href=${({ id }) => link(`webhooks/${id}`)} />
+      <${Listing} load=${load} columns=${COLUMNS} empty=${empty}
+        href=${({ id }) => link(`webhooks/${id}`)} />
     <//>`;
 }

@@ -15,13 +15,22 @@ function Request({ request, body }) {
     <p><code>POST ${hidePassword(request.url)}</code></p>
     <${Headers} label="Request headers" pairs=${Object.entries(request.headers)} />
     <${Text} label="Request body">${request.body}<//>
-    ${request.body !== body && html`<p class="muted">The fault changed this body after signing.</p>`}`;
+    ${
+      request.body !== body &&
+      html`<p
+    class="muted">The fault changed this body after signing.</p>`
+    }`;
 }
 
-const Answer = ({ attempt: { status_code, duration_ms, error, response_headers, response_body } }) => html`
+const Answer = ({
+  attempt: { status_code, duration_ms, error, response_headers, response_body },
+}) => html`
   ${status_code && html`<p><code>${status_code} after ${number(duration_ms)} ms</code></p>`}
   ${error && html`<p class="notice bad">${error}</p>`}
-  ${response_headers.length > 0 && html`<${Headers} label="Answer headers" pairs=${response_headers} />`}
+  ${
+    response_headers.length > 0 &&
+    html`<${Headers} label="Answer headers" pairs=${response_headers} />`
+  }
   ${response_body && html`<${Text} label="Answer body">${response_body}<//>`}`;
 
 export const Attempt = ({ attempt, body, children }) => html`

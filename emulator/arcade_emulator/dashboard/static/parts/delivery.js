@@ -26,7 +26,8 @@ async function copyAsCurl(delivery) {
 }
 
 function story({ status, attempts, next_attempt_at }, webhook, now) {
-  const span = attempts.length && secondsBetween(attempts[0].attempted_at, attempts.at(-1).attempted_at);
+  const span =
+    attempts.length && secondsBetween(attempts[0].attempted_at, attempts.at(-1).attempted_at);
   const made = count(attempts.length, "attempt") + (span ? ` over ${duration(span)}` : "");
   if (status === "succeeded") return `Accepted after ${made}.`;
   if (status === "dead") return `Given up after ${made}.`;
@@ -51,7 +52,8 @@ export function Delivery({ delivery, webhook }) {
     <section class="card delivery" ref=${element} aria-label="Delivery ${delivery.id}">
       <header>
         <div>
-          <div class="title"><h2>Delivery to ${target}</h2><${Badge} status=${delivery.status} /></div>
+          <div class="title"><h2>Delivery to ${target}</h2><${Badge}
+            status=${delivery.status} /></div>
           <p class="muted">${story(delivery, webhook, now)}</p>
         </div>
         <div class="actions">
@@ -60,9 +62,11 @@ export function Delivery({ delivery, webhook }) {
         </div>
       </header>
       <${Timeline} delivery=${delivery} selected=${attempt} />
-      ${attempt &&
-      html`<${Attempt} attempt=${attempt} body=${delivery.body}>
+      ${
+        attempt &&
+        html`<${Attempt} attempt=${attempt} body=${delivery.body}>
         ${webhook && html`<${Action} run=${() => copyAsCurl(delivery)}>Copy as curl<//>`}
-      <//>`}
+      <//>`
+      }
     </section>`;
 }

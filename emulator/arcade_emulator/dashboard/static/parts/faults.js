@@ -7,7 +7,12 @@ import { Field, FormDialog, plain, Select } from "../ui/form.js";
 import { Card, Live } from "../ui/layout.js";
 
 const whole = (name, label, value, limits) => ({ name, label, value, type: "number", ...limits });
-const wait = (value) => ({ name: "seconds", label: "By", value, hint: "Seconds, or text such as 1m30s." });
+const wait = (value) => ({
+  name: "seconds",
+  label: "By",
+  value,
+  hint: "Seconds, or text such as 1m30s.",
+});
 
 /** By section and kind: what a fault does, and then its own fields. */
 const KINDS = {
@@ -18,11 +23,20 @@ const KINDS = {
     ],
     refuse: ["The connection is refused."],
     timeout: ["No answer comes. The wait passes on the emulator's clock."],
-    lose_response: ["The receiver handles the attempt, but its answer is lost, so a retry follows."],
+    lose_response: [
+      "The receiver handles the attempt, but its answer is lost, so a retry follows.",
+    ],
     duplicate: [
       "The receiver gets the same attempt more than once.",
       whole("copies", "Copies in all", 2, { min: 2, max: 100 }),
-      { name: "at_once", label: "Sent", options: [["false", "One after another"], ["true", "At once"]] },
+      {
+        name: "at_once",
+        label: "Sent",
+        options: [
+          ["false", "One after another"],
+          ["true", "At once"],
+        ],
+      },
     ],
     delay: ["The attempt is held back, so that later events overtake it.", wait("30s")],
     skew: [
@@ -34,7 +48,9 @@ const KINDS = {
       { name: "part", label: "Part", options: plain(["body", "signature"]) },
     ],
   },
-  schedules: { late: ["The event is published up to 60 s late, with its scheduled time.", wait("30s")] },
+  schedules: {
+    late: ["The event is published up to 60 s late, with its scheduled time.", wait("30s")],
+  },
   triggers: { fail_poll: ["The poll fails. What it would have found waits for the next one."] },
 };
 
@@ -56,9 +72,13 @@ function FaultDialog({ section, id }) {
   }
   const extent =
     lasts === "times"
-      ? whole("times", "Times", 1, { min: 1, hint: section === "webhooks" ? "8 failures make a delivery dead." : null })
+      ? whole("times", "Times", 1, {
+          min: 1,
+          hint: section === "webhooks" ? "8 failures make a delivery dead." : null,
+        })
       : { name: "duration", label: "Duration", value: "1h", hint: "Such as 90s or 27h35m5s." };
-  const draw = (field) => html`<${field.options ? Select : Field} key="${kind} ${field.name}" ...${field} />`;
+  const draw = (field) =>
+    html`<${field.options ? Select : Field} key="${kind} ${field.name}" ...${field} />`;
   return html`
     <${FormDialog} title="Inject a fault" action="Inject" submit=${submit}>
       <${Select} label="Kind" name="kind" hint=${about} value=${kind} onChange=${setKind}
@@ -66,18 +86,25 @@ function FaultDialog({ section, id }) {
       ${fields.length > 0 && html`<div class="fields">${fields.map(draw)}</div>`}
       <div class="fields">
         <${Select} label="Lasts" value=${lasts} onChange=${setLasts}
-          options=${[["times", "A number of times"], ["duration", "A span of time"]]} />
+          options=${[
+            ["times", "A number of times"],
+            ["duration", "A span of time"],
+          ]} />
         <${Field} key=${lasts} ...${extent} />
       </div>
     <//>`;
 }
 
 function QueuedFault({ fault: { kind, times, duration, ...settings }, times_left, until }) {
-  const details = Object.entries(settings).map(([name, value]) => `${name} ${value}`);
+  const details = Object.entries(settings)
+    .filter(([, value]) => value !== false && value !== null)
+    .map(([name, value]) => (value === true ? name : `${name} ${value}`));
   return html`
     <li>
       <span><code>${kind}</code> ${details.join(", ")}</span>
-      <span class="muted">${until ? `until ${stamp(until)}` : `${count(times_left, "time")} left`}</span>
+      <span class="muted">
+        ${until ? `until ${stamp(until)}` : `${count(times_left, "time")} left`}
+      </span>
     </li>`;
 }
 
@@ -89,9 +116,11 @@ export function Faults({ section, id }) {
       <${Opens} dialog=${FaultDialog} section=${section} id=${id}>Inject a fault<//>`;
     return html`
       <${Card} title="Faults" actions=${actions}>
-        ${newestFirst.length
-          ? html`<ol class="faults">${newestFirst.toReversed().map(QueuedFault)}</ol>`
-          : html`<p class="body muted">None is queued. Inject one to see how your receiver copes.</p>`}
+        ${
+          newestFirst.length
+            ? html`<ol class="faults">${newestFirst.toReversed().map(QueuedFault)}</ol>`
+            : html`<p class="body muted">None is queued. Inject one to rehearse a failure.</p>`
+        }
       <//>`;
   };
   return html`<${Live} load=${() => control.all(path)}>${draw}<//>`;

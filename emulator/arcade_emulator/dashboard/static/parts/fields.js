@@ -9,14 +9,16 @@ import { Field } from "../ui/form.js";
 export function EventTypeField(field) {
   const { data: webhooks = [] } = useLive(() => arcade.all("/webhooks"));
   const types = webhooks.flatMap((webhook) => webhook.event_types);
-  return html`<${Field} label="Event type" placeholder="order.paid" suggestions=${types} ...${field} />`;
+  return html`<${Field} label="Event type" placeholder="order.paid" suggestions=${types}
+    ...${field} />`;
 }
 
 export const JsonField = ({ value = "{}", ...field }) =>
   html`<${Field} rows="6" optional class="mono" value=${indent(value)} ...${field} />`;
 
 export const TimeField = (field) =>
-  html`<${Field} class="mono" hint="RFC 3339, with Z or an offset, on the emulator's clock." ...${field} />`;
+  html`<${Field} class="mono" hint="RFC 3339, with Z or an offset, on the emulator's clock."
+    ...${field} />`;
 
 /** The emulator's time, some seconds from now. */
 export const fromNow = (seconds) =>

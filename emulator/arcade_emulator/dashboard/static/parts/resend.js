@@ -19,12 +19,17 @@ function SinceDialog({ route, outcome, children, ...dialog }) {
     <${FormDialog} submit=${submit} ...${dialog}>
       <p>${children}</p>
       <${Select} label="How far back" options=${REACHES} value=${reach} onChange=${setReach} />
-      ${reach === "since" && html`<${TimeField} label="Since" name="since" value=${fromNow(-86400)} />`}
+      ${
+        reach === "since" &&
+        html`<${TimeField} label="Since" name="since"
+        value=${fromNow(-86400)} />`
+      }
     <//>`;
 }
 
 export const RecoverDialog = ({ path }) => html`
-  <${SinceDialog} title="Recover dead deliveries" action="Recover" route="${path}/recover_deliveries"
+  <${SinceDialog} title="Recover dead deliveries" action="Recover"
+    route="${path}/recover_deliveries"
     outcome=${(amount) => `Requeued ${count(amount, "dead delivery", "dead deliveries")}.`}>
     Each dead delivery starts a new run of attempts, under the same id.
   <//>`;

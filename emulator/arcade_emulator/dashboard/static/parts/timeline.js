@@ -5,6 +5,8 @@ import { world } from "../lib/live.js";
 import { html } from "../lib/preact.js";
 import { here } from "../lib/router.js";
 
+const DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
+
 export const accepted = ({ status_code }) => status_code >= 200 && status_code < 300;
 export const outcome = (attempt) => attempt.status_code ?? "no answer";
 
@@ -29,7 +31,12 @@ export function Timeline({ delivery, selected }) {
     const weight = previous ? 1 + Math.log1p(Math.max(0, secondsBetween(previous, time))) : 0;
     const result = attempt ? outcome(attempt) : "planned";
     const label = `Attempt ${at + 1}: ${result}, ${stamp(time)}`;
-    const content = html`<b>${at + 1}</b><span>${result}</span><small>${time.slice(11, 19)}</small>`;
+    const newDay = previous && previous.slice(0, 10) !== time.slice(0, 10);
+    const content = html`
+      <b>${at + 1}</b>
+      <span>${result}</span>
+      <small>${time.slice(11, 19)}</small>
+      ${newDay && html`<small>${DAY.format(new Date(time))}</small>`}`;
     const point = attempt
       ? html`<a class="point" data-replace href=${here({ delivery: delivery.id, attempt: at + 1 })}
           aria-label=${label} title=${label} aria-current=${attempt === selected}>${content}</a>`
@@ -37,10 +44,16 @@ export function Timeline({ delivery, selected }) {
     return html`
       <li key=${at} class=${!attempt ? "planned" : accepted(attempt) ? "good" : "bad"}
         style=${{ "--weight": weight }}>
-        ${previous && html`<${Wait} from=${previous} to=${time} showNow=${at === attempts.length} />`}
+        ${
+          previous &&
+          html`<${Wait} from=${previous} to=${time}
+          showNow=${at === attempts.length} />`
+        }
         ${point}
       </li>`;
   }
 
-  return times.length > 0 && html`<ol class="timeline" aria-label="Attempts">${times.map(stop)}</ol>`;
+  return (
+    times.length > 0 && html`<ol class="timeline" aria-label="Attempts">${times.map(stop)}</ol>`
+  );
 }

@@ -23,7 +23,8 @@ function move(plan) {
     try {
       if (!stop.signal.aborted) await travel(plan, stop.signal);
     } catch (error) {
-      notify(stop.signal.aborted ? "Stopped the clock's advance." : error.message, !stop.signal.aborted);
+      if (stop.signal.aborted) notify("The advance was stopped.");
+      else notify(error.message, true);
     }
     if (moves === own) moving.set(null);
     refresh();
@@ -38,14 +39,16 @@ async function travel(plan, signal) {
 }
 
 /** A move to the time that `find` gives when its turn comes: the one on screen may have passed. */
-const towards = (find) => async ({ now, mode }) => {
-  const time = await find();
-  if (!time) throw new Error("Nothing more is planned.");
-  const seconds = secondsBetween(now, time);
-  // A running clock may pass `to` while the request travels. Date has dropped the microseconds.
-  const exact = mode === "frozen" && seconds >= 0;
-  return ["/clock/advance", exact ? { to: time } : { seconds: Math.max(0, seconds + 0.001) }];
-};
+const towards =
+  (find) =>
+  async ({ now, mode }) => {
+    const time = await find();
+    if (!time) throw new Error("Nothing more is planned.");
+    const seconds = secondsBetween(now, time);
+    // A running clock may pass `to` while the request travels. Date has dropped the microseconds.
+    const exact = mode === "frozen" && seconds >= 0;
+    return ["/clock/advance", exact ? { to: time } : { seconds: Math.max(0, seconds + 0.001) }];
+  };
 
 export const advanceTo = (find) => move(towards(find));
 

@@ -1,6 +1,6 @@
 // Asking for a key, and moving between projects.
 import { emulator } from "../lib/api.js";
-import { keyOf, signIn } from "../lib/keys.js";
+import { keyOf, remember, signIn } from "../lib/keys.js";
 import { world } from "../lib/live.js";
 import { html, useLayoutEffect } from "../lib/preact.js";
 import { homeOf, route } from "../lib/router.js";
@@ -51,6 +51,7 @@ function NewProject() {
   async function submit({ org_id, project_id }) {
     const body = { org_id: org_id.trim(), project_id: project_id.trim() };
     const { api_key } = await emulator.post("/projects", body);
+    remember(`${body.org_id}/${body.project_id}`, api_key);
     const open = () => signIn(api_key);
     openDialog(html`
       <${SecretDialog} title="The project's API key" what="key" secret=${api_key} done=${open}>

@@ -42,12 +42,15 @@ function Page({ section, id }) {
   }
   const { name, List, Detail } = SECTIONS.get(section);
   if (!id) return html`<${List} />`;
-  return html`<a class="back" href=${link(section)}>‹ All ${name.toLowerCase()}</a><${Detail} id=${id} />`;
+  return html`
+    <a class="back" href=${link(section)}>‹ All ${name.toLowerCase()}</a>
+    <${Detail} id=${id} />`;
 }
 
 export function Shell() {
   const { section, id } = route.use();
   const { data, error } = useLive(readWorld);
+  // Not in an effect: the first drawing of a page needs the time already.
   if (data && data !== world.get()) world.set(data);
   const problem = error && html`<p class="notice bad" role="alert">${error.message}</p>`;
   if (!data) return problem;

@@ -3,7 +3,7 @@ import { change } from "../lib/live.js";
 import { html, useState } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
 import { FormDialog } from "./form.js";
-import { notify, openDialog } from "./overlays.js";
+import { dismiss, notify, openDialog } from "./overlays.js";
 
 /** Calls `run`, and tells what it returned or why it failed. */
 export function Action({ run, kind, children }) {
@@ -11,6 +11,7 @@ export function Action({ run, kind, children }) {
   async function click() {
     if (busy) return;
     setBusy(true);
+    dismiss();
     try {
       const outcome = await change(run);
       if (typeof outcome === "string") notify(outcome);

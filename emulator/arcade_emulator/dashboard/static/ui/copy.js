@@ -13,7 +13,7 @@ export async function copy(text) {
     openDialog(html`
       <${Dialog} title="Copy by hand">
         <p>The browser does not let this page use the clipboard.</p>
-        <textarea readonly rows="8" aria-label="Text to copy" value=${text}
+        <textarea class="mono" readonly rows="8" aria-label="Text to copy" value=${text}
           onFocus=${(event) => event.target.select()} />
       <//>`);
     return false;
@@ -34,4 +34,5 @@ export function CopyButton({ text, what }) {
 }
 
 export const Copyable = ({ text, what = "id" }) =>
-  html`<span class="copyable"><code>${text}</code><${CopyButton} text=${text} what=${what} /></span>`;
+  html`<span class="copyable"><code>${text}</code><${CopyButton} text=${text}
+    what=${what} /></span>`;

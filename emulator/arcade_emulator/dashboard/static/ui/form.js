@@ -2,7 +2,7 @@ import { change } from "../lib/live.js";
 import { html, useId, useState } from "../lib/preact.js";
 import { closeDialog, currentDialog, Dialog, Message, notify } from "./overlays.js";
 
-/** `submit` gets the fields by name. If it throws, the cause is shown and all that was typed stays. */
+/** `submit` gets the fields by name. If it throws, the cause is shown and the fields stay. */
 export function Form({ submit, action, kind = "primary", cancel, children }) {
   const [{ busy, error }, setState] = useState({ busy: false });
   async function send(event) {
@@ -67,10 +67,12 @@ export function Field({ label, hint, value = "", optional, suggestions, ...attri
       ...${own}
       ...${attributes}
     />
-    ${suggestions &&
-    html`<datalist id="${own.id}-list">
+    ${
+      suggestions &&
+      html`<datalist id="${own.id}-list">
       ${[...new Set(suggestions)].map((each) => html`<option key=${each} value=${each} />`)}
-    </datalist>`}`;
+    </datalist>`
+    }`;
   return html`<${Labelled} label=${label} hint=${hint} control=${control} />`;
 }
 

@@ -27,13 +27,18 @@ export function Card({ title, actions, children }) {
   const id = useId();
   return html`
     <section class="card" aria-labelledby=${title && id}>
-      ${title && html`<header><h2 id=${id}>${title}</h2><div class="actions">${actions}</div></header>`}
+      ${
+        title &&
+        html`<header><h2 id=${id}>${title}</h2><div
+      class="actions">${actions}</div></header>`
+      }
       ${children}
     </section>`;
 }
 
 export const JsonCard = ({ title, text }) => html`
-  <${Card} title=${title} actions=${html`<${CopyButton} text=${text} what=${title.toLowerCase()} />`}>
+  <${Card} title=${title} actions=${html`<${CopyButton} text=${text}
+    what=${title.toLowerCase()} />`}>
     <${Json} text=${text} label="${title} as JSON" />
   <//>`;
 

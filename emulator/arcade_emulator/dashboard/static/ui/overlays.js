@@ -9,11 +9,16 @@ const dialog = store(null);
 const toast = store(null);
 let opened = 0;
 
-export const openDialog = (content) => dialog.set({ content, key: ++opened });
+export function openDialog(content) {
+  dismiss();
+  dialog.set({ content, key: ++opened });
+}
+
+export const dismiss = () => toast.set(null);
 export const closeDialog = () => dialog.set(null);
 export const currentDialog = dialog.get;
 
-/** A message replaces the one before it. A failure stays until then, or until it is dismissed. */
+/** A message replaces the one before it. A failure stays until the user acts again. */
 export function notify(text, failed = false) {
   const message = { text, failed };
   toast.set(message);
@@ -58,11 +63,13 @@ export function Overlays() {
   return html`
     ${open && html`<div key=${open.key}>${open.content}</div>`}
     <div class="toasts" role="status">
-      ${message &&
-      html`<div class="toast ${message.failed ? "failed" : ""}">
+      ${
+        message &&
+        html`<div class="toast ${message.failed ? "failed" : ""}">
         <p><${Message} text=${message.text} /></p>
-        <${Close} label="Dismiss" onClick=${() => toast.set(null)} />
-      </div>`}
+        <${Close} label="Dismiss" onClick=${dismiss} />
+      </div>`
+      }
     </div>`;
 }
 

@@ -9,8 +9,12 @@ export function Table({ items, columns, href }) {
   const open = (item) => (event) => {
     if (!event.target.closest("a, button") && getSelection().isCollapsed) go(href(item));
   };
-  const cell = (item) => ([name, show], at) =>
-    html`<td data-label=${name}>${at ? show(item) : html`<a href=${href(item)}>${show(item)}</a>`}</td>`;
+  const cell =
+    (item) =>
+    ([name, show], at) =>
+      html`<td data-label=${name}>
+        ${at ? show(item) : html`<a href=${href(item)}>${show(item)}</a>`}
+      </td>`;
   return html`
     <table>
       <thead><tr>${cells.map(([name]) => html`<th scope="col">${name}</th>`)}</tr></thead>

@@ -17,7 +17,8 @@ export function Badge({ status, children }) {
   return html`<span class="badge ${tone}">${children ?? status}</span>`;
 }
 
-export const Enabled = ({ enabled }) => html`<${Badge} status=${enabled ? "enabled" : "disabled"} />`;
+export const Enabled = ({ enabled }) =>
+  html`<${Badge} status=${enabled ? "enabled" : "disabled"} />`;
 
 export const None = ({ children = "None" }) => html`<span class="muted">${children}</span>`;
 
