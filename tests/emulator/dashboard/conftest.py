@@ -1,0 +1,107 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import START
+from tests.support.programs import program
+from tests.support.server import serve
+
+PATIENCE_MS = 30_000
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+    "--no-first-run",
+]
+
+
+def launch_chromium(playwright):
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    return playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+
+
+class Dashboard:
+    """A tab, driven by what a user sees: roles, labels and text."""
+
+    def __init__(self, page, origin):
+        self.page, self.origin = page, origin
+        self.main = page.get_by_role("main")
+        self.dialog = page.get_by_role("dialog")
+        self.heading = page.locator(".heading")
+        self.rows = page.locator("tbody tr")
+        self.clock = page.get_by_role("timer")
+        self.message = page.get_by_role("status")
+        self.errors, self.urls = [], []
+        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("request", lambda request: self.urls.append(request.url))
+
+    def open(self, view):
+        self.page.goto(f"{self.origin}/dashboard/org_123/proj_123/{view}")
+
+    def follow(self, name):
+        self.page.get_by_role("link", name=name, exact=True).first.click()
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def card(self, name):
+        return self.page.get_by_role("region", name=name)
+
+    def send(self, action, fields=None):
+        """Fills in the open dialog by its labels, and sends it."""
+        for label, value in (fields or {}).items():
+            field = self.dialog.get_by_label(label, exact=True)
+            if field.evaluate("field => field.tagName") == "SELECT":
+                field.select_option(value)
+            else:
+                field.fill(value)
+        self.dialog.get_by_role("button", name=action, exact=True).click()
+
+    def submit(self, opener, action, fields=None):
+        self.click(opener)
+        self.send(action, fields)
+        expect(self.dialog).to_have_count(0)
+
+    def take_secret(self):
+        secret = self.dialog.locator(".secret code").inner_text()
+        self.send("Done")
+        expect(self.dialog).to_have_count(0)
+        return secret
+
+    def excuse(self, cause):
+        """Chromium logs each refused request as an error, even one that a test asked for."""
+        assert any(cause in error for error in self.errors)
+        self.errors[:] = [error for error in self.errors if cause not in error]
+
+
+@pytest.fixture(scope="session")
+def default_key_server():
+    with serve("--clock", "frozen", "--start-time", START) as served:
+        yield served
+
+
+@pytest.fixture
+def api(default_key_server):
+    """The server's own world, since that is the one that the dashboard opens unasked."""
+    default_key_server.api.call("POST", "/_emulator/reset")
+    return default_key_server.api
+
+
+# Playwright keeps an event loop running on this thread, which other modules' tests must not meet.
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright, launch_chromium(playwright) as browser:
+        yield browser
+
+
+@pytest.fixture
+def dashboard(browser, api):
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        dashboard = Dashboard(context.new_page(), api.origin)
+        yield dashboard
+        assert dashboard.errors == []
+        assert [url for url in dashboard.urls if not url.startswith(f"{dashboard.origin}/")] == []
