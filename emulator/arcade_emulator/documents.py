@@ -1,5 +1,6 @@
 """Reads a YAML or JSON file into checked types, and points at the line of whatever is wrong."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any, TypeVar
@@ -7,8 +8,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect as types
 from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.reader import ReaderError
 
 from arcade_emulator.core import wire
 from arcade_emulator.core.errors import BadInput, FileError, suggest
@@ -20,6 +22,7 @@ _MAX_LEVELS = wire.MAX_DEPTH + 8
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF|nan|NaN|NAN)")
 _NOT_FINITE_JSON = ("NaN", "Infinity", "-Infinity")
+_PLAIN_IN_JSON_ONLY = re.compile(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _WORDS = {
     **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
     **dict.fromkeys(["true", "True", "TRUE"], True),
@@ -38,8 +41,10 @@ class Document:
         self.path = path
         self._lines: dict[Place, int] = {}
         self._nodes = self._characters = 0
-        root = self._compose()
-        self.value: Any = {} if root is None else self._value(root, ())
+        self._is_json = path.suffix.lower() == ".json"
+        root = self._compose(self._read_text())
+        value = None if root is None else self._value(root, ())
+        self.value: Any = {} if value is None else value
 
     def read(self, kind: type[T], place: Place = ()) -> T:
         """The value at a place, checked against a type."""
@@ -73,20 +78,38 @@ class Document:
             place = (*place, key[1])
         return FileError(self.path, self.line(place), cause)
 
-    def _compose(self) -> Node | None:
+    def _read_text(self) -> str:
         try:
             with self.path.open("rb") as file:
                 content = file.read(wire.MAX_BODY + 1)
             if len(content) > wire.MAX_BODY:
                 raise FileError(self.path, 1, "the file is larger than the limit of 1 MiB")
-            root: Node | None = YAML(typ="base", pure=True).compose(content)
+            return content.decode(json.detect_encoding(content))
         except OSError as error:
             raise FileError(self.path, None, error.strerror) from None
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise FileError(self.path, line, "the file is not UTF-8 or UTF-16 text") from None
+
+    def _compose(self, text: str) -> Node | None:
+        yaml = YAML(typ="base", pure=True)
+        yaml.composer.warn_double_anchors = False
+        try:
+            if self._is_json:
+                text = _json_as_yaml(text)
+            root: Node | None = yaml.compose(text)
+        except json.JSONDecodeError as error:
+            raise FileError(self.path, error.lineno, f"not valid JSON: {error.msg}") from None
         except MarkedYAMLError as error:
-            mark = error.problem_mark or error.context_mark
-            raise FileError(self.path, mark.line + 1, error.problem or error.context) from None
-        except YAMLError:
-            raise FileError(self.path, None, "the file is not UTF-8 or UTF-16 text") from None
+            mark, cause = error.problem_mark or error.context_mark, error.problem or error.context
+            if "alias" in f"{error.context} {cause}":
+                cause += "; quote a value that starts with *"
+            elif "'\\t'" in cause:
+                cause = "YAML takes no tab here; use spaces"
+            raise FileError(self.path, mark.line + 1, cause) from None
+        except ReaderError as error:
+            line = text.count("\n", 0, error.position) + 1
+            raise FileError(self.path, line, "the text has a control character") from None
         except RecursionError:
             raise FileError(self.path, None, wire.TOO_DEEP) from None
         except (ValueError, OverflowError, AssertionError) as error:
@@ -100,6 +123,9 @@ class Document:
             raise self.error(place, "the file's aliases expand past the limit on its size")
         if len(place) > _MAX_LEVELS:
             raise self.error(place, wire.TOO_DEEP)
+        if node.ctag.handle and node.ctag.suffix not in ("str", "seq", "map"):
+            tag = node.ctag.handle + node.ctag.suffix
+            raise self.error(place, f"the tag {tag} is not supported; quote it if it is text")
         if isinstance(node, ScalarNode):
             return self._scalar(node, place)
         if isinstance(node, MappingNode):
@@ -131,9 +157,7 @@ class Document:
         text = self._text(node, place)
         if node.style or (node.ctag.handle and node.ctag.suffix == "str"):
             return text
-        if _NOT_FINITE.fullmatch(text) or (
-            self.path.suffix == ".json" and text in _NOT_FINITE_JSON
-        ):
+        if _NOT_FINITE.fullmatch(text) or (self._is_json and text in _NOT_FINITE_JSON):
             raise self.error(place, f"{text} is not a number that JSON can carry")
         return msgspec.Raw(text) if _NUMBER.fullmatch(text) else _WORDS.get(text, text)
 
@@ -145,6 +169,13 @@ class Document:
         except UnicodeError:
             raise self.error(place, "the text has a lone surrogate") from None
         return text
+
+
+def _json_as_yaml(text: str) -> str:
+    """The same values on the same lines, for the one parser that tells where each value is."""
+    # To YAML, a missing comma or a `//` comment would be part of a text.
+    json.loads(text, parse_int=str)
+    return _PLAIN_IN_JSON_ONLY.sub(lambda found: f"\\u{ord(found[0]):04x}", text.replace("\t", " "))
 
 
 _STEP = re.compile(r"\.(\w+)|\[([0-9]+)\]")

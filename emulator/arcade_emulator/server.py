@@ -85,10 +85,6 @@ class Server:
 
             assert self.config.document
             add_connectors(self.app, self.config.document)
-        try:
-            self.worlds.open_main(self._options.db)
-        except Refusal as error:
-            raise StartError(f"{self._options.db}: {error}") from None
         await self._runner.setup()
         try:
             if self._options.reserved:
@@ -99,5 +95,10 @@ class Server:
             number = getattr(error, "errno", None) or 0
             cause = os.strerror(number) if number > 0 else error
             raise StartError(f"Cannot listen on {host}:{port}: {cause}") from None
+        # Only now, so that a server which cannot listen has stored and sent nothing.
+        try:
+            self.worlds.open_main(self._options.db)
+        except Refusal as error:
+            raise StartError(f"{self._options.db}: {error}") from None
         shown = {"0.0.0.0": DEFAULT_HOST, "": DEFAULT_HOST, "::": "::1"}.get(host, host)
         self.origin = str(URL.build(scheme="http", host=shown, port=self._runner.addresses[0][1]))

@@ -119,7 +119,7 @@ class Worlds:
 
     def _populate(self, home: Home, at_start: bool = False) -> None:
         world = home.world
-        # What the config file makes has the same ids after every reset.
+        # What the config file makes has the same ids and secrets after every reset.
         world.random_bytes = random.Random(home.id_seed).randbytes
         try:
             for project in home.first_keys.values():

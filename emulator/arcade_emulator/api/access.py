@@ -58,7 +58,11 @@ async def guard(
         _check_request(request)
         return await handler(request)
     except Refusal as refusal:
-        return error_response(refusal.status, refusal.name, str(refusal))
+        response = error_response(refusal.status, refusal.name, str(refusal))
+        if request.content.exception():
+            # aiohttp hangs up after a body that it cannot decode, so tell the client.
+            response.force_close()
+        return response
     except web.HTTPClientError as error:
         name = error.reason.lower().replace(" ", "_")
         response = error_response(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -60,8 +60,13 @@ class Applied(Record):
     """An entry that a store has seen, so that a restart duplicates nothing."""
 
     kind: ClassVar[str] = "config_entry"
+    slot: str
+    """Its section and key. Several entries may share one."""
     digest: str
     made: str
+
+    def labels(self) -> Iterable[str]:
+        return [self.slot]
 
 
 class Config:
@@ -99,22 +104,34 @@ class Config:
 
     def _apply_section(self, world: World, index: int, section: str, at_start: bool) -> None:
         project = self._projects[index].project
-        seen = Counter[str]()
+        unmatched: dict[str, list[Applied]] = {}
+        changed = []
+        # Unchanged entries are matched first, so that adding or moving one disturbs no other.
         for position, entry in enumerate(getattr(self._projects[index], section) or []):
+            slot, digest = (
+                f"{section}/{entry.key()}",
+                hashlib.sha256(wire.encode(entry)).hexdigest(),
+            )
+            earlier = unmatched.setdefault(
+                slot, [*world.records.all(Applied, project, slot).values()]
+            )
+            if same := next((each for each in earlier if each.digest == digest), None):
+                earlier.remove(same)
+            else:
+                changed.append((position, entry, slot, digest))
+        for position, entry, slot, digest in changed:
             assert self.document
-            seen[entry.key()] += 1
-            name = f"{project}/{section}/{seen[entry.key()]}/{entry.key()}"
-            digest = hashlib.sha256(wire.encode(entry)).hexdigest()
-            before = world.records.find(Applied, name)
-            if before and before.digest == digest:
-                continue
+            before = unmatched[slot].pop(0) if unmatched[slot] else None
             folder = self.document.path.parent
             site = entries.Site(world, project, folder, before.made if before else "", at_start)
             try:
                 made = entry.apply(site)
             except Refusal as error:
                 raise self.document.error(("projects", index, section, position), error) from None
-            world.records.save(Applied(id=name, project=project, digest=digest, made=made))
+            name = before.id if before else world.new_id("cfg")
+            world.records.save(
+                Applied(id=name, project=project, slot=slot, digest=digest, made=made)
+            )
 
     def _problem_with(self, entry: ProjectEntry, key: str) -> str | None:
         if not _is_key(key):

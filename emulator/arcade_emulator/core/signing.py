@@ -3,14 +3,14 @@
 import base64
 import hmac
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 PREFIX = "whsec_"
 
 
-def new_secret() -> str:
-    return PREFIX + base64.b64encode(os.urandom(32)).decode()
+def new_secret(random_bytes: Callable[[int], bytes] = os.urandom) -> str:
+    return PREFIX + base64.b64encode(random_bytes(32)).decode()
 
 
 @lru_cache(maxsize=256)

@@ -2,7 +2,8 @@
 
 import os
 import sqlite3
-from contextlib import closing
+import struct
+from contextlib import suppress
 from pathlib import Path
 
 from arcade_emulator.core.errors import StartError, StoreFailed
@@ -10,6 +11,9 @@ from arcade_emulator.core.errors import StartError, StoreFailed
 APPLICATION_ID = int.from_bytes(b"ArcE", "big")
 FORMAT = 1
 TABLES = ("clock", "records", "streams", "events", "event_links", "deliveries", "attempts")
+_PRIVATE = 0o600
+# The start of a SQLite file: its magic text, `user_version` and `application_id`.
+_HEADER = struct.Struct(">16s44xi4xi")
 
 _SCHEMA = f"""
 BEGIN;
@@ -68,34 +72,39 @@ def explained(error: Exception) -> Exception:
 
 
 def _open_file(path: Path) -> sqlite3.Connection:
-    if path.exists() and path.stat().st_size:
-        _check_format(path)
-    else:
-        # The file holds signing secrets. SQLite gives its log file the same mode.
-        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        path.chmod(0o600)
-    db = sqlite3.connect(path, timeout=0)
+    if path.exists() and not path.is_file():
+        raise StartError(f"{path}: this is not a regular file")
+    with open(os.open(path, os.O_CREAT | os.O_RDWR, _PRIVATE), "rb") as file:
+        if header := file.read(_HEADER.size):
+            _check_format(path, header)
+    # Absolute, or SQLite would take a name such as `:memory:` for an instruction.
+    db = sqlite3.connect(path.absolute(), timeout=0)
     try:
         db.execute("PRAGMA locking_mode = EXCLUSIVE")
         # Made before WAL is on, so that the format is in the file itself and not in its log.
         if not db.execute("PRAGMA application_id").fetchone()[0]:
             db.executescript(_SCHEMA)
+        if db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+            raise sqlite3.DatabaseError("database disk image is malformed")
         db.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT"
         )
     except sqlite3.Error:
         db.close()
         raise
+    # Both hold signing secrets, and a copied file may have come with a wider mode.
+    for suffix in ("", "-wal"):
+        with suppress(FileNotFoundError, PermissionError):
+            os.chmod(f"{path.resolve()}{suffix}", _PRIVATE)
     return db
 
 
-def _check_format(path: Path) -> None:
-    # `immutable` reads without recovering or locking, so a refused file is left untouched.
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as db:
-        [owner] = db.execute("PRAGMA application_id").fetchone()
-        [version] = db.execute("PRAGMA user_version").fetchone()
-    if owner != APPLICATION_ID:
-        raise StartError(f"{path}: this database is not an arcade-emulator store")
+def _check_format(path: Path, header: bytes) -> None:
+    """Without SQLite, which would either change a refused file or, told not to, call one
+    malformed that a crash left in the middle of a checkpoint."""
+    magic, version, owner = _HEADER.unpack(header.ljust(_HEADER.size))
+    if (magic, owner) != (b"SQLite format 3\0", APPLICATION_ID):
+        raise StartError(f"{path}: this file is not an arcade-emulator store")
     if version > FORMAT:
         raise StartError(
             f"{path}: its format {version} is newer than this release reads ({FORMAT}); "

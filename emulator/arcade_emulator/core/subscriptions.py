@@ -64,7 +64,7 @@ def create_webhook(world: World, project: str, new: NewWebhook) -> Webhook:
             event_types=new.event_types,
             created_at=now,
             updated_at=now,
-            secret=new_secret(),
+            secret=new_secret(world.random_bytes),
         )
     )
 

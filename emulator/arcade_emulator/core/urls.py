@@ -3,7 +3,9 @@
 import base64
 import ipaddress
 from functools import lru_cache
+from string import punctuation
 from typing import NamedTuple
+from urllib.parse import quote, urlsplit
 
 from yarl import URL
 
@@ -23,7 +25,11 @@ def address(text: str) -> Address:
         credentials = f"{url.user or ''}:{url.password or ''}".encode()
         authorization = "Basic " + base64.b64encode(credentials).decode()
     origin = f"{url.scheme}://{url.host_subcomponent}:{url.port}"
-    return Address(url.with_user(None).with_fragment(None), origin, authorization)
+    url = url.with_user(None).with_fragment(None)
+    if query := urlsplit(text).query:
+        # Sent as it was written, which yarl would not do: a receiver may sign its own URL.
+        url = URL(f"{url.with_query(None)}?{quote(query, safe=punctuation)}", encoded=True)
+    return Address(url, origin, authorization)
 
 
 @lru_cache(maxsize=64)

@@ -17,8 +17,14 @@ MAX_DEPTH = 64
 TOO_DEEP = f"Nested more than {MAX_DEPTH} levels deep"
 
 T = TypeVar("T")
-Name = Annotated[str, Meta(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f\x7f]*$(?!\n)")]
-Slug = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,99}$(?!\n)")]
+_NAME = r"^[^\x00-\x1f\x7f]*$(?!\n)"
+_SLUG = r"^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,99}$(?!\n)"
+_IN_WORDS = {
+    _NAME: "text with no line break, tab or other control character",
+    _SLUG: "1 to 100 letters, digits and the signs _ - . (not . first)",
+}
+Name = Annotated[str, Meta(min_length=1, max_length=255, pattern=_NAME)]
+Slug = Annotated[str, Meta(pattern=_SLUG)]
 
 
 class Input(msgspec.Struct, forbid_unknown_fields=True):
@@ -177,7 +183,10 @@ def decode(text: bytes | str, kind: type[T]) -> T:
     try:
         value: T = _decoder(kind).decode(text)  # type: ignore[arg-type]
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise BadInput(str(error)) from None
+        message = str(error)
+        for pattern, words in _IN_WORDS.items():
+            message = message.replace(f"`str` matching regex {pattern!r}", words)
+        raise BadInput(message) from None
     except RecursionError:
         raise BadInput(TOO_DEEP) from None
     return value

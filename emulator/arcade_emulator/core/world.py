@@ -50,8 +50,7 @@ class World:
 
     def transact(self, operation: Callable[[], T]) -> T:
         """Runs an operation on the world as it is now. It is stored whole, or not at all."""
-        if self.closed:
-            raise NotFound("This world has ended")
+        self._require_open()
         self._catch_up()
         try:
             self.events.expire()
@@ -89,6 +88,8 @@ class World:
         """Returns to the last commit, in memory too."""
         self.db.rollback()
         self._load()
+        # Or every read would try to store the clock again, and fail while the disk is full.
+        [self._saved_time] = self.db.execute("SELECT max(now) FROM clock").fetchone()
 
     def next_change(self) -> asyncio.Future[None]:
         """Done at the next commit. Wait with `asyncio.wait`: other callers share it."""
@@ -98,6 +99,7 @@ class World:
 
     async def reset(self, settings: Settings, populate: Callable[[], None]) -> None:
         """Starts again. Nothing from before is sent afterwards."""
+        self._require_open()
         abandoned, sender = self._halt(), self.sender
         before = self.settings, self.clock
         self.sender = Sender()
@@ -128,6 +130,10 @@ class World:
         except sqlite3.Error as error:
             log.error("%s", explained(error))
         self.db.close()
+
+    def _require_open(self) -> None:
+        if self.closed:
+            raise NotFound("This world has ended")
 
     def _halt(self) -> list[asyncio.Task[None]]:
         self.runner.halt()

@@ -1,6 +1,8 @@
 """Fire times of a five-field cron rule."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -13,12 +15,12 @@ from arcade_emulator.core.times import DAY, EPOCH, from_datetime, to_datetime
 
 class Cron:
     def __init__(self, rule: str, zone: str) -> None:
-        if len(rule.split()) != 5:
+        fields = rule.split()
+        if len(fields) != 5:
             raise BadInput("`cron` needs five fields: minute, hour, day, month and day of week")
-        try:
-            self._zone: tzinfo = timezone.utc if zone == "UTC" else ZoneInfo(zone)
-        except (KeyError, ValueError, OSError):
-            raise BadInput(f"`timezone` is not an IANA name such as Europe/Paris: {zone}") from None
+        if re.search("[Ll#]", fields[2] + fields[4]):
+            raise BadInput("`cron` takes what crontab takes, which has no `L` or `#`")
+        self._zone = _named_zone(zone)
         try:
             self._fields = CronSim(rule, EPOCH)
         except (CronSimError, ValueError, TypeError, AssertionError) as error:
@@ -47,6 +49,14 @@ class Cron:
         days = by_date * by_weekday if fields.day_and else max(by_date, by_weekday)
         per_day = len(fields.minutes) * len(fields.hours) * days * len(fields.months) / 12
         return int(per_day * span / DAY)
+
+
+def _named_zone(name: str) -> tzinfo:
+    # Beside the zones lie files such as `localtime`, which differ from machine to machine.
+    if name[0].isupper():
+        with suppress(KeyError, ValueError, OSError):
+            return timezone.utc if name == "UTC" else ZoneInfo(name)
+    raise BadInput(f"`timezone` is not an IANA name such as Europe/Paris: {name}")
 
 
 cron = lru_cache(maxsize=1024)(Cron)

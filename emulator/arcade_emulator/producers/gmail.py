@@ -20,6 +20,7 @@ from arcade_emulator.producers.trigger_types import GMAIL
 MAX_EML = 25 * 1024 * 1024
 MAX_HEADER = 20_000
 Header = Annotated[str, Meta(max_length=MAX_HEADER)]
+_QUOTED = re.compile(r'("(?:\\.|[^"\\])*")')
 
 
 class Mail(Input):
@@ -40,8 +41,8 @@ def read_eml(content: bytes) -> Mail:
         raise BadInput("This is not an .eml file: it has no `From` header")
     return Mail(
         sender=message["from"],
-        to=message.get_all("to", []),
-        cc=message.get_all("cc", []),
+        to=[header for header in message.get_all("to", []) if "@" in header],
+        cc=[header for header in message.get_all("cc", []) if "@" in header],
         subject=message.get("subject", ""),
     )
 
@@ -54,15 +55,15 @@ def receive_mail(world: World, connection: Connection, mail: Mail) -> str:
     if not senders:
         raise BadInput("`from` holds no address")
     message_id = world.new_id("")[-16:]
-    recipients = [connection.user_id] if mail.to is None else map(str, _addresses("to", mail.to))
+    to = [connection.user_id] if mail.to is None else map(_shown, _addresses("to", mail.to))
     message = Payload.parse(
         {
             "message_id": message_id,
             "thread_id": mail.thread_id or message_id,
             "subject": str(_header("subject", mail.subject)).strip(),
-            "from": str(senders[0]),
-            "to": list(recipients),
-            "cc": [str(each) for each in _addresses("cc", mail.cc)],
+            "from": _shown(senders[0]),
+            "to": list(to),
+            "cc": [_shown(each) for each in _addresses("cc", mail.cc)],
             "received_at": format_time(world.clock.now()),
         }
     )
@@ -77,15 +78,34 @@ def _header(name: str, text: str) -> Any:
     if len(text) > MAX_HEADER:
         raise BadInput(f"`{name}` is longer than {MAX_HEADER} characters")
     try:
-        return policy.default.header_factory(name, re.sub(r"[\r\n]+", "", text))
+        return policy.default.header_factory(name, re.sub(r"[\r\n]+[ \t]?", " ", text))
     except Exception:
         # The standard parser raises assorted errors on what is no header at all.
         raise BadInput(f"`{name}` cannot be read as a mail header") from None
 
 
 def _addresses(name: str, headers: list[str] | str) -> list[Address]:
-    texts = [headers] if isinstance(headers, str) else headers
-    return [each for text in texts for each in _header(name, text).addresses if each.domain]
+    addresses = []
+    for text in [headers] if isinstance(headers, str) else headers:
+        header = _header(name, _with_commas(text))
+        found = [each for each in header.addresses if each.domain]
+        if header.addresses and not found:
+            raise BadInput(f"`{name}` must be a whole address, as in ann@example.com: {text:.80}")
+        addresses += found
+    return addresses
+
+
+def _with_commas(text: str) -> str:
+    """Outlook puts semicolons between addresses. To the parser they only end a `Group:`."""
+    parts = _QUOTED.split(text)
+    if not any(":" in part for part in parts[::2]):
+        parts[::2] = [part.replace(";", ",") for part in parts[::2]]
+    return "".join(parts)
+
+
+def _shown(address: Address) -> str:
+    # An encoded word may not be in the charset that it names.
+    return str(address).encode(errors="replace").decode()
 
 
 def _folded(text: str) -> str:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from arcade_emulator.producers.cron import Cron
 
 Interval = Annotated[int, Meta(ge=1, le=MAX_DURATION // SECOND)]
+MAX_OVERDUE = 100_000
 _RULES = ("interval_seconds", "cron", "run_at")
 
 
@@ -163,6 +164,7 @@ def change_schedule(world: World, schedule: Schedule, change: ScheduleChange) ->
     now = world.clock.now()
     fields = given(change)
     rule = _changed_rule(schedule.rule, change)
+    _publish_overdue(world, schedule, now)
     if rule != schedule.rule:
         schedule.next_fire_at = _first_fire(rule, now)
         schedule.rule, schedule.phase = rule, now
@@ -180,8 +182,18 @@ def change_schedule(world: World, schedule: Schedule, change: ScheduleChange) ->
 
 
 def delete_schedule(world: World, schedule: Schedule) -> None:
+    _publish_overdue(world, schedule, world.clock.now())
     clear_faults(world, schedule)
     world.records.delete(schedule)
+
+
+def _publish_overdue(world: World, schedule: Schedule, now: int) -> None:
+    """After a restart the timeline is behind, and a change must not reach fires of the past."""
+    # Bounded, so that a schedule which outruns the machine can still be stopped.
+    for _ in range(MAX_OVERDUE):
+        if schedule.next_fire_at is None or schedule.next_fire_at > now:
+            return
+        schedule.run(world)
 
 
 def _changed_rule(old: Rule, change: ScheduleChange) -> Rule:

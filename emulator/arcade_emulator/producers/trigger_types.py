@@ -153,7 +153,6 @@ def _check_against(schema: Payload | None, value: Payload, field: str) -> None:
     # Imported late: it is slow to load, and most servers have no trigger.
     from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
     from referencing import Registry
-    from referencing.exceptions import Unresolvable
 
     document = (schema or value).load()
     try:
@@ -166,6 +165,7 @@ def _check_against(schema: Payload | None, value: Payload, field: str) -> None:
     except (SchemaError, ValidationError) as error:
         place = ".".join([field, *map(str, error.absolute_path)])
         raise BadInput(f"`{place}` does not fit its schema: {error.message:.300}") from None
-    except (Unresolvable, RecursionError, TypeError, AttributeError, OverflowError) as error:
+    except Exception as error:
+        # A schema can pass its own check and still break the checker, in assorted ways.
         cause = wire.encode(str(error)[:200]).decode()
         raise BadInput(f"`{field}` cannot be checked against its schema: {cause}") from None

@@ -14,6 +14,7 @@ from arcade_harness.text import printable
 
 _PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _GRACE_SECONDS = 0.5
+_MAX_ROUNDS = 5
 
 
 async def run_child(command: Sequence[str], variables: dict[str, str]) -> int:
@@ -35,10 +36,15 @@ async def run_child(command: Sequence[str], variables: dict[str, str]) -> int:
             child.send_signal(number)
 
     for name in _PASSED_ON:
-        signal.signal(getattr(signal, name), pass_on)
+        # Under nohup the command must inherit the ignored hangup.
+        if name != "SIGHUP" or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), pass_on)
     try:
         environment = os.environ | variables | {mark: "1"}
-        child = subprocess.Popen(command, env=environment, start_new_session=not at_terminal)
+        # Files that our caller left open, as for `<(...)`, are the command's. Ours close anyway.
+        child = subprocess.Popen(
+            command, env=environment, start_new_session=not at_terminal, close_fds=False
+        )
     except OSError as error:
         click.echo(f"Error: cannot run {printable(command[0])}: {error.strerror}", err=True)
         return 127 if isinstance(error, FileNotFoundError) else 126
@@ -58,12 +64,17 @@ def _in_foreground() -> bool:
 
 
 def _end_descendants(session: int, mark: str) -> None:
-    left = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error, OSError):
-            if os.getsid(process.pid) == session or mark in process.environ():
-                process.terminate()
-                left.append(process)
-    for process in psutil.wait_procs(left, timeout=_GRACE_SECONDS)[1]:
-        with suppress(psutil.Error):
-            process.kill()
+    number = signal.SIGTERM
+    # One may start another as it ends, so look again.
+    for _ in range(_MAX_ROUNDS):
+        left = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                is_ours = os.getsid(process.pid) == session or mark in process.environ()
+                if is_ours and process.status() != psutil.STATUS_ZOMBIE:
+                    process.send_signal(number)
+                    left.append(process)
+        if not left:
+            return
+        psutil.wait_procs(left, timeout=_GRACE_SECONDS)
+        number = signal.SIGKILL

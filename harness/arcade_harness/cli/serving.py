@@ -24,6 +24,15 @@ if TYPE_CHECKING:
     from arcade_emulator.server import Server
 
 MAX_SPEED = 1_000_000
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class _OneLineErrors(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.BadParameter as error:
+            raise CannotRun(error.format_message()) from None
 
 
 def _speed(text: str) -> float:
@@ -85,15 +94,20 @@ def _variables(server: Server) -> dict[str, str]:
     return client_variables(server.origin, server.api_key, server.org_id, server.project_id)
 
 
-@click.command()
+@click.command(cls=_OneLineErrors)
 @_server_options(DEFAULT_PORT)
 def serve(**given: Any) -> None:
     """Run the server until SIGTERM or Ctrl-C."""
 
     async def run(log: Log) -> None:
         stopping, loop = asyncio.Event(), asyncio.get_running_loop()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+
+        def stop(*_: object) -> None:
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(stopping.set)
+
+        for number in _STOP_SIGNALS:
+            signal.signal(number, stop)
         async with _running_server(given, log) as server:
             scope = f"{server.origin}/v1/orgs/{server.org_id}/projects/{server.project_id}"
             lines = [
@@ -109,9 +123,12 @@ def serve(**given: Any) -> None:
 
     with closing(Log(sys.stdout.fileno())) as log:
         asyncio.run(run(log))
+    # Python drops its handlers as it exits, and a second Ctrl-C must not spoil the status.
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
 
 
-@click.command("exec", context_settings={"allow_interspersed_args": False})
+@click.command("exec", cls=_OneLineErrors, context_settings={"allow_interspersed_args": False})
 @_server_options(0)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def exec_command(command: tuple[str, ...], **given: Any) -> None:

@@ -10,6 +10,7 @@ from msgspec import Meta
 from arcade_emulator.core import wire
 from arcade_emulator.core.errors import BadInput
 from arcade_emulator.core.records import Record
+from arcade_emulator.core.times import check_clock_time
 from arcade_emulator.core.wire import Duration, Input
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ def add_fault(world: World, target: Record, fault: Fault) -> QueuedFault:
         # A span starts now, or when the spans before it end.
         ends = [queued.until for queued in queued_faults(world, target) if queued.until]
         until = max([world.clock.now(), *ends]) + fault.duration.micros
+        check_clock_time(until, "duration")
     return world.records.save(
         QueuedFault(
             id=world.new_id("flt"),
