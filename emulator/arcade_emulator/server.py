@@ -11,6 +11,7 @@ from yarl import URL
 
 from arcade_emulator.api.access import Site
 from arcade_emulator.api.app import build_app
+from arcade_emulator.cdata import add_connectors
 from arcade_emulator.config.file import Config
 from arcade_emulator.core.errors import Refusal, StartError
 from arcade_emulator.core.settings import Hooks, Settings
@@ -81,8 +82,6 @@ class Server:
             # The name may stand for two addresses, which would get two different free ports.
             host = DEFAULT_HOST
         if self.config.has_cdata:
-            from arcade_emulator.cdata import add_connectors
-
             assert self.config.document
             add_connectors(self.app, self.config.document)
         await self._runner.setup()

@@ -3,8 +3,12 @@
 `format-1.db` was made by this and is never made again: every release must open it as it is.
 """
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+from arcade_emulator.cdata.messages import Message
+from arcade_emulator.core import wire
 from tests.contract.helpers import (
     GMAIL,
     HOUR,
@@ -57,3 +61,8 @@ def make(db):
         mount = {"origin": "https://shop.invalid", "to": "http://app.invalid"}
         api.call("POST", "/_emulator/mounts", mount)
         other_project(api).http.close()
+    # Left by a connector that the config file no longer has.
+    message = Message(id="message", project="", connector="a", user="a", received_at=0, file="a")
+    with closing(sqlite3.connect(db)) as store, store:
+        row = (message.id, message.kind, wire.encode(message))
+        store.execute("INSERT INTO records VALUES (?, ?, ?)", row)

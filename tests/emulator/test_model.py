@@ -176,15 +176,32 @@ class Machine(RuleBasedStateMachine):
 
     @rule(index=INDEX, how=st.sampled_from(["recover", "replay"]), which=INDEX, late=st.booleans())
     def resend(self, index, how, which, late):
-        hook, subscription = self.pick(index)
         times = [event.time for event in self.model.events] + [self.model.now]
-        since = times[which % len(times)] + late
+        self.resend_since(index, how, times[which % len(times)] + late)
+
+    def resend_since(self, index, how, since):
+        hook, subscription = self.pick(index)
         route = "recover_deliveries" if how == "recover" else "replay_missing"
         response = self.api.send("POST", f"{hook.path}/{route}", {"since": at(since)})
         if subscription.enabled:
             assert response.json() == {"count": getattr(self.model, how)(subscription, since)}
         else:
             assert response.status_code == 409
+
+    @precondition(lambda self: self.dead())
+    @rule(which=INDEX, late=st.booleans())
+    def recover_at_the_edge(self, which, late):
+        dead = self.dead()
+        index, delivery = dead[which % len(dead)]
+        self.resend_since(index, "recover", delivery.created + late)
+
+    def dead(self):
+        return [
+            (index, delivery)
+            for index, subscription in enumerate(self.model.subscriptions)
+            for delivery in subscription.deliveries
+            if delivery.status == "dead"
+        ]
 
     @rule(index=INDEX)
     def retry_the_oldest(self, index):
@@ -229,7 +246,7 @@ def test_the_server_behaves_like_the_model(api, receiver):
     run_state_machine_as_test(
         lambda: Machine(api, receiver),
         settings=settings(
-            max_examples=20,
+            max_examples=30,
             stateful_step_count=30,
             derandomize=True,
             database=None,

@@ -64,6 +64,11 @@ def test_the_sample_holds_every_kind_of_record(sample):
     assert stored == {kind.kind for kind in Record.__subclasses__()}
 
 
+def test_a_new_process_knows_every_kind_of_record_without_a_config_file(sample):
+    with serve(*FROZEN, "--db", sample) as served:
+        assert served.api.get("/_emulator/clock")["now"] == at(sample_store.AGE)
+
+
 def test_a_store_opens_and_all_that_it_holds_goes_on(sample, receiver, monkeypatch):
     config = write_config(sample.parent, **sample_store.CONFIG)
     with in_process(db=sample, config=config) as api:
