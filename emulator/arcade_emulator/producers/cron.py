@@ -1,6 +1,7 @@
 """Fire times of a five-field cron rule."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timezone, tzinfo
@@ -12,6 +13,8 @@ from cronsim import CronSim, CronSimError
 from arcade_emulator.core.errors import BadInput
 from arcade_emulator.core.times import DAY, EPOCH, from_datetime, to_datetime
 
+_LEAP_YEAR = 2000
+
 
 class Cron:
     def __init__(self, rule: str, zone: str) -> None:
@@ -22,10 +25,10 @@ class Cron:
             raise BadInput("`cron` takes what crontab takes, which has no `L` or `#`")
         self._zone = _named_zone(zone)
         try:
-            self._fields = CronSim(rule, EPOCH)
+            self._rule = _without_impossible_days(*fields)
+            self._fields = CronSim(self._rule, EPOCH)
         except (CronSimError, ValueError, TypeError, AssertionError) as error:
             raise BadInput(f"`cron` is not a rule that can fire: {error}") from None
-        self._rule = rule
         self._fires: Iterator[int] = iter(())
         self._asked: int | None = None
         self._answer: int | None = None
@@ -49,6 +52,16 @@ class Cron:
         days = by_date * by_weekday if fields.day_and else max(by_date, by_weekday)
         per_day = len(fields.minutes) * len(fields.hours) * days * len(fields.months) / 12
         return int(per_day * span / DAY)
+
+
+def _without_impossible_days(minute: str, hour: str, day: str, month: str, weekday: str) -> str:
+    """`0 9 31 2 1` fires on February's Mondays. The cronsim that Python 3.10 gets refuses it."""
+    if not weekday.startswith("*"):
+        first_day = min(CronSim(f"0 0 {day} * *", EPOCH).days)
+        months = CronSim(f"0 0 * {month} *", EPOCH).months
+        if all(first_day > monthrange(_LEAP_YEAR, each)[1] for each in months):
+            day = "*"
+    return f"{minute} {hour} {day} {month} {weekday}"
 
 
 def _named_zone(name: str) -> tzinfo:
