@@ -16,6 +16,18 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: $(VENV)/.installed-dev build/peers/.installed
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# The peers need Node and Java. They stay out of the project's own environment.
+build/peers/.installed: $(wildcard benchmarks/peers/*)
+	mkdir -p build/peers
+	cp benchmarks/peers/* build/peers
+	cd build/peers && npm install --no-audit --no-fund --no-package-lock
+	$(PYTHON) -m venv build/peers/moto
+	build/peers/moto/bin/pip install --quiet --requirement build/peers/requirements.txt
+	@touch $@
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 

@@ -45,10 +45,6 @@ class Line:
             self._url = URL(f"{door}/{target.path.removeprefix('/')}")
             self.shares_clock = session.freezes_time
 
-    async def open(self) -> None:
-        if self._app is not None:
-            await self._session.hosting.start(self._app)
-
     def now(self) -> int:
         """The second that it is on the receiver's clock."""
         chosen = self._session.settings.get("signature_clock")

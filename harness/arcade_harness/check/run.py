@@ -52,7 +52,7 @@ _GONE = Harm(
 
 
 async def run_check(bench: Bench) -> Report:
-    await bench.line.open()
+    await bench.session.hosting.start(bench.target.receiver)
     has_tenant = any(field in bench.data.load() for field in authority.TENANT_FIELDS)
     probes: list[Probe] = []
     stopped = ""

@@ -40,9 +40,7 @@ class Hosting:
 
     def open_door(self, app: Any, shown_origin: str, raise_errors: bool) -> str:
         """Returns the URL that leads to an app, which sees its requests come to `shown_origin`."""
-        if id(app) not in self._receivers:
-            self._receivers[id(app)] = adapt(app)
-        receiver, origin = self._receivers[id(app)], URL(shown_origin)
+        receiver, origin = self._adapted(app), URL(shown_origin)
 
         async def door(path: str, headers: Headers, body: bytes, now: int) -> Answer:
             self._session.reported_time = now
@@ -54,8 +52,10 @@ class Hosting:
         return self._session.backend.bridge.open(door)
 
     async def start(self, app: Any) -> None:
-        """Runs an app's start-up, once in a test."""
-        receiver = self._receivers[id(app)]
+        """Runs an app's start-up, once in a test. A URL has none, nor has the built-in receiver."""
+        if app is None or isinstance(app, str | URL):
+            return
+        receiver = self._adapted(app)
         if receiver.has_lifespan and all(receiver is not other for other, _ in self._started):
             await self._session.desk.run(self._start(receiver))
 
@@ -101,6 +101,11 @@ class Hosting:
     def close(self) -> None:
         if not self._session.backend.server:
             self._session.backend.submit(self._sender.close()).result()
+
+    def _adapted(self, app: Any) -> Receiver:
+        if id(app) not in self._receivers:
+            self._receivers[id(app)] = adapt(app)
+        return self._receivers[id(app)]
 
     async def _start(self, receiver: Receiver) -> None:
         await receiver.start()

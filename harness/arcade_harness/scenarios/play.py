@@ -79,6 +79,8 @@ async def play(
         # Or `since: start` would take in an event from before this scenario.
         await arcade.advance(1)
     stage = Stage(arcade, target, scenario.document.path.parent, effects, rehearsal)
+    # Counting effects may need what the app sets up when it starts.
+    await arcade._session.hosting.start(target.receiver)
     stage.effects_at_start = await effects.read() if effects else 0
     try:
         failure = await _run_steps(scenario, stage)

@@ -1,10 +1,9 @@
-"""Prints how soon views appear with 100,000 delivered events. It is not a test.
+"""Prints how soon views appear with 100,000 delivered events.
 
-python -m tests.emulator.dashboard.measure
+python -m benchmarks.dashboard
 """
 
 import statistics
-import threading
 
 from playwright.sync_api import sync_playwright
 
@@ -37,8 +36,6 @@ def measure(page, url):
 
 def main():
     with serve("--clock", "frozen") as served, receiving() as receiver:
-        # The server prints a line for each attempt, and would block on a full pipe.
-        threading.Thread(target=served.process.stdout.read, daemon=True).start()
         api = served.api
         hook = api.subscribe(receiver.url, "tick")["id"]
         api.call(

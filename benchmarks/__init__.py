@@ -1,0 +1,1 @@
+"""Measures the emulator beside floors and peers. docs/performance.md has the method."""

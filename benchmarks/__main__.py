@@ -1,0 +1,26 @@
+"""`python -m benchmarks [NAME...]` prints the table of docs/performance.md."""
+
+import sys
+
+from benchmarks import advances, growth, starting, throughput
+
+MEASURES = [
+    advances.delivered_fires,
+    advances.ninety_days,
+    advances.idle_triggers,
+    throughput.ingest,
+    starting.start_up,
+    starting.one_test,
+    starting.one_check,
+    growth.ten_times,
+    growth.reading,
+    growth.steady_state,
+]
+
+by_name = {measure.__name__: measure for measure in MEASURES}
+if unknown := set(sys.argv[1:]) - set(by_name):
+    sys.exit(f"Unknown: {', '.join(unknown)}. Choose from {', '.join(by_name)}")
+print("| Work | Ours | Beside | Ratio | Target |\n|---|---|---|---|---|")
+for name in sys.argv[1:] or by_name:
+    for row in by_name[name]():
+        print(row, flush=True)

@@ -1,0 +1,126 @@
+"""Events sent in over HTTP at concurrency 16, until the receiver has them all."""
+
+import asyncio
+import re
+from contextlib import contextmanager
+
+import aiohttp
+import httpx
+
+from benchmarks import floors
+from benchmarks.rig import (
+    HERE,
+    PAYLOAD,
+    Row,
+    bare_server,
+    emulator,
+    in_parallel,
+    medians,
+    running,
+    timed,
+)
+
+WIDTH = 16
+PEERS = HERE.parent / "build/peers"
+
+
+def _post(url, **options):
+    return httpx.post(url, trust_env=False, timeout=60, **options).raise_for_status()
+
+
+@contextmanager
+def _ours(url):
+    with emulator() as (server, api):
+        api.subscribe(url, "tick")
+        request = {
+            "url": f"{server.origin}{api.control_scope}/events",
+            "json": {"type": "tick", "data": PAYLOAD},
+            "headers": {"Authorization": f"Bearer {api.key}"},
+        }
+        yield lambda number: request
+
+
+@contextmanager
+def _emulate(url):
+    with running("node", "emulate.js", "{port}", cwd=PEERS) as server:
+        owner = {"Authorization": "Bearer token0"}
+        _post(f"{server.origin}/user/repos", json={"name": "app"}, headers=owner)
+        hooks = f"{server.origin}/repos/admin/app/hooks"
+        config = {"url": url, "content_type": "json", "secret": "secret"}
+        hook = _post(hooks, json={"config": config, "events": ["push"]}, headers=owner).json()
+        yield lambda number: {
+            "url": f"{hooks}/{hook['id']}/pings",
+            "headers": {"Authorization": f"Bearer token{number % 10}"},
+        }
+
+
+@contextmanager
+def _wiremock(url):
+    [jar] = PEERS.glob("node_modules/wiremock/build/*.jar")
+    options = ["--bind-address", "127.0.0.1", "--port", "{port}", "--no-request-journal"]
+    with running("java", "-jar", jar, *options, "--disable-request-logging", cwd=PEERS) as server:
+        webhook = {"method": "POST", "url": url, "body": "{{originalRequest.body}}"}
+        stub = {
+            "request": {"method": "POST", "url": "/emit"},
+            "response": {"status": 202},
+            "serveEventListeners": [{"name": "webhook", "parameters": webhook}],
+        }
+        _post(f"{server.origin}/__admin/mappings", json=stub)
+        yield lambda number: {"url": f"{server.origin}/emit", "json": PAYLOAD}
+
+
+@contextmanager
+def _moto(url):
+    with running(PEERS / "moto/bin/moto_server", "-H", "127.0.0.1", "-p", "{port}") as server:
+        scope = "Credential=none/20260105/us-east-1/sns/aws4_request"
+        headers = {"Authorization": f"AWS4-HMAC-SHA256 {scope}, SignedHeaders=host, Signature=0"}
+        made = _post(server.origin, data={"Action": "CreateTopic", "Name": "t"}, headers=headers)
+        topic = {"TopicArn": re.search("<TopicArn>(.*?)<", made.text)[1]}
+        subscription = {"Action": "Subscribe", "Protocol": "http", "Endpoint": url}
+        _post(server.origin, data=topic | subscription, headers=headers)
+        message = topic | {"Action": "Publish", "Message": str(PAYLOAD)}
+        yield lambda number: {"url": server.origin, "data": message, "headers": headers}
+
+
+def _rate(receiver, request_for, count):
+    async def send_all():
+        async with aiohttp.ClientSession() as session:
+
+            async def send(number):
+                async with session.post(**request_for(number)) as response:
+                    response.raise_for_status()
+                    await response.read()
+
+            await in_parallel(count, WIDTH, send)
+
+    wanted = receiver.count() + count
+    return count / timed(lambda: (asyncio.run(send_all()), receiver.count(at_least=wanted)))
+
+
+def _warm_rate(receiver, start, count):
+    with start(f"{receiver.origin}/events") as request_for:
+        # Two rounds are thrown away, for the sake of the JIT compilers.
+        for _ in range(2):
+            _rate(receiver, request_for, count)
+        return medians(5, lambda: _rate(receiver, request_for, count))[0]
+
+
+def ingest():
+    with bare_server() as receiver:
+        url = f"{receiver.origin}/events"
+        [floor] = medians(3, lambda: 4000 / floors.signed_posts(url, 4000, WIDTH))
+        ours = _warm_rate(receiver, _ours, 4000)
+        peers = {
+            "emulate 0.12.2": _warm_rate(receiver, _emulate, 4000),
+            "WireMock 3.13.2": _warm_rate(receiver, _wiremock, 4000),
+            "moto 5.2.7, SNS": _warm_rate(receiver, _moto, 400),
+        }
+    work = "Events in and delivered, 16 at a time"
+    for name, rate in peers.items():
+        yield Row(
+            work, f"{ours:,.0f}/s", f"{name}: {rate:,.0f}/s", ours / rate, "≥ 2", ours >= 2 * rate
+        )
+        work = "The same"
+    yield Row(
+        work, f"{ours:,.0f}/s", f"bare POSTs, with none coming in: {floor:,.0f}/s", ours / floor
+    )
