@@ -59,7 +59,7 @@ def receiver_url(url: str, path: str) -> str:
             raise ValueError("Give the path in the URL or as `path`, not both")
         return str(Url.parse(f"{url.rstrip('/')}/{path.removeprefix('/')}"))
     except ValueError as error:
-        raise InvalidInput(f"The receiver's URL: {error}") from None
+        raise InvalidInput(str(error)) from None
 
 
 def payload(value: dict[str, Any] | Payload | None, name: str) -> Payload:

@@ -23,7 +23,8 @@ from arcade_emulator.api.routing import ROUTES, reply
 def build_app(site: Site) -> web.Application:
     app = web.Application(middlewares=[guard])
     app[SITE] = site
-    for route in ROUTES:
+    # aiohttp tries routes in turn, and the short ones are asked for most.
+    for route in sorted(ROUTES, key=lambda route: (route.path.count("/"), route.path)):
         app.router.add_route(route.method, route.path, route.handle)
     app.router.add_get("/v1/health", _health)
     app.router.add_get("/v1/swagger", _swagger)

@@ -88,8 +88,7 @@ class Courier:
             lane.sending -= 1
             self.under_way.discard(seq)
             self.release(seq)
-            # An advance goes on from here, often into this same lane, with no switch of task.
-            world.runner.pump()
+            world.runner.after_attempt()
         lane.workers -= 1
         if not lane.workers:
             del self._lanes[name]
@@ -99,9 +98,7 @@ class Courier:
         webhook = world.deliveries.pending.get(seq)
         if webhook is None or not webhook.enabled:
             return
-        delivery = world.deliveries.at(seq)
-        event = delivery and world.events.at(delivery.event_seq)
-        assert delivery and event
+        delivery, event = world.deliveries.take_up(seq)
         if event.timestamp < world.events.cutoff():
             world.events.expire()
             return

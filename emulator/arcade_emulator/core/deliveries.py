@@ -15,10 +15,12 @@ from arcade_emulator.core.subscriptions import Webhook
 from arcade_emulator.core.times import HOUR, MINUTE, SECOND
 
 if TYPE_CHECKING:
+    from arcade_emulator.core.events import Event
     from arcade_emulator.core.world import World
 
 Status = Literal["pending", "succeeded", "dead", "canceled"]
 RETRY_DELAYS = (5 * SECOND, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR, 10 * HOUR)
+_MOST_FRESH = 64
 
 
 class Attempt(msgspec.Struct, array_like=True):
@@ -81,18 +83,20 @@ class Deliveries:
         self._last_seq: int = max([stored, *world.courier.under_way])
         sizes = db.execute("SELECT webhook, status, count(*) FROM deliveries GROUP BY 1, 2")
         self._sizes = Counter({(webhook, status): size for webhook, status, size in sizes})
+        # What was just written is kept for its first attempt, which then has nothing to read.
+        self._fresh: dict[int, tuple[Delivery, Event]] = {}
         self.pending: dict[int, Webhook] = {}
         for record in world.records:
             if isinstance(record, Webhook):
                 self.resume(record)
 
-    def create(self, event_seq: int, webhook: Webhook) -> None:
+    def create(self, event_seq: int, webhook: Webhook, event: Event | None = None) -> None:
         now = self._world.clock.now()
         seq = self._last_seq = self._last_seq + 1
-        self._db.execute(
-            "INSERT INTO deliveries VALUES (?, ?, ?, ?, 'pending', ?, ?, 0, 0, 0)",
-            (seq, self._run, event_seq, webhook.id, now, now),
-        )
+        delivery = Delivery(seq, self._run, event_seq, webhook.id, "pending", now, now, 0, 0, 0)
+        self._db.execute("INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", delivery)
+        if event and len(self._fresh) < _MOST_FRESH:
+            self._fresh[seq] = delivery, event
         self._sizes[webhook.id, "pending"] += 1
         self._plan(seq, webhook, now)
 
@@ -177,6 +181,15 @@ class Deliveries:
         self._db.execute(f"DELETE FROM attempts WHERE delivery IN (SELECT seq {doomed})", values)
         self._db.execute(f"DELETE {doomed}", values)
 
+    def take_up(self, seq: int) -> tuple[Delivery, Event]:
+        """A pending delivery whose attempt begins, and its event."""
+        if fresh := self._fresh.pop(seq, None):
+            return fresh
+        delivery = self.at(seq)
+        event = delivery and self._world.events.at(delivery.event_seq)
+        assert delivery and event
+        return delivery, event
+
     def at(self, seq: int) -> Delivery | None:
         row = self._db.execute("SELECT * FROM deliveries WHERE seq = ?", (seq,)).fetchone()
         return Delivery._make(row) if row else None
@@ -230,6 +243,7 @@ class Deliveries:
 
     def _forget(self, seq: int) -> None:
         del self.pending[seq]
+        self._fresh.pop(seq, None)
         self._world.timeline.cancel(seq)
         self._world.courier.release(seq)
 

@@ -80,7 +80,8 @@ class Events:
             self._oldest = timestamp
         for webhook in self._world.records.all(Webhook, project, stream.type).values():
             if webhook.enabled:
-                self._world.deliveries.create(seq, webhook)
+                event = Event(seq, self.run, timestamp, data, stream)
+                self._world.deliveries.create(seq, webhook, event)
         return seq
 
     def link(self, seq: int, owner: str) -> None:

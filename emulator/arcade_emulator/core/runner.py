@@ -31,6 +31,7 @@ class Runner:
         self._goal: Goal | None = None
         self._reached: asyncio.Future[None] | None = None
         self._next_pump: asyncio.Handle | None = None
+        self._pumps_soon = False
         self._stalled: Exception | None = None
         self._outside_work: set[asyncio.Future[Any]] = set()
         self._generation = 0
@@ -79,6 +80,19 @@ class Runner:
             if reached:
                 self._finish(None)
 
+    def pump_soon(self) -> None:
+        """All that happens in one turn of the loop shares one pump."""
+        if not self._pumps_soon and not self._stalled:
+            self._cancel_next_pump()
+            self._next_pump, self._pumps_soon = self._loop.call_soon(self.pump), True
+
+    def after_attempt(self) -> None:
+        if self._goal:
+            # The advance goes on from here, often into the same lane, with no switch of task.
+            self.pump()
+        else:
+            self.pump_soon()
+
     def stall(self, error: Exception) -> None:
         """Falls back to what is stored, and pauses so that a full disk causes no flood."""
         self._stalled = reported = explained(error)
@@ -120,7 +134,7 @@ class Runner:
                 clock.move_to(due)
             timeline.run_next()
             if time.monotonic() > deadline:
-                self._next_pump = self._loop.call_later(0, self.pump)
+                self.pump_soon()
                 return False
 
     async def _report_until(self, reached: asyncio.Future[None]) -> None:
@@ -146,7 +160,7 @@ class Runner:
     def _cancel_next_pump(self) -> None:
         if self._next_pump:
             self._next_pump.cancel()
-            self._next_pump = None
+            self._next_pump, self._pumps_soon = None, False
 
 
 def _interrupted() -> Conflict:

@@ -28,9 +28,15 @@ def secret_key(secret: str) -> bytes:
     return key
 
 
+@lru_cache(maxsize=256)
+def _keyed(key: bytes) -> hmac.HMAC:
+    return hmac.new(key, digestmod="sha256")
+
+
 def signature(key: bytes, message_id: str, timestamp: int, body: bytes) -> str:
-    digest = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
-    return "v1," + base64.b64encode(digest).decode()
+    mac = _keyed(key).copy()
+    mac.update(f"{message_id}.{timestamp}.".encode() + body)
+    return "v1," + base64.b64encode(mac.digest()).decode()
 
 
 def signed_headers(

@@ -6,6 +6,7 @@ every module. Nothing here goes through a name that it can replace.
 
 import datetime as dt
 import re
+from functools import lru_cache
 from typing import Annotated, Any
 
 import msgspec
@@ -49,6 +50,7 @@ def parse_time(text: object) -> int:
         ) from None
 
 
+@lru_cache(maxsize=64)
 def format_time(micros: int) -> str:
     text = (_NAIVE_EPOCH + MICROSECOND * micros).isoformat()
     return (text.removesuffix("000") if "." in text else text) + "Z"

@@ -65,7 +65,7 @@ class World:
             self.runner.stall(error)
             raise explained(error) from None
         finally:
-            self.runner.pump()
+            self.runner.pump_soon()
         return result
 
     def commit(self) -> None:

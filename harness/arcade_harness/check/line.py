@@ -7,6 +7,7 @@ from typing import Any
 from yarl import URL
 
 from arcade_emulator.core.deliveries import Attempt
+from arcade_emulator.core.http import Body
 from arcade_emulator.core.outgoing import NOW_HEADER
 from arcade_emulator.core.sender import Sender
 from arcade_emulator.core.times import SECOND, wall_clock
@@ -33,6 +34,7 @@ class Line:
         self.slowest_seconds = 0.0
         # A server that takes one connection at a time would be blocked by an idle one.
         self._headers = {"connection": "close"}
+        self._sender = Sender()
         self._timeout: float | None = None
         if self._app is None:
             where = address(arguments.receiver_url(str(target.receiver), target.path))
@@ -104,16 +106,11 @@ class Line:
         await asyncio.wait([written, answer], return_when=asyncio.FIRST_COMPLETED)
         return answer
 
-    async def _post(self, headers: dict[str, str], body: Any) -> Attempt:
+    async def _post(self, headers: dict[str, str], body: Body) -> Attempt:
         headers = headers | self._headers
         if self._app is not None:
             headers[NOW_HEADER] = str(self._session.now())
-        # A connection for each request: a server may close one without saying so.
-        sender = Sender()
-        try:
-            answer = await sender.post(self._url, headers, body, self._timeout)
-        finally:
-            await sender.close()
+        answer = await self._sender.post(self._url, headers, body, self._timeout)
         if answer.request_headers is None:
             raise ReceiverGone(answer.error)
         return answer

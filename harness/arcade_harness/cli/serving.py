@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import shlex
 import signal
 import sys
@@ -72,8 +73,12 @@ def _server_options(port: int) -> Callable[[Any], Any]:
 
 @asynccontextmanager
 async def _running_server(given: dict[str, Any], log: Log) -> AsyncIterator[Server]:
+    # Nothing that loads here becomes garbage, so searching it is wasted, now and later.
+    gc.disable()
     from arcade_emulator.server import Options, Server
 
+    gc.freeze()
+    gc.enable()
     given = {name: value for name, value in given.items() if value is not None}
     if given.get("clock") == "frozen" and given.get("speed", 1) != 1:
         raise CannotRun("--speed goes only with the running clock")

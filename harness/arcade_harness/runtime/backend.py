@@ -5,22 +5,23 @@ from __future__ import annotations
 import asyncio
 import json
 import socket
+import sys
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-import aiohttp
 from aiohttp import web
 from yarl import URL
 
 from arcade_emulator.core.errors import Conflict, StartError
-from arcade_emulator.core.sender import new_session, unpatched_request
+from arcade_emulator.core.http import Client
 from arcade_emulator.core.settings import Hooks, Settings
 from arcade_emulator.core.urls import is_loopback
 from arcade_emulator.defaults import DEFAULT_API_KEY, client_variables
 from arcade_emulator.server import Options, Server
+from arcade_harness.arguments import receiver_url
 from arcade_harness.console import show_progress
 from arcade_harness.errors import ArcadeError, InvalidInput
 from arcade_harness.runtime.bridge import Bridge
@@ -69,9 +70,10 @@ class Backend:
         self.bridge = Bridge()
         self.session: Session | None = None
         self.server: Server | None = None
-        self.origin = (server_url or "").rstrip("/")
+        self.origin = receiver_url(server_url, "/").rstrip("/") if server_url else ""
         self.api_key = self.org_id = self.project_id = ""
         self.project_keys: dict[str, str] = {}
+        self._client = Client()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._run, name="arcade-emulator", daemon=True)
         self._thread.start()
@@ -93,19 +95,12 @@ class Backend:
     async def fetch(
         self, method: str, path: str, body: bytes | None, headers: dict[str, str]
     ) -> Reply:
-        try:
-            response = await unpatched_request(
-                self._client,
-                method,
-                URL(self.origin + path, encoded=True),
-                data=body,
-                headers=headers,
-                allow_redirects=False,
-            )
-            async with response:
-                return Reply(response.status, response.headers, await response.read())
-        except aiohttp.ClientError as error:
-            raise ArcadeError(f"Cannot reach the emulator at {self.origin}: {error}") from None
+        url, sent = URL(self.origin + path, encoded=True), {"user-agent": _OUR_AGENT, **headers}
+        got = await self._client.request(method, url, sent, body or b"", None, sys.maxsize)
+        if got.error or got.status is None:
+            raise ArcadeError(f"Cannot reach the emulator at {self.origin}: {got.error}")
+        fields = {name.decode().lower(): value.decode("latin-1") for name, value in got.headers}
+        return Reply(got.status, fields, bytes(got.body))
 
     def close(self) -> None:
         try:
@@ -122,10 +117,9 @@ class Backend:
     async def _start(
         self, config: Path | None, server_key: str | None, reserved: socket.socket | None
     ) -> None:
-        self._client = new_session(headers={"user-agent": _OUR_AGENT})
         await self.bridge.start()
         if self.origin:
-            key = {"authorization": server_key or DEFAULT_API_KEY}
+            key = {"authorization": (server_key or DEFAULT_API_KEY).strip()}
             settings = b'{"clock":"frozen","preload":false}'
             world = (await self.fetch("POST", "/_emulator/worlds", settings, key)).json()
             self.api_key = world["api_key"]

@@ -7,8 +7,9 @@ from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 
+from arcade_emulator.core.http import STAYS_OPEN_HEADER
 from arcade_emulator.core.outgoing import NOW_HEADER
-from arcade_emulator.core.sender import KEPT_BODY, STAYS_OPEN_HEADER
+from arcade_emulator.core.sender import KEPT_BODY
 from arcade_emulator.defaults import DEFAULT_HOST
 from arcade_emulator.server import SILENT
 from arcade_harness.receivers.base import Answer

@@ -2,7 +2,6 @@
 
 import importlib
 import importlib.util
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
@@ -15,6 +14,23 @@ from freezegun import api
 from arcade_emulator.core.times import to_datetime
 
 _MISSING = object()
+# freezegun searches every module for names to replace, which is most of a short test's time.
+# These have none that a test would want frozen, and pytest's own clock must stay true.
+_NOT_SEARCHED = tuple(
+    f"{package}."
+    for package in (
+        *(
+            "arcade_emulator",
+            "arcade_harness",
+            "aiohttp",
+            "asyncio",
+            "msgspec",
+            "multidict",
+            "yarl",
+        ),
+        *("_pytest", "pluggy", "pygments", "pydantic.v1"),
+    )
+)
 
 
 class FrozenTime:
@@ -34,13 +50,13 @@ class FrozenTime:
         for fake in (api.FakeDatetime, api.FakeDate):
             self._patch(fake, "__get_pydantic_core_schema__", classmethod(_schema_of_real_type))
         freezer = freezegun.freeze_time(self._factory())
-        # The default list, which `ignore=[]` keeps, leaves `time.time()` real in worker threads.
-        freezer.ignore = ()
+        freezer.ignore = _NOT_SEARCHED
         freezer.start()
+        # Any list, and `ignore=[]` keeps the default one, leaves `time.time()` real near the
+        # modules on it, as in a worker thread.
+        freezer.ignore = api.ignore_lists[-1] = ()
         self._undo.callback(freezer.stop)
         api.freeze_factories[-1] = self._factory
-        if timing := sys.modules.get("_pytest.timing"):
-            self._patch(timing, "time", api.real_time)
 
     def __exit__(self, *failure: object) -> None:
         self._undo.close()
