@@ -17,6 +17,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.installed-dev build/peers/.installed
+	$(BIN)/python -m compileall -q emulator harness
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # The peers need Node and Java. They stay out of the project's own environment.

@@ -77,7 +77,7 @@ async def emit(call: Call, body: NewEvent) -> Event:
         seq = world.events.publish(stream, body.data.text, now)
         return events.Event(seq, world.events.run, now, body.data.text, stream)
 
-    event = world.transact(publish)
+    event = world.transact(publish, catch_up=False)
     if body.wait and not world.clock.speed and (made := world.deliveries.of_event(event.seq)):
         await asyncio.wait([world.courier.watch(delivery.seq) for delivery in made])
     return history.show_event(event)

@@ -120,8 +120,8 @@ async def read_body(request: web.Request, limit: int = wire.MAX_BODY) -> bytes:
     body = bytearray()
     too_large = (request.content_length or 0) > limit
     try:
-        while not too_large and (chunk := await request.content.readany()):
-            body += chunk
+        while not too_large and not request.content.at_eof():
+            body += await request.content.readany()
             too_large = len(body) > limit
     except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
         raise BadInput("The body is cut short, or not encoded as its headers say") from None

@@ -115,7 +115,7 @@ class Courier:
             await asyncio.sleep(0)
         for number, attempt in enumerate(attempts, delivery.attempts + 1):
             attempt.attempted_at, attempt.sequence = outgoing.started_at, sequence
-            attempt.url = str(outgoing.address.url)
+            attempt.url = outgoing.address.shown
             attempt.fault = fault.kind if fault else "delay" if delivery.delayed else None
             if world.hooks.on_attempt:
                 world.hooks.on_attempt(_log_line(outgoing, number, attempt))

@@ -49,6 +49,10 @@ class _Connection(asyncio.Protocol):
         self._deadline = self._timeout = 0.0
         self._alarm: asyncio.TimerHandle | None = None
 
+    @property
+    def stays_open(self) -> bool:
+        return _STAYS_OPEN in self._response.headers
+
     def expect(self, response: Response, kept: int, done: asyncio.Future[None]) -> None:
         self._response, self._kept, self._done = response, kept, done
         self._head_bytes, self._timeout, self.reusable = 0, 0, False
@@ -207,6 +211,13 @@ class Client:
             else:
                 transport.abort()
         return response
+
+    def hang_up(self) -> None:
+        """Closes the idle connections, but for those to a server that says it stays open."""
+        for idle in self._idle.values():
+            for connection in idle:
+                if not connection.stays_open:
+                    connection.transport.abort()
 
     async def close(self) -> None:
         if self._sweep:

@@ -13,6 +13,7 @@ from yarl import URL
 class Address(NamedTuple):
     url: URL
     """Without its user and password, so that it can be shown."""
+    shown: str
     origin: str
     authorization: str | None
 
@@ -29,7 +30,7 @@ def address(text: str) -> Address:
     if query := urlsplit(text).query:
         # Sent as it was written, which yarl would not do: a receiver may sign its own URL.
         url = URL(f"{url.with_query(None)}?{quote(query, safe=punctuation)}", encoded=True)
-    return Address(url, origin, authorization)
+    return Address(url, str(url), origin, authorization)
 
 
 @lru_cache(maxsize=64)

@@ -48,10 +48,14 @@ class World:
     def new_id(self, prefix: str) -> str:
         return f"{prefix}_{self.random_bytes(12).hex()}"
 
-    def transact(self, operation: Callable[[], T]) -> T:
-        """Runs an operation on the world as it is now. It is stored whole, or not at all."""
+    def transact(self, operation: Callable[[], T], catch_up: bool = True) -> T:
+        """Runs an operation on the world as it is now. It is stored whole, or not at all.
+
+        One that overdue work cannot affect need not `catch_up` with it first.
+        """
         self._require_open()
-        self._catch_up()
+        if catch_up:
+            self._catch_up()
         try:
             self.events.expire()
             self.commit()
@@ -100,9 +104,9 @@ class World:
     async def reset(self, settings: Settings, populate: Callable[[], None]) -> None:
         """Starts again. Nothing from before is sent afterwards."""
         self._require_open()
-        abandoned, sender = self._halt(), self.sender
+        abandoned = self._halt()
         before = self.settings, self.clock
-        self.sender = Sender()
+        self.sender.hang_up()
         try:
             for table in TABLES:
                 self.db.execute(f"DELETE FROM {table}")
@@ -119,11 +123,14 @@ class World:
             self.refused_hosts.clear()
             self.shared_clocks.clear()
             self.runner.resume()
-            await asyncio.shield(_wind_down(abandoned, sender))
+            if abandoned:
+                await asyncio.wait(abandoned)
 
     async def close(self) -> None:
         self.closed = True
-        await _wind_down(self._halt(), self.sender)
+        if abandoned := self._halt():
+            await asyncio.wait(abandoned)
+        await self.sender.close()
         try:
             self.save_clock()
             self.commit()
@@ -169,9 +176,3 @@ class World:
         self.records = Records(self)
         self.events = Events(self)
         self.deliveries = Deliveries(self)
-
-
-async def _wind_down(attempts: list[asyncio.Task[None]], sender: Sender) -> None:
-    if attempts:
-        await asyncio.wait(attempts)
-    await sender.close()

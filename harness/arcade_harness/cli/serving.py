@@ -78,6 +78,7 @@ async def _running_server(given: dict[str, Any], log: Log) -> AsyncIterator[Serv
     from arcade_emulator.server import Options, Server
 
     gc.freeze()
+    gc.set_threshold(20_000)
     gc.enable()
     given = {name: value for name, value in given.items() if value is not None}
     if given.get("clock") == "frozen" and given.get("speed", 1) != 1:

@@ -16,20 +16,9 @@ from arcade_emulator.core.times import to_datetime
 _MISSING = object()
 # freezegun searches every module for names to replace, which is most of a short test's time.
 # These have none that a test would want frozen, and pytest's own clock must stay true.
-_NOT_SEARCHED = tuple(
-    f"{package}."
-    for package in (
-        *(
-            "arcade_emulator",
-            "arcade_harness",
-            "aiohttp",
-            "asyncio",
-            "msgspec",
-            "multidict",
-            "yarl",
-        ),
-        *("_pytest", "pluggy", "pygments", "pydantic.v1"),
-    )
+_NOT_SEARCHED = (
+    *("arcade_emulator.", "arcade_harness.", "aiohttp.", "httptools.", "msgspec.", "yarl."),
+    *("_pytest.", "pluggy.", "pygments.", "asyncio.", "importlib.", "attr.", "pydantic."),
 )
 
 

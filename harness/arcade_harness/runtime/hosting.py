@@ -40,12 +40,13 @@ class Hosting:
 
     def open_door(self, app: Any, shown_origin: str, raise_errors: bool) -> str:
         """Returns the URL that leads to an app, which sees its requests come to `shown_origin`."""
-        receiver, origin = self._adapted(app), URL(shown_origin)
+        receiver, origin = self._adapted(app), URL(shown_origin).origin()
+        host, prefix = origin.host_port_subcomponent or "", str(origin)
 
         async def door(path: str, headers: Headers, body: bytes, now: int) -> Answer:
             self._session.reported_time = now
-            headers["host"] = origin.host_port_subcomponent or ""
-            job = Job(receiver, Request(f"{origin.origin()}{path}", headers, body), raise_errors)
+            headers["host"] = host
+            job = Job(receiver, Request(prefix + path, headers, body), raise_errors)
             self._session.desk.submit(job)
             return await asyncio.wrap_future(job.answer)
 
