@@ -77,27 +77,30 @@ class Server:
             await self._runner.cleanup()
 
     async def _start(self) -> None:
-        host, port = self._options.host, self._options.port
-        if host == "localhost":
-            # The name may stand for two addresses, which would get two different free ports.
-            host = DEFAULT_HOST
         if self.config.has_cdata:
             assert self.config.document
             add_connectors(self.app, self.config.document)
-        await self._runner.setup()
-        try:
-            if self._options.reserved:
-                await web.SockSite(self._runner, self._options.reserved).start()
-            else:
-                await web.TCPSite(self._runner, host, port).start()
-        except (OSError, UnicodeError) as error:
-            number = getattr(error, "errno", None) or 0
-            cause = os.strerror(number) if number > 0 else error
-            raise StartError(f"Cannot listen on {host}:{port}: {cause}") from None
-        # Only now, so that a server which cannot listen has stored and sent nothing.
+        # The port comes first, so that a server which cannot listen has stored and sent nothing.
+        listener = self._options.reserved or _listen(self._options.host, self._options.port)
         try:
             self.worlds.open_main(self._options.db)
-        except Refusal as error:
-            raise StartError(f"{self._options.db}: {error}") from None
-        shown = {"0.0.0.0": DEFAULT_HOST, "": DEFAULT_HOST, "::": "::1"}.get(host, host)
-        self.origin = str(URL.build(scheme="http", host=shown, port=self._runner.addresses[0][1]))
+            await self._runner.setup()
+            await web.SockSite(self._runner, listener).start()
+        except BaseException as error:
+            listener.close()
+            if isinstance(error, Refusal):
+                raise StartError(f"{self._options.db}: {error}") from None
+            raise
+        host, port = listener.getsockname()[:2]
+        shown = {"0.0.0.0": DEFAULT_HOST, "::": "::1"}.get(host, host)
+        self.origin = str(URL.build(scheme="http", host=shown, port=port))
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number) if number > 0 else error
+        raise StartError(f"Cannot listen on {host}:{port}: {cause}") from None

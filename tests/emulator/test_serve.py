@@ -1,11 +1,14 @@
+import os
 import pty
 import signal
 import socket
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 from standardwebhooks import Webhook
 
@@ -269,3 +272,12 @@ def test_deliveries_ignore_proxy_variables(receiver):
         served.api.emit("order.paid")
     # A proxy is asked for the whole URL.
     assert [request.url for request in receiver.requests] == ["/events"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a signal name a thread")
+def test_a_signal_that_lands_on_another_thread_stops_an_idle_server():
+    with serve() as served:
+        served.api.get("/events")
+        threads = {thread.id for thread in psutil.Process(served.process.pid).threads()}
+        os.kill(max(threads - {served.process.pid}), signal.SIGTERM)
+        assert served.process.wait(10) == 0

@@ -30,7 +30,7 @@ _HEAD = """<!doctype html>
   main { max-width: 32rem; margin: 12vh auto; padding: 0 1rem; overflow-wrap: anywhere }
   h1 { font-size: 1.4rem }
   fieldset { border: 1px solid #8886; border-radius: 8px; margin: 0 0 1rem; padding: .75rem 1rem }
-  label { display: block; padding: .2rem 0 }
+  label { display: flex; gap: .5rem; align-items: baseline; padding: .2rem 0 }
   button { font: inherit; padding: .45rem 1.2rem; border: 1px solid #8888; border-radius: 6px }
   button[value=approve] { background: #0b6e63; border-color: #0b6e63; color: white }
 </style>

@@ -6,9 +6,10 @@ import asyncio
 import gc
 import shlex
 import signal
+import socket
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -91,9 +92,26 @@ async def _running_server(given: dict[str, Any], log: Log) -> AsyncIterator[Serv
     except (StartError, ValueError) as error:
         raise CannotRun(error) from None
     try:
-        yield server
+        with _woken_by_signals():
+            yield server
     finally:
         await server.stop()
+
+
+@contextmanager
+def _woken_by_signals() -> Iterator[None]:
+    """Python runs a handler only in the main thread, which sleeps on if another got the signal."""
+    loop = asyncio.get_running_loop()
+    bell, ringer = socket.socketpair()
+    with bell, ringer:
+        ringer.setblocking(False)
+        signal.set_wakeup_fd(ringer.fileno(), warn_on_full_buffer=False)
+        loop.add_reader(bell, bell.recv, 4096)
+        try:
+            yield
+        finally:
+            loop.remove_reader(bell)
+            signal.set_wakeup_fd(-1)
 
 
 def _variables(server: Server) -> dict[str, str]:
