@@ -143,3 +143,20 @@ def test_the_limits_on_fields(api, receiver):
         refused(api.send("POST", path, rest | {field: value(limit + 1)}), 400, field)
         assert api.send("POST", path, rest | {field: value(limit)}).status_code == 201
     refused(api.send("POST", f"{mail}/eml", content=b"a" * (25 * MIB + 1)), 413, "25 MiB")
+
+
+def test_the_limit_on_an_advance_counts_a_fire_for_each_subscription(api, receiver):
+    api.call("POST", "/schedules", {"name": "Tick", "event_type": "tick", "interval_seconds": 1})
+    for _ in range(12):
+        api.subscribe(receiver.url, "tick")
+    refused(api.send("POST", "/_emulator/clock/advance", {"seconds": DAY}), 400, "1,036,800")
+
+
+def test_the_limit_on_an_advance_counts_failing_polls(api):
+    account = api.control("POST", "/connections", {"user_id": "ann", "provider_id": "google"})
+    body = {"type_slug": "gmail.message.received", "user_id": "ann", "connection_id": account["id"]}
+    faults = f"/triggers/{api.call('POST', '/triggers', body)['id']}/faults"
+    api.control("POST", faults, {"kind": "fail_poll", "duration": "1h"})
+    api.advance(3650 * DAY)
+    api.control("POST", faults, {"kind": "fail_poll", "duration": "3650d"})
+    refused(api.send("POST", "/_emulator/clock/advance", {"seconds": 3650 * DAY}), 400, "polls")

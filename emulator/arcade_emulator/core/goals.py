@@ -11,7 +11,7 @@ from arcade_emulator.core.urls import address
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
 
-MAX_FIRES = 1_000_000
+MAX_STEPS = 1_000_000
 
 
 class Goal(Protocol):
@@ -67,9 +67,9 @@ class UntilDrained:
 
 
 def _check_work(world: World, target: int, field: str) -> None:
-    fires = sum(record.runs_until(target) for record in world.records)
-    if fires > MAX_FIRES:
+    steps = sum(record.work_until(world, target) for record in world.records)
+    if steps > MAX_STEPS:
         raise BadInput(
-            f"`{field}` would run about {fires:,} schedule fires, and one advance may run "
-            f"{MAX_FIRES:,}; advance in smaller steps, or disable the schedule"
+            f"`{field}` would run about {steps:,} schedule fires, deliveries or failing polls, and "
+            f"one advance may run {MAX_STEPS:,}; advance less far, or disable their source"
         )

@@ -38,8 +38,8 @@ class Record(msgspec.Struct, kw_only=True, eq=False):
         """By default a record that falls due has outlived its use."""
         world.records.delete(self)
 
-    def runs_until(self, moment: int) -> int:
-        """For a record that repeats: about how often it will run up to a time."""
+    def work_until(self, world: World, moment: int) -> int:
+        """For a record that repeats: about how many steps it will take up to a time."""
         return 0
 
 

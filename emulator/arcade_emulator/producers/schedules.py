@@ -9,6 +9,7 @@ from arcade_emulator.core.errors import BadInput
 from arcade_emulator.core.events import Stream
 from arcade_emulator.core.faults.queue import Fault, clear_faults, next_fault, use_fault
 from arcade_emulator.core.records import Record
+from arcade_emulator.core.subscriptions import Webhook
 from arcade_emulator.core.times import MAX_DURATION, MINUTE, SECOND, check_clock_time, format_time
 from arcade_emulator.core.wire import Duration, Input, Name, Payload, Time, given
 from arcade_emulator.core.world import World
@@ -98,10 +99,12 @@ class Schedule(Record):
     def due_at(self) -> int | None:
         return self.next_fire_at
 
-    def runs_until(self, moment: int) -> int:
+    def work_until(self, world: World, moment: int) -> int:
         if self.next_fire_at is None or self.next_fire_at > moment:
             return 0
-        return self.rule.fires_within(moment - self.next_fire_at)
+        subscribed = world.records.all(Webhook, self.project, self.event_type).values()
+        deliveries = sum(webhook.enabled for webhook in subscribed)
+        return self.rule.fires_within(moment - self.next_fire_at) * max(deliveries, 1)
 
     def run(self, world: World) -> None:
         fire = self.next_fire_at

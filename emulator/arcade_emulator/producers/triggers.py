@@ -17,6 +17,7 @@ from arcade_emulator.core.faults.queue import (
     add_fault,
     clear_faults,
     next_fault,
+    queued_faults,
     use_fault,
 )
 from arcade_emulator.core.records import Record
@@ -88,6 +89,16 @@ class Trigger(Record):
 
     def due_at(self) -> int | None:
         return self.next_poll_at
+
+    def work_until(self, world: World, moment: int) -> int:
+        if self.next_poll_at is None or not self.interval:
+            return 0
+        start, interval = self.next_poll_at, self.interval
+        failing = sum(
+            queued.left or ((queued.until or 0) - start) // interval
+            for queued in queued_faults(world, self)
+        )
+        return max(min(failing, (moment - start) // interval), 0)
 
     def health_reason(self) -> str | None:
         return self.problem or ("the last poll failed" if self.poll_failed else None)

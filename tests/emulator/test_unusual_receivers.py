@@ -1,0 +1,124 @@
+"""Answers that are odd but sound, and connections that must or must not be used again."""
+
+import socketserver
+import ssl
+import subprocess
+import threading
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from tests.contract.helpers import Hook
+from tests.support.programs import program
+from tests.support.server import serve
+
+EMPTY_OK = b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"
+
+
+@contextmanager
+def answering(answer, hangs_up=False, tls=None):
+    """Gives every request the same bytes. Yields its port and each connection's request count."""
+    connections = []
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            connections.append(0)
+            number, received = len(connections) - 1, b""
+            with suppress(OSError), self.secured() as connection:
+                while more := connection.recv(65536):
+                    received += more
+                    if received.endswith(b"}}"):
+                        connections[number] += 1
+                        connection.sendall(answer)
+                        if hangs_up:
+                            return
+
+        def secured(self):
+            return tls.wrap_socket(self.request, server_side=True) if tls else self.request
+
+    class Server(socketserver.ThreadingTCPServer):
+        daemon_threads = True
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        thread = threading.Thread(target=server.serve_forever, args=(0.005,))
+        thread.start()
+        try:
+            yield server.server_address[1], connections
+        finally:
+            server.shutdown()
+            thread.join()
+
+
+def three_fires(api, url):
+    """The first attempt of each, made back to back."""
+    hook = api.subscribe(url, "tick")
+    api.call("POST", "/schedules", {"name": "Tick", "event_type": "tick", "interval_seconds": 1})
+    api.advance(3)
+    deliveries = api.get(f"/webhooks/{hook['id']}/deliveries")["items"]
+    attempts = [delivery["attempts"][0] for delivery in deliveries]
+    return [(each["status_code"], each["error"], each["response_body"]) for each in attempts]
+
+
+@pytest.mark.parametrize(
+    ("answer", "hangs_up", "status", "body"),
+    [
+        (b"HTTP/1.0 200 OK\r\n\r\nuntil the end", True, 200, "until the end"),
+        (b"HTTP/1.1 200\nContent-Length: 2\n\nok", False, 200, "ok"),
+        (
+            b"HTTP/1.1 201 X\r\nTransfer-Encoding: chunked\r\n\r\n1\r\no\r\n1\r\nk\r\n0\r\n\r\n",
+            False,
+            201,
+            "ok",
+        ),
+        (b"HTTP/1.1 103 Hints\r\nLink: </a>\r\n\r\n" + EMPTY_OK, False, 200, ""),
+        (b"HTTP/1.1 204 No Content\r\nContent-Length: 4\r\n\r\nnull", False, 204, ""),
+        (EMPTY_OK + b"HTTP/1.1 500 Twice\r\nContent-Length: 0\r\n\r\n", False, 200, ""),
+        (
+            b"HTTP/1.1 200 OK\r\nX-Name: Zo\xeb\r\nContent-Length: 1\r\n\r\n\xff",
+            False,
+            200,
+            "\ufffd",
+        ),
+        (b"HTTP/1.1 500 Oops\r\nContent-Length: 0\r\n\r\n", True, 500, ""),
+    ],
+    ids=[
+        "ends with its connection",
+        "bare line feeds",
+        "chunked",
+        "interim answer",
+        "204 with a body",
+        "answers twice",
+        "not UTF-8",
+        "hangs up after an error",
+    ],
+)
+def test_each_attempt_gets_its_own_answer(api, answer, hangs_up, status, body):
+    with answering(answer, hangs_up) as (port, _):
+        assert three_fires(api, f"http://127.0.0.1:{port}/") == [(status, None, body)] * 3
+
+
+def test_a_connection_is_kept_alive(api):
+    with answering(EMPTY_OK) as (port, connections):
+        three_fires(api, f"http://localhost:{port}/")
+    assert connections == [3]
+
+
+def test_https_needs_a_trusted_certificate_for_the_right_name(tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = (
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=DNS:localhost"
+    )
+    command = [program("openssl"), *request.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(certificate, key)
+    with (
+        answering(EMPTY_OK, tls=tls) as (port, _),
+        serve("--clock", "frozen", env={"SSL_CERT_FILE": str(certificate)}) as served,
+    ):
+        right, wrong = (
+            Hook(served.api, f"https://{host}:{port}/") for host in ("localhost", "127.0.0.1")
+        )
+        served.api.emit("order.paid")
+        assert right.delivery()["status"] == "succeeded"
+        assert wrong.delivery()["attempts"][0]["error"].startswith("TLS error")
