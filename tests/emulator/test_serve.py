@@ -281,3 +281,20 @@ def test_a_signal_that_lands_on_another_thread_stops_an_idle_server():
         threads = {thread.id for thread in psutil.Process(served.process.pid).threads()}
         os.kill(max(threads - {served.process.pid}), signal.SIGTERM)
         assert served.process.wait(10) == 0
+
+
+def test_a_long_advance_shows_progress_in_a_terminal():
+    ours, theirs = pty.openpty()
+    with (
+        open(ours, "rb", buffering=0) as terminal,
+        open(theirs, "wb") as stderr,
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        serve(*FROZEN, "--delivery-timeout", "1h", stderr=stderr) as served,
+    ):
+        served.api.subscribe(f"http://127.0.0.1:{silent.getsockname()[1]}/", "a")
+        served.api.emit("a", wait=False)
+        with ThreadPoolExecutor() as pool:
+            advance = pool.submit(served.api.advance, 0)
+            assert b"advancing: 2026-01-05T12:00:00Z" in terminal.read(200)
+            silent.close()
+            advance.result()
