@@ -40,13 +40,14 @@ class emulate:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         with self._undo:
             if error is None:
-                self._session.check_no_host_was_refused()
+                self._session.check_ending()
 
     async def __aenter__(self) -> AsyncArcade:
         return self._open(blocking=False)
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         try:
+            self._session.desk.cancel_jobs()
             await self._session.hosting.stop_apps()
         finally:
             self.__exit__(kind, error, traceback)

@@ -1,8 +1,22 @@
-"""Sets environment variables for a while."""
+"""Sets the environment variables of the app under test."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+_PROXIES = {"http_proxy", "https_proxy", "all_proxy"}
+
+
+def past_any_proxy(variables: dict[str, str]) -> dict[str, str]:
+    """Adds what keeps the app's client from sending its calls for the emulator to a proxy."""
+    if not any(name.lower() in _PROXIES for name in os.environ):
+        return variables
+    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    if exempt == "*":
+        return variables
+    hosts = ",".join(filter(None, [exempt, urlsplit(variables["ARCADE_API_ORIGIN"]).hostname]))
+    return variables | {"no_proxy": hosts, "NO_PROXY": hosts}
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import socket
-from collections.abc import Generator, Iterator
+from collections.abc import AsyncIterator, Generator, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from arcade_emulator import defaults
-from arcade_harness.environment import variables_set
+from arcade_harness.environment import past_any_proxy, variables_set
 from arcade_harness.errors import ArcadeError
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
     if early_config.getini("arcade_early_env"):
         undo = ExitStack()
         early_config.add_cleanup(undo.close)
-        undo.enter_context(variables_set(_early_variables(early_config, undo)))
+        undo.enter_context(variables_set(past_any_proxy(_early_variables(early_config, undo))))
     return (yield)
 
 
@@ -97,17 +97,31 @@ def arcade_async(request: pytest.FixtureRequest) -> Iterator[AsyncArcade]:
     from arcade_harness.client.arcade import AsyncArcade
 
     # A plain fixture is tied to no loop, so it serves a test of any loop scope.
-    if request.config.pluginmanager.hasplugin("asyncio"):
+    if "anyio_backend" in request.fixturenames:
+        request.getfixturevalue("_arcade_open_anyio_loop")
+    elif request.config.pluginmanager.hasplugin("asyncio"):
         request.getfixturevalue("_arcade_open_loop")
     with closing(_open_session(request, blocking=False)) as session:
         yield AsyncArcade(session)
+
+
+@pytest.fixture
+async def _arcade_open_anyio_loop(anyio_backend_name: str) -> AsyncIterator[None]:
+    """Keeps anyio's loop open until the apps on it have shut down."""
+    if anyio_backend_name != "asyncio":
+        pytest.fail(
+            f"arcade_async needs asyncio, not {anyio_backend_name}; "
+            'define a fixture `anyio_backend` that returns "asyncio"',
+            pytrace=False,
+        )
+    yield
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     yield
     if session := _live_session(item):
-        session.check_no_host_was_refused()
+        session.check_ending()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -5,6 +5,8 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from datetime import datetime, timedelta, timezone
 from itertools import pairwise
 
@@ -15,9 +17,11 @@ import svix
 
 from arcade_emulator.core.deliveries import Attempt
 from arcade_emulator.core.sender import Sender
-from arcade_harness import ArcadeError
+from arcade_harness import ArcadeError, emulate
+from arcade_harness.runtime.backend import Backend
+from arcade_harness.runtime.session import Session
 from tests.support import NEXT_SECRET, SECRET, START
-from tests.support.server import Api
+from tests.support.server import Api, serve
 
 OFFSETS = [0, 5, 305, 2105, 9305, 27305, 63305, 99305]
 
@@ -179,6 +183,57 @@ def test_another_project_shares_the_clock_and_nothing_else(arcade):
     assert (len(ours.deliveries()), len(theirs.deliveries())) == (0, 1)
     assert other.now == arcade.now
     assert other.api_key == arcade.project("org_2", "proj_2").api_key != arcade.api_key
+
+
+def test_the_apps_own_client_goes_past_a_proxy(monkeypatch, receiver):
+    monkeypatch.setenv("http_proxy", receiver.url)
+    monkeypatch.setenv("no_proxy", "intranet.test")
+    with emulate() as arcade:
+        key = {"Authorization": arcade.api_key}
+        assert httpx.get(f"{arcade.scope_url}/events", headers=key).json()["items"] == []
+        assert os.environ["no_proxy"] == "intranet.test,127.0.0.1"
+    assert (os.environ["no_proxy"], receiver.requests) == ("intranet.test", [])
+
+
+def test_state_cannot_be_assigned(arcade):
+    hook = arcade.subscribe(None, ["a"])
+    with pytest.raises(AttributeError, match="can only be read"):
+        hook.enabled = False
+    assert hook.enabled
+
+
+def test_threads_that_emit_together_lose_nothing(arcade):
+    async def receive(request):
+        return 204
+
+    hook = arcade.subscribe(receive, ["a"])
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(arcade.emit, ["a"] * 40))
+    assert [each.status for each in hook.deliveries()] == ["succeeded"] * 40
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ({"freeze_time": "2026-01-05"}, "`start_time` says at which time"),
+        ({"server": "127.0.0.1:1"}, "The emulator's server: Expected an http"),
+        ({"server": "http://127.0.0.1:1", "config": "arcade.yaml"}, "leave out one of the two"),
+    ],
+)
+def test_a_setting_that_would_be_ignored_is_refused(settings, advice):
+    with pytest.raises(ValueError, match=advice), emulate(**settings):
+        pass
+
+
+def test_a_running_server_with_another_key_or_that_goes_away():
+    with ExitStack() as running:
+        origin = running.enter_context(serve("--api-key", "own-key")).api.origin
+        with pytest.raises(ArcadeError, match="ARCADE_EMULATOR_API_KEY"), emulate(server=origin):
+            pass
+        backend = Backend(server_url=origin, server_key="own-key")
+    with closing(backend), pytest.raises(ArcadeError, match="Cannot reach") as gone:
+        Session(backend, {}, blocking=True)
+    assert origin in str(gone.value)
 
 
 def test_the_five_variables_point_at_it(arcade):

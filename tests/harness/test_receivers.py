@@ -115,14 +115,107 @@ def test_without_raise_errors_it_is_only_retried(arcade, kind):
     assert [attempt.status_code for attempt in hook.assert_dead().attempts] == [500] * 8
 
 
-@pytest.mark.parametrize("kind", ["function", "async function"])
-def test_ctrl_c_in_a_receiver_ends_the_call_whatever_raise_errors_says(arcade, kind):
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("ending", [KeyboardInterrupt, pytest.fail.Exception])
+def test_ctrl_c_or_a_failure_in_a_receiver_ends_the_call_whatever_raise_errors_says(
+    arcade, kind, ending
+):
     def interrupt(body, headers):
-        raise KeyboardInterrupt
+        raise ending
 
-    arcade.subscribe(build(kind, interrupt), ["a"], raise_errors=False)
-    with pytest.raises(KeyboardInterrupt):
+    arcade.subscribe(build(kind, interrupt), ["a"], path="/events", raise_errors=False)
+    with pytest.raises(ending):
         arcade.emit("a")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_escaped_timeout_is_raised(arcade, kind):
+    def time_out(body, headers):
+        raise asyncio.TimeoutError
+
+    arcade.subscribe(build(kind, time_out), ["a"], path="/events")
+    with pytest.raises(asyncio.TimeoutError):
+        arcade.emit("a")
+
+
+def test_a_receiver_that_ends_without_an_answer_says_so(arcade):
+    async def cancelled(request):
+        raise asyncio.CancelledError
+
+    async def silent(scope, receive, send):
+        pass
+
+    for app, cause in [(cancelled, "was cancelled"), (silent, "without sending a response")]:
+        arcade.subscribe(app, [app.__name__])
+        with pytest.raises(RuntimeError, match=cause):
+            arcade.emit(app.__name__)
+
+
+def test_a_wsgi_app_gets_its_path_as_a_server_gives_it(arcade):
+    app = flask.Flask(__name__)
+    app.post("/<name>")(lambda name: name)
+    hook = arcade.subscribe(app, ["a"], path="/zo%C3%AB")
+    assert hook.assert_delivered(arcade.emit("a")).attempts[0].response_body == "zoë"
+
+
+def test_a_middleware_may_keep_its_call_in_a_slot(arcade):
+    class Middleware:
+        __slots__ = ("__call__",)
+
+    app = Middleware()
+    app.__call__ = build("bare asgi", lambda body, headers: 204)
+    arcade.subscribe(app, ["a"]).assert_delivered(arcade.emit("a"))
+
+
+def served_by_aiohttp(handle):
+    app = web.Application()
+    app.router.add_post("/", handle)
+    return app
+
+
+@pytest.mark.asyncio
+async def test_an_aiohttp_handler_may_emit_and_may_not_advance(arcade_async):
+    async def receive(request):
+        await arcade_async.emit("b")
+        with pytest.raises(RuntimeError, match="inside a receiver"):
+            await arcade_async.advance(1)
+        return web.Response()
+
+    first = await arcade_async.subscribe(served_by_aiohttp(receive), ["a"])
+    second = await arcade_async.subscribe(None, ["b"])
+    await first.assert_delivered(await arcade_async.emit("a"))
+    await second.assert_delivered("b")
+
+
+@pytest.mark.asyncio
+@pytest.mark.parametrize("as_app", [lambda handle: handle, served_by_aiohttp])
+async def test_a_receiver_that_hangs_is_cancelled_when_the_test_ends(as_app):
+    began, ended = asyncio.Event(), asyncio.Event()
+
+    async def hang(request):
+        began.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            ended.set()
+
+    async with emulate() as arcade:
+        await arcade.subscribe(as_app(hang), ["a"])
+        emitting = asyncio.create_task(arcade.emit("a"))
+        await began.wait()
+        emitting.cancel()
+    await ended.wait()
+    assert emitting.cancelled()
+
+
+@pytest.mark.asyncio
+async def test_a_call_that_was_never_awaited_fails():
+    with pytest.raises(RuntimeError, match=r"^fail\(\), assert_dead\(\) was never awaited"):
+        async with emulate() as arcade:
+            hook = await arcade.subscribe(None, ["a"])
+            hook.fail(8)
+            await arcade.emit("a")
+            hook.assert_dead()
 
 
 @pytest.mark.parametrize("returned", [None, True, "204", 42])

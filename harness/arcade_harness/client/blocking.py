@@ -42,7 +42,8 @@ def _wrapping(
     @functools.wraps(method)
     def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> U:
         loop = asyncio._get_running_loop()
-        if loop and asyncio.current_task(loop) and not self._twin._session.desk.inside_receiver():
+        desk = self._twin._project.session.desk
+        if loop and asyncio.current_task(loop) and not desk.inside_receiver():
             raise Misuse(
                 f"{method.__name__}() would block the running event loop; in an `async def` test "
                 "use the `arcade_async` fixture (or `async with emulate()`) and await its methods"
@@ -77,6 +78,12 @@ class _Twin:
 
         def __getattr__(self, name):
             return getattr(self._twin, name)
+
+        def __setattr__(self, name, value):
+            # `hook.enabled = False` would change nothing but what the test reads back.
+            if name != "_twin" and isinstance(getattr(type(self._twin), name, None), property):
+                raise AttributeError(f"`{name}` can only be read; a method changes it")
+            super().__setattr__(name, value)
 
 
 class _Switchable(_Twin):

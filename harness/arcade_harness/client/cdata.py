@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
 
+from arcade_harness.client.awaiting import MustBeAwaited
 from arcade_harness.client.project import Project
 from arcade_harness.errors import InvalidInput
 from arcade_harness.values import Json, read_time
@@ -26,7 +27,7 @@ class Message:
     file: Path
 
 
-class AsyncConnector:
+class AsyncConnector(MustBeAwaited):
     def __init__(self, project: Project, connector_id: str, workspace: str | None = None) -> None:
         backend = project.session.backend
         if backend.server and not backend.server.config.has_cdata:

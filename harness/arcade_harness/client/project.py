@@ -5,6 +5,7 @@ from urllib.parse import quote, urlencode
 
 from arcade_harness import arguments
 from arcade_harness.arguments import Span
+from arcade_harness.client.awaiting import MustBeAwaited
 from arcade_harness.runtime.session import Session
 from arcade_harness.values import Json
 
@@ -50,7 +51,7 @@ def all_projects(session: Session) -> list[Project]:
     return [Project(session, name) for name in session.project_keys]
 
 
-class Resource:
+class Resource(MustBeAwaited):
     """Something of a project's that has an id."""
 
     collection: str

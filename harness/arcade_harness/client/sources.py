@@ -12,6 +12,7 @@ from arcade_emulator.producers.accounts import Binding, Reason
 from arcade_emulator.producers.ingress import ScopeKind
 from arcade_harness import arguments
 from arcade_harness.arguments import Moment, Span, present
+from arcade_harness.client.awaiting import MustBeAwaited
 from arcade_harness.client.ingress import AsyncIngress
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
 from arcade_harness.client.project import Project
@@ -29,7 +30,7 @@ class AnyAccount(Protocol):
     def user_id(self) -> str: ...
 
 
-class Sources:
+class Sources(MustBeAwaited):
     _project: Project
 
     async def schedule(

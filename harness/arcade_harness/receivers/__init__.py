@@ -35,6 +35,9 @@ def adapt(app: Any) -> Receiver:
 
 
 def _takes(app: Any, count: int) -> bool:
+    if inspect.ismemberdescriptor(inspect.getattr_static(type(app), "__call__", None)):
+        # Sentry's ASGI middleware keeps its `__call__` in a slot, where `signature` does not look.
+        app = app.__call__
     try:
         inspect.signature(app).bind(*[None] * count)
     except (TypeError, ValueError):

@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
+from functools import partial
+from typing import Any
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 from yarl import URL
 
 from arcade_emulator.core.sender import Sender
@@ -16,7 +19,7 @@ __tracebackhide__ = True
 
 
 class _EscapedErrors(logging.Logger):
-    """aiohttp tells of an exception that escaped a handler only through its logger."""
+    """aiohttp tells of a handler that returned no response only through its logger."""
 
     def __init__(self) -> None:
         super().__init__("aiohttp.server", logging.ERROR)
@@ -34,15 +37,21 @@ class AiohttpReceiver(Receiver):
         self._app = app
         self._sender = Sender()
         self._escaped = _EscapedErrors()
+        self._handlers: set[asyncio.Task[Any]] = set()
 
     async def start(self) -> None:
         self._loop = asyncio.get_running_loop()
         _unbind(self._app)
         self._runner = web.AppRunner(self._app, access_log=None, logger=self._escaped)
         await self._runner.setup()
+        server: Any = self._runner.server
+        server.request_handler = partial(self._run_handler, server.request_handler)
         await web.TCPSite(self._runner, DEFAULT_HOST, 0).start()
 
     async def stop(self) -> None:
+        # An interrupted test leaves a handler running, which aiohttp would wait a minute for.
+        for task in self._handlers:
+            task.cancel()
         await self._sender.close()
         try:
             await self._runner.cleanup()
@@ -61,6 +70,20 @@ class AiohttpReceiver(Receiver):
         if self._escaped.errors and answer.status == 500:
             answer.error = self._escaped.errors.pop(0)
         return answer
+
+    async def _run_handler(self, handler: Handler, request: web.Request) -> web.StreamResponse:
+        task: Any = asyncio.current_task()
+        self._handlers.add(task)
+        try:
+            return await handler(request)
+        except (web.HTTPException, asyncio.CancelledError, GeneratorExit):
+            raise
+        except BaseException as error:
+            # aiohttp would tell nobody of a TimeoutError, `pytest.fail` or a test's timeout.
+            self._escaped.errors.append(error)
+            return web.Response(status=500)
+        finally:
+            self._handlers.discard(task)
 
 
 def _unbind(app: web.Application) -> None:

@@ -30,8 +30,17 @@ class AsgiReceiver(Receiver):
         with as_in_a_test_client() as escaped:
 
             async def app(scope: Any, receive: Any, send: Any) -> None:
+                answered = False
+
+                async def hear(message: Message) -> None:
+                    nonlocal answered
+                    answered |= message["type"] == "http.response.body"
+                    await send(message)
+
                 try:
-                    await self._app({**scope, "state": dict(self._state)}, receive, send)
+                    await self._app({**scope, "state": dict(self._state)}, receive, hear)
+                    if not answered:
+                        raise RuntimeError("The ASGI app returned without sending a response")
                 except Exception as error:
                     escaped.append(error)
                     raise

@@ -17,7 +17,12 @@ _handle_request = inspect.unwrap(httpx.WSGITransport.handle_request)
 
 class WsgiReceiver(Receiver):
     def __init__(self, app: Any) -> None:
-        self._transport = httpx.WSGITransport(app)
+        def as_a_server_calls_it(environ: dict[str, Any], start_response: Any) -> Any:
+            # WSGI carries a path's bytes as Latin-1, which httpx leaves out.
+            environ["PATH_INFO"] = environ["PATH_INFO"].encode().decode("latin-1")
+            return app(environ, start_response)
+
+        self._transport = httpx.WSGITransport(as_a_server_calls_it)
 
     def handle(self, request: Request) -> Answer:
         sent = httpx.Request("POST", request.url, headers=request.headers, content=request.body)

@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -56,6 +57,13 @@ def own_ports() -> set[int]:
     return {each.laddr.port for each in connections if each.status == psutil.CONN_LISTEN}
 
 
+def _origin(server_url: str) -> str:
+    try:
+        return receiver_url(server_url, "/").rstrip("/")
+    except InvalidInput as error:
+        raise InvalidInput(f"The emulator's server: {error}") from None
+
+
 class Backend:
     """Lasts for a whole pytest process, so the origin and the key do too."""
 
@@ -67,10 +75,15 @@ class Backend:
         server_key: str | None = None,
         reserved: socket.socket | None = None,
     ) -> None:
+        if config and server_url:
+            raise InvalidInput(
+                "A config file cannot be used with a running server, where each test's world "
+                "starts empty; leave out one of the two"
+            )
         self.bridge = Bridge()
         self.session: Session | None = None
         self.server: Server | None = None
-        self.origin = receiver_url(server_url, "/").rstrip("/") if server_url else ""
+        self.origin = _origin(server_url) if server_url else ""
         self.api_key = self.org_id = self.project_id = ""
         self.project_keys: dict[str, str] = {}
         self._client = Client()
@@ -121,7 +134,14 @@ class Backend:
         if self.origin:
             key = {"authorization": (server_key or DEFAULT_API_KEY).strip()}
             settings = b'{"clock":"frozen","preload":false}'
-            world = (await self.fetch("POST", "/_emulator/worlds", settings, key)).json()
+            reply = await self.fetch("POST", "/_emulator/worlds", settings, key)
+            if reply.status == 401:
+                raise ArcadeError(
+                    f"The emulator at {self.origin} has another API key. Give it as "
+                    "ARCADE_EMULATOR_API_KEY for pytest, or as emulate(server_key=...)",
+                    reply.status,
+                )
+            world = reply.json()
             self.api_key = world["api_key"]
             self.org_id, self.project_id = world["org_id"], world["project_id"]
             self.project_keys = {f"{self.org_id}/{self.project_id}": self.api_key}
@@ -144,9 +164,10 @@ class Backend:
             if self.server:
                 await self.server.stop()
             elif self.api_key:
-                await self.fetch(
-                    "DELETE", "/_emulator/world", None, {"authorization": self.api_key}
-                )
+                # A server that has gone has taken the world with it.
+                with suppress(ArcadeError):
+                    key = {"authorization": self.api_key}
+                    await self.fetch("DELETE", "/_emulator/world", None, key)
         finally:
             await self._client.close()
             await self.bridge.stop()

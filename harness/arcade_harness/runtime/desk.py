@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Awaitable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -26,7 +26,17 @@ class Job:
     answer: Future[Answer] = field(default_factory=Future)
 
 
-_current_job: ContextVar[Job | None] = ContextVar("arcade_job", default=None)
+_owner: ContextVar[Receiver | None] = ContextVar("arcade_receiver", default=None)
+
+
+@contextmanager
+def on_behalf_of(receiver: Receiver) -> Iterator[None]:
+    """What runs inside belongs to a receiver, as do the tasks and servers that it starts."""
+    token = _owner.set(receiver)
+    try:
+        yield
+    finally:
+        _owner.reset(token)
 
 
 @contextmanager
@@ -44,7 +54,9 @@ class Desk:
     def __init__(self, blocking: bool) -> None:
         self.blocking = blocking
         self._jobs: deque[Job] = deque()
+        self._in_hand: list[Receiver] = []
         self._bell = threading.Event()
+        self._turn = threading.RLock()
         self._waits: list[Future[Any]] = []
         self._thread: int | None = None
         self._serving_loop: asyncio.AbstractEventLoop | None = None
@@ -61,8 +73,7 @@ class Desk:
 
     def inside_receiver(self) -> bool:
         """A thread that calls while the test waits is taken for a receiver's."""
-        job = _current_job.get()
-        if job and not job.answer.done():
+        if _owner.get() in self._in_hand:
             return True
         return bool(self._waits) and self._thread != threading.get_ident()
 
@@ -79,17 +90,19 @@ class Desk:
 
         For a blocking harness this never suspends, so it needs no event loop of the test's.
         """
-        self._waits.append(future)
-        self._thread = threading.get_ident()
-        try:
-            if self.blocking:
-                self._wait_blocking(future)
-            else:
-                await self._wait_on_loop(future)
-        finally:
-            self._waits.remove(future)
-            future.cancel()
-            errors, self._errors = self._errors, []
+        # Two threads that begin a call at the same moment must not both serve.
+        with self._turn if self.blocking else nullcontext():
+            self._thread = threading.get_ident()
+            self._waits.append(future)
+            try:
+                if self.blocking:
+                    self._wait_blocking(future)
+                else:
+                    await self._wait_on_loop(future)
+            finally:
+                self._waits.remove(future)
+                future.cancel()
+                errors, self._errors = self._errors, []
         if errors:
             raise errors[0]
         return future.result()
@@ -100,6 +113,12 @@ class Desk:
             return await work
         with no_running_loop():
             return self._loop().run_until_complete(work)
+
+    def cancel_jobs(self) -> None:
+        """A test that was interrupted leaves its receivers in the middle of a request."""
+        for task in list(self._tasks):
+            if not task.get_loop().is_closed():
+                task.cancel()
 
     def close(self) -> None:
         if loop := self._own_loop:
@@ -143,35 +162,44 @@ class Desk:
                 self._start(job)
 
     def _start(self, job: Job) -> None:
-        token = _current_job.set(job)
-        try:
-            with no_running_loop():
-                self.most_at_once = max(self.most_at_once, 1)
-                answer = job.receiver.handle(job.request)
+        self._in_hand.append(job.receiver)
+        self.most_at_once = max(self.most_at_once, 1)
+        with on_behalf_of(job.receiver):
+            try:
+                with no_running_loop():
+                    answer = job.receiver.handle(job.request)
+            except BaseException as error:
+                answer = Answer(500, error=error)
             if isinstance(answer, Answer):
                 self._finish(job, answer)
             else:
                 task = self._loop().create_task(self._finish_later(job, answer))
                 self._tasks.add(task)
-                task.add_done_callback(self._tasks.discard)
-        except BaseException as error:
-            self._finish(job, Answer(500, error=error))
-        finally:
-            _current_job.reset(token)
+                task.add_done_callback(self._forget)
+
+    def _forget(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            # Ctrl-C has reached the test by itself, and need not be logged too.
+            task.exception()
 
     async def _finish_later(self, job: Job, pending: Awaitable[Answer]) -> None:
         self._handling += 1
         self.most_at_once = max(self.most_at_once, self._handling)
         try:
             answer = await pending
-        except asyncio.CancelledError:
-            answer = Answer(500, b"The receiver was cancelled")
+        except asyncio.CancelledError as cause:
+            # Raised as it is, it would look as if the test had been cancelled.
+            cancelled = RuntimeError("The receiver was cancelled before it answered")
+            cancelled.__cause__ = cause
+            answer = Answer(500, error=cancelled)
         except BaseException as error:
             answer = Answer(500, error=error)
         self._handling -= 1
         self._finish(job, answer)
 
     def _finish(self, job: Job, answer: Answer) -> None:
+        self._in_hand.remove(job.receiver)
         error = answer.error
         if error and not isinstance(error, Exception):
             # Ctrl-C, a timeout or `pytest.fail` ends the call now, whatever `raise_errors` says.

@@ -13,7 +13,7 @@ from arcade_emulator.core.urls import address
 from arcade_harness.receivers import adapt
 from arcade_harness.receivers.base import Answer, Receiver, relay
 from arcade_harness.runtime.backend import own_ports
-from arcade_harness.runtime.desk import Job, no_running_loop
+from arcade_harness.runtime.desk import Job, no_running_loop, on_behalf_of
 from arcade_harness.values import Headers, Request
 
 if TYPE_CHECKING:
@@ -109,7 +109,8 @@ class Hosting:
         return self._receivers[id(app)]
 
     async def _start(self, receiver: Receiver) -> None:
-        await receiver.start()
+        with on_behalf_of(receiver):
+            await receiver.start()
         self._started.append((receiver, asyncio.get_running_loop()))
 
     def _follow(self, origin: str) -> None:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import asyncio
+import inspect
 import time
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextlib import ExitStack, nullcontext
+from types import CoroutineType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from arcade_emulator.api.routing import REFUSED_HEADER
 from arcade_emulator.core import wire
 from arcade_emulator.core.outgoing import NOW_HEADER
-from arcade_harness.environment import variables_set
+from arcade_harness.environment import past_any_proxy, variables_set
 from arcade_harness.errors import ArcadeError, InvalidInput, Misuse
 from arcade_harness.runtime.backend import Backend, Reply
 from arcade_harness.runtime.desk import Desk
@@ -41,13 +43,15 @@ class Session:
         self.reports_refusals = True
         self.reported_time = 0
         """The last time that a server in another process has told us."""
+        self.calls: list[CoroutineType[Any, Any, Any]] = []
+        """Those of an async harness, each of which has to be awaited."""
         self._frozen: FrozenTime | None = None
         self._reported_hosts: set[str] = set()
         body = world_settings(settings, time.time()) | {"preload": bool(backend.server)}
         with ExitStack() as undo:
             backend.session = self
             undo.callback(setattr, backend, "session", None)
-            undo.enter_context(variables_set(backend.variables))
+            undo.enter_context(variables_set(past_any_proxy(backend.variables)))
             self.call_now("POST", "/_emulator/reset", body)
             if self.freezes_time:
                 from arcade_harness.runtime.frozen import FrozenTime
@@ -92,12 +96,23 @@ class Session:
                 "during another call. It would wait for itself: call it from the test instead"
             )
 
-    def check_no_host_was_refused(self) -> None:
+    def check_ending(self) -> None:
+        """Raises for a call that was never awaited, or a host that was refused."""
+        created = inspect.CORO_CREATED
+        if forgotten := [each for each in self.calls if inspect.getcoroutinestate(each) == created]:
+            names = dict.fromkeys(f"{each.__name__}()" for each in forgotten)
+            for each in forgotten:
+                each.close()
+            raise Misuse(
+                f"{', '.join(names)} was never awaited, so it did nothing. Await every method of "
+                "the async harness, or use `arcade` in a test that is not `async def`"
+            )
         self.call_now("GET", "/_emulator/clock")
 
     def close(self) -> None:
         with self._undo:
             try:
+                self.desk.cancel_jobs()
                 self.hosting.stop_apps_blocking()
             finally:
                 # The reset leaves our thread idle before time thaws.

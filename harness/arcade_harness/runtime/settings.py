@@ -26,6 +26,8 @@ def world_settings(settings: Settings, now: float) -> dict[str, Any]:
     for name in settings:
         if name not in known:
             raise InvalidInput(f"`{name}` is not an arcade setting{suggest(name, known)}")
+    if not isinstance(settings.get("freeze_time", True), bool):
+        raise InvalidInput("`freeze_time` is True or False; `start_time` says at which time")
     start = settings.get("start_time") or times.format_time(int(now) * times.SECOND)
     return arguments.present(
         clock="frozen",

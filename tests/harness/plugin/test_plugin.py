@@ -166,6 +166,34 @@ def test_async_modes_and_loop_scopes(pytester, run_pytest, mode, scope):
     run_pytest(*options, plugins=["asyncio"]).assert_outcomes(passed=2)
 
 
+def test_under_anyio_apps_shut_down_and_a_forgotten_await_fails(pytester, run_pytest):
+    pytester.makepyfile("""
+        import pytest
+
+        pytestmark = pytest.mark.anyio
+        log = []
+
+        @pytest.fixture
+        def anyio_backend():
+            return "asyncio"
+
+        async def app(scope, receive, send):
+            for _ in range(2):
+                log.append((await receive())["type"])
+                await send({"type": f"{log[-1]}.complete"})
+
+        async def test_forgetful(arcade_async):
+            hook = await arcade_async.subscribe(app, ["a"])
+            hook.assert_delivered()
+
+        def test_afterwards():
+            assert log == ["lifespan.startup", "lifespan.shutdown"]
+    """)
+    result = run_pytest(plugins=["anyio"])
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["E *assert_delivered() was never awaited*"])
+
+
 def test_200_tests_on_two_workers_leak_nothing(pytester, run_pytest):
     pytester.makepyfile("""
         import gc, threading, psutil, pytest
