@@ -10,6 +10,7 @@ import pytest
 
 from tests.emulator.helpers import FROZEN, one_line_error, write_config
 from tests.support import START
+from tests.support.receiver import closed_port
 from tests.support.server import COMMAND, clean_environment, run_command
 
 REPORT = """
@@ -156,3 +157,14 @@ subprocess.Popen([sys.executable, "-c", {stubborn!r}], stderr=subprocess.PIPE).s
         # The output ends only when every process that holds it is gone.
         pids = [int(line) for line in process.communicate(timeout=30)[0].split()]
     assert process.returncode == 0 and len(pids) >= 4
+
+
+def test_the_commands_client_goes_past_a_proxy():
+    script = (
+        "import os, urllib.request as u; "
+        "print(u.urlopen(os.environ['ARCADE_BASE_URL'] + '/v1/health').status)"
+    )
+    with closed_port() as proxy:
+        variables = {"http_proxy": proxy, "no_proxy": "", "NO_PROXY": ""}
+        finished = run_command("exec", "--", sys.executable, "-c", script, env=variables)
+    assert finished.stdout == "200\n"

@@ -158,10 +158,11 @@ def serve(**given: Any) -> None:
 def exec_command(command: tuple[str, ...], **given: Any) -> None:
     """Run COMMAND with the ARCADE_ variables pointing at a new server; exit with its status."""
     from arcade_harness.cli.child import run_child
+    from arcade_harness.environment import past_any_proxy
 
     async def run(log: Log) -> int:
         async with _running_server(given, log) as server:
-            return await run_child(command, _variables(server))
+            return await run_child(command, past_any_proxy(_variables(server)))
 
     # The command's standard output is its own.
     with closing(Log(sys.stderr.fileno())) as log:
