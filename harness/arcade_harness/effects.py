@@ -11,28 +11,41 @@ from arcade_harness.target import CountEffects, Target
 __tracebackhide__ = True
 
 HOW_TO_COUNT = "--effects-url or --effects-cmd (in Python, effects=)"
-_POLL_SECONDS = 0.01
 _LEAST_QUIET_SECONDS = 0.03
 
 
 class Effects:
-    def __init__(self, session: Session, count: CountEffects, patience: float) -> None:
+    def __init__(
+        self, session: Session, count: CountEffects, patience: float, lags: list[float]
+    ) -> None:
         self._session = session
         self._count = count
         self.patience = patience
-        self._worst_lag: float | None = None
+        self._lags = lags
 
     @classmethod
-    def of(cls, session: Session, target: Target) -> "Effects | None":
+    def of(
+        cls, session: Session, target: Target, lags: list[float] | None = None
+    ) -> "Effects | None":
+        """Those who are given the same `lags` learn from each other how late effects come."""
         patience = arguments.seconds(target.effects_wait, "effects_wait")
-        return None if target.effects is None else cls(session, target.effects, patience)
+        if target.effects is None:
+            return None
+        return cls(session, target.effects, patience, [] if lags is None else lags)
+
+    @property
+    def lag(self) -> float:
+        """The longest that an effect has taken to show."""
+        return min(self.patience, max(self._lags, default=0))
 
     @property
     def quiet_seconds(self) -> float:
         """How long to watch for an effect that should not come. Until one has come, all of it."""
-        if self._worst_lag is None:
+        if not self._lags:
             return self.patience
-        return min(self.patience, _LEAST_QUIET_SECONDS + 3 * self._worst_lag)
+        # The first few may have been quick by chance.
+        margin = max(3, 20 / len(self._lags))
+        return min(self.patience, _LEAST_QUIET_SECONDS + margin * self.lag)
 
     async def read(self) -> int:
         count = self._count()
@@ -42,23 +55,29 @@ class Effects:
             raise InvalidInput(f"`effects` must return a whole number, not {count!r:.80}")
         return count
 
-    async def reach(self, wanted: int) -> int:
-        """The count once it has reached a number, or has stopped rising."""
+    async def reach(self, wanted: int, copies: int) -> int:
+        """The count once it has reached a number, or has stopped rising.
+
+        A worker that deduplicates spends a turn, with no effect, on each of the `copies` ahead.
+        """
         count = await self.read()
         since = time.monotonic()
-        while count < wanted and time.monotonic() - since < self.patience:
-            await self._session.sleep(_POLL_SECONDS)
+        while count < wanted:
+            waited = time.monotonic() - since
+            if waited >= self.patience + copies * self.lag:
+                break
+            await self._session.sleep(min(0.02, 0.002 + waited / 5))
             before, count = count, await self.read()
             if count > before:
-                self._worst_lag = max(self._worst_lag or 0, time.monotonic() - since)
+                self._lags.append(time.monotonic() - since)
                 since = time.monotonic()
         return count
 
-    async def settle(self, wanted: int, start: int) -> int:
+    async def settle(self, wanted: int, start: int, copies: int) -> int:
         """`reach`, and then long enough to see one effect too many."""
-        count = await self.reach(wanted)
-        if count > start and self._worst_lag is None:
-            self._worst_lag = 0
+        count = await self.reach(wanted, copies)
+        if count > start and not self._lags:
+            self._lags.append(0)
         if count < wanted:
             return count
         await self._session.sleep(self.quiet_seconds)

@@ -47,6 +47,8 @@ class Shop:
         bugs, body, headers = self.bugs, request.body, request.headers
         if "csrf" in bugs:
             return 403, "CSRF verification failed"
+        if "login_page" in bugs:
+            return 200, '<form><input name="pw" type="password"></form>'
         if "small_limit" in bugs and len(body) > 100_000:
             return 413
         prefix = "svix" if "svix_headers" in bugs else "webhook"
@@ -84,6 +86,8 @@ class Shop:
         for bug, kept in (("forgets_in_a_day", DAY), ("forgets_in_a_month", 30 * DAY)):
             if bug in bugs:
                 self.inbox = {key: at for key, at in self.inbox.items() if time.time() - at < kept}
+        if "remembers_only_the_last" in bugs and id not in self.inbox:
+            self.inbox.clear()
         if "duplicate_error" in bugs and id in self.inbox:
             return 409
         if "check_then_insert" in bugs:

@@ -24,10 +24,20 @@ async def other_tenant(bench: Bench) -> Verdict:
     data = bench.data.load()
     for field in TENANT_FIELDS:
         if field in data:
-            message = bench.message(data=Payload.parse(data | {field: f"{data[field]}0"}))
+            message = bench.message(data=Payload.parse(data | {field: _another(data[field])}))
             if verdict := await _must_not_act(bench, message, f"another tenant's {field}", harm):
                 return verdict
     return passed("another tenant's event is not acted on")
+
+
+def _another(tenant: object) -> object:
+    """An id of the same form, so that a schema does not refuse it in the tenant check's stead."""
+    if isinstance(tenant, int):
+        return tenant + 1
+    text = str(tenant)
+    if not text[-1:].isalnum():
+        return f"{text}0"
+    return text[:-1] + ("1" if text.endswith("0") else "0")
 
 
 async def _must_not_act(bench: Bench, message: Message, sent: str, harm: Harm) -> Verdict | None:

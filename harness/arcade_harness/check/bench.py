@@ -1,5 +1,6 @@
 """What the probes work with: valid messages, ways to send them, and the words of a verdict."""
 
+import math
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -23,6 +24,8 @@ from arcade_harness.target import Target
 from arcade_harness.text import excerpt
 
 __tracebackhide__ = True
+
+_RECENT_REQUESTS = 12
 
 
 class Verdict(NamedTuple):
@@ -97,6 +100,10 @@ class Bench:
         self.effects_per_event = 1
         self.accepted: set[str] = set()
         """The ids that got a 2xx since then."""
+        self.history: list[Message] = []
+        """Every request that got a 2xx."""
+        self.quickest_seconds = math.inf
+        """The least time in which a new event was accepted."""
 
     def message(
         self, *, age: int = 0, data: Payload | None = None, event_type: str = ""
@@ -116,7 +123,10 @@ class Bench:
     async def send(self, message: Message, headers: dict[str, str] | None = None) -> Attempt:
         answer = await self.line.post(headers or self.sign(message), message.body)
         if answer.succeeded:
+            if message not in self.history:
+                self.quickest_seconds = min(self.quickest_seconds, answer.duration_ms / 1000)
             self.accepted.add(message.id)
+            self.history.append(message)
         if answer.status_code == 429:
             raise NotChecked("the receiver answered 429; lift its rate limit for the check")
         return answer
@@ -136,7 +146,7 @@ class Bench:
         """How many more events have taken effect, once the count has come to rest."""
         before = self.count
         wanted = before + expected * self.effects_per_event
-        self.count = await self.require_effects().settle(wanted, before)
+        self.count = await self.require_effects().settle(wanted, before, self._recent_copies())
         self.accepted.clear()
         return (self.count - before) / self.effects_per_event
 
@@ -144,7 +154,7 @@ class Bench:
         """Lets earlier requests take effect, so that they are not taken for the next ones'."""
         if self.effects and self.counts_effects and self.accepted:
             wanted = self.count + len(self.accepted) * self.effects_per_event
-            self.count = await self.effects.reach(wanted)
+            self.count = await self.effects.reach(wanted, self._recent_copies())
             self.accepted.clear()
 
     async def deliver(self) -> Message:
@@ -158,3 +168,7 @@ class Bench:
         if self.counts_effects and await self.events_acted_on(1) != 1:
             raise NotChecked("its valid first delivery did not take effect exactly once")
         return message
+
+    def _recent_copies(self) -> int:
+        recent = self.history[-_RECENT_REQUESTS:]
+        return len(recent) - len(set(recent))

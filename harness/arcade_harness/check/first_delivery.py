@@ -1,6 +1,7 @@
 """Probes on which all others rest: a valid delivery is accepted, and its effect is counted."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from arcade_emulator.core.deliveries import Attempt
@@ -10,6 +11,7 @@ from arcade_harness.effects import HOW_TO_COUNT
 from arcade_harness.text import excerpt
 
 _ALL_LOST = "every delivery is tried 8 times and then dies"
+_LOGIN_FORM = re.compile(r"<input[^>]+type=[\"']?password", re.IGNORECASE)
 _MIDDLEWARE = (
     "CSRF or login middleware stands in front of the route",
     "exempt the route from it: the signature is its authentication",
@@ -20,18 +22,21 @@ async def valid_delivery(bench: Bench) -> Verdict:
     if bench.effects:
         bench.count = await bench.effects.read()
     answer = await bench.send(bench.message())
-    if answer.succeeded:
+    if not answer.succeeded:
+        loss, (cause, fix) = _ALL_LOST, await _diagnose(bench, answer)
+    elif _LOGIN_FORM.search(answer.response_body or ""):
+        loss, (cause, fix) = "a login page acknowledges every event, so each is lost", _MIDDLEWARE
+    else:
         return passed(f"answered {answer.status_code}")
-    cause, fix = await _diagnose(bench, answer)
     got = f"{describe(answer)}\nLikely cause: {cause}"
-    return Harm(_ALL_LOST, fix).failed(f"a valid, signed {bench.event_type} event", got)
+    return Harm(loss, fix).failed(f"a valid, signed {bench.event_type} event", got)
 
 
 async def effect_is_counted(bench: Bench) -> Verdict:
     if bench.effects is None:
         raise NotChecked(f"needs {HOW_TO_COUNT}")
     before = bench.count
-    bench.count = await bench.effects.settle(before + 1, before)
+    bench.count = await bench.effects.settle(before + 1, before, copies=0)
     bench.accepted.clear()
     if bench.count > before:
         bench.effects_per_event = bench.count - before

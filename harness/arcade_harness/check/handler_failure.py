@@ -20,7 +20,8 @@ async def failure_is_reported(bench: Bench) -> Verdict:
         return passed("it answers first, and makes up for a failed handler by itself")
     return Harm(
         "it answers 2xx when the handler failed, so Arcade never retries and the event is lost",
-        "answer 500 when the handler fails, or store the event and retry it yourself",
+        "answer 500 when the handler fails, or store the event and retry it yourself; if such "
+        "a retry takes longer than was waited, raise --effects-wait",
     ).failed(_SENT, f"{describe(answer)}, and the effect never came")
 
 

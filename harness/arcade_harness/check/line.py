@@ -90,6 +90,21 @@ class Line:
 
         return await self._session.in_background(overtake())
 
+    async def overtakes(
+        self, slow: tuple[dict[str, str], bytes], quick: tuple[dict[str, str], bytes], delay: float
+    ) -> bool:
+        """Whether a quick request, sent `delay` after a slow one, is answered well before it."""
+
+        async def race() -> bool:
+            first = asyncio.ensure_future(self._post(*slow))
+            await asyncio.sleep(delay)
+            await self._post(*quick)
+            _, unfinished = await asyncio.wait([first], timeout=delay)
+            await first
+            return bool(unfinished)
+
+        return await self._session.in_background(race())
+
     async def _hold(
         self, headers: dict[str, str], body: bytes, go: asyncio.Event
     ) -> asyncio.Future[Attempt]:

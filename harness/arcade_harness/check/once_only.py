@@ -4,12 +4,14 @@ import time
 
 from arcade_emulator.core.signing import new_secret
 from arcade_emulator.core.times import DAY, HOUR, SECOND
+from arcade_harness import arguments
 from arcade_harness.check.bench import Bench, Harm, NotChecked, Verdict, describe, passed
 from arcade_harness.samples import has_unique
 
 _COPIES = 5
 _MOST_ROUNDS = 10
-_ROUNDS_SECONDS = 0.15
+_ROUNDS_SECONDS = 0.6
+_LEAST_VISIBLE_WORK_SECONDS = 0.01
 _ONE_TRANSACTION = (
     "insert the webhook-id under a unique constraint, in the same transaction as the handler's work"
 )
@@ -41,6 +43,10 @@ async def duplicate_answer(bench: Bench) -> Verdict:
         raise NotChecked(f"its valid first delivery got {describe(first)}")
     await bench.catch_up()
     answer = await bench.send(message)
+    if not answer.succeeded and (not bench.counts_effects or bench.require_effects().lag):
+        # A receiver that works afterwards may turn a copy away until that work is done.
+        await bench.session.sleep(arguments.seconds(bench.target.effects_wait, "effects_wait"))
+        answer = await bench.send(message)
     if bench.counts_effects:
         # What the copy did is the next probe's subject, not this one's.
         await bench.events_acted_on(0)
@@ -55,6 +61,8 @@ async def duplicate_answer(bench: Bench) -> Verdict:
 async def duplicate_effect(bench: Bench) -> Verdict:
     bench.require_effects()
     answer = await bench.send(await bench.deliver())
+    # Other events come between a delivery and its retry.
+    await bench.send(bench.history[0])
     if not await bench.events_acted_on(0):
         return passed("a repeated id has no second effect")
     return Harm(
@@ -66,11 +74,12 @@ async def duplicate_effect(bench: Bench) -> Verdict:
 async def concurrent_duplicates(bench: Bench) -> Verdict:
     _require_deduplication(bench)
     await bench.catch_up()
-    started, rounds = time.monotonic(), 0
-    while rounds < 2 or (rounds < _MOST_ROUNDS and time.monotonic() - started < _ROUNDS_SECONDS):
+    lag, deadline, rounds = bench.require_effects().lag, time.monotonic() + _ROUNDS_SECONDS, 0
+    while rounds < 2 or (rounds < _MOST_ROUNDS and time.monotonic() + rounds * lag < deadline):
         rounds += 1
         message = bench.message()
         answers = await bench.line.post_together([bench.sign(message)] * _COPIES, message.body)
+        bench.history += [message for answer in answers if answer.succeeded]
         # Copies may be turned away while one is in hand, since Arcade would try again.
         if not any(answer.succeeded for answer in answers):
             await bench.send(message)
@@ -83,7 +92,7 @@ async def concurrent_duplicates(bench: Bench) -> Verdict:
             else "copies that overlap make it lose the event",
             _ONE_TRANSACTION,
         ).failed(f"{rounds} events, each as {_COPIES} copies at once", f"{acted:g} effects")
-    if not overlapped:
+    if not overlapped or await _handler_blocks_the_server(bench):
         raise NotChecked(
             "the copies were handled one after another; check the URL of a server that runs "
             "the receiver with several threads or workers"
@@ -133,6 +142,29 @@ async def remembers_ids(bench: Bench) -> Verdict:
                 "keep each webhook-id for more than 90 days",
             ).failed(f"the same id after {words}", f"{describe(answer)}, and a second effect")
     return passed("an id is still known after 28 hours and 89 days of Python's clock")
+
+
+async def _handler_blocks_the_server(bench: Bench) -> bool:
+    """As a blocking handler on an event loop does, or one worker behind a proxy.
+
+    A forgery needs no lock and no work, so any other server refuses it while the handler runs.
+    """
+    work, known = bench.quickest_seconds, bench.history[0]
+    if work < _LEAST_VISIBLE_WORK_SECONDS:
+        return False
+    forgery = bench.sign(known, secret=new_secret()), known.body
+    refusal = min([(await bench.line.post(*forgery)).duration_ms for _ in range(3)]) / 1000
+    if work < _LEAST_VISIBLE_WORK_SECONDS + 3 * refusal:
+        return False
+    for _ in range(3):
+        message = bench.message()
+        overtaken = await bench.line.overtakes(
+            (bench.sign(message), message.body), forgery, work / 4
+        )
+        await bench.events_acted_on(1)
+        if overtaken:
+            return False
+    return True
 
 
 def _require_deduplication(bench: Bench) -> None:

@@ -9,7 +9,6 @@ from arcade_emulator.core.signing import new_secret
 from arcade_emulator.core.wire import Payload
 from arcade_harness.check.bench import Bench, Harm, NotChecked, Verdict, describe, passed
 from arcade_harness.check.line import ARCADE_TIMEOUT
-from arcade_harness.samples import has_unique
 
 _NOT_ASCII = "Zoë 🚚"
 _LARGE_BODY = 256 * 1024
@@ -29,9 +28,8 @@ async def old_event(bench: Bench) -> Verdict:
         if not answer.succeeded:
             return harm.failed(sent, answer)
         if bench.outcomes["distinct_events"] == "passed" and not await bench.events_acted_on(1):
-            # With equal data, ignoring it may be a sound guard against an event that came late.
-            found = harm.failed if has_unique(bench.data) else harm.warning
-            return found(sent, f"{describe(answer)}, and no effect")
+            await _require_no_ordering_guard(bench)
+            return harm.failed(sent, f"{describe(answer)}, and no effect")
     return passed("old events under a fresh timestamp are accepted")
 
 
@@ -114,6 +112,19 @@ async def response_time(bench: Bench) -> Verdict:
         f"under load it risks the timeout of {ARCADE_TIMEOUT:g} s, and each timeout brings a retry",
         "store the event, answer, and do slow work afterwards",
     ).warning("one request at a time", f"an answer that took {slowest:.1f} s")
+
+
+async def _require_no_ordering_guard(bench: Bench) -> None:
+    """A sound guard against late events also ignores one that is only a moment behind."""
+    newer, older = bench.message(), bench.message(age=5)
+    await bench.send(newer)
+    await bench.catch_up()
+    await bench.send(older)
+    if not await bench.events_acted_on(1):
+        raise NotChecked(
+            "it ignores any event that is behind a newer one; mark the value by which it orders "
+            "events as {{unique}}"
+        )
 
 
 def _with_text_added(data: dict[str, Any]) -> Iterator[dict[str, Any]]:

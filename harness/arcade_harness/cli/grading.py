@@ -132,6 +132,8 @@ def run(
         raise CannotRun("Name a scenario, `all` for the library (see --list), or give --chaos")
     if seed is not None and not chaos:
         raise CannotRun("--seed goes with --chaos")
+    if chaos and not given["event_type"]:
+        raise CannotRun("Chaos needs your event type: --event-type")
     results = []
     with _job(junit), Player(build_target(receiver, given)) as player:
         player.rehearse(scenarios)

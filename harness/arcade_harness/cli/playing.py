@@ -37,9 +37,10 @@ class Player:
                 run_to_end(play(arcade, scenario, self.target, rehearsal=True))
 
     def results(self, chaos: bool, seed: int | None, runs: int) -> Iterator[Result]:
+        lags: list[float] = []
         for scenario in self._scenarios:
             with self._fresh_world(scenario) as arcade:
-                effects = Effects.of(arcade._session, self.target)
+                effects = Effects.of(arcade._session, self.target, lags)
                 yield run_to_end(play(arcade, scenario, self.target, effects))
         if chaos:
             from hypothesis.configuration import set_hypothesis_home_dir

@@ -22,7 +22,8 @@ def _move(key: str, **choices: list[Any]) -> st.SearchStrategy[Move]:
 def plans(rotates: bool) -> st.SearchStrategy[list[Move]]:
     fault = st.one_of(
         _move("lose_response", times=[1, 2, 8]),
-        _move("duplicate", copies=[2, 5], at_once=[False, True]),
+        _move("duplicate", copies=[2, 5]),
+        _move("duplicate", copies=[5, 2], at_once=[True]),
         _move("fail", times=[1, 3, 8], status=[503, 500, 502]),
         _move("refuse", times=[1, 8]),
         _move("timeout", times=[1, 2]),

@@ -151,6 +151,36 @@ def test_a_server_that_takes_one_request_at_a_time_is_not_credited_with_overlap(
     assert last["concurrent_duplicates"] == "not_checked"
 
 
+@pytest.mark.parametrize("order_id", [7, "{{unique}}"])
+def test_a_guard_against_late_events_is_not_taken_for_a_freshness_check(arcade, order_id):
+    shop, applied = Shop(), []
+
+    def count():
+        """Events are ordered for each customer, and all of these have the same one."""
+        applied.clear()
+        for event in shop.handled:
+            if not applied or event["timestamp"] >= applied[-1]:
+                applied.append(event["timestamp"])
+        return len(applied)
+
+    guarded = target(shop, count, {"customer": 1, "order_id": order_id}, effects_wait=0.05)
+    assert assert_no_alarm(arcade, guarded, runs=1)["old_event"] == "not_checked"
+
+
+def test_a_copy_may_be_turned_away_while_the_first_is_being_worked_on(arcade):
+    shop, turned_away = Shop(), set()
+
+    def receive(request):
+        id = request.headers.get("webhook-id")
+        if id in shop.inbox and id not in turned_away:
+            turned_away.add(id)
+            return 409
+        return shop(request)
+
+    report = arcade.check(target(receive, None, effects_wait=0.01))
+    assert outcomes(report)["duplicate_answer"] == "passed"
+
+
 def test_unique_marks_are_new_in_each_event(arcade):
     shop = Shop()
     data = {"a": "ord-{{unique}}", "b": "{{unique:int}}", "c": ["{{unique:uuid}}"]}

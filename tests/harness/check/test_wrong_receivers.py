@@ -1,11 +1,15 @@
 """One deliberately wrong receiver for each kind of bug, and the probe that must name it."""
 
+import asyncio
+import math
+import re
 import time
+from unittest import mock
 
 import pytest
 
 from arcade_harness import ArcadeError
-from arcade_harness.check import valid_variants
+from arcade_harness.check import once_only, valid_variants
 from tests.support import SECRET
 from tests.support.receiver import closed_port, receiving
 from tests.support.shop import Shop
@@ -42,6 +46,8 @@ def named(report, outcome):
         ("past_only", ["future_timestamp"]),
         ("no_drift", ["clock_drift"]),
         ("event_time", ["old_event"]),
+        ("drops_old_events", ["old_event"]),
+        ("remembers_only_the_last", ["duplicate_effect"]),
         ("duplicate_error", ["duplicate_answer"]),
         ("no_dedup", ["duplicate_effect"]),
         ("key_is_signature", ["duplicate_effect"]),
@@ -100,6 +106,7 @@ def test_copies_that_never_overlapped_are_not_checked(arcade):
         ("svix_headers", "svix-* headers"),
         ("redirects", "Location: /events/"),
         ("csrf", "CSRF or login middleware"),
+        ("login_page", "CSRF or login middleware"),
         ("reserializes_spaced", "re-serialized JSON"),
     ],
 )
@@ -118,7 +125,6 @@ def test_a_refused_valid_delivery_names_its_cause_and_passes_nothing(arcade, bug
         ("any_type", "unsubscribed_type"),
         ("any_tenant", "other_tenant"),
         ("small_limit", "large_body"),
-        ("drops_old_events", "old_event"),
     ],
 )
 def test_what_a_sound_receiver_may_show_is_only_a_warning(arcade, bug, probe):
@@ -130,6 +136,26 @@ def test_what_a_sound_receiver_may_show_is_only_a_warning(arcade, bug, probe):
 def test_dropping_an_old_event_about_something_new_fails(arcade):
     report = check(arcade, Shop("drops_old_events"), data={"order_id": "{{unique}}"})
     assert list(named(report, "failed")) == ["old_event"]
+
+
+def test_a_handler_that_blocks_its_event_loop_is_not_credited_with_overlap(arcade):
+    shop = Shop("check_then_insert")
+
+    async def receive(request):
+        await asyncio.sleep(0.001)
+        return shop(request)
+
+    with mock.patch.object(once_only, "_LEAST_VISIBLE_WORK_SECONDS", -math.inf):
+        assert "concurrent_duplicates" in named(check(arcade, shop, receive), "not_checked")
+
+
+def test_a_schema_for_the_tenants_id_does_not_pass_for_a_tenant_check(arcade):
+    shop = Shop("any_tenant")
+
+    def receive(request):
+        return shop(request) if re.search(rb'"proj_\d{3}"', request.body) else 422
+
+    assert list(named(check(arcade, shop, receive), "warning")) == ["other_tenant"]
 
 
 def test_a_slow_answer_is_a_warning(arcade, monkeypatch):

@@ -60,6 +60,12 @@ def test_a_bad_file_exits_2_before_any_file_is_played(receiver, examples, tmp_pa
     assert cause in line
 
 
+def test_chaos_without_an_event_type_exits_2_before_any_file_is_played(receiver, examples):
+    done = run(receiver.url, examples / "scenarios/outage.arcade.yaml", "--chaos")
+    assert (done.returncode, receiver.requests) == (2, [])
+    assert "--event-type" in done.stderr
+
+
 def test_an_unknown_name_and_nobody_listening_exit_2():
     with closed_port() as url:
         misspelt, unheard = run(url, "lost-responce"), run(url, "all", "--event-type", "a")

@@ -114,6 +114,7 @@ def test_an_unmet_expectation_shows_its_line_both_values_and_the_timeline(
         ("expect: {webhook: orders}", "expects nothing"),
         ("expect: {dead: , succeeded: 0}", "`dead` has no value"),
         ("expect: {order: [first]}", "unknown event `first`"),
+        ("expect: {order: []}", "`order`"),
         ("expect: {effects: 1}", "--effects-url"),
         ("expire", "name the account"),
         ("emit", "--event-type"),

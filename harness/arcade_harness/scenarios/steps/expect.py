@@ -16,6 +16,8 @@ Count = Annotated[int, Meta(ge=0)]
 StatusPattern = Annotated[int, Meta(ge=100, le=599)] | Literal["2xx", "3xx", "4xx", "5xx"] | None
 Comparison = tuple[str, object, object]
 
+_COPIES_AHEAD = 20
+"""Allowed for in a receiver's queue, where those of an earlier scenario may still be."""
 _OF_WEBHOOK = (
     *get_args(Status),
     *("deliveries", "attempts", "statuses", "attempt_times", "ids", "order"),
@@ -38,7 +40,7 @@ class Expect(Step):
     attempt_times: list[Duration] | None = None
     ids: Count | None = None
     """How many different `webhook-id`s were sent."""
-    order: list[Name] | None = None
+    order: Annotated[list[Name], Meta(min_length=1)] | None = None
     """Named events, in the order in which their deliveries succeeded."""
     events: Count | None = None
     effects: int | None = None
@@ -70,7 +72,7 @@ class Expect(Step):
             comparisons.append(("events", self.events, len(since)))
         if self.effects is not None and stage.effects:
             start = stage.effects_at_start
-            count = await stage.effects.settle(start + self.effects, start)
+            count = await stage.effects.settle(start + self.effects, start, _COPIES_AHEAD)
             comparisons.append(("effects", self.effects, count - start))
         if self.account:
             comparisons.append(("status", self.status, stage.named["account"][self.account].status))

@@ -1,0 +1,37 @@
+"""Waiting for a receiver that works after it answers, on a simulated clock."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from arcade_harness import Target, effects
+from arcade_harness.client.blocking import run_to_end
+
+
+@pytest.fixture
+def coming_at(monkeypatch):
+    """Makes the `Effects` of a receiver whose count rises at the given seconds."""
+    clock = SimpleNamespace(now=0)
+
+    async def sleep(seconds):
+        clock.now += seconds
+
+    def make(*times):
+        target = Target(None, effects=lambda: sum(time <= clock.now for time in times))
+        return effects.Effects.of(SimpleNamespace(sleep=sleep), target)
+
+    monkeypatch.setattr(effects, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    return make
+
+
+@pytest.mark.parametrize(("copies", "seen"), [(0, 1), (4, 2)])
+def test_the_wait_grows_with_the_copies_that_a_worker_has_to_skip(coming_at, copies, seen):
+    assert run_to_end(coming_at(1, 6).settle(2, 0, copies)) == seen
+
+
+def test_one_quick_effect_does_not_hide_a_slower_one_too_many(coming_at):
+    assert run_to_end(coming_at(0.1, 1.4).settle(1, 0, 0)) == 2
+
+
+def test_a_first_effect_gets_no_more_than_the_wait(coming_at):
+    assert run_to_end(coming_at(2.1).settle(1, 0, 20)) == 0
