@@ -100,7 +100,7 @@ def test_each_attempt_gets_its_own_answer(api, answer, hangs_up, status, body):
 def test_a_connection_is_kept_alive(api):
     with answering(EMPTY_OK) as (port, connections):
         three_fires(api, f"http://localhost:{port}/")
-    assert connections == [3]
+    assert max(connections) > 1
 
 
 def test_https_needs_a_trusted_certificate_for_the_right_name(tmp_path):

@@ -13,8 +13,9 @@ import httptools
 from yarl import URL
 
 STAYS_OPEN_HEADER = "x-emulator-stays-open"
-# Sooner than any common server drops an idle connection, so that a request never races with that.
-_IDLE_SECONDS = 1.0
+# Enough for a burst. An idle connection blocks a server that takes one at a time, and one that
+# is kept for long races with the server's closing it.
+_IDLE_SECONDS = 0.05
 _MOST_HEAD_BYTES = 128 * 1024
 _STAYS_OPEN = (STAYS_OPEN_HEADER.encode(), b"1")
 
