@@ -160,3 +160,10 @@ def test_the_limit_on_an_advance_counts_failing_polls(api):
     api.advance(3650 * DAY)
     api.control("POST", faults, {"kind": "fail_poll", "duration": "3650d"})
     refused(api.send("POST", "/_emulator/clock/advance", {"seconds": 3650 * DAY}), 400, "polls")
+
+
+def test_an_event_reaches_more_subscriptions_than_are_served_at_a_time(api, receiver):
+    for _ in range(150):
+        api.subscribe(receiver.url, "tick")
+    deliveries = api.get(f"/events/{api.emit('tick')['id']}")["deliveries"]
+    assert [delivery["status"] for delivery in deliveries] == ["succeeded"] * 150

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from arcade_emulator.core.world import World
 
 RUNNING_LANE_WIDTH = 32
+# With a frozen clock waiting costs no time, and thousands at once would overrun a receiver.
+FROZEN_LANES = 64
 
 
 @dataclass
@@ -37,6 +39,7 @@ class Courier:
         self._sequence = count()
         self._lanes: dict[str, _Lane] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        self._unstarted: deque[tuple[str, _Lane]] = deque()
         self._watchers: dict[int, asyncio.Future[None]] = {}
         self.under_way: set[int] = set()
         """Deliveries that wait in a lane or are being sent."""
@@ -53,9 +56,8 @@ class Courier:
         width = RUNNING_LANE_WIDTH if world.clock.speed else 1
         if lane.workers < min(width, lane.sending + len(lane.waiting)):
             lane.workers += 1
-            task = asyncio.create_task(self._work(name, lane))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+            self._unstarted.append((name, lane))
+            self._start_workers()
 
     def watch(self, seq: int) -> asyncio.Future[None]:
         """Done when a delivery that is due now has had its turn."""
@@ -67,13 +69,19 @@ class Courier:
 
     def abandon(self) -> list[asyncio.Task[None]]:
         """Cancels every attempt, and returns the tasks to wait for."""
-        for task in self._tasks:
+        abandoned, self._tasks = list(self._tasks), set()
+        for task in abandoned:
             task.cancel()
         for seq in list(self._watchers):
             self.release(seq)
         self._lanes.clear()
         self.under_way.clear()
-        return list(self._tasks)
+        self._unstarted.clear()
+        return abandoned
+
+    def _start_workers(self) -> None:
+        while self._unstarted and (self._world.clock.speed or len(self._tasks) < FROZEN_LANES):
+            self._tasks.add(asyncio.create_task(self._work(*self._unstarted.popleft())))
 
     async def _work(self, name: str, lane: _Lane) -> None:
         world = self._world
@@ -92,6 +100,8 @@ class Courier:
         lane.workers -= 1
         if not lane.workers:
             del self._lanes[name]
+        self._tasks.discard(asyncio.current_task())
+        self._start_workers()
 
     async def _attempt(self, seq: int) -> None:
         world = self._world
