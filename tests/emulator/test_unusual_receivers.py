@@ -1,13 +1,18 @@
 """Answers that are odd but sound, and connections that must or must not be used again."""
 
+import asyncio
+import socket
 import socketserver
 import ssl
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 import pytest
+from yarl import URL
 
+from arcade_emulator.core.sender import Sender
 from tests.contract.helpers import Hook
 from tests.support.programs import program
 from tests.support.server import serve
@@ -101,6 +106,39 @@ def test_a_connection_is_kept_alive(api):
     with answering(EMPTY_OK) as (port, connections):
         three_fires(api, f"http://localhost:{port}/")
     assert max(connections) > 1
+
+
+def test_a_receiver_that_answers_before_it_reads_gets_the_request(api):
+    """As `nc -l` does with an answer on its input."""
+
+    def answer_then_read():
+        with listener.accept()[0] as connection, connection.makefile("rb") as request:
+            connection.sendall(b"HTTP/1.0 204 No Content\r\n\r\n")
+            return request.readline()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:
+        hook = Hook(api, f"http://127.0.0.1:{listener.getsockname()[1]}/")
+        for _ in range(20):
+            first_line = pool.submit(answer_then_read)
+            api.emit("order.paid")
+            assert first_line.result() == b"POST / HTTP/1.1\r\n"
+    assert {delivery["status"] for delivery in hook.deliveries()} == {"succeeded"}
+
+
+@pytest.mark.parametrize("turns", range(1, 9))
+def test_an_attempt_can_be_abandoned_at_any_moment_of_connecting(turns):
+    """A reset relies on this, and from outside cannot be aimed at one turn of the loop."""
+
+    async def abandon(url):
+        attempt = asyncio.create_task(Sender().post(url, {}, b"{}", timeout=5))
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        attempt.cancel()
+        await asyncio.wait([attempt])
+        return attempt.cancelled()
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        assert asyncio.run(abandon(URL(f"http://127.0.0.1:{silent.getsockname()[1]}/")))
 
 
 def test_https_needs_a_trusted_certificate_for_the_right_name(tmp_path):

@@ -6,11 +6,17 @@ our traffic is not theirs to see. This one sends exactly the headers that it is 
 
 import asyncio
 import ssl
+import sys
 from collections.abc import AsyncIterator, Mapping
 from functools import cache, lru_cache
 
 import httptools
 from yarl import URL
+
+if sys.version_info >= (3, 11):
+    from asyncio import timeout as time_limit
+else:
+    from async_timeout import timeout as time_limit
 
 STAYS_OPEN_HEADER = "x-emulator-stays-open"
 # Enough for a burst. An idle connection blocks a server that takes one at a time, and one that
@@ -180,7 +186,10 @@ class Client:
         connection = self._take_idle(server, started)
         if connection is None:
             try:
-                connection = await asyncio.wait_for(_connect(*server), timeout)
+                # Not `wait_for`, which can swallow a reset's cancellation, and lets the loop read
+                # an early answer before the request is written.
+                async with time_limit(timeout):
+                    connection = await _connect(*server)
             except (OSError, ValueError, asyncio.TimeoutError) as error:
                 response.error = _connect_failure(f"{server[1]}:{server[2]}", error, timeout)
                 return response
