@@ -201,3 +201,15 @@ def test_a_disabled_trigger_finds_its_mail_later_with_the_filter_of_that_time(ap
     api.call("PATCH", path, {"enabled": True, "config": {"subject_contains": "new"}})
     api.advance(60)
     assert subjects(api, path) == ["new"]
+
+
+def test_cc_matches_in_the_mailbox_of_a_user_whose_id_is_no_address(api):
+    """gmail.filter"""
+    mailbox = connect(api, user_id="user_123")
+    owner = {"user_id": "user_123", "connection_id": mailbox}
+    body = {"type_slug": GMAIL, "config": {"to": "ann@example.com"}, **owner}
+    made = api.call("POST", "/triggers", body)
+    send_mail(api, mailbox, subject="copied", cc=[ZOE])
+    send_mail(api, mailbox, subject="not copied")
+    api.advance(60)
+    assert subjects(api, f"/triggers/{made['id']}") == ["copied"]

@@ -112,9 +112,9 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
 
 
-def _mailboxes(headers: list[str] | str) -> set[str]:
+def _mailboxes(header: str) -> set[str]:
     try:
-        return {_folded(each.addr_spec) for each in _addresses("to", headers)}
+        return {_folded(each.addr_spec) for each in _addresses("to", header)}
     except BadInput:
         return set()
 
@@ -122,9 +122,9 @@ def _mailboxes(headers: list[str] | str) -> set[str]:
 def _matches(config: dict[str, Any], message: dict[str, Any]) -> bool:
     if _folded(config.get("subject_contains", "")) not in _folded(message["subject"]):
         return False
-    present = {"from": message["from"], "to": message["to"] + message["cc"]}
+    present = {"from": [message["from"]], "to": message["to"] + message["cc"]}
     return all(
-        _mailboxes(config[name]) & _mailboxes(headers)
+        _mailboxes(config[name]) & {each for header in headers for each in _mailboxes(header)}
         for name, headers in present.items()
         if name in config
     )
