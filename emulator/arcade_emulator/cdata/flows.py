@@ -64,6 +64,7 @@ class Flows:
         if message.id in self._under_way:
             raise Conflict(f"The message `{message.id}` is in its flow already")
         message.status, message.error, message.rows = "pending", None, 0
+        message.forget_at = None
         self.world.records.touch(message)
         self._queue(message)
 
@@ -107,6 +108,8 @@ class Flows:
             log.warning("%s: message %s failed: %s", connector.name, message_id, message.error)
         else:
             message.status = "skipped" if connector.flow and not message.rows else "succeeded"
+            # Like an event, it is still there at the cutoff itself.
+            message.forget_at = self.world.clock.now() + self.world.settings.retention.micros + 1
         self.world.records.touch(message)
 
 

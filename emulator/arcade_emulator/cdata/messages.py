@@ -22,9 +22,14 @@ class Message(Record):
     error: str | None = None
     rows: int = 0
     runs: int = 0
+    forget_at: int | None = None
+    """Only once its flow has ended well: a failed message waits to be sent again."""
 
     def labels(self) -> Iterable[str]:
         return (self.connector,)
+
+    def due_at(self) -> int | None:
+        return self.forget_at
 
 
 class FlowError(Exception):

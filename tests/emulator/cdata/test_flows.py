@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.contract.helpers import DAY
 from tests.emulator.cdata.arc import (
     CONTACTS,
     TOKEN,
@@ -132,3 +133,16 @@ def test_a_store_with_messages_opens_without_the_cdata_section(tmp_path):
         assert served.api.send("GET", "/_emulator/cdata/connectors").status_code == 404
     with serve_connectors(tmp_path, PATIENT, arguments=stored) as served:
         assert Connector(served.api, "contacts").messages() == [message]
+
+
+def test_past_the_retention_only_failed_messages_are_remembered(tmp_path):
+    with serve_connectors(tmp_path, entry("contacts", CONTACTS)) as served:
+        connector = Connector(served.api, "contacts")
+        sent = [connector.send(body) for body in (contact(1), b"", contact(None), contact(2))]
+        Path(sent[-1]["file"]).write_text("{")
+        connector.resend(sent[-1])
+        served.api.advance(90 * DAY)
+        assert statuses(connector) == ["succeeded", "skipped", "failed", "failed"]
+        served.api.advance(1)
+        assert statuses(connector) == ["failed", "failed"]
+    assert all(Path(message["file"]).exists() for message in sent)
