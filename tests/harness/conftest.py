@@ -32,7 +32,7 @@ def node_receiver(tmp_path_factory):
 
 
 @pytest.fixture
-def run_pytest(pytester, monkeypatch):
+def run_pytest(pytester, pytestconfig, monkeypatch):
     """Runs pytest in another process, with warnings as errors and only the plugins named."""
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
@@ -41,6 +41,8 @@ def run_pytest(pytester, monkeypatch):
         options = [word for plugin in ("arcade", *plugins) for word in ("-p", plugin)]
         if "asyncio" in plugins and not any("loop_scope" in word for word in arguments):
             options += ["-o", "asyncio_default_fixture_loop_scope=function"]
-        return pytester.runpytest_subprocess(*options, "-W", "error", *arguments, timeout=150)
+        for warning_filter in pytestconfig.getini("filterwarnings"):
+            options += ["-W", warning_filter]
+        return pytester.runpytest_subprocess(*options, *arguments, timeout=150)
 
     return run
