@@ -14,6 +14,7 @@ from yarl import URL
 
 from arcade_emulator.core.sender import Sender
 from tests.contract.helpers import Hook
+from tests.support import on_a_new_loop
 from tests.support.programs import program
 from tests.support.server import serve
 
@@ -138,7 +139,7 @@ def test_an_attempt_can_be_abandoned_at_any_moment_of_connecting(turns):
         return attempt.cancelled()
 
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        assert asyncio.run(abandon(URL(f"http://127.0.0.1:{silent.getsockname()[1]}/")))
+        assert on_a_new_loop(abandon(URL(f"http://127.0.0.1:{silent.getsockname()[1]}/")))
 
 
 def test_https_needs_a_trusted_certificate_for_the_right_name(tmp_path):

@@ -13,7 +13,7 @@ from aiohttp import web
 from fastapi import BackgroundTasks, FastAPI, Request, Response
 
 from arcade_harness import emulate
-from tests.support import SECRET
+from tests.support import SECRET, on_a_new_loop
 
 KINDS = ["function", "async function", "asgi", "bare asgi", "wsgi", "aiohttp"]
 DATA = {"name": "Zoë 🚚", "big": 2**70, "price": 1.0}
@@ -288,7 +288,7 @@ def test_one_aiohttp_app_serves_many_loops():
             await hook.assert_delivered(await arcade.emit("a"))
 
     for _ in range(2):
-        asyncio.run(use())
+        on_a_new_loop(use())
     assert log == ["up", "down"] * 2
 
 
