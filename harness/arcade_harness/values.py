@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from arcade_emulator.core.deliveries import Status
 from arcade_emulator.core.times import parse_time, to_datetime
 
 Json = dict[str, Any]
-Status = Literal["pending", "succeeded", "dead", "canceled"]
 
 
 class Headers(dict[str, str]):

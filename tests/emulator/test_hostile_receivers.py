@@ -1,13 +1,13 @@
 import socket
 import socketserver
 import struct
-import threading
 import time
 from contextlib import contextmanager, suppress
 
 import pytest
 
 from tests.contract.helpers import Hook, at
+from tests.support.receiver import in_a_thread
 
 OK = b"HTTP/1.1 200 OK\r\n"
 GIGABYTE = 2**30
@@ -25,14 +25,8 @@ def hostile(behave):
                     received += more
                 behave(self.request)
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
-        thread = threading.Thread(target=server.serve_forever, args=(0.005,))
-        thread.start()
-        try:
-            yield f"http://127.0.0.1:{server.server_address[1]}/"
-        finally:
-            server.shutdown()
-            thread.join()
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server, in_a_thread(server):
+        yield f"http://127.0.0.1:{server.server_address[1]}/"
 
 
 def sends(content):

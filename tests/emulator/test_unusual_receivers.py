@@ -5,7 +5,6 @@ import socket
 import socketserver
 import ssl
 import subprocess
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
@@ -16,6 +15,7 @@ from arcade_emulator.core.sender import Sender
 from tests.contract.helpers import Hook
 from tests.support import on_a_new_loop
 from tests.support.programs import program
+from tests.support.receiver import in_a_thread
 from tests.support.server import serve
 
 EMPTY_OK = b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"
@@ -45,14 +45,8 @@ def answering(answer, hangs_up=False, tls=None):
     class Server(socketserver.ThreadingTCPServer):
         daemon_threads = True
 
-    with Server(("127.0.0.1", 0), Handler) as server:
-        thread = threading.Thread(target=server.serve_forever, args=(0.005,))
-        thread.start()
-        try:
-            yield server.server_address[1], connections
-        finally:
-            server.shutdown()
-            thread.join()
+    with Server(("127.0.0.1", 0), Handler) as server, in_a_thread(server):
+        yield server.server_address[1], connections
 
 
 def three_fires(api, url):

@@ -55,17 +55,24 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
+def in_a_thread(server):
+    """Runs a `socketserver` server until the block ends."""
+    thread = threading.Thread(target=server.serve_forever, args=(0.005,))
+    thread.start()
+    try:
+        yield
+    finally:
+        server.shutdown()
+        thread.join()
+
+
+@contextmanager
 def receiving(respond=lambda request: 204):
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.receiver = Receiver(respond)
         server.receiver.url = f"http://127.0.0.1:{server.server_port}/events"
-        thread = threading.Thread(target=server.serve_forever, args=(0.005,))
-        thread.start()
-        try:
+        with in_a_thread(server):
             yield server.receiver
-        finally:
-            server.shutdown()
-            thread.join()
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from arcade_emulator.api.routing import Call, read_body, reply, scoped
 from arcade_emulator.core.errors import Unavailable
 from arcade_emulator.core.wire import Time
 from arcade_emulator.producers import ingress
-from arcade_emulator.producers.callbacks import Post
+from arcade_emulator.producers.callbacks import Post, ScopeKind
 from arcade_emulator.producers.ingress import IngressSettings
 from arcade_emulator.producers.providers import Provider
 
@@ -28,7 +28,7 @@ class Ingress(Struct):
     type: str | None = None
     type_version: str | None = None
     connection_id: str | None = None
-    external_scope_kind: ingress.ScopeKind | None = None
+    external_scope_kind: ScopeKind | None = None
     external_scope_id: str | None = None
     """The pinned workspace or target."""
     last_verified_at: Time | None = None

@@ -22,6 +22,7 @@ from arcade_emulator.producers import (
     trigger_types,
     triggers,
 )
+from arcade_emulator.producers.callbacks import ScopeKind
 
 
 class Site(NamedTuple):
@@ -168,7 +169,7 @@ class IngressEntry(Input):
     provider_id: Name
     signing_secret: ingress.SigningSecret
     user_id: Name | None = None
-    external_scope_kind: ingress.ScopeKind | None = None
+    external_scope_kind: ScopeKind | None = None
 
     def key(self) -> str:
         return self.provider_id

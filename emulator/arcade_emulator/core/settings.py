@@ -14,7 +14,8 @@ from arcade_emulator.core.wire import Duration, Input, Name, Time, given
 
 ClockMode = Literal["running", "frozen"]
 SignatureClock = Literal["wall", "virtual"]
-Speed = Annotated[float, Meta(gt=0, le=1_000_000)]
+MAX_SPEED = 1_000_000
+Speed = Annotated[float, Meta(gt=0, le=MAX_SPEED)]
 
 
 class Settings(Input):

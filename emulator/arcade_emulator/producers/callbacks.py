@@ -2,7 +2,7 @@
 
 import hmac
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 from urllib.parse import parse_qs
 
 from arcade_emulator.core import wire
@@ -12,7 +12,7 @@ from arcade_emulator.core.wire import Payload
 from arcade_emulator.producers.trigger_types import GITHUB, SLACK
 
 SLACK_TOLERANCE = 300
-GITHUB_SCOPES = ("installation", "repository", "organization")
+ScopeKind = Literal["installation", "repository", "organization"]
 
 
 class Post(NamedTuple):
@@ -77,7 +77,7 @@ def _read_github(post: Post, secret: str, now: int) -> Callback:
     body = payload.load()
     targets: dict[str | None, str] = {
         scope: str(body[scope]["id"])
-        for scope in GITHUB_SCOPES
+        for scope in get_args(ScopeKind)
         if isinstance(body.get(scope), dict) and isinstance(body[scope].get("id"), int | str)
     }
     if not targets:

@@ -12,14 +12,13 @@ from arcade_emulator.core.times import DAY
 from arcade_emulator.core.wire import Input, Name
 from arcade_emulator.core.world import World
 from arcade_emulator.producers import accounts
-from arcade_emulator.producers.callbacks import READERS, Callback, Post
+from arcade_emulator.producers.callbacks import READERS, Callback, Post, ScopeKind
 from arcade_emulator.producers.providers import Provider, find_provider
 from arcade_emulator.producers.trigger_types import BUILT_IN, GITHUB
 from arcade_emulator.producers.triggers import Trigger
 
 MAX_CALLBACK = 5 * 1024 * 1024
 SUPPRESSION = 7 * DAY
-ScopeKind = Literal["installation", "repository", "organization"]
 SigningSecret = Annotated[str, Meta(max_length=1024)]
 NO_ACCOUNT = "no_usable_account"
 

@@ -21,7 +21,7 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.runtime.session import Session
 from arcade_harness.samples import fill_unique
 from arcade_harness.target import Target
-from arcade_harness.text import excerpt
+from arcade_harness.text import before_traceback, excerpt
 
 __tracebackhide__ = True
 
@@ -62,7 +62,7 @@ def passed(detail: str) -> Verdict:
 def describe(answer: Attempt) -> str:
     if answer.status_code is None:
         return f"no answer ({excerpt(answer.error or '')})"
-    text = excerpt((answer.response_body or "").partition('\n  File "')[0], 120)
+    text = excerpt(before_traceback(answer.response_body or ""), 120)
     return f"{answer.status_code} {text}".strip()
 
 

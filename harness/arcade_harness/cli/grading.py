@@ -14,7 +14,7 @@ import click
 
 from arcade_emulator.core.urls import address
 from arcade_emulator.core.wire import Url
-from arcade_harness.cli.common import CannotRun, Parsed
+from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.cli.target import build_target, target_options
 from arcade_harness.errors import ArcadeError
 from arcade_harness.text import printable
@@ -23,12 +23,12 @@ if TYPE_CHECKING:
     from arcade_harness.target import Target
 
 _COLOURS = {"passed": "green", "failed": "red", "warning": "yellow"}
-_report_options = [
+_report_options = stacked(
     click.option(
         "--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML."
     ),
     click.option("--json", "as_json", is_flag=True, help="Print JSON."),
-]
+)
 
 
 @contextmanager
@@ -56,8 +56,7 @@ def _show(outcome: str, text: str) -> None:
 @click.argument("url", type=Parsed("url", Url.parse))
 @target_options(event_type_required=True)
 @click.option("--strict", is_flag=True, help="Fail on probes that were not checked, too.")
-@_report_options[0]
-@_report_options[1]
+@_report_options
 def check(url: str, strict: bool, junit: Path | None, as_json: bool, **given: Any) -> None:
     """Grade the receiver at URL.
 
@@ -109,8 +108,7 @@ def _list_library(context: click.Context, parameter: click.Parameter, wanted: bo
     callback=_list_library,
     help="List the library's scenarios.",
 )
-@_report_options[0]
-@_report_options[1]
+@_report_options
 def run(
     scenarios: tuple[str, ...],
     receiver: str,

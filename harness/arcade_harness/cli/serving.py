@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arcade_emulator.core.errors import StartError
-from arcade_emulator.core.settings import Hooks, Settings
+from arcade_emulator.core.settings import MAX_SPEED, Hooks, Settings
 from arcade_emulator.core.wire import Duration, Time, Url
 from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_HOST, DEFAULT_PORT, client_variables
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
@@ -25,7 +25,6 @@ from arcade_harness.console import Log, show_progress
 if TYPE_CHECKING:
     from arcade_emulator.server import Server
 
-MAX_SPEED = 1_000_000
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from arcade_emulator.core.deliveries import Status
 from arcade_harness.client.timeline import outcome
-from arcade_harness.values import Delivery, Event, Json, Status
+from arcade_harness.values import Delivery, Event, Json
 
 __tracebackhide__ = True
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol
 from urllib.parse import quote
 
 from arcade_emulator.producers.accounts import Binding, Reason
-from arcade_emulator.producers.ingress import ScopeKind
+from arcade_emulator.producers.callbacks import ScopeKind
 from arcade_harness import arguments
 from arcade_harness.arguments import Moment, Span, present
 from arcade_harness.client.awaiting import MustBeAwaited

@@ -5,11 +5,10 @@ from datetime import datetime
 from arcade_emulator.core.times import EPOCH, format_time, from_datetime
 from arcade_harness.client.project import all_projects
 from arcade_harness.runtime.session import Session
-from arcade_harness.text import excerpt, printable
+from arcade_harness.text import TRACEBACK_FRAME, before_traceback, excerpt, printable
 from arcade_harness.values import Attempt, Delivery, in_order, read_delivery, read_time
 
 MAX_LINES = 30
-_TRACEBACK_FRAME = '\n  File "'
 
 
 def outcome(attempt: Attempt) -> str:
@@ -19,7 +18,7 @@ def outcome(attempt: Attempt) -> str:
     elif attempt.fault:
         parts.append(f"(injected {attempt.fault})")
     if attempt.response_body:
-        parts.append(excerpt(attempt.response_body.partition(_TRACEBACK_FRAME)[0]))
+        parts.append(excerpt(before_traceback(attempt.response_body)))
     return " ".join(parts)
 
 
@@ -47,7 +46,7 @@ def render(session: Session, since: datetime = EPOCH) -> str:
                 due = delivery.next_attempt_at
                 text += f"  -> next at {_clock(due)}" if due else f"  -> {delivery.status}"
             lines.append((attempt.attempted_at, attempt.sequence, text))
-            if _TRACEBACK_FRAME in (attempt.response_body or ""):
+            if TRACEBACK_FRAME in (attempt.response_body or ""):
                 frames = attempt.response_body or ""
     lines.sort(key=lambda line: line[:2])
     shown = [f"{_clock(moment)}  {printable(text)}" for moment, _, text in lines[-MAX_LINES:]]

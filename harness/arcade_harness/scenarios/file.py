@@ -96,9 +96,10 @@ def _read_step(document: Document, index: int) -> tuple[Place, Step]:
         fields = {}
     elif kind.shorthand and not isinstance(fields, dict):
         fields = {kind.shorthand: fields}
-    for field, value in fields.items() if kind is Expect and isinstance(fields, dict) else ():
-        if value is None:
-            raise document.error(place, f"`{field}` has no value, so it would expect nothing")
+    if kind is Expect and isinstance(fields, dict):
+        for field, value in fields.items():
+            if value is None:
+                raise document.error(place, f"`{field}` has no value, so it would expect nothing")
     return place, document.convert(fields, kind, place)
 
 

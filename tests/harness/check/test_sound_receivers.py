@@ -19,7 +19,7 @@ from arcade_harness import Target
 from arcade_harness.values import Headers
 from arcade_harness.values import Request as Sent
 from tests.support import SECRET
-from tests.support.receiver import receiving
+from tests.support.receiver import in_a_thread, receiving
 from tests.support.shop import Shop
 
 RUNS = 20
@@ -139,15 +139,9 @@ def test_a_server_that_takes_one_request_at_a_time_is_not_credited_with_overlap(
         def log_message(self, *arguments):
             pass
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        thread = threading.Thread(target=server.serve_forever, args=(0.005,))
-        thread.start()
-        try:
-            url = f"http://127.0.0.1:{server.server_port}"
-            last = assert_no_alarm(arcade, target(url, shop.count), runs=1)
-        finally:
-            server.shutdown()
-            thread.join()
+    with HTTPServer(("127.0.0.1", 0), Handler) as server, in_a_thread(server):
+        url = f"http://127.0.0.1:{server.server_port}"
+        last = assert_no_alarm(arcade, target(url, shop.count), runs=1)
     assert last["concurrent_duplicates"] == "not_checked"
 
 

@@ -6,11 +6,12 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
+from arcade_emulator.core.deliveries import Status
 from arcade_emulator.core.errors import BadInput
 from arcade_emulator.core.times import MICROSECOND, format_duration
 from arcade_emulator.core.wire import Duration, Name, Payload, given
 from arcade_harness.scenarios.stage import Stage, Step, Unmet
-from arcade_harness.values import Attempt, Delivery, Status, in_order
+from arcade_harness.values import Attempt, Delivery, in_order
 
 Count = Annotated[int, Meta(ge=0)]
 StatusPattern = Annotated[int, Meta(ge=100, le=599)] | Literal["2xx", "3xx", "4xx", "5xx"] | None

@@ -6,7 +6,7 @@ import msgspec
 
 from arcade_emulator.core.wire import Duration, Name, Payload, given
 from arcade_emulator.producers.accounts import Binding, Reason
-from arcade_emulator.producers.ingress import ScopeKind
+from arcade_emulator.producers.callbacks import ScopeKind
 from arcade_emulator.producers.schedules import Interval
 from arcade_harness.errors import InvalidInput
 from arcade_harness.scenarios.stage import NAMED_KINDS, NamingStep, Stage, Step, Unmet
