@@ -12,8 +12,8 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
 
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import BadInput, FileError, suggest
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import BadInput, FileError, suggest
 
 MAX_NODES = 200_000
 MAX_TEXT = 8 * wire.MAX_BODY

@@ -1,27 +1,26 @@
 """One server: its socket, its worlds and its routes."""
 
-import logging
 import os
 import socket
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from aiohttp import web
+from aiohttp.typedefs import Middleware
 from yarl import URL
 
 from arcade_emulator.api.access import Site
 from arcade_emulator.api.app import build_app
 from arcade_emulator.cdata import add_connectors
 from arcade_emulator.config.file import Config
-from arcade_emulator.core.errors import Refusal, StartError
-from arcade_emulator.core.settings import Hooks, Settings
-from arcade_emulator.core.urls import is_loopback
 from arcade_emulator.dashboard import add_dashboard
 from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_HOST, DEFAULT_PORT
+from arcade_emulator.protocol.errors import Refusal, StartError
+from arcade_emulator.protocol.settings import Hooks, Settings
+from arcade_emulator.protocol.urls import is_loopback
+from arcade_emulator.transport.quiet import SILENT
 from arcade_emulator.worlds import Worlds
-
-# aiohttp logs a malformed request with a traceback that quotes its headers, keys included.
-SILENT = logging.Logger("silent", level=logging.CRITICAL + 1)
 
 
 @dataclass
@@ -35,6 +34,7 @@ class Options:
     config: Path | None = None
     db: Path | None = None
     settings: Settings = field(default_factory=Settings)
+    middlewares: Sequence[Middleware] = ()
 
 
 class Server:
@@ -52,6 +52,7 @@ class Server:
         self.worlds = Worlds(self.config, options.settings, hooks or Hooks())
         public_url = options.public_url and options.public_url.rstrip("/")
         self.app = build_app(Site(self.worlds, public_url))
+        self.app.middlewares.extend(options.middlewares)
         add_dashboard(self.app)
         self._runner = web.AppRunner(
             self.app,
@@ -61,6 +62,19 @@ class Server:
             handler_cancellation=True,
             shutdown_timeout=0.1,
         )
+
+    @property
+    def project_keys(self) -> dict[str, str]:
+        """The API key of each configured project, by `org_id/project_id`."""
+        return {project: key for key, project in self.config.keys.items()}
+
+    @property
+    def has_connectors(self) -> bool:
+        return self.config.has_cdata
+
+    def now(self) -> int:
+        """The main world's time. Any thread may ask."""
+        return self.worlds.main.clock.now()
 
     async def start(self) -> None:
         try:

@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeVar
 
 from arcade_emulator.config.file import Config
-from arcade_emulator.core.errors import BadInput, Conflict, NotFound, StartError
 from arcade_emulator.core.records import Record
-from arcade_emulator.core.settings import Hooks, Settings, SettingsChange
-from arcade_emulator.core.wire import Time
-from arcade_emulator.core.world import World
-from arcade_emulator.producers import providers
+from arcade_emulator.core.world import Followers, World
+from arcade_emulator.producers import accounts, providers, triggers
+from arcade_emulator.protocol.errors import BadInput, Conflict, NotFound, StartError
+from arcade_emulator.protocol.providers import NewProvider
+from arcade_emulator.protocol.settings import Hooks, Settings, SettingsChange
+from arcade_emulator.protocol.wire import Time
 
 MAX_WORLDS = 128
 R = TypeVar("R", bound=Record)
+_FOLLOWERS: Followers = {accounts.Connection: triggers.follow_connection}
 
 
 class Project(Record):
@@ -25,7 +27,7 @@ class Project(Record):
 
 
 @dataclass(eq=False)
-class Home:
+class HostedWorld:
     """A world, with what a reset returns it to."""
 
     world: World
@@ -38,7 +40,7 @@ class Home:
 
 
 class Access(NamedTuple):
-    home: Home
+    hosted: HostedWorld
     project: str
 
 
@@ -47,82 +49,86 @@ class Worlds:
         self._config = config
         self._settings = settings
         self._hooks = hooks
-        self._homes: list[Home] = []
+        self._hosted_worlds: list[HostedWorld] = []
         self.keys: dict[str, Access] = {}
 
     @property
     def main(self) -> World:
-        return self._homes[0].world
+        return self._hosted_worlds[0].world
 
     def open_main(self, path: Path | None) -> None:
         self._open(self._settings, self._config.keys, path)
 
     async def create(self, caller: Access, change: SettingsChange) -> str:
         """Returns the new world's key."""
-        if len(self._homes) >= MAX_WORLDS:
+        if len(self._hosted_worlds) >= MAX_WORLDS:
             raise Conflict(
                 f"This server holds its limit of {MAX_WORLDS} worlds; "
                 "end one with DELETE /_emulator/world"
             )
-        key, count = _new_key(), len(self._homes)
+        key, count = _new_key(), len(self._hosted_worlds)
         try:
             self._open(change.applied_to(self._settings), {key: caller.project}, None)
         except StartError as error:
-            await self.end(self._homes[count])
+            await self.end(self._hosted_worlds[count])
             raise BadInput(str(error)) from None
         return key
 
-    async def reset(self, home: Home, change: SettingsChange) -> None:
+    async def reset(self, hosted: HostedWorld, change: SettingsChange) -> None:
         try:
-            await home.world.reset(change.applied_to(home.settings), lambda: self._populate(home))
+            await hosted.world.reset(
+                change.applied_to(hosted.settings), lambda: self._populate(hosted)
+            )
         except StartError as error:
             raise BadInput(str(error)) from None
         finally:
-            self._index_keys(home)
+            self._index_keys(hosted)
 
-    async def end(self, home: Home) -> None:
-        if home is self._homes[0]:
+    async def end(self, hosted: HostedWorld) -> None:
+        if hosted is self._hosted_worlds[0]:
             raise Conflict("The server's own world cannot be ended; reset it instead")
-        if home in self._homes:
-            self._homes.remove(home)
-            self._index_keys(home)
-            await home.world.close()
+        if hosted in self._hosted_worlds:
+            self._hosted_worlds.remove(hosted)
+            self._index_keys(hosted)
+            await hosted.world.close()
 
-    def add_project(self, home: Home, project: str) -> str:
+    def add_project(self, hosted: HostedWorld, project: str) -> str:
         """Returns the new project's key."""
-        if home.world.records.find(Project, project):
+        if hosted.world.records.find(Project, project):
             raise Conflict(f"The project {project} exists already; use its own key")
         key = _new_key()
-        _create_project(home.world, project, key)
-        self.keys[key] = Access(home, project)
+        _create_project(hosted.world, project, key)
+        self.keys[key] = Access(hosted, project)
         return key
 
     def find(self, kind: type[R], record_id: str) -> tuple[World, R]:
         """For the pages and callbacks that have no API key, only an id that cannot be guessed."""
-        for home in self._homes:
-            if record := home.world.records.find(kind, record_id):
-                return home.world, record
+        for hosted in self._hosted_worlds:
+            if record := hosted.world.records.find(kind, record_id):
+                return hosted.world, record
         raise NotFound(f"There is no such {kind.kind}")
 
     async def close(self) -> None:
-        while self._homes:
-            await self._homes.pop().world.close()
+        while self._hosted_worlds:
+            await self._hosted_worlds.pop().world.close()
 
     def _open(self, settings: Settings, keys: dict[str, str], path: Path | None) -> None:
-        home = Home(World(settings, self._hooks, path), settings, keys)
-        self._homes.append(home)
-        world = home.world
+        hosted = HostedWorld(World(settings, self._hooks, _FOLLOWERS, path), settings, keys)
+        self._hosted_worlds.append(hosted)
+        world = hosted.world
         if settings.clock == "frozen" and not settings.start_time:
-            home.settings = SettingsChange(start_time=Time(world.clock.now())).applied_to(settings)
-        world.transact(lambda: self._populate(home, at_start=len(self._homes) == 1))
-        self._index_keys(home)
+            hosted.settings = SettingsChange(start_time=Time(world.clock.now())).applied_to(
+                settings
+            )
+        world.transact(lambda: self._populate(hosted, at_start=len(self._hosted_worlds) == 1))
+        self._index_keys(hosted)
 
-    def _populate(self, home: Home, at_start: bool = False) -> None:
-        world = home.world
+    def _populate(self, hosted: HostedWorld, at_start: bool = False) -> None:
+        world = hosted.world
         # What the config file makes has the same ids and secrets after every reset.
-        world.random_bytes = random.Random(home.id_seed).randbytes
+        world.random_bytes = random.Random(hosted.id_seed).randbytes
         try:
-            for project in home.first_keys.values():
+            for project in hosted.first_keys.values():
                 if not world.records.find(Project, project):
                     _create_project(world, project, None)
                 if world.settings.preload:
@@ -130,12 +136,14 @@ class Worlds:
         finally:
             world.random_bytes = os.urandom
 
-    def _index_keys(self, home: Home) -> None:
-        self.keys = {key: access for key, access in self.keys.items() if access.home is not home}
-        if home in self._homes:
-            made = {each.api_key: each.id for each in home.projects() if each.api_key}
-            for key, project in (made | home.first_keys).items():
-                self.keys[key] = Access(home, project)
+    def _index_keys(self, hosted: HostedWorld) -> None:
+        self.keys = {
+            key: access for key, access in self.keys.items() if access.hosted is not hosted
+        }
+        if hosted in self._hosted_worlds:
+            made = {each.api_key: each.id for each in hosted.projects() if each.api_key}
+            for key, project in (made | hosted.first_keys).items():
+                self.keys[key] = Access(hosted, project)
 
 
 def _new_key() -> str:
@@ -145,4 +153,4 @@ def _new_key() -> str:
 def _create_project(world: World, project: str, api_key: str | None) -> None:
     world.records.save(Project(id=project, project="", api_key=api_key))
     for name in providers.BUILT_IN:
-        providers.create_provider(world, project, providers.NewProvider(name))
+        providers.create_provider(world, project, NewProvider(name))

@@ -4,13 +4,14 @@ import datetime as dt
 import json
 from typing import Any
 
-from arcade_emulator.core import times
-from arcade_emulator.core.urls import address
-from arcade_emulator.core.wire import Payload, Secret, Url
+from arcade_emulator.protocol import times
+from arcade_emulator.protocol.urls import address
+from arcade_emulator.protocol.wire import Payload, Secret, Url
 from arcade_harness.errors import InvalidInput
 
 __tracebackhide__ = True
 
+Json = dict[str, Any]
 Span = float | dt.timedelta | str
 Moment = dt.datetime | str
 

@@ -26,7 +26,7 @@ class Log:
         self._descriptor = descriptor
         self._lines: deque[str] = deque()
         self._dropped = 0
-        self._bell = threading.Event()
+        self._wake_up = threading.Event()
         self._closing = False
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -36,21 +36,21 @@ class Log:
             self._dropped += 1
             return
         self._lines.append(line)
-        if not self._bell.is_set():
-            self._bell.set()
+        if not self._wake_up.is_set():
+            self._wake_up.set()
 
     def close(self) -> None:
         self._closing = True
-        self._bell.set()
+        self._wake_up.set()
         self._thread.join(0.3)
 
     def _run(self) -> None:
         while True:
-            self._bell.wait()
+            self._wake_up.wait()
             # Waking for each line would take the interpreter from the server each time.
             time.sleep(0.02)
             if not self._closing:
-                self._bell.clear()
+                self._wake_up.clear()
             lines = [printable(self._lines.popleft()) for _ in range(len(self._lines))]
             if self._dropped:
                 lines.append(f"({self._dropped} lines were dropped: nothing read them)")

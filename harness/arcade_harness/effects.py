@@ -5,7 +5,7 @@ import time
 
 from arcade_harness import arguments
 from arcade_harness.errors import InvalidInput
-from arcade_harness.runtime.session import Session
+from arcade_harness.session import Session
 from arcade_harness.target import CountEffects, Target
 
 __tracebackhide__ = True
@@ -50,7 +50,7 @@ class Effects:
     async def read(self) -> int:
         count = self._count()
         if inspect.isawaitable(count):
-            count = await self._session.desk.run(count)
+            count = await self._session.dispatcher.run(count)
         if not isinstance(count, int) or isinstance(count, bool):
             raise InvalidInput(f"`effects` must return a whole number, not {count!r:.80}")
         return count

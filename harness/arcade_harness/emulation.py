@@ -7,11 +7,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arcade_harness.client.arcade import AsyncArcade
-from arcade_harness.client.blocking import Arcade
-from arcade_harness.runtime.backend import Backend
-from arcade_harness.runtime.session import Session
-from arcade_harness.runtime.settings import Settings
+from arcade_harness.backend.backend import Backend
+from arcade_harness.client.project import ProjectApi
+from arcade_harness.interface.arcade import AsyncArcade
+from arcade_harness.interface.blocking import Arcade
+from arcade_harness.session import Session
+from arcade_harness.settings import Settings
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -47,8 +48,8 @@ class emulate:
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         try:
-            self._session.desk.cancel_jobs()
-            await self._session.hosting.stop_apps()
+            self._session.dispatcher.cancel_jobs()
+            await self._session.apps.stop_all()
         finally:
             self.__exit__(kind, error, traceback)
 
@@ -61,4 +62,4 @@ class emulate:
             self._session = Session(backend, self._settings, blocking=blocking)
             undo.callback(self._session.close)
             self._undo = undo.pop_all()
-        return AsyncArcade(self._session)
+        return AsyncArcade(ProjectApi(self._session))

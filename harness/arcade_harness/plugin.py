@@ -16,10 +16,10 @@ from arcade_harness.environment import past_any_proxy, variables_set
 from arcade_harness.errors import ArcadeError
 
 if TYPE_CHECKING:
-    from arcade_harness.client.arcade import AsyncArcade
-    from arcade_harness.client.blocking import Arcade
-    from arcade_harness.runtime.backend import Backend
-    from arcade_harness.runtime.session import Session
+    from arcade_harness.backend.backend import Backend
+    from arcade_harness.interface.arcade import AsyncArcade
+    from arcade_harness.interface.blocking import Arcade
+    from arcade_harness.session import Session
 
 __tracebackhide__ = True
 
@@ -55,7 +55,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None]:
-    # A wrapper, so that this comes before pytest-django reads the app's settings too.
+    # As a wrapper, this comes before pytest-django reads the app's settings too.
     if early_config.getini("arcade_early_env"):
         undo = ExitStack()
         early_config.add_cleanup(undo.close)
@@ -66,7 +66,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not file_path.name.endswith(".arcade.yaml"):
         return None
-    from arcade_harness.scenarios.collect import ScenarioFile
+    from arcade_harness.plugin_scenarios import ScenarioFile
 
     return ScenarioFile.from_parent(parent, path=file_path)
 
@@ -84,17 +84,19 @@ def arcade_receiver() -> object:
 @pytest.fixture
 def arcade(request: pytest.FixtureRequest) -> Iterator[Arcade]:
     """A fresh emulated Arcade, with time frozen. Apps given to it run on the test's thread."""
-    from arcade_harness.client.arcade import AsyncArcade
-    from arcade_harness.client.blocking import Arcade
+    from arcade_harness.client.project import ProjectApi
+    from arcade_harness.interface.arcade import AsyncArcade
+    from arcade_harness.interface.blocking import Arcade
 
     with closing(_open_session(request, blocking=True)) as session:
-        yield Arcade(AsyncArcade(session))
+        yield Arcade(AsyncArcade(ProjectApi(session)))
 
 
 @pytest.fixture
 def arcade_async(request: pytest.FixtureRequest) -> Iterator[AsyncArcade]:
     """`arcade` for `async def` tests. Apps given to it run on the test's loop."""
-    from arcade_harness.client.arcade import AsyncArcade
+    from arcade_harness.client.project import ProjectApi
+    from arcade_harness.interface.arcade import AsyncArcade
 
     # A plain fixture is tied to no loop, so it serves a test of any loop scope.
     if "anyio_backend" in request.fixturenames:
@@ -102,7 +104,7 @@ def arcade_async(request: pytest.FixtureRequest) -> Iterator[AsyncArcade]:
     elif request.config.pluginmanager.hasplugin("asyncio"):
         request.getfixturevalue("_arcade_open_loop")
     with closing(_open_session(request, blocking=False)) as session:
-        yield AsyncArcade(session)
+        yield AsyncArcade(ProjectApi(session))
 
 
 @pytest.fixture
@@ -146,7 +148,7 @@ def _live_session(item: pytest.Item) -> Session | None:
 
 
 def _open_session(request: pytest.FixtureRequest, blocking: bool) -> Session:
-    from arcade_harness.runtime.session import Session
+    from arcade_harness.session import Session
 
     config, item = request.config, request.node
     settings: Any = {
@@ -178,7 +180,7 @@ def _server_url(config: pytest.Config) -> str | None:
 
 def _backend(config: pytest.Config) -> Backend:
     if _BACKEND not in config.stash:
-        from arcade_harness.runtime.backend import Backend
+        from arcade_harness.backend.backend import Backend
 
         file = config.getini("arcade_config")
         folder = config.inipath.parent if config.inipath else config.rootpath
@@ -195,7 +197,7 @@ def _backend(config: pytest.Config) -> Backend:
 def _early_variables(config: pytest.Config, undo: ExitStack) -> dict[str, str]:
     if _server_url(config) or config.getini("arcade_config"):
         try:
-            return _backend(config).variables
+            return _backend(config).emulator.variables
         except ArcadeError as error:
             raise pytest.UsageError(str(error)) from None
     # Only the port is unknown, and holding one is enough: the server starts when a test asks.

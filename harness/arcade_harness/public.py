@@ -1,8 +1,20 @@
 """The names that `arcade_harness` exports."""
 
+from arcade_emulator.protocol.authorizations import Authorization
+from arcade_emulator.protocol.cdata import MessageView as Message
+from arcade_emulator.protocol.deliveries import AttemptTrace as Attempt
+from arcade_emulator.protocol.deliveries import DeliveryTrace as Delivery
+from arcade_emulator.protocol.events import Event
+from arcade_emulator.protocol.received import Request
 from arcade_harness.check.report import Probe, Report
-from arcade_harness.client.arcade import AsyncArcade
-from arcade_harness.client.blocking import (
+from arcade_harness.client.cdata import AsyncConnector
+from arcade_harness.client.hook import AsyncHook
+from arcade_harness.client.ingress import AsyncIngress, Callback
+from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
+from arcade_harness.emulation import emulate
+from arcade_harness.errors import ArcadeError
+from arcade_harness.interface.arcade import AsyncArcade
+from arcade_harness.interface.blocking import (
     Account,
     Arcade,
     Connector,
@@ -11,14 +23,7 @@ from arcade_harness.client.blocking import (
     Schedule,
     Trigger,
 )
-from arcade_harness.client.cdata import AsyncConnector, Message
-from arcade_harness.client.hook import AsyncHook
-from arcade_harness.client.ingress import AsyncIngress, Callback
-from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
-from arcade_harness.emulation import emulate
-from arcade_harness.errors import ArcadeError
 from arcade_harness.target import Target
-from arcade_harness.values import Attempt, Authorization, Delivery, Event, Request
 
 __all__ = [
     "Account",

@@ -4,7 +4,7 @@ import re
 import secrets
 import uuid
 
-from arcade_emulator.core.wire import Payload
+from arcade_emulator.protocol.wire import Payload
 
 _MARK = re.compile(r'"\{\{unique:int\}\}"|\{\{unique(?::uuid)?\}\}')
 

@@ -5,9 +5,8 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
-from arcade_emulator.core.wire import Payload
-from arcade_harness.arguments import Span, present
-from arcade_harness.values import Json
+from arcade_emulator.protocol.wire import Payload
+from arcade_harness.arguments import Json, Span, present
 
 CountEffects = Callable[[], int | Awaitable[int]]
 BreakHandler = Callable[[], AbstractContextManager[Any] | AbstractAsyncContextManager[Any]]
@@ -15,6 +14,8 @@ BreakHandler = Callable[[], AbstractContextManager[Any] | AbstractAsyncContextMa
 
 @dataclass
 class Target:
+    """A receiver under test, with what the check, scenarios and chaos need to know of it."""
+
     receiver: Any
     """A URL, an app or a function, as for `subscribe`."""
     _: KW_ONLY

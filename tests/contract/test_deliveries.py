@@ -5,7 +5,7 @@ import pytest
 import standardwebhooks
 import svix
 
-from arcade_emulator.core.signing import secret_key, signature
+from arcade_emulator.protocol.signing import secret_key, signature
 from tests.contract.helpers import DAY, RETRY_DELAYS, WHOLE_RUN, Hook, at, moment, refused
 from tests.support import START
 from tests.support.receiver import closed_port, receiving

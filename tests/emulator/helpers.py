@@ -6,11 +6,10 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
-from arcade_emulator.core.deliveries import Attempt
-from arcade_emulator.core.sender import Sender
-from arcade_emulator.core.settings import Settings
-from arcade_emulator.core.wire import Time
+from arcade_emulator.protocol.settings import Settings
+from arcade_emulator.protocol.wire import Time
 from arcade_emulator.server import Options, Server
+from arcade_emulator.transport.sender import PostResult, Sender
 from tests.support import START
 from tests.support.server import Api
 
@@ -37,7 +36,7 @@ def unplug(monkeypatch):
 
     async def post(self, url, headers, body, timeout):
         urls.append(str(url))
-        return Attempt(status_code=204, response_body="", request_headers=headers)
+        return PostResult(status_code=204, response_body="")
 
     monkeypatch.setattr(Sender, "post", post)
     return urls

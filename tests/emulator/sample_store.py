@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from arcade_emulator.cdata.messages import Message
-from arcade_emulator.core import wire
+from arcade_emulator.protocol import wire
 from tests.contract.helpers import (
     GMAIL,
     HOUR,

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from standardwebhooks import Webhook
 
-from arcade_emulator.core.errors import StartError
+from arcade_emulator.protocol.errors import StartError
 from tests.contract.helpers import DAY, Hook, Slack, at, events, listed, refused
 from tests.emulator.helpers import FIXTURES, in_process, write_config
 from tests.support import SECRET

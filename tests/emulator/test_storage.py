@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from standardwebhooks import Webhook
 
-from arcade_emulator.core.errors import StartError
 from arcade_emulator.core.records import Record
+from arcade_emulator.protocol.errors import StartError
 from tests.contract.helpers import (
     DAY,
     HOUR,

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 import pytest
 from yarl import URL
 
-from arcade_emulator.core.sender import Sender
+from arcade_emulator.transport.sender import Sender
 from tests.contract.helpers import Hook
 from tests.support import on_a_new_loop
 from tests.support.programs import program

@@ -15,11 +15,10 @@ import pytest
 import standardwebhooks
 import svix
 
-from arcade_emulator.core.deliveries import Attempt
-from arcade_emulator.core.sender import Sender
+from arcade_emulator.transport.sender import PostResult, Sender
 from arcade_harness import ArcadeError, emulate
-from arcade_harness.runtime.backend import Backend
-from arcade_harness.runtime.session import Session
+from arcade_harness.backend.backend import Backend
+from arcade_harness.session import Session
 from tests.support import NEXT_SECRET, SECRET, START
 from tests.support.server import Api, serve
 
@@ -263,7 +262,7 @@ class TestHostsBeyondLoopback:
 
         async def post(self, url, headers, body, timeout):
             urls.append(str(url))
-            return Attempt(204, request_headers=headers)
+            return PostResult(204)
 
         monkeypatch.setattr(Sender, "post", post)
         return urls

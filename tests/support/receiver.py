@@ -6,7 +6,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from arcade_harness.values import Headers, Request
+from arcade_emulator.protocol.received import Headers, Request
 
 
 class Receiver:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import BadInput, Forbidden, Refusal, Unauthorized
-from arcade_emulator.core.urls import is_loopback
 from arcade_emulator.defaults import DEFAULT_API_KEY
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import BadInput, Forbidden, Refusal, Unauthorized
+from arcade_emulator.protocol.urls import is_loopback
 from arcade_emulator.worlds import Access, Worlds
 
 log = logging.getLogger("arcade_emulator")
@@ -17,6 +17,8 @@ log = logging.getLogger("arcade_emulator")
 
 @dataclass
 class Site:
+    """What all the routes of one server share."""
+
     worlds: Worlds
     public_url: str | None
     any_host: list[str] = field(default_factory=list)

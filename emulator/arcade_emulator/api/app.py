@@ -2,22 +2,10 @@
 
 from aiohttp import web
 
-# Importing a module registers its routes.
-from arcade_emulator.api import (  # noqa: F401
-    accounts,
-    authorizations,
-    consent,
-    events,
-    faults,
-    ingress,
-    providers,
-    schedules,
-    triggers,
-    webhooks,
-    worlds,
-)
+from arcade_emulator.api import consent, ingress
 from arcade_emulator.api.access import SITE, Site, guard
-from arcade_emulator.api.routing import ROUTES, reply
+from arcade_emulator.api.all_routes import ROUTES
+from arcade_emulator.api.routing import reply
 
 
 def build_app(site: Site) -> web.Application:

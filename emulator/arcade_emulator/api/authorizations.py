@@ -2,36 +2,23 @@
 
 import asyncio
 import time
-from typing import Annotated
-
-from msgspec import Meta, Struct
 
 from arcade_emulator.api.access import own_origin
 from arcade_emulator.api.consent import CONSENT
-from arcade_emulator.api.paging import Page, Paging, newest_first
-from arcade_emulator.api.routing import Call, control, scoped_or_not
-from arcade_emulator.core.wire import Input
+from arcade_emulator.api.paging import newest_first
+from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.producers import authorizations
-from arcade_emulator.producers.authorizations import Approval, NewAuthorization
+from arcade_emulator.protocol.authorizations import (
+    Approval,
+    Authorization,
+    Context,
+    NewAuthorization,
+    StatusQuery,
+)
+from arcade_emulator.protocol.paging import Page, Paging
+from arcade_emulator.protocol.wire import Input
 
-
-class Context(Struct, omit_defaults=True):
-    token: str | None = None
-
-
-class Authorization(Struct):
-    id: str
-    status: authorizations.AuthorizationStatus
-    url: str | None
-    user_id: str
-    provider_id: str
-    scopes: list[str]
-    context: Context
-
-
-class StatusQuery(Input):
-    id: str
-    wait: Annotated[int, Meta(ge=0, le=59)] = 0
+routes = RouteTable()
 
 
 def _show(call: Call, authorization: authorizations.Authorization) -> Authorization:
@@ -49,12 +36,12 @@ def _show(call: Call, authorization: authorizations.Authorization) -> Authorizat
     )
 
 
-@scoped_or_not("POST /auth/authorize", documented=True)
+@routes.scoped_or_not("POST /auth/authorize", documented=True)
 def authorize(call: Call, body: NewAuthorization) -> Authorization:
     return _show(call, authorizations.authorize(call.world, call.project, body))
 
 
-@scoped_or_not("GET /auth/status", documented=True)
+@routes.scoped_or_not("GET /auth/status", documented=True)
 async def get_status(call: Call, query: StatusQuery) -> Authorization:
     deadline = time.monotonic() + query.wait
     while True:
@@ -65,20 +52,20 @@ async def get_status(call: Call, query: StatusQuery) -> Authorization:
         await asyncio.wait([call.world.next_change()], timeout=left)
 
 
-@control("GET /authorizations")
+@routes.control("GET /authorizations")
 def list_authorizations(call: Call, query: Paging) -> Page[Authorization]:
     found = call.world.records.all(authorizations.Authorization, call.project)
     return newest_first(found.values(), lambda each: _show(call, each), query)
 
 
-@control("POST /authorizations/{authorization_id}/approve")
+@routes.control("POST /authorizations/{authorization_id}/approve")
 def approve(call: Call, authorization_id: str, body: Approval) -> Authorization:
     authorization = call.get(authorizations.Authorization, authorization_id)
     authorizations.approve(call.world, authorization, body)
     return _show(call, authorization)
 
 
-@control("POST /authorizations/{authorization_id}/deny")
+@routes.control("POST /authorizations/{authorization_id}/deny")
 def deny(call: Call, authorization_id: str, body: Input) -> Authorization:
     authorization = call.get(authorizations.Authorization, authorization_id)
     authorizations.deny(call.world, authorization)

@@ -7,8 +7,9 @@ from aiohttp import web
 
 from arcade_emulator.api.access import SITE
 from arcade_emulator.api.routing import read_body
-from arcade_emulator.core.errors import BadInput
-from arcade_emulator.producers.authorizations import Approval, Authorization, approve, deny
+from arcade_emulator.producers.authorizations import Authorization, approve, deny
+from arcade_emulator.protocol.authorizations import Approval
+from arcade_emulator.protocol.errors import BadInput
 
 CONSENT = "/_emulator/consent/"
 

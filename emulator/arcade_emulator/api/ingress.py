@@ -1,38 +1,21 @@
 """Routes for provider ingress, and the public callback."""
 
 from aiohttp import web
-from msgspec import Struct
 
 from arcade_emulator.api.access import SITE
 from arcade_emulator.api.providers import get_provider
-from arcade_emulator.api.routing import Call, read_body, reply, scoped
-from arcade_emulator.core.errors import Unavailable
-from arcade_emulator.core.wire import Time
+from arcade_emulator.api.routing import Call, RouteTable, read_body, reply
 from arcade_emulator.producers import ingress
-from arcade_emulator.producers.callbacks import Post, ScopeKind
-from arcade_emulator.producers.ingress import IngressSettings
+from arcade_emulator.producers.callbacks import Post
 from arcade_emulator.producers.providers import Provider
+from arcade_emulator.protocol.errors import Unavailable
+from arcade_emulator.protocol.ingress import EligibleType, Ingress, IngressSettings
+from arcade_emulator.protocol.wire import Time
 
 CALLBACK = "/v1/ingress/"
 
 
-class EligibleType(Struct):
-    type: str
-    type_version: str = "1"
-
-
-class Ingress(Struct):
-    configured: bool
-    eligible_types: list[EligibleType]
-    callback_url: str | None = None
-    type: str | None = None
-    type_version: str | None = None
-    connection_id: str | None = None
-    external_scope_kind: ScopeKind | None = None
-    external_scope_id: str | None = None
-    """The pinned workspace or target."""
-    last_verified_at: Time | None = None
-    current_secret_verified: bool = False
+routes = RouteTable()
 
 
 def _show(call: Call, provider: Provider) -> Ingress:
@@ -54,19 +37,19 @@ def _show(call: Call, provider: Provider) -> Ingress:
     )
 
 
-@scoped("GET /auth_providers/{provider_id}/ingress", documented=True)
+@routes.scoped("GET /auth_providers/{provider_id}/ingress", documented=True)
 def get_ingress(call: Call, provider_id: str) -> Ingress:
     return _show(call, get_provider(call, provider_id))
 
 
-@scoped("PUT /auth_providers/{provider_id}/ingress", documented=True)
+@routes.scoped("PUT /auth_providers/{provider_id}/ingress", documented=True)
 def put_ingress(call: Call, provider_id: str, body: IngressSettings) -> Ingress:
     provider = get_provider(call, provider_id)
     ingress.configure_ingress(call.world, provider, body)
     return _show(call, provider)
 
 
-@scoped("DELETE /auth_providers/{provider_id}/ingress", 204, documented=True)
+@routes.scoped("DELETE /auth_providers/{provider_id}/ingress", 204, documented=True)
 def delete_ingress(call: Call, provider_id: str) -> None:
     call.world.records.delete(ingress.require_ingress(call.world, get_provider(call, provider_id)))
 

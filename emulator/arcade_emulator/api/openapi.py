@@ -8,9 +8,10 @@ from typing import Any
 
 import msgspec
 
+from arcade_emulator.api.all_routes import ROUTES
 from arcade_emulator.api.ingress import CALLBACK
-from arcade_emulator.api.routing import ROUTES, Route
-from arcade_emulator.core import wire
+from arcade_emulator.api.routing import Route
+from arcade_emulator.protocol import wire
 
 _ABOUT = (
     "Arcade publishes no schema for these routes. `x-fidelity` tells whether Arcade documents "

@@ -2,27 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Any, TypeVar
 
-from msgspec import Meta, Struct
-
-from arcade_emulator.core.wire import Input
+from arcade_emulator.protocol.paging import Page, Paging
 
 T = TypeVar("T")
 Item = TypeVar("Item")
-
-
-class Paging(Input):
-    limit: Annotated[int, Meta(ge=1, le=100)] = 25
-    offset: Annotated[int, Meta(ge=0, le=2**53)] = 0
-
-
-class Page(Struct, Generic[T]):
-    items: list[T]
-    limit: int
-    offset: int
-    page_count: int
-    total_count: int
 
 
 def page(items: Iterable[T], total: int, paging: Paging) -> Page[T]:

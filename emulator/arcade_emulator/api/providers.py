@@ -1,25 +1,17 @@
 """Routes for auth providers."""
 
-from typing import Any, Literal
-
-from msgspec import Struct
-
-from arcade_emulator.api.paging import Page, Paging, newest_first
-from arcade_emulator.api.routing import Call, scoped_or_not
-from arcade_emulator.core.wire import Time, given
+from arcade_emulator.api.paging import newest_first
+from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.producers import ingress, providers
-from arcade_emulator.producers.providers import NewProvider, ProviderChange
+from arcade_emulator.protocol.paging import Page, Paging
+from arcade_emulator.protocol.providers import (
+    AuthProvider,
+    NewProvider,
+    ProviderChange,
+)
+from arcade_emulator.protocol.wire import Time, given
 
-
-class AuthProvider(Struct):
-    id: str
-    provider_id: str
-    description: str
-    type: Literal["oauth2"]
-    status: providers.ProviderStatus
-    oauth2: dict[str, Any]
-    created_at: Time
-    updated_at: Time
+routes = RouteTable()
 
 
 def _show(provider: providers.Provider) -> AuthProvider:
@@ -43,29 +35,29 @@ def get_provider(call: Call, provider_id: str) -> providers.Provider:
     return found or call.get(providers.Provider, provider_id)
 
 
-@scoped_or_not("POST /admin/auth_providers", 201, documented=True)
+@routes.scoped_or_not("POST /admin/auth_providers", 201, documented=True)
 def create_provider(call: Call, body: NewProvider) -> AuthProvider:
     return _show(providers.create_provider(call.world, call.project, body))
 
 
-@scoped_or_not("GET /admin/auth_providers", documented=True)
+@routes.scoped_or_not("GET /admin/auth_providers", documented=True)
 def list_providers(call: Call, query: Paging) -> Page[AuthProvider]:
     found = call.world.records.all(providers.Provider, call.project)
     return newest_first(found.values(), _show, query)
 
 
-@scoped_or_not("GET /admin/auth_providers/{provider_id}", documented=True)
+@routes.scoped_or_not("GET /admin/auth_providers/{provider_id}", documented=True)
 def read_provider(call: Call, provider_id: str) -> AuthProvider:
     return _show(get_provider(call, provider_id))
 
 
-@scoped_or_not("PATCH /admin/auth_providers/{provider_id}", documented=True)
+@routes.scoped_or_not("PATCH /admin/auth_providers/{provider_id}", documented=True)
 def change_provider(call: Call, provider_id: str, body: ProviderChange) -> AuthProvider:
     provider = get_provider(call, provider_id)
     providers.change_provider(call.world, provider, body)
     return _show(provider)
 
 
-@scoped_or_not("DELETE /admin/auth_providers/{provider_id}", 204, documented=True)
+@routes.scoped_or_not("DELETE /admin/auth_providers/{provider_id}", 204, documented=True)
 def delete_provider(call: Call, provider_id: str) -> None:
     ingress.delete_provider(call.world, get_provider(call, provider_id))

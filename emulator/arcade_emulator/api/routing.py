@@ -14,16 +14,15 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from arcade_emulator.api.access import SITE, Site, authenticate
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import BadInput, TooLarge
-from arcade_emulator.core.outgoing import NOW_HEADER
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import BadInput, TooLarge
+from arcade_emulator.protocol.headers import NOW_HEADER, REFUSED_HEADER
 from arcade_emulator.worlds import Access
 
 SCOPE = "/v1/orgs/{org_id}/projects/{project_id}"
 CONTROL = "/_emulator/orgs/{org_id}/projects/{project_id}"
-REFUSED_HEADER = "x-emulator-refused-hosts"
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 R = TypeVar("R", bound=Record)
@@ -62,7 +61,7 @@ class Route:
 
     async def handle(self, request: web.Request) -> web.Response:
         access = authenticate(request)
-        world = access.home.world
+        world = access.hosted.world
         call = Call(request, access, world, access.project)
         arguments: dict[str, Any] = dict(request.match_info)
         arguments.pop("org_id", None)
@@ -84,13 +83,11 @@ class Route:
         return response
 
 
-ROUTES: list[Route] = []
+class _Registrar:
+    """A decorator that adds a handler to a list of routes, under one or more prefixes."""
 
-
-class Routes:
-    """Registers handlers under one or more prefixes."""
-
-    def __init__(self, *prefixes: str) -> None:
+    def __init__(self, routes: list[Route], *prefixes: str) -> None:
+        self._routes = routes
         self._prefixes = prefixes
 
     def __call__(
@@ -100,16 +97,20 @@ class Routes:
 
         def register(handler: Handler) -> Handler:
             for prefix in self._prefixes:
-                ROUTES.append(Route(method, prefix + path, handler, status, documented))
+                self._routes.append(Route(method, prefix + path, handler, status, documented))
             return handler
 
         return register
 
 
-scoped = Routes(SCOPE)
-scoped_or_not = Routes(SCOPE, "/v1")
-control = Routes(CONTROL)
-world_control = Routes("/_emulator")
+class RouteTable(list[Route]):
+    """The routes of one module, with a decorator for each kind of prefix."""
+
+    def __init__(self) -> None:
+        self.scoped = _Registrar(self, SCOPE)
+        self.scoped_or_not = _Registrar(self, SCOPE, "/v1")
+        self.control = _Registrar(self, CONTROL)
+        self.world_control = _Registrar(self, "/_emulator")
 
 
 def reply(answer: object, status: int = 200) -> web.Response:

@@ -1,27 +1,13 @@
 """Routes for schedules."""
 
-from msgspec import Struct
-
-from arcade_emulator.api.paging import Page, Paging, newest_first
-from arcade_emulator.api.routing import Call, scoped
-from arcade_emulator.core.wire import Payload, Time
+from arcade_emulator.api.paging import newest_first
+from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.producers import schedules
-from arcade_emulator.producers.schedules import NewSchedule, ScheduleChange
+from arcade_emulator.protocol.paging import Page, Paging
+from arcade_emulator.protocol.schedules import NewSchedule, Schedule, ScheduleChange
+from arcade_emulator.protocol.wire import Payload, Time
 
-
-class Schedule(Struct):
-    id: str
-    name: str
-    event_type: str
-    payload: Payload
-    interval_seconds: int | None
-    cron: str | None
-    timezone: str | None
-    run_at: Time | None
-    enabled: bool
-    next_fire_at: Time | None
-    created_at: Time
-    updated_at: Time
+routes = RouteTable()
 
 
 def _show(schedule: schedules.Schedule) -> Schedule:
@@ -42,29 +28,29 @@ def _show(schedule: schedules.Schedule) -> Schedule:
     )
 
 
-@scoped("POST /schedules", 201, documented=True)
+@routes.scoped("POST /schedules", 201, documented=True)
 def create_schedule(call: Call, body: NewSchedule) -> Schedule:
     return _show(schedules.create_schedule(call.world, call.project, body))
 
 
-@scoped("GET /schedules")
+@routes.scoped("GET /schedules")
 def list_schedules(call: Call, query: Paging) -> Page[Schedule]:
     found = call.world.records.all(schedules.Schedule, call.project)
     return newest_first(found.values(), _show, query)
 
 
-@scoped("GET /schedules/{schedule_id}", documented=True)
+@routes.scoped("GET /schedules/{schedule_id}", documented=True)
 def get_schedule(call: Call, schedule_id: str) -> Schedule:
     return _show(call.get(schedules.Schedule, schedule_id))
 
 
-@scoped("PATCH /schedules/{schedule_id}", documented=True)
+@routes.scoped("PATCH /schedules/{schedule_id}", documented=True)
 def change_schedule(call: Call, schedule_id: str, body: ScheduleChange) -> Schedule:
     schedule = call.get(schedules.Schedule, schedule_id)
     schedules.change_schedule(call.world, schedule, body)
     return _show(schedule)
 
 
-@scoped("DELETE /schedules/{schedule_id}", 204, documented=True)
+@routes.scoped("DELETE /schedules/{schedule_id}", 204, documented=True)
 def delete_schedule(call: Call, schedule_id: str) -> None:
     schedules.delete_schedule(call.world, call.get(schedules.Schedule, schedule_id))

@@ -1,35 +1,21 @@
 """Routes for trigger types and triggers."""
 
-from typing import Literal
-
-from msgspec import Struct
-
 from arcade_emulator.api import history
-from arcade_emulator.api.history import Event, EventDetail
-from arcade_emulator.api.paging import Page, Paging, newest_first, page
-from arcade_emulator.api.routing import Call, control, scoped
-from arcade_emulator.core.wire import Input, Payload, Time
+from arcade_emulator.api.paging import newest_first, page
+from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.producers import trigger_types, triggers
-from arcade_emulator.producers.trigger_types import TriggerType
-from arcade_emulator.producers.triggers import NewTrigger, TriggerChange
+from arcade_emulator.protocol.events import Event, EventDetail
+from arcade_emulator.protocol.paging import Page, Paging
+from arcade_emulator.protocol.triggers import (
+    NewTrigger,
+    Observation,
+    Trigger,
+    TriggerChange,
+    TriggerType,
+)
+from arcade_emulator.protocol.wire import Time
 
-
-class Trigger(Struct):
-    id: str
-    type_slug: str
-    user_id: str
-    connection_id: str
-    config: Payload
-    enabled: bool
-    health: Literal["healthy", "unhealthy"]
-    health_reason: str | None
-    last_polled_at: Time | None
-    created_at: Time
-    updated_at: Time
-
-
-class Observation(Input):
-    data: Payload
+routes = RouteTable()
 
 
 def _show(call: Call, trigger: triggers.Trigger) -> Trigger:
@@ -49,60 +35,60 @@ def _show(call: Call, trigger: triggers.Trigger) -> Trigger:
     )
 
 
-@scoped("GET /trigger_types")
+@routes.scoped("GET /trigger_types")
 def list_trigger_types(call: Call, query: Paging) -> Page[TriggerType]:
     found = trigger_types.trigger_types(call.world, call.project)
     return newest_first(found.values(), lambda each: each, query)
 
 
-@control("POST /trigger_types", 201)
+@routes.control("POST /trigger_types", 201)
 def declare_trigger_type(call: Call, body: TriggerType) -> TriggerType:
     return trigger_types.declare_type(call.world, call.project, body).declaration
 
 
-@scoped("POST /triggers", 201, documented=True)
+@routes.scoped("POST /triggers", 201, documented=True)
 def create_trigger(call: Call, body: NewTrigger) -> Trigger:
     return _show(call, triggers.create_trigger(call.world, call.project, body))
 
 
-@scoped("GET /triggers")
+@routes.scoped("GET /triggers")
 def list_triggers(call: Call, query: Paging) -> Page[Trigger]:
     found = call.world.records.all(triggers.Trigger, call.project)
     return newest_first(found.values(), lambda each: _show(call, each), query)
 
 
-@scoped("GET /triggers/{trigger_id}", documented=True)
+@routes.scoped("GET /triggers/{trigger_id}", documented=True)
 def get_trigger(call: Call, trigger_id: str) -> Trigger:
     return _show(call, call.get(triggers.Trigger, trigger_id))
 
 
-@scoped("PATCH /triggers/{trigger_id}", documented=True)
+@routes.scoped("PATCH /triggers/{trigger_id}", documented=True)
 def change_trigger(call: Call, trigger_id: str, body: TriggerChange) -> Trigger:
     trigger = call.get(triggers.Trigger, trigger_id)
     triggers.change_trigger(call.world, trigger, body)
     return _show(call, trigger)
 
 
-@scoped("DELETE /triggers/{trigger_id}", 204, documented=True)
+@routes.scoped("DELETE /triggers/{trigger_id}", 204, documented=True)
 def delete_trigger(call: Call, trigger_id: str) -> None:
     triggers.delete_trigger(call.world, call.get(triggers.Trigger, trigger_id))
 
 
-@scoped("GET /triggers/{trigger_id}/events", documented=True)
+@routes.scoped("GET /triggers/{trigger_id}/events", documented=True)
 def list_trigger_events(call: Call, trigger_id: str, query: Paging) -> Page[Event]:
     trigger = call.get(triggers.Trigger, trigger_id)
     found, total = call.world.events.linked_page(trigger.id, query.limit, query.offset)
     return page(map(history.show_event, found), total, query)
 
 
-@scoped("GET /triggers/{trigger_id}/events/{event_id}", documented=True)
+@routes.scoped("GET /triggers/{trigger_id}/events/{event_id}", documented=True)
 def get_trigger_event(call: Call, trigger_id: str, event_id: str) -> EventDetail:
     trigger = call.get(triggers.Trigger, trigger_id)
     event = call.world.events.get(call.project, event_id, owner=trigger.id)
     return history.show_event_detail(call.world, event)
 
 
-@control("POST /triggers/{trigger_id}/observations", 202)
+@routes.control("POST /triggers/{trigger_id}/observations", 202)
 def observe(call: Call, trigger_id: str, body: Observation) -> Trigger:
     trigger = call.get(triggers.Trigger, trigger_id)
     triggers.observe(call.world, trigger, body.data)

@@ -1,45 +1,31 @@
 """Routes for subscriptions and their deliveries."""
 
-from msgspec import Struct
 from msgspec.structs import asdict
 
 from arcade_emulator.api import history
-from arcade_emulator.api.history import Delivery, DeliveryTrace, SentRequest
-from arcade_emulator.api.paging import Page, Paging, newest_first, page
-from arcade_emulator.api.routing import Call, control, scoped
+from arcade_emulator.api.paging import newest_first, page
+from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.core import deliveries, subscriptions
 from arcade_emulator.core.outgoing import Outgoing
-from arcade_emulator.core.subscriptions import NewWebhook, WebhookChange
-from arcade_emulator.core.wire import Input, Secret, Time
+from arcade_emulator.protocol.deliveries import (
+    Delivery,
+    DeliveryQuery,
+    DeliveryTrace,
+    SentRequest,
+)
+from arcade_emulator.protocol.paging import Page, Paging
+from arcade_emulator.protocol.webhooks import (
+    Count,
+    NewSecret,
+    NewWebhook,
+    Since,
+    Webhook,
+    WebhookChange,
+    WebhookWithSecret,
+)
+from arcade_emulator.protocol.wire import Input, Time
 
-
-class Webhook(Struct):
-    id: str
-    url: str
-    event_types: list[str]
-    enabled: bool
-    created_at: Time
-    updated_at: Time
-
-
-class WebhookWithSecret(Webhook):
-    secret: str
-
-
-class DeliveryQuery(Paging):
-    status: deliveries.Status | None = None
-
-
-class Since(Input):
-    since: Time
-
-
-class Count(Struct):
-    count: int
-
-
-class NewSecret(Input):
-    secret: Secret
+routes = RouteTable()
 
 
 def _get(call: Call, webhook_id: str) -> subscriptions.Webhook:
@@ -63,93 +49,93 @@ def _show_with_secret(webhook: subscriptions.Webhook) -> WebhookWithSecret:
 
 def _deliveries(
     call: Call, webhook_id: str, query: DeliveryQuery
-) -> tuple[list[deliveries.Delivery], int]:
+) -> tuple[list[deliveries.StoredDelivery], int]:
     webhook = _get(call, webhook_id)
     return call.world.deliveries.page(webhook, query.status, query.limit, query.offset)
 
 
-@scoped("POST /webhooks", 201, documented=True)
+@routes.scoped("POST /webhooks", 201, documented=True)
 def create_webhook(call: Call, body: NewWebhook) -> WebhookWithSecret:
     return _show_with_secret(subscriptions.create_webhook(call.world, call.project, body))
 
 
-@scoped("GET /webhooks")
+@routes.scoped("GET /webhooks")
 def list_webhooks(call: Call, query: Paging) -> Page[Webhook]:
     webhooks = call.world.records.all(subscriptions.Webhook, call.project)
     return newest_first(webhooks.values(), _show, query)
 
 
-@scoped("GET /webhooks/{webhook_id}", documented=True)
+@routes.scoped("GET /webhooks/{webhook_id}", documented=True)
 def get_webhook(call: Call, webhook_id: str) -> Webhook:
     return _show(_get(call, webhook_id))
 
 
-@scoped("PATCH /webhooks/{webhook_id}", documented=True)
+@routes.scoped("PATCH /webhooks/{webhook_id}", documented=True)
 def change_webhook(call: Call, webhook_id: str, body: WebhookChange) -> Webhook:
     webhook = _get(call, webhook_id)
     subscriptions.change_webhook(call.world, webhook, body)
     return _show(webhook)
 
 
-@scoped("DELETE /webhooks/{webhook_id}", 204, documented=True)
+@routes.scoped("DELETE /webhooks/{webhook_id}", 204, documented=True)
 def delete_webhook(call: Call, webhook_id: str) -> None:
     subscriptions.delete_webhook(call.world, _get(call, webhook_id))
 
 
-@scoped("POST /webhooks/{webhook_id}/rotate_secret", documented=True)
+@routes.scoped("POST /webhooks/{webhook_id}/rotate_secret", documented=True)
 def rotate_secret(call: Call, webhook_id: str, body: Input) -> WebhookWithSecret:
     webhook = _get(call, webhook_id)
     subscriptions.rotate_secret(call.world, webhook)
     return _show_with_secret(webhook)
 
 
-@scoped("POST /webhooks/{webhook_id}/recover_deliveries", 202, documented=True)
+@routes.scoped("POST /webhooks/{webhook_id}/recover_deliveries", 202, documented=True)
 def recover_deliveries(call: Call, webhook_id: str, body: Since) -> Count:
     return Count(subscriptions.recover(call.world, _get(call, webhook_id), body.since.micros))
 
 
-@scoped("POST /webhooks/{webhook_id}/replay_missing", 202, documented=True)
+@routes.scoped("POST /webhooks/{webhook_id}/replay_missing", 202, documented=True)
 def replay_missing(call: Call, webhook_id: str, body: Since) -> Count:
     return Count(subscriptions.replay(call.world, _get(call, webhook_id), body.since.micros))
 
 
-@scoped("GET /webhooks/{webhook_id}/deliveries")
+@routes.scoped("GET /webhooks/{webhook_id}/deliveries")
 def list_deliveries(call: Call, webhook_id: str, query: DeliveryQuery) -> Page[Delivery]:
     found, total = _deliveries(call, webhook_id, query)
     return page((history.show_delivery(call.world, each) for each in found), total, query)
 
 
-@scoped("GET /webhooks/{webhook_id}/deliveries/{delivery_id}", documented=True)
+@routes.scoped("GET /webhooks/{webhook_id}/deliveries/{delivery_id}", documented=True)
 def get_delivery(call: Call, webhook_id: str, delivery_id: str) -> Delivery:
     delivery = call.world.deliveries.get(_get(call, webhook_id), delivery_id)
     return history.show_delivery(call.world, delivery)
 
 
-@scoped("POST /webhooks/{webhook_id}/deliveries/{delivery_id}/retry", 202, documented=True)
+@routes.scoped("POST /webhooks/{webhook_id}/deliveries/{delivery_id}/retry", 202, documented=True)
 def retry_delivery(call: Call, webhook_id: str, delivery_id: str, body: Input) -> Delivery:
     subscriptions.retry(call.world, _get(call, webhook_id), delivery_id)
     return get_delivery(call, webhook_id, delivery_id)
 
 
-@control("GET /webhooks/{webhook_id}/secret")
+@routes.control("GET /webhooks/{webhook_id}/secret")
 def get_secret(call: Call, webhook_id: str) -> WebhookWithSecret:
     return _show_with_secret(_get(call, webhook_id))
 
 
-@control("PUT /webhooks/{webhook_id}/secret")
+@routes.control("PUT /webhooks/{webhook_id}/secret")
 def set_secret(call: Call, webhook_id: str, body: NewSecret) -> WebhookWithSecret:
     webhook = _get(call, webhook_id)
     subscriptions.set_secret(call.world, webhook, body.secret)
     return _show_with_secret(webhook)
 
 
-@control("GET /webhooks/{webhook_id}/deliveries")
+@routes.control("GET /webhooks/{webhook_id}/deliveries")
 def trace_deliveries(call: Call, webhook_id: str, query: DeliveryQuery) -> Page[DeliveryTrace]:
     found, total = _deliveries(call, webhook_id, query)
     return page((history.trace_delivery(call.world, each) for each in found), total, query)
 
 
-@control("GET /webhooks/{webhook_id}/deliveries/{delivery_id}/request")
+@routes.control("GET /webhooks/{webhook_id}/deliveries/{delivery_id}/request")
 def sign_delivery(call: Call, webhook_id: str, delivery_id: str) -> SentRequest:
     """The delivery's request, newly signed, for sending by hand."""
     webhook = _get(call, webhook_id)

@@ -14,10 +14,11 @@ from arcade_emulator.cdata.database import Table
 from arcade_emulator.cdata.database_url import read_url
 from arcade_emulator.cdata.mapping import Expression, XmlMap
 from arcade_emulator.cdata.messages import FlowError
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import BadInput, suggest
-from arcade_emulator.core.wire import Input, Name, Slug
 from arcade_emulator.documents import Document, Place
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.cdata import Format
+from arcade_emulator.protocol.errors import BadInput, suggest
+from arcade_emulator.protocol.wire import Input, Name, Slug
 
 _NOT_EMPTY = Meta(min_length=1)
 
@@ -43,7 +44,7 @@ class ConnectorEntry(Input):
     id: Slug
     users: Annotated[list[UserEntry], _NOT_EMPTY]
     workspace: Slug = DEFAULT_WORKSPACE
-    format: content.Format = "json"
+    format: Format = "json"
     output_dir: Annotated[str, _NOT_EMPTY] | None = None
     sample_request: Any = None
     sample_request_file: Annotated[str, _NOT_EMPTY] | None = None

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arcade_emulator.cdata.auth import Users
-from arcade_emulator.cdata.content import Format, to_xml
+from arcade_emulator.cdata.content import to_xml
 from arcade_emulator.cdata.database import Table
 from arcade_emulator.cdata.mapping import XmlMap
-from arcade_emulator.core.errors import StoreFailed
-from arcade_emulator.core.times import to_datetime, wall_clock
+from arcade_emulator.protocol.cdata import Format
+from arcade_emulator.protocol.errors import StoreFailed
+from arcade_emulator.protocol.times import to_datetime, wall_clock
 
 DEFAULT_WORKSPACE = "Default"
 

@@ -2,13 +2,13 @@
 
 import json
 import re
-from typing import Any, Literal, NoReturn
+from typing import Any, NoReturn
 
 from lxml import etree
 
 from arcade_emulator.cdata.messages import FlowError
+from arcade_emulator.protocol.cdata import Format
 
-Format = Literal["json", "xml"]
 Element = etree._Element
 
 XSI = "http://www.w3.org/2001/XMLSchema-instance"

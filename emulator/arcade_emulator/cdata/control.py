@@ -1,46 +1,23 @@
 """The control API's routes for connectors and their messages."""
 
 from aiohttp import web
-from msgspec import Struct
 
-from arcade_emulator.api.paging import Page, Paging, newest_first
+from arcade_emulator.api.paging import newest_first
 from arcade_emulator.api.routing import Call, Route
 from arcade_emulator.cdata.connector import DEFAULT_WORKSPACE, Connector, full_name
-from arcade_emulator.cdata.content import Format
 from arcade_emulator.cdata.flows import Flows
-from arcade_emulator.cdata.messages import NO_PROJECT, Message, Status
-from arcade_emulator.core.errors import Forbidden, NotFound, suggest
-from arcade_emulator.core.wire import Input, Time
+from arcade_emulator.cdata.messages import NO_PROJECT, Message
+from arcade_emulator.protocol.cdata import (
+    ConnectorView,
+    MessageQuery,
+    MessageView,
+    Sample,
+)
+from arcade_emulator.protocol.errors import Forbidden, NotFound, suggest
+from arcade_emulator.protocol.paging import Page, Paging
+from arcade_emulator.protocol.wire import Input, Time
 
 FLOWS = web.AppKey("cdata_flows", Flows)
-
-
-class ConnectorView(Struct):
-    id: str
-    workspace: str
-    format: Format
-    url: str
-    output_dir: str
-    warnings: list[str]
-
-
-class MessageView(Struct):
-    id: str
-    status: Status
-    error: str | None
-    rows: int
-    runs: int
-    user: str
-    received_at: Time
-    file: str
-
-
-class MessageQuery(Paging):
-    status: Status | None = None
-
-
-class Sample(Struct):
-    xml: str
 
 
 def control_routes() -> list[Route]:

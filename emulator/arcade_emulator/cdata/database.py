@@ -12,7 +12,7 @@ from sqlalchemy.schema import CreateTable
 
 from arcade_emulator.cdata.mapping import Row
 from arcade_emulator.cdata.messages import FlowError
-from arcade_emulator.core.times import format_time, parse_time
+from arcade_emulator.protocol.times import format_time, parse_time
 
 # InnoDB's limit on a whole key, in characters of four bytes.
 _MYSQL_KEY_LENGTH = 768

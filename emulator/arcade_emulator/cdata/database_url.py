@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from arcade_emulator.core.errors import BadInput
+from arcade_emulator.protocol.errors import BadInput
 
 _SQLITE = ("sqlite", "sqlite+pysqlite")
 _MYSQL = ("mysql", "mariadb", "mysql+pymysql", "mariadb+pymysql")

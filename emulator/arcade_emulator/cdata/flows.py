@@ -9,8 +9,8 @@ from pathlib import Path
 
 from arcade_emulator.cdata.connector import Connector, Flow
 from arcade_emulator.cdata.messages import NO_PROJECT, FlowError, Message
-from arcade_emulator.core.errors import Conflict, Refusal
 from arcade_emulator.core.world import World
+from arcade_emulator.protocol.errors import Conflict, Refusal
 
 log = logging.getLogger("arcade_emulator")
 
@@ -116,7 +116,7 @@ class Flows:
 async def _in_thread(flow: Flow, file: Path) -> Outcome:
     done: Future[Outcome] = Future()
     done.set_running_or_notify_cancel()
-    # Not an executor, whose threads would keep the process alive while a database hangs.
+    # An executor's threads would keep the process alive while a database hangs.
     threading.Thread(
         target=lambda: done.set_result(_attempt(flow, file)), name="cdata-flow", daemon=True
     ).start()

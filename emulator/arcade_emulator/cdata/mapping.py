@@ -9,8 +9,9 @@ from typing import Any
 
 from lxml import etree
 
-from arcade_emulator.cdata.content import NIL, XSI, Element, Format, original_text
+from arcade_emulator.cdata.content import NIL, XSI, Element, original_text
 from arcade_emulator.cdata.messages import FlowError
+from arcade_emulator.protocol.cdata import Format
 
 Row = dict[str, str | None]
 """A column for which the message has nothing is left out. None is an explicit null."""

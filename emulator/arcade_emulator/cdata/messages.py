@@ -1,11 +1,10 @@
 """A request that a connector accepted, and what became of it."""
 
 from collections.abc import Iterable
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from arcade_emulator.core.records import Record
-
-Status = Literal["pending", "succeeded", "skipped", "failed"]
+from arcade_emulator.protocol.cdata import MessageStatus
 
 # Connectors belong to the server, not to one of its projects.
 NO_PROJECT = ""
@@ -18,7 +17,7 @@ class Message(Record):
     received_at: int
     file: str
     """From the config file's folder, so that the folder can be moved."""
-    status: Status = "pending"
+    status: MessageStatus = "pending"
     error: str | None = None
     rows: int = 0
     runs: int = 0

@@ -12,7 +12,7 @@ from arcade_emulator.cdata.auth import TOKEN_HEADER, Denied
 from arcade_emulator.cdata.connector import Connector
 from arcade_emulator.cdata.control import FLOWS, control_routes
 from arcade_emulator.cdata.flows import Flows
-from arcade_emulator.core.errors import NotFound, Refusal
+from arcade_emulator.protocol.errors import NotFound, Refusal
 
 log = logging.getLogger("arcade_emulator")
 

@@ -10,8 +10,6 @@ from typing import NamedTuple
 import msgspec
 
 from arcade_emulator.core import subscriptions
-from arcade_emulator.core.errors import BadInput
-from arcade_emulator.core.wire import Input, Name, Payload, Secret
 from arcade_emulator.core.world import World
 from arcade_emulator.producers import (
     accounts,
@@ -22,10 +20,23 @@ from arcade_emulator.producers import (
     trigger_types,
     triggers,
 )
-from arcade_emulator.producers.callbacks import ScopeKind
+from arcade_emulator.protocol.accounts import Expiry, NewConnection, Reason
+from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.ingress import IngressSettings, ScopeKind, SigningSecret
+from arcade_emulator.protocol.mail import Mail
+from arcade_emulator.protocol.providers import (
+    NewProvider,
+    OAuthSettings,
+    ProviderChange,
+    ProviderStatus,
+)
+from arcade_emulator.protocol.schedules import NewSchedule, ScheduleChange
+from arcade_emulator.protocol.triggers import NewTrigger, TriggerChange, TriggerType
+from arcade_emulator.protocol.webhooks import NewWebhook, WebhookChange
+from arcade_emulator.protocol.wire import Input, Name, Payload, Secret
 
 
-class Site(NamedTuple):
+class EntryContext(NamedTuple):
     world: World
     project: str
     folder: Path
@@ -44,83 +55,83 @@ class ProviderEntry(Input):
     provider_id: Name
     description: str = ""
     scopes: list[Name] = []
-    status: providers.ProviderStatus = "active"
+    status: ProviderStatus = "active"
 
     def key(self) -> str:
         return self.provider_id
 
-    def apply(self, site: Site) -> str:
-        provider = providers.find_provider(site.world, site.project, self.provider_id)
+    def apply(self, context: EntryContext) -> str:
+        provider = providers.find_provider(context.world, context.project, self.provider_id)
         if provider is None:
-            new = providers.NewProvider(self.provider_id)
-            provider = providers.create_provider(site.world, site.project, new)
+            new = NewProvider(self.provider_id)
+            provider = providers.create_provider(context.world, context.project, new)
         request = Payload.parse({"params": {"scope": " ".join(self.scopes)}})
-        change = providers.ProviderChange(
+        change = ProviderChange(
             description=self.description,
             status=self.status,
-            oauth2=providers.OAuthSettings(authorize_request=request),
+            oauth2=OAuthSettings(authorize_request=request),
         )
-        providers.change_provider(site.world, provider, change)
+        providers.change_provider(context.world, provider, change)
         return provider.id
 
 
-class WebhookEntry(subscriptions.NewWebhook):
+class WebhookEntry(NewWebhook):
     secret: Secret | None = None
     enabled: bool = True
 
     def key(self) -> str:
         return self.url
 
-    def apply(self, site: Site) -> str:
-        world = site.world
-        webhook = world.records.find(subscriptions.Webhook, site.earlier)
-        webhook = webhook or subscriptions.create_webhook(world, site.project, self)
-        change = subscriptions.WebhookChange(self.url, self.event_types, self.enabled)
+    def apply(self, context: EntryContext) -> str:
+        world = context.world
+        webhook = world.records.find(subscriptions.Webhook, context.earlier)
+        webhook = webhook or subscriptions.create_webhook(world, context.project, self)
+        change = WebhookChange(self.url, self.event_types, self.enabled)
         subscriptions.change_webhook(world, webhook, change)
         if self.secret:
             subscriptions.set_secret(world, webhook, self.secret)
         return webhook.id
 
 
-class ScheduleEntry(schedules.NewSchedule):
+class ScheduleEntry(NewSchedule):
     enabled: bool = True
 
     def key(self) -> str:
         return self.name
 
-    def apply(self, site: Site) -> str:
-        world = site.world
-        if not site.at_start and self.run_at and self.run_at.micros <= world.clock.now():
+    def apply(self, context: EntryContext) -> str:
+        world = context.world
+        if not context.at_start and self.run_at and self.run_at.micros <= world.clock.now():
             # Its time came while the server ran. That must not break every later reset.
             return ""
-        schedule = world.records.find(schedules.Schedule, site.earlier)
-        schedule = schedule or schedules.create_schedule(world, site.project, self)
-        change = schedules.ScheduleChange(**msgspec.structs.asdict(self))
+        schedule = world.records.find(schedules.Schedule, context.earlier)
+        schedule = schedule or schedules.create_schedule(world, context.project, self)
+        change = ScheduleChange(**msgspec.structs.asdict(self))
         schedules.change_schedule(world, schedule, change)
         return schedule.id
 
 
-class TriggerTypeEntry(trigger_types.TriggerType):
+class TriggerTypeEntry(TriggerType):
     def key(self) -> str:
         return self.slug
 
-    def apply(self, site: Site) -> str:
-        declaration = trigger_types.TriggerType(**msgspec.structs.asdict(self))
+    def apply(self, context: EntryContext) -> str:
+        declaration = TriggerType(**msgspec.structs.asdict(self))
         return trigger_types.declare_type(
-            site.world, site.project, declaration, replace=bool(site.earlier)
+            context.world, context.project, declaration, replace=bool(context.earlier)
         ).id
 
 
-class ConnectionEntry(accounts.NewConnection):
-    expired: accounts.Reason | None = None
+class ConnectionEntry(NewConnection):
+    expired: Reason | None = None
 
     def key(self) -> str:
         return f"{self.provider_id} {self.user_id}"
 
-    def apply(self, site: Site) -> str:
-        connection = accounts.connect(site.world, site.project, self)
+    def apply(self, context: EntryContext) -> str:
+        connection = accounts.connect(context.world, context.project, self)
         if self.expired:
-            accounts.expire(site.world, connection, accounts.Expiry(self.expired))
+            accounts.expire(context.world, connection, Expiry(self.expired))
         return connection.id
 
 
@@ -134,55 +145,55 @@ class TriggerEntry(Input):
     def key(self) -> str:
         return f"{self.type_slug} {self.user_id}"
 
-    def apply(self, site: Site) -> str:
-        world = site.world
-        trigger = world.records.find(triggers.Trigger, site.earlier)
+    def apply(self, context: EntryContext) -> str:
+        world = context.world
+        trigger = world.records.find(triggers.Trigger, context.earlier)
         if trigger is None:
-            provider = trigger_types.named_type(world, site.project, self.type_slug).provider_id
-            connection = site.connection(self.user_id, provider)
-            new = triggers.NewTrigger(self.type_slug, self.user_id, connection.id, self.config)
-            trigger = triggers.create_trigger(world, site.project, new)
+            provider = trigger_types.named_type(world, context.project, self.type_slug).provider_id
+            connection = context.connection(self.user_id, provider)
+            new = NewTrigger(self.type_slug, self.user_id, connection.id, self.config)
+            trigger = triggers.create_trigger(world, context.project, new)
             for data in self.observations:
                 triggers.observe(world, trigger, data)
-        triggers.change_trigger(world, trigger, triggers.TriggerChange(self.enabled, self.config))
+        triggers.change_trigger(world, trigger, TriggerChange(self.enabled, self.config))
         return trigger.id
 
 
-class EmailEntry(gmail.Mail, kw_only=True):
+class EmailEntry(Mail, kw_only=True):
     user_id: Name
     eml: str | None = None
 
     def key(self) -> str:
         return f"{self.user_id} {self.eml or self.subject}"
 
-    def apply(self, site: Site) -> str:
-        mail: gmail.Mail = self
+    def apply(self, context: EntryContext) -> str:
+        mail: Mail = self
         if self.eml:
             try:
-                mail = gmail.read_eml((site.folder / self.eml).read_bytes())
+                mail = gmail.read_eml((context.folder / self.eml).read_bytes())
             except (OSError, ValueError) as error:
                 raise BadInput(f"`eml`: {error}") from None
-        return gmail.receive_mail(site.world, site.connection(self.user_id, "google"), mail)
+        return gmail.receive_mail(context.world, context.connection(self.user_id, "google"), mail)
 
 
 class IngressEntry(Input):
     provider_id: Name
-    signing_secret: ingress.SigningSecret
+    signing_secret: SigningSecret
     user_id: Name | None = None
     external_scope_kind: ScopeKind | None = None
 
     def key(self) -> str:
         return self.provider_id
 
-    def apply(self, site: Site) -> str:
-        provider = providers.named_provider(site.world, site.project, self.provider_id)
+    def apply(self, context: EntryContext) -> str:
+        provider = providers.named_provider(context.world, context.project, self.provider_id)
         eligible = ingress.eligible_types(provider)
         if not eligible:
             raise BadInput("`provider_id` has no ingress; only slack and github do")
-        settings = ingress.IngressSettings(
+        settings = IngressSettings(
             type=eligible[0],
-            connection_id=self.user_id and site.connection(self.user_id, provider.name).id,
+            connection_id=self.user_id and context.connection(self.user_id, provider.name).id,
             signing_secret=self.signing_secret,
             external_scope_kind=self.external_scope_kind,
         )
-        return ingress.configure_ingress(site.world, provider, settings).id
+        return ingress.configure_ingress(context.world, provider, settings).id

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from arcade_emulator.config import entries
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import Refusal, StartError
 from arcade_emulator.core.records import Record
-from arcade_emulator.core.wire import Input, Slug
 from arcade_emulator.core.world import World
 from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_ORG_ID, DEFAULT_PROJECT_ID
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import Refusal, StartError
+from arcade_emulator.protocol.wire import Input, Slug
 
 if TYPE_CHECKING:
     from arcade_emulator.documents import Document
@@ -123,9 +123,11 @@ class Config:
             assert self.document
             before = unmatched[slot].pop(0) if unmatched[slot] else None
             folder = self.document.path.parent
-            site = entries.Site(world, project, folder, before.made if before else "", at_start)
+            context = entries.EntryContext(
+                world, project, folder, before.made if before else "", at_start
+            )
             try:
-                made = entry.apply(site)
+                made = entry.apply(context)
             except Refusal as error:
                 raise self.document.error(("projects", index, section, position), error) from None
             name = before.id if before else world.new_id("cfg")

@@ -2,7 +2,7 @@
 
 import time
 
-from arcade_emulator.core.times import LATEST, SECOND
+from arcade_emulator.protocol.times import LATEST, SECOND
 
 
 class Clock:
@@ -16,7 +16,7 @@ class Clock:
     def now(self) -> int:
         if self._running_since is None:
             return self._base
-        # Whole milliseconds, so that a time survives a trip through JavaScript's Date.
+        # Only a time in whole milliseconds survives a trip through JavaScript's Date.
         elapsed = int((time.monotonic() - self._running_since) * self.speed * 1000) * 1000
         return min(self._base + elapsed, LATEST)
 

@@ -5,25 +5,23 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 import msgspec
 
 from arcade_emulator.core import ids
-from arcade_emulator.core.errors import NotFound
 from arcade_emulator.core.subscriptions import Webhook
-from arcade_emulator.core.times import HOUR, MINUTE, SECOND
+from arcade_emulator.protocol.deliveries import RETRY_DELAYS, Status
+from arcade_emulator.protocol.errors import NotFound
 
 if TYPE_CHECKING:
-    from arcade_emulator.core.events import Event
+    from arcade_emulator.core.events import StoredEvent
     from arcade_emulator.core.world import World
 
-Status = Literal["pending", "succeeded", "dead", "canceled"]
-RETRY_DELAYS = (5 * SECOND, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR, 10 * HOUR)
 _MOST_FRESH = 64
 
 
-class Attempt(msgspec.Struct, array_like=True):
+class StoredAttempt(msgspec.Struct, array_like=True):
     """Stored by position: add a field only at the end."""
 
     status_code: int | None = None
@@ -45,7 +43,7 @@ class Attempt(msgspec.Struct, array_like=True):
         return self.status_code is not None and 200 <= self.status_code < 300
 
 
-class Delivery(NamedTuple):
+class StoredDelivery(NamedTuple):
     seq: int
     run: str
     event_seq: int
@@ -63,6 +61,11 @@ class Delivery(NamedTuple):
     def id(self) -> str:
         return ids.delivery_id(self.run, self.seq)
 
+    @property
+    def earlier_fault(self) -> str | None:
+        """The kind of fault that has acted on the next attempt before it was made."""
+        return "delay" if self.delayed else None
+
     def planned(self) -> list[int]:
         if self.next_attempt_at is None:
             return []
@@ -70,7 +73,7 @@ class Delivery(NamedTuple):
 
 
 _encode_attempt = msgspec.json.Encoder().encode
-_decode_attempt = msgspec.json.Decoder(Attempt).decode
+_decode_attempt = msgspec.json.Decoder(StoredAttempt).decode
 
 
 class Deliveries:
@@ -79,21 +82,23 @@ class Deliveries:
         self._db = db = world.db
         self._run = ids.new_run()
         stored = db.execute("SELECT max(seq) FROM deliveries").fetchone()[0] or 0
-        # After a rollback a lane may still hold the number of a row that is gone.
-        self._last_seq: int = max([stored, *world.courier.under_way])
+        # After a rollback a queue may still hold the number of a row that is gone.
+        self._last_seq: int = max([stored, *world.workers.under_way])
         sizes = db.execute("SELECT webhook, status, count(*) FROM deliveries GROUP BY 1, 2")
         self._sizes = Counter({(webhook, status): size for webhook, status, size in sizes})
         # What was just written is kept for its first attempt, which then has nothing to read.
-        self._fresh: dict[int, tuple[Delivery, Event]] = {}
+        self._fresh: dict[int, tuple[StoredDelivery, StoredEvent]] = {}
         self.pending: dict[int, Webhook] = {}
         for record in world.records:
             if isinstance(record, Webhook):
                 self.resume(record)
 
-    def create(self, event_seq: int, webhook: Webhook, event: Event | None = None) -> None:
+    def create(self, event_seq: int, webhook: Webhook, event: StoredEvent | None = None) -> None:
         now = self._world.clock.now()
         seq = self._last_seq = self._last_seq + 1
-        delivery = Delivery(seq, self._run, event_seq, webhook.id, "pending", now, now, 0, 0, 0)
+        delivery = StoredDelivery(
+            seq, self._run, event_seq, webhook.id, "pending", now, now, 0, 0, 0
+        )
         self._db.execute("INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", delivery)
         if event and len(self._fresh) < _MOST_FRESH:
             self._fresh[seq] = delivery, event
@@ -104,7 +109,7 @@ class Deliveries:
         """Puts a subscription's pending deliveries on the timeline."""
         for delivery in self._pending_of(webhook):
             assert delivery.next_attempt_at is not None
-            if delivery.seq in self._world.courier.under_way:
+            if delivery.seq in self._world.workers.under_way:
                 self.pending[delivery.seq] = webhook
             else:
                 self._plan(delivery.seq, webhook, delivery.next_attempt_at)
@@ -129,14 +134,16 @@ class Deliveries:
             self._recount(webhook.id, "pending", "canceled")
             self._forget(delivery.seq)
 
-    def postpone(self, delivery: Delivery, due: int) -> None:
+    def postpone(self, delivery: StoredDelivery, due: int) -> None:
         self._db.execute(
             "UPDATE deliveries SET next_attempt_at = ?, delayed = 1 WHERE seq = ?",
             (due, delivery.seq),
         )
         self._plan(delivery.seq, self.pending[delivery.seq], due)
 
-    def record(self, delivery: Delivery, attempts: list[Attempt], ended_at: int) -> None:
+    def record(
+        self, delivery: StoredDelivery, attempts: list[StoredAttempt], ended_at: int
+    ) -> None:
         """Stores one attempt, or all the copies of a duplicated one, and plans what follows."""
         seq, failures, due = delivery.seq, delivery.failures, None
         status: Status
@@ -181,7 +188,7 @@ class Deliveries:
         self._db.execute(f"DELETE FROM attempts WHERE delivery IN (SELECT seq {doomed})", values)
         self._db.execute(f"DELETE {doomed}", values)
 
-    def take_up(self, seq: int) -> tuple[Delivery, Event]:
+    def take_up(self, seq: int) -> tuple[StoredDelivery, StoredEvent]:
         """A pending delivery whose attempt begins, and its event."""
         if fresh := self._fresh.pop(seq, None):
             return fresh
@@ -190,22 +197,22 @@ class Deliveries:
         assert delivery and event
         return delivery, event
 
-    def at(self, seq: int) -> Delivery | None:
+    def at(self, seq: int) -> StoredDelivery | None:
         row = self._db.execute("SELECT * FROM deliveries WHERE seq = ?", (seq,)).fetchone()
-        return Delivery._make(row) if row else None
+        return StoredDelivery._make(row) if row else None
 
-    def get(self, webhook: Webhook, delivery_id: str) -> Delivery:
+    def get(self, webhook: Webhook, delivery_id: str) -> StoredDelivery:
         delivery = self.at(ids.row_number(delivery_id))
         if delivery is None or delivery.id != delivery_id or delivery.webhook_id != webhook.id:
             raise NotFound(f"Webhook `{webhook.id}` has no delivery `{delivery_id}`")
         return delivery
 
-    def of_event(self, event_seq: int) -> list[Delivery]:
+    def of_event(self, event_seq: int) -> list[StoredDelivery]:
         return self._select("event = ? ORDER BY seq", [event_seq])
 
     def page(
         self, webhook: Webhook, status: Status | None, limit: int, offset: int
-    ) -> tuple[list[Delivery], int]:
+    ) -> tuple[list[StoredDelivery], int]:
         statuses = [status] if status else get_args(Status)
         deliveries = self._select(
             f"webhook = ? AND status IN ({','.join('?' * len(statuses))})"
@@ -218,7 +225,7 @@ class Deliveries:
         where = "webhook = ? AND status = 'dead' AND created_at >= ? ORDER BY seq"
         return [delivery.seq for delivery in self._select(where, [webhook.id, since])]
 
-    def attempts(self, delivery: Delivery) -> list[Attempt]:
+    def attempts(self, delivery: StoredDelivery) -> list[StoredAttempt]:
         query = "SELECT body FROM attempts WHERE delivery = ? ORDER BY number"
         return [_decode_attempt(body) for [body] in self._db.execute(query, (delivery.seq,))]
 
@@ -230,22 +237,22 @@ class Deliveries:
         webhooks = {webhook.id for webhook in self.pending.values() if webhook.enabled}
         return min((self._db.execute(query, (id,)).fetchone()[0] for id in webhooks), default=None)
 
-    def _pending_of(self, webhook: Webhook) -> list[Delivery]:
+    def _pending_of(self, webhook: Webhook) -> list[StoredDelivery]:
         return self._select("webhook = ? AND status = 'pending' ORDER BY seq", [webhook.id])
 
-    def _select(self, where: str, values: Sequence[Any]) -> list[Delivery]:
+    def _select(self, where: str, values: Sequence[Any]) -> list[StoredDelivery]:
         rows = self._db.execute(f"SELECT * FROM deliveries WHERE {where}", values)
-        return list(map(Delivery._make, rows))
+        return list(map(StoredDelivery._make, rows))
 
     def _plan(self, seq: int, webhook: Webhook, due: int) -> None:
         self.pending[seq] = webhook
-        self._world.timeline.plan(seq, due, self._world.courier.dispatch, seq)
+        self._world.timeline.plan(seq, due, self._world.workers.dispatch, seq)
 
     def _forget(self, seq: int) -> None:
         del self.pending[seq]
         self._fresh.pop(seq, None)
         self._world.timeline.cancel(seq)
-        self._world.courier.release(seq)
+        self._world.workers.release(seq)
 
     def _recount(self, webhook_id: str, before: Status, after: Status) -> None:
         self._sizes[webhook_id, before] -= 1

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from arcade_emulator.core import ids, wire
-from arcade_emulator.core.errors import NotFound
+from arcade_emulator.core import ids
 from arcade_emulator.core.subscriptions import Webhook
-from arcade_emulator.core.times import format_time
+from arcade_emulator.protocol.errors import NotFound
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
@@ -24,7 +23,7 @@ class Stream(NamedTuple):
     source_id: str | None
 
 
-class Event(NamedTuple):
+class StoredEvent(NamedTuple):
     seq: int
     run: str
     timestamp: int
@@ -34,14 +33,6 @@ class Event(NamedTuple):
     @property
     def id(self) -> str:
         return ids.event_id(self.run, self.seq)
-
-
-def envelope(event_type: str, timestamp: int, data: str) -> bytes:
-    return b'{"type":%b,"timestamp":"%b","data":%b}' % (
-        wire.encode(event_type),
-        format_time(timestamp).encode(),
-        data.encode(),
-    )
 
 
 _SELECT = "SELECT seq, run, timestamp, data, stream FROM events"
@@ -56,7 +47,7 @@ class Events:
         self._last_seq: int = db.execute("SELECT max(seq) FROM events").fetchone()[0] or 0
         self._streams = {row[0]: Stream(*row[1:]) for row in db.execute("SELECT * FROM streams")}
         self._stream_ids = {stream: key for key, stream in self._streams.items()}
-        # Counted here because SQL's count(*) would make the first page slower as history grows.
+        # Sizes are kept here, because count(*) would make the first page slower as history grows.
         self._stream_sizes: dict[int, int] = dict(
             db.execute("SELECT stream, count(*) FROM events GROUP BY stream")
         )
@@ -80,7 +71,7 @@ class Events:
             self._oldest = timestamp
         for webhook in self._world.records.all(Webhook, project, stream.type).values():
             if webhook.enabled:
-                event = Event(seq, self.run, timestamp, data, stream)
+                event = StoredEvent(seq, self.run, timestamp, data, stream)
                 self._world.deliveries.create(seq, webhook, event)
         return seq
 
@@ -88,10 +79,10 @@ class Events:
         """Adds an event to the history of a trigger."""
         self._db.execute("INSERT INTO event_links VALUES (?, ?)", (seq, owner))
 
-    def at(self, seq: int) -> Event | None:
+    def at(self, seq: int) -> StoredEvent | None:
         return next(iter(self._select("WHERE seq = ?", [seq])), None)
 
-    def get(self, project: str, event_id: str, owner: str | None = None) -> Event:
+    def get(self, project: str, event_id: str, owner: str | None = None) -> StoredEvent:
         event = self.at(ids.row_number(event_id))
         if event is None or event.id != event_id or event.stream.project != project:
             raise NotFound(f"This project has no event `{event_id}`")
@@ -102,7 +93,7 @@ class Events:
 
     def page(
         self, project: str, limit: int, offset: int, **filters: str | None
-    ) -> tuple[list[Event], int]:
+    ) -> tuple[list[StoredEvent], int]:
         """A page of events and the total. The filters are fields of `Stream`."""
         wanted = {field: value for field, value in filters.items() if value is not None}
         if not wanted:
@@ -116,7 +107,7 @@ class Events:
         where = f"WHERE stream IN ({streams}) {_NEWEST_FIRST}"
         return self._select(where, [*values, limit, offset]), total
 
-    def linked_page(self, owner: str, limit: int, offset: int) -> tuple[list[Event], int]:
+    def linked_page(self, owner: str, limit: int, offset: int) -> tuple[list[StoredEvent], int]:
         where = "JOIN event_links ON event = seq WHERE owner = ? ORDER BY event DESC"
         count = "SELECT count(*) FROM event_links WHERE owner = ?"
         events = self._select(f"{where} LIMIT ? OFFSET ?", [owner, limit, offset])
@@ -174,9 +165,9 @@ class Events:
         self._stream_sizes[key] = 0
         return key
 
-    def _select(self, clauses: str, values: Iterable[Any]) -> list[Event]:
+    def _select(self, clauses: str, values: Iterable[Any]) -> list[StoredEvent]:
         return [
-            Event(seq, run, timestamp, data, self._streams[key])
+            StoredEvent(seq, run, timestamp, data, self._streams[key])
             for seq, run, timestamp, data, key in self._db.execute(
                 f"{_SELECT} {clauses}", list(values)
             )

@@ -4,23 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from arcade_emulator.core.errors import BadInput
 from arcade_emulator.core.records import Record
-from arcade_emulator.core.settings import SignatureClock
-from arcade_emulator.core.urls import address
-from arcade_emulator.core.wire import Input, Url
+from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.settings import SignatureClock
+from arcade_emulator.protocol.urls import address
+from arcade_emulator.protocol.worlds import NewMount
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
-
-
-class NewMount(Input):
-    origin: Url
-    to: Url
-    """The subscription's path and query are added to this."""
-    signature_clock: SignatureClock | None = None
-    in_test: bool = False
-    """The receiver runs only when its test lets it, so waiting for it is no timeout."""
 
 
 class Mount(Record):

@@ -6,24 +6,27 @@ from typing import TYPE_CHECKING
 
 from yarl import URL
 
-from arcade_emulator.core.deliveries import Attempt, Delivery
-from arcade_emulator.core.events import Event, envelope
+from arcade_emulator.core.deliveries import StoredAttempt, StoredDelivery
+from arcade_emulator.core.events import StoredEvent
 from arcade_emulator.core.mounts import Mount
-from arcade_emulator.core.signing import signed_headers
 from arcade_emulator.core.subscriptions import Webhook
-from arcade_emulator.core.times import SECOND, wall_clock
-from arcade_emulator.core.urls import address, is_loopback
+from arcade_emulator.protocol.events import envelope
+from arcade_emulator.protocol.headers import NOW_HEADER
+from arcade_emulator.protocol.signing import signed_headers
+from arcade_emulator.protocol.times import SECOND, wall_clock
+from arcade_emulator.protocol.urls import address, is_loopback
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
 
-NOW_HEADER = "x-emulator-now"
-
 
 class Outgoing:
-    def __init__(self, world: World, webhook: Webhook, delivery: Delivery, event: Event) -> None:
+    def __init__(
+        self, world: World, webhook: Webhook, delivery: StoredDelivery, event: StoredEvent
+    ) -> None:
         self.world = world
         self.event = event
+        self.delivery = delivery
         self.id = delivery.id
         self.started_at = world.clock.now()
         self.secrets = webhook.live_secrets(self.started_at)
@@ -39,7 +42,7 @@ class Outgoing:
         now = self.started_at if self._on_virtual_clock() else wall_clock()
         return signed_headers(self.secrets, self.id, now // SECOND + skew, self.body)
 
-    async def send(self, headers: dict[str, str], body: bytes | None = None) -> Attempt:
+    async def send(self, headers: dict[str, str], body: bytes | None = None) -> StoredAttempt:
         world, mount, url = self.world, self._mount, self.address.url
         timeout: float | None = world.settings.delivery_timeout.micros / SECOND
         extra = {}
@@ -53,9 +56,12 @@ class Outgoing:
                 timeout = None
         elif not self._may_send_to(url.host or ""):
             world.refused_hosts.add(url.raw_host or "")
-            return Attempt(error=f"not sent: {url.host} is not in `allowed_hosts`")
-        attempt = await world.sender.post(url, headers | extra, body or self.body, timeout)
-        if attempt.request_headers is not None:
+            return StoredAttempt(error=f"not sent: {url.host} is not in `allowed_hosts`")
+        got = await world.sender.post(url, headers | extra, body or self.body, timeout)
+        attempt = StoredAttempt(
+            got.status_code, got.error, got.duration_ms, got.response_body, got.response_headers
+        )
+        if got.connected:
             # The record leaves out the URL's password and what only the mount needs.
             attempt.request_headers = headers
             if self._shares_clock is not None:

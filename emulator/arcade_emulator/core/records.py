@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 import msgspec
 
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import NotFound
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import NotFound
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
@@ -44,14 +44,14 @@ class Record(msgspec.Struct, kw_only=True, eq=False):
 
 
 R = TypeVar("R", bound=Record)
-_Shelf = tuple[type[Record], str, str | None]
+_IndexKey = tuple[type[Record], str, str | None]
 
 
 class Records:
     def __init__(self, world: World) -> None:
         self._world = world
         self._by_id: dict[str, Record] = {}
-        self._shelves: dict[_Shelf, dict[str, Record]] = {}
+        self._index: dict[_IndexKey, dict[str, Record]] = {}
         self._labels: dict[str, set[str | None]] = {}
         self.unsaved: dict[str, Record] = {}
         for kind, body in world.db.execute("SELECT kind, body FROM records ORDER BY rowid"):
@@ -63,7 +63,7 @@ class Records:
 
     def save(self, record: R) -> R:
         self._by_id[record.id] = record
-        self._shelve(record, {None, *record.labels()})
+        self._reindex(record, {None, *record.labels()})
         self.touch(record)
         return record
 
@@ -78,7 +78,7 @@ class Records:
 
     def delete(self, record: Record) -> None:
         self._world.db.execute("DELETE FROM records WHERE id = ?", (record.id,))
-        self._shelve(record, set())
+        self._reindex(record, set())
         del self._by_id[record.id], self._labels[record.id]
         self.unsaved.pop(record.id, None)
         self._world.timeline.cancel(record.id)
@@ -95,7 +95,7 @@ class Records:
 
     def all(self, kind: type[R], project: str, label: str | None = None) -> dict[str, R]:
         """A live view by id, oldest first. Copy it before you save or delete in a loop."""
-        return cast("dict[str, R]", self._shelves.get((kind, project, label)) or {})
+        return cast("dict[str, R]", self._index.get((kind, project, label)) or {})
 
     def first(self, kind: type[R], project: str, label: str) -> R | None:
         return next(iter(self.all(kind, project, label).values()), None)
@@ -108,12 +108,12 @@ class Records:
         )
         self.unsaved.clear()
 
-    def _shelve(self, record: Record, labels: set[str | None]) -> None:
+    def _reindex(self, record: Record, labels: set[str | None]) -> None:
         for label in self._labels.get(record.id, set()) - labels:
-            shelf = (type(record), record.project, label)
-            del self._shelves[shelf][record.id]
-            if not self._shelves[shelf]:
-                del self._shelves[shelf]
+            key = (type(record), record.project, label)
+            del self._index[key][record.id]
+            if not self._index[key]:
+                del self._index[key]
         for label in labels:
-            self._shelves.setdefault((type(record), record.project, label), {})[record.id] = record
+            self._index.setdefault((type(record), record.project, label), {})[record.id] = record
         self._labels[record.id] = labels

@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from arcade_emulator.core.errors import Conflict
-from arcade_emulator.core.goals import Goal
+from arcade_emulator.core.stop_conditions import StopCondition
 from arcade_emulator.core.store import explained
-from arcade_emulator.core.times import HOUR, format_time
+from arcade_emulator.protocol.errors import Conflict
+from arcade_emulator.protocol.times import HOUR, format_time
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
@@ -28,7 +28,7 @@ class Runner:
         self._world = world
         self._loop = asyncio.get_running_loop()
         self._turn = asyncio.Lock()
-        self._goal: Goal | None = None
+        self._condition: StopCondition | None = None
         self._reached: asyncio.Future[None] | None = None
         self._next_pump: asyncio.Handle | None = None
         self._pumps_soon = False
@@ -42,8 +42,11 @@ class Runner:
         work.add_done_callback(self._outside_work.discard)
         work.add_done_callback(lambda _: self.pump())
 
-    async def pursue(self, make_goal: Callable[[], Goal]) -> None:
-        """Moves the clock to a goal. Callers take turns; a canceled one stops where it is."""
+    async def advance_until(self, make_condition: Callable[[], StopCondition]) -> None:
+        """Moves the clock until a condition is met.
+
+        Callers take turns, and a canceled one stops where it is.
+        """
         world, generation = self._world, self._generation
         async with self._turn:
             if generation != self._generation:
@@ -53,12 +56,12 @@ class Runner:
             clock = world.clock
             clock.hold()
             try:
-                self._goal = make_goal()
+                self._condition = make_condition()
                 self._reached = reached = self._loop.create_future()
                 self.pump()
                 await self._report_until(reached)
             finally:
-                self._goal = self._reached = None
+                self._condition = self._reached = None
                 clock.release()
                 if generation == self._generation:
                     self.pump()
@@ -87,8 +90,8 @@ class Runner:
             self._next_pump, self._pumps_soon = self._loop.call_soon(self.pump), True
 
     def after_attempt(self) -> None:
-        if self._goal:
-            # The advance goes on from here, often into the same lane, with no switch of task.
+        if self._condition:
+            # The advance goes on from here, often into the same queue, with no switch of task.
             self.pump()
         else:
             self.pump_soon()
@@ -114,21 +117,21 @@ class Runner:
         self._cancel_next_pump()
 
     def _run_slice(self) -> bool:
-        """True if the goal was reached."""
-        world, goal = self._world, self._goal
-        timeline, clock, under_way = world.timeline, world.clock, world.courier.under_way
+        """True if the advance has met its stop condition."""
+        world, condition = self._world, self._condition
+        timeline, clock, under_way = world.timeline, world.clock, world.workers.under_way
         deadline = time.monotonic() + SLICE_SECONDS
         while True:
             due = timeline.next_due()
             if due is None or due > clock.now():
-                if goal is None:
+                if condition is None:
                     if due is not None and clock.speed:
                         delay = clock.real_seconds_until(due)
                         self._next_pump = self._loop.call_later(delay, self.pump)
                     return False
                 if under_way or self._outside_work:
                     return False
-                if goal.ends_before(due):
+                if condition.ends_before(due):
                     return True
                 assert due is not None
                 clock.move_to(due)
@@ -149,7 +152,7 @@ class Runner:
         await reached
 
     def _finish(self, error: Exception | None) -> None:
-        reached, self._goal = self._reached, None
+        reached, self._condition = self._reached, None
         if reached is None or reached.done():
             return
         if error:

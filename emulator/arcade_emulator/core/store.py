@@ -6,7 +6,7 @@ import struct
 from contextlib import suppress
 from pathlib import Path
 
-from arcade_emulator.core.errors import StartError, StoreFailed
+from arcade_emulator.protocol.errors import StartError, StoreFailed
 
 APPLICATION_ID = int.from_bytes(b"ArcE", "big")
 FORMAT = 1
@@ -77,11 +77,11 @@ def _open_file(path: Path) -> sqlite3.Connection:
     with open(os.open(path, os.O_CREAT | os.O_RDWR, _PRIVATE), "rb") as file:
         if header := file.read(_HEADER.size):
             _check_format(path, header)
-    # Absolute, or SQLite would take a name such as `:memory:` for an instruction.
+    # Without an absolute path, SQLite would take a name such as `:memory:` for an instruction.
     db = sqlite3.connect(path.absolute(), timeout=0)
     try:
         db.execute("PRAGMA locking_mode = EXCLUSIVE")
-        # Made before WAL is on, so that the format is in the file itself and not in its log.
+        # This comes before WAL is on, so that the format is in the file and not in its log.
         if not db.execute("PRAGMA application_id").fetchone()[0]:
             db.executescript(_SCHEMA)
         if db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:

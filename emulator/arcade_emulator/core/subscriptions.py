@@ -3,32 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import msgspec
-from msgspec import UNSET, Meta, UnsetType
 
-from arcade_emulator.core.errors import Conflict
 from arcade_emulator.core.faults.queue import clear_faults
 from arcade_emulator.core.records import Record
-from arcade_emulator.core.signing import new_secret
-from arcade_emulator.core.wire import Input, Name, Url, given
+from arcade_emulator.protocol.errors import Conflict
+from arcade_emulator.protocol.signing import new_secret
+from arcade_emulator.protocol.webhooks import NewWebhook, WebhookChange
+from arcade_emulator.protocol.wire import given
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
-
-EventTypes = Annotated[list[Name], Meta(min_length=1, max_length=500)]
-
-
-class NewWebhook(Input):
-    url: Url
-    event_types: EventTypes
-
-
-class WebhookChange(Input):
-    url: Url | UnsetType = UNSET
-    event_types: EventTypes | UnsetType = UNSET
-    enabled: bool | UnsetType = UNSET
 
 
 class RetiredSecret(msgspec.Struct):

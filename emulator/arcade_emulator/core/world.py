@@ -4,35 +4,40 @@ import asyncio
 import logging
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from arcade_emulator.core.clock import Clock
-from arcade_emulator.core.courier import Courier
 from arcade_emulator.core.deliveries import Deliveries
-from arcade_emulator.core.errors import NotFound, Refusal, StartError
+from arcade_emulator.core.delivery_workers import DeliveryWorkers
 from arcade_emulator.core.events import Events
-from arcade_emulator.core.records import Records
+from arcade_emulator.core.records import Record, Records
 from arcade_emulator.core.runner import Runner
-from arcade_emulator.core.sender import Sender
-from arcade_emulator.core.settings import Hooks, Settings
 from arcade_emulator.core.store import TABLES, explained, open_store
 from arcade_emulator.core.timeline import Timeline
-from arcade_emulator.core.times import SECOND, wall_clock
+from arcade_emulator.protocol.errors import NotFound, Refusal, StartError
+from arcade_emulator.protocol.settings import Hooks, Settings
+from arcade_emulator.protocol.times import SECOND, wall_clock
+from arcade_emulator.transport.sender import Sender
 
 T = TypeVar("T")
 log = logging.getLogger("arcade_emulator")
+Followers = Mapping[type[Record], Callable[["World", Any], None]]
+"""For a kind of record: who has to know when one has changed or was deleted."""
 
 
 class World:
-    def __init__(self, settings: Settings, hooks: Hooks, path: Path | None = None) -> None:
+    def __init__(
+        self, settings: Settings, hooks: Hooks, followers: Followers, path: Path | None = None
+    ) -> None:
+        self._followers = followers
         self.settings = settings
         self.hooks = hooks
         self.db = open_store(path)
         self.timeline = Timeline()
         self.sender = Sender()
-        self.courier = Courier(self)
+        self.workers = DeliveryWorkers(self)
         self.runner = Runner(self)
         self.refused_hosts: set[str] = set()
         self.shared_clocks: dict[str, bool] = {}
@@ -47,6 +52,9 @@ class World:
 
     def new_id(self, prefix: str) -> str:
         return f"{prefix}_{self.random_bytes(12).hex()}"
+
+    def tell_follower(self, record: Record) -> None:
+        self._followers[type(record)](self, record)
 
     def transact(self, operation: Callable[[], T], catch_up: bool = True) -> T:
         """Runs an operation on the world as it is now. It is stored whole, or not at all.
@@ -92,7 +100,8 @@ class World:
         """Returns to the last commit, in memory too."""
         self.db.rollback()
         self._load()
-        # Or every read would try to store the clock again, and fail while the disk is full.
+        # Remember what is stored. Otherwise every read tries to save the clock, and fails while
+        # the disk is full.
         [self._saved_time] = self.db.execute("SELECT max(now) FROM clock").fetchone()
 
     def next_change(self) -> asyncio.Future[None]:
@@ -145,7 +154,7 @@ class World:
     def _halt(self) -> list[asyncio.Task[None]]:
         self.runner.halt()
         self._announce_change()
-        return self.courier.abandon()
+        return self.workers.abandon()
 
     def _catch_up(self) -> None:
         # The running clock may have passed a fire that its timer has not reached yet.

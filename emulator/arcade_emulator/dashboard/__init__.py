@@ -8,7 +8,7 @@ from aiohttp import web
 from arcade_emulator.api.access import SITE
 from arcade_emulator.defaults import DEFAULT_API_KEY
 
-# Not from `mimetypes`, which on Windows asks the registry and may call a script plain text.
+# On Windows, `mimetypes` asks the registry and may call a script plain text.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _HEADERS = {
     "Content-Security-Policy": (

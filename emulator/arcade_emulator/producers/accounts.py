@@ -1,35 +1,16 @@
 """Connected accounts and their three lifecycle events."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import ClassVar, Literal
 
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import BadInput, Conflict
 from arcade_emulator.core.events import Stream
 from arcade_emulator.core.records import Record
-from arcade_emulator.core.wire import Duration, Input, Name
 from arcade_emulator.core.world import World
 from arcade_emulator.producers.providers import named_provider
 from arcade_emulator.producers.trigger_types import scopes_for_triggers
-
-Binding = Literal["project", "organization", "mcp"]
-Reason = Literal["no_refresh_token", "refresh_failed"]
-
-
-class NewConnection(Input):
-    user_id: Name
-    provider_id: Name
-    scopes: list[Name] | None = None
-    """By default, all that the provider's triggers need."""
-    binding: Binding = "project"
-    token_lifetime: Duration | None = None
-    expiry_reason: Reason = "no_refresh_token"
-
-
-class Expiry(Input):
-    reason: Reason = "refresh_failed"
-    after: Duration | None = None
-    """The token's remaining lifetime. Without it, the connection expires now."""
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.accounts import Binding, Expiry, NewConnection, Reason
+from arcade_emulator.protocol.errors import BadInput, Conflict
 
 
 class Connection(Record):
@@ -53,10 +34,6 @@ class Connection(Record):
     def run(self, world: World) -> None:
         assert self.reason
         expire(world, self, Expiry(self.reason))
-
-
-watchers: list[Callable[[World, Connection], None]] = []
-"""Told after a connection has changed or was deleted."""
 
 
 def organization_of(project: str) -> str:
@@ -144,14 +121,12 @@ def expire(world: World, connection: Connection, expiry: Expiry) -> None:
 
 def delete_connection(world: World, connection: Connection) -> None:
     world.records.delete(connection)
-    for watcher in watchers:
-        watcher(world, connection)
+    world.tell_follower(connection)
 
 
 def _save(world: World, connection: Connection, change: str | None) -> None:
     world.records.save(connection)
-    for watcher in watchers:
-        watcher(world, connection)
+    world.tell_follower(connection)
     if change is None or connection.binding == "mcp":
         return
     history = connection.project

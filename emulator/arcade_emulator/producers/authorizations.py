@@ -1,37 +1,17 @@
 """The OAuth flow that an app starts, and that a user approves or denies."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar
 
-from arcade_emulator.core.errors import BadInput, Conflict
 from arcade_emulator.core.records import Record
-from arcade_emulator.core.wire import Input, Name, Url
 from arcade_emulator.core.world import World
 from arcade_emulator.producers.accounts import find_connection, grant, require_reconnectable
 from arcade_emulator.producers.providers import named_provider
-
-AuthorizationStatus = Literal["pending", "completed", "failed"]
-
-
-class OAuthRequirement(Input):
-    scopes: list[Name] | None = None
-
-
-class AuthRequirement(Input):
-    id: Name | None = None
-    provider_id: Name | None = None
-    provider_type: Literal["oauth2"] | None = None
-    oauth2: OAuthRequirement | None = None
-
-
-class NewAuthorization(Input):
-    user_id: Name
-    auth_requirement: AuthRequirement
-    next_uri: Url | None = None
-
-
-class Approval(Input):
-    scopes: list[Name] | None = None
-    """For a reduced grant. By default, all that were asked for."""
+from arcade_emulator.protocol.authorizations import (
+    Approval,
+    AuthorizationStatus,
+    NewAuthorization,
+)
+from arcade_emulator.protocol.errors import BadInput, Conflict
 
 
 class Authorization(Record):

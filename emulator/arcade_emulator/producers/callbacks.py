@@ -2,17 +2,17 @@
 
 import hmac
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 from urllib.parse import parse_qs
 
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import BadInput, Unauthorized
-from arcade_emulator.core.times import SECOND, wall_clock
-from arcade_emulator.core.wire import Payload
-from arcade_emulator.producers.trigger_types import GITHUB, SLACK
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import BadInput, Unauthorized
+from arcade_emulator.protocol.ingress import ScopeKind, github_signature, slack_signature
+from arcade_emulator.protocol.times import SECOND, wall_clock
+from arcade_emulator.protocol.triggers import GITHUB, SLACK
+from arcade_emulator.protocol.wire import Payload
 
 SLACK_TOLERANCE = 300
-ScopeKind = Literal["installation", "repository", "organization"]
 
 
 class Post(NamedTuple):
@@ -28,14 +28,6 @@ class Callback(NamedTuple):
     redelivery_key: str = ""
     targets: Mapping[str | None, str] = {}
     """What it could pin, by `external_scope_kind`."""
-
-
-def slack_signature(secret: str, timestamp: str, body: bytes) -> str:
-    return "v0=" + hmac.digest(secret.encode(), f"v0:{timestamp}:".encode() + body, "sha256").hex()
-
-
-def github_signature(secret: str, body: bytes) -> str:
-    return "sha256=" + hmac.digest(secret.encode(), body, "sha256").hex()
 
 
 def _read_slack(post: Post, secret: str, now: int) -> Callback:

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
-from arcade_emulator.core.errors import BadInput
-from arcade_emulator.core.times import DAY, EPOCH, from_datetime, to_datetime
+from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.times import DAY, EPOCH, from_datetime, to_datetime
 
 _LEAP_YEAR = 2000
 

@@ -1,35 +1,24 @@
 """Provider ingress: its configuration, and what becomes of a callback."""
 
 from collections.abc import Iterable
-from typing import Annotated, ClassVar, Literal
+from typing import ClassVar
 
-from msgspec import Meta
-
-from arcade_emulator.core.errors import BadInput, Conflict, NotFound, suggest
 from arcade_emulator.core.events import Stream
 from arcade_emulator.core.records import Record
-from arcade_emulator.core.times import DAY
-from arcade_emulator.core.wire import Input, Name
 from arcade_emulator.core.world import World
 from arcade_emulator.producers import accounts
-from arcade_emulator.producers.callbacks import READERS, Callback, Post, ScopeKind
+from arcade_emulator.producers.callbacks import READERS, Callback, Post
 from arcade_emulator.producers.providers import Provider, find_provider
-from arcade_emulator.producers.trigger_types import BUILT_IN, GITHUB
+from arcade_emulator.producers.trigger_types import BUILT_IN
 from arcade_emulator.producers.triggers import Trigger
+from arcade_emulator.protocol.errors import BadInput, Conflict, NotFound, suggest
+from arcade_emulator.protocol.ingress import IngressSettings, ScopeKind
+from arcade_emulator.protocol.times import DAY
+from arcade_emulator.protocol.triggers import GITHUB
 
 MAX_CALLBACK = 5 * 1024 * 1024
 SUPPRESSION = 7 * DAY
-SigningSecret = Annotated[str, Meta(max_length=1024)]
 NO_ACCOUNT = "no_usable_account"
-
-
-class IngressSettings(Input):
-    type: Name
-    type_version: Literal["1"] = "1"
-    connection_id: Name | None = None
-    signing_secret: SigningSecret | None = None
-    preserve_signing_secret: bool = False
-    external_scope_kind: ScopeKind | None = None
 
 
 class Ingress(Record):

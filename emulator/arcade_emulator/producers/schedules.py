@@ -1,57 +1,31 @@
 """Schedules: by interval, by cron rule, or once."""
 
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
 
 import msgspec
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import UNSET
 
-from arcade_emulator.core.errors import BadInput
 from arcade_emulator.core.events import Stream
-from arcade_emulator.core.faults.queue import Fault, clear_faults, next_fault, use_fault
+from arcade_emulator.core.faults.queue import clear_faults, next_fault, use_fault
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.subscriptions import Webhook
-from arcade_emulator.core.times import MAX_DURATION, MINUTE, SECOND, check_clock_time, format_time
-from arcade_emulator.core.wire import Duration, Input, Name, Payload, Time, given
 from arcade_emulator.core.world import World
+from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.faults import Late
+from arcade_emulator.protocol.schedules import NewSchedule, ScheduleChange
+from arcade_emulator.protocol.times import (
+    SECOND,
+    check_clock_time,
+    format_time,
+)
+from arcade_emulator.protocol.wire import given
 
 if TYPE_CHECKING:
     from arcade_emulator.producers.cron import Cron
 
-Interval = Annotated[int, Meta(ge=1, le=MAX_DURATION // SECOND)]
 MAX_OVERDUE = 100_000
 _RULES = ("interval_seconds", "cron", "run_at")
-
-
-class NewSchedule(Input):
-    name: Name
-    event_type: Name
-    payload: Payload = msgspec.field(default_factory=Payload)
-    interval_seconds: Interval | None = None
-    cron: Name | None = None
-    timezone: Name | None = None
-    run_at: Time | None = None
-
-
-class ScheduleChange(Input):
-    enabled: bool | UnsetType = UNSET
-    name: Name | UnsetType = UNSET
-    event_type: Name | UnsetType = UNSET
-    payload: Payload | UnsetType = UNSET
-    interval_seconds: Interval | UnsetType | None = UNSET
-    cron: Name | UnsetType | None = UNSET
-    timezone: Name | UnsetType | None = UNSET
-    run_at: Time | UnsetType | None = UNSET
-
-
-class Late(Fault, tag="late"):
-    """Publishes a fire late. Its event keeps the scheduled time."""
-
-    seconds: Duration
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.seconds.micros > MINUTE:
-            raise BadInput("`seconds` is at most 60: Arcade is never later than that")
 
 
 class Rule(msgspec.Struct, frozen=True, dict=True):
@@ -66,21 +40,19 @@ class Rule(msgspec.Struct, frozen=True, dict=True):
             return moment + interval - (moment - phase) % interval
         if self.run_at is not None:
             return self.run_at if self.run_at > moment else None
-        return self._parsed_cron().next_after(moment)
+        return self._parsed_cron.next_after(moment)
 
     def fires_within(self, span: int) -> int:
         if self.interval_seconds:
             return span // (self.interval_seconds * SECOND) + 1
-        return self._parsed_cron().fires_within(span) if self.cron else 1
+        return self._parsed_cron.fires_within(span) if self.cron else 1
 
+    @cached_property
     def _parsed_cron(self) -> "Cron":
-        if "parsed" not in self.__dict__:
-            # Imported late, so that a server with no cron rule starts sooner.
-            from arcade_emulator.producers.cron import cron
+        # This is imported late, so that a server with no cron rule starts sooner.
+        from arcade_emulator.producers.cron import cron
 
-            self.__dict__["parsed"] = cron(self.cron, self.timezone)
-        parsed: Cron = self.__dict__["parsed"]
-        return parsed
+        return cron(self.cron, self.timezone)
 
 
 class Schedule(Record):
@@ -192,7 +164,7 @@ def delete_schedule(world: World, schedule: Schedule) -> None:
 
 def _publish_overdue(world: World, schedule: Schedule, now: int) -> None:
     """After a restart the timeline is behind, and a change must not reach fires of the past."""
-    # Bounded, so that a schedule which outruns the machine can still be stopped.
+    # This is bounded, so that a schedule which outruns the machine can still be stopped.
     for _ in range(MAX_OVERDUE):
         if schedule.next_fire_at is None or schedule.next_fire_at > now:
             return

@@ -1,35 +1,14 @@
 """The registry of trigger types: Arcade's three, and those that a project declares."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Any, ClassVar
 
-import msgspec
-from msgspec import Meta
-
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import BadInput, Conflict, suggest
 from arcade_emulator.core.records import Record
-from arcade_emulator.core.wire import Input, Name, Payload
 from arcade_emulator.core.world import World
 from arcade_emulator.producers.providers import named_provider
-
-GMAIL = "gmail.message.received"
-SLACK = "slack.message.received"
-GITHUB = "github.push.received"
-
-
-class TriggerType(Input):
-    slug: Name
-    kind: Literal["poll", "webhook"]
-    provider_id: Name
-    name: str = ""
-    description: str = ""
-    version: Name = "1"
-    scopes: list[Name] = []
-    """What a connection needs for a trigger of this type to be healthy."""
-    poll_interval_seconds: Annotated[int, Meta(ge=1, le=31_536_000)] | None = None
-    config_schema: Payload = msgspec.field(default_factory=lambda: Payload('{"type":"object"}'))
-    payload_schema: Payload = msgspec.field(default_factory=lambda: Payload('{"type":"object"}'))
-    sample_payload: Payload | None = None
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import BadInput, Conflict, suggest
+from arcade_emulator.protocol.triggers import GITHUB, GMAIL, SLACK, TriggerType
+from arcade_emulator.protocol.wire import Payload
 
 
 class DeclaredType(Record):
@@ -150,7 +129,7 @@ def check_observation(trigger_type: TriggerType, data: Payload) -> None:
 
 def _check_against(schema: Payload | None, value: Payload, field: str) -> None:
     """With no schema, checks that the value is itself a JSON Schema."""
-    # Imported late: it is slow to load, and most servers have no trigger.
+    # These are slow to load, and most servers have no trigger.
     from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
     from referencing import Registry
 

@@ -6,13 +6,10 @@ A poll that would find nothing is not run. Its only trace, `last_polled_at`, is 
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, NamedTuple
 
-import msgspec
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET
 
-from arcade_emulator.core.errors import BadInput, Conflict
 from arcade_emulator.core.events import Stream
 from arcade_emulator.core.faults.queue import (
-    Fault,
     QueuedFault,
     add_fault,
     clear_faults,
@@ -21,11 +18,14 @@ from arcade_emulator.core.faults.queue import (
     use_fault,
 )
 from arcade_emulator.core.records import Record
-from arcade_emulator.core.times import SECOND
-from arcade_emulator.core.wire import Input, Name, Payload
 from arcade_emulator.core.world import World
-from arcade_emulator.producers import accounts, trigger_types
+from arcade_emulator.producers import accounts, mail_filters, trigger_types
 from arcade_emulator.producers.accounts import Connection
+from arcade_emulator.protocol.errors import BadInput, Conflict
+from arcade_emulator.protocol.faults import FailPoll
+from arcade_emulator.protocol.times import SECOND
+from arcade_emulator.protocol.triggers import GMAIL, NewTrigger, TriggerChange, TriggerType
+from arcade_emulator.protocol.wire import Payload
 
 
 class Filter(NamedTuple):
@@ -35,23 +35,7 @@ class Filter(NamedTuple):
     """Whether a config lets an observation through."""
 
 
-filters: dict[str, Filter] = {}
-
-
-class NewTrigger(Input):
-    type_slug: Name
-    user_id: Name
-    connection_id: Name
-    config: Payload = msgspec.field(default_factory=Payload)
-
-
-class TriggerChange(Input):
-    enabled: bool | UnsetType = UNSET
-    config: Payload | UnsetType = UNSET
-
-
-class FailPoll(Fault, tag="fail_poll"):
-    """The poll fails. What it would have found waits for the next one."""
+_FILTERS = {GMAIL: Filter(mail_filters.check_filters, mail_filters.matches)}
 
 
 class Unseen(Record):
@@ -124,9 +108,9 @@ class Trigger(Record):
             use_fault(world, queued)
         else:
             self.polled_at = poll
-            sieve, config = filters.get(self.type_slug), self.config.load()
+            type_filter, config = _FILTERS.get(self.type_slug), self.config.load()
             for unseen in _unseen(world, self):
-                if sieve is None or sieve.passes(config, unseen.data.load()):
+                if type_filter is None or type_filter.passes(config, unseen.data.load()):
                     _publish(world, self, unseen.data, poll)
                 world.records.delete(unseen)
         self.poll_failed = queued is not None
@@ -224,10 +208,10 @@ def _replan(world: World, trigger: Trigger) -> None:
     world.records.save(trigger)
 
 
-def _check_config(trigger_type: trigger_types.TriggerType, config: Payload) -> None:
+def _check_config(trigger_type: TriggerType, config: Payload) -> None:
     trigger_types.check_config(trigger_type, config)
-    if trigger_type.slug in filters:
-        filters[trigger_type.slug].check(config.load())
+    if trigger_type.slug in _FILTERS:
+        _FILTERS[trigger_type.slug].check(config.load())
 
 
 def _connection_problem(world: World, trigger: Trigger) -> str | None:
@@ -241,7 +225,7 @@ def _connection_problem(world: World, trigger: Trigger) -> str | None:
     return f"its connection lacks the scope {', '.join(missing)}" if missing else None
 
 
-def _type_of(world: World, trigger: Trigger) -> trigger_types.TriggerType:
+def _type_of(world: World, trigger: Trigger) -> TriggerType:
     return trigger_types.named_type(world, trigger.project, trigger.type_slug)
 
 
@@ -254,9 +238,7 @@ def _publish(world: World, trigger: Trigger, data: Payload, timestamp: int) -> N
     world.events.link(world.events.publish(stream, data.text, timestamp), trigger.id)
 
 
-def _follow_connection(world: World, connection: Connection) -> None:
+def follow_connection(world: World, connection: Connection) -> None:
+    """Brings a connection's triggers up to date, after it has changed or was deleted."""
     for trigger in list(world.records.all(Trigger, connection.project, connection.id).values()):
         _replan(world, trigger)
-
-
-accounts.watchers.append(_follow_connection)

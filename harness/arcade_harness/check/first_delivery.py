@@ -4,9 +4,18 @@ import json
 import re
 from collections.abc import Iterator
 
-from arcade_emulator.core.deliveries import Attempt
-from arcade_emulator.core.signing import PREFIX, signature
-from arcade_harness.check.bench import Bench, Harm, Message, NotChecked, Verdict, describe, passed
+from arcade_emulator.protocol.signing import PREFIX, signature
+from arcade_emulator.transport.sender import PostResult
+from arcade_harness.check.context import (
+    Harm,
+    Message,
+    NotChecked,
+    ProbeContext,
+    Verdict,
+    describe,
+    passed,
+)
+from arcade_harness.check.probe import probe
 from arcade_harness.effects import HOW_TO_COUNT
 from arcade_harness.text import excerpt
 
@@ -18,40 +27,43 @@ _MIDDLEWARE = (
 )
 
 
-async def valid_delivery(bench: Bench) -> Verdict:
-    if bench.effects:
-        bench.count = await bench.effects.read()
-    answer = await bench.send(bench.message())
+@probe(stops_check="a valid delivery was refused")
+async def valid_delivery(context: ProbeContext) -> Verdict:
+    if context.effects:
+        context.count = await context.effects.read()
+    answer = await context.send(context.message())
     if not answer.succeeded:
-        loss, (cause, fix) = _ALL_LOST, await _diagnose(bench, answer)
+        loss, (cause, fix) = _ALL_LOST, await _diagnose(context, answer)
     elif _LOGIN_FORM.search(answer.response_body or ""):
         loss, (cause, fix) = "a login page acknowledges every event, so each is lost", _MIDDLEWARE
     else:
         return passed(f"answered {answer.status_code}")
     got = f"{describe(answer)}\nLikely cause: {cause}"
-    return Harm(loss, fix).failed(f"a valid, signed {bench.event_type} event", got)
+    return Harm(loss, fix).failed(f"a valid, signed {context.event_type} event", got)
 
 
-async def effect_is_counted(bench: Bench) -> Verdict:
-    if bench.effects is None:
+@probe()
+async def effect_is_counted(context: ProbeContext) -> Verdict:
+    if context.effects is None:
         raise NotChecked(f"needs {HOW_TO_COUNT}")
-    before = bench.count
-    bench.count = await bench.effects.settle(before + 1, before, copies=0)
-    bench.accepted.clear()
-    if bench.count > before:
-        bench.effects_per_event = bench.count - before
-        return passed(f"the count went from {before} to {bench.count}")
+    before = context.count
+    context.count = await context.effects.settle(before + 1, before, copies=0)
+    context.accepted.clear()
+    if context.count > before:
+        context.counts_effects = True
+        context.effects_per_event = context.count - before
+        return passed(f"the count went from {before} to {context.count}")
     return Harm(
         "an event that is acknowledged and not acted on is never sent again",
         "act on the event, and count that. If the handler is keyed by a value in the data, mark "
         "that value as {{unique}}; if it is slow, raise --effects-wait",
     ).failed(
         "a valid delivery, which was accepted",
-        f"a count of {bench.count} after {bench.effects.patience:g} s, where it was {before}",
+        f"a count of {context.count} after {context.effects.patience:g} s, where it was {before}",
     )
 
 
-async def _diagnose(bench: Bench, answer: Attempt) -> tuple[str, str]:
+async def _diagnose(context: ProbeContext, answer: PostResult) -> tuple[str, str]:
     status = answer.status_code
     headers = {name.lower(): value for name, value in answer.response_headers}
     text = (answer.response_body or "").lower()
@@ -63,9 +75,9 @@ async def _diagnose(bench: Bench, answer: Attempt) -> tuple[str, str]:
         if any(word in location.lower() for word in ("login", "signin", "sign_in", "sign-in")):
             return f"{cause}; {_MIDDLEWARE[0]}", _MIDDLEWARE[1]
         return cause, "subscribe the final URL; mind a trailing slash"
-    if not await _accepts_unsigned(bench):
-        for message, variant, cause, fix in _common_mistakes(bench):
-            if (await bench.send(message, variant)).succeeded:
+    if not await _accepts_unsigned(context):
+        for message, variant, cause, fix in _common_mistakes(context):
+            if (await context.send(message, variant)).succeeded:
                 return cause, fix
     if status in (404, 405):
         return "no route takes a POST at this path", "check the URL's path"
@@ -79,16 +91,16 @@ async def _diagnose(bench: Bench, answer: Attempt) -> tuple[str, str]:
     return causes, "give the check the receiver's own secret, event type and data"
 
 
-async def _accepts_unsigned(bench: Bench) -> bool:
+async def _accepts_unsigned(context: ProbeContext) -> bool:
     """Then a variant's being accepted would prove nothing."""
-    return (await bench.send(bench.message(), {"content-type": "application/json"})).succeeded
+    return (await context.send(context.message(), {"content-type": "application/json"})).succeeded
 
 
-def _common_mistakes(bench: Bench) -> Iterator[tuple[Message, dict[str, str], str, str]]:
+def _common_mistakes(context: ProbeContext) -> Iterator[tuple[Message, dict[str, str], str, str]]:
     """Requests that only a receiver with a certain mistake accepts."""
-    for key in (bench.secret, bench.secret.removeprefix(PREFIX)):
-        message = bench.message()
-        headers = bench.sign(message)
+    for key in (context.secret, context.secret.removeprefix(PREFIX)):
+        message = context.message()
+        headers = context.sign(message)
         stamp = int(headers["webhook-timestamp"])
         headers["webhook-signature"] = signature(key.encode(), message.id, stamp, message.body)
         yield (
@@ -97,19 +109,19 @@ def _common_mistakes(bench: Bench) -> Iterator[tuple[Message, dict[str, str], st
             "it uses the text of the whsec_ secret as the key",
             "remove whsec_ and base64-decode the rest; those bytes are the key",
         )
-    message = bench.message()
+    message = context.message()
     yield (
         message,
-        {name.replace("webhook-", "svix-"): value for name, value in bench.sign(message).items()},
+        {name.replace("webhook-", "svix-"): value for name, value in context.sign(message).items()},
         "it reads only the svix-* headers",
         "read webhook-id, webhook-timestamp and webhook-signature",
     )
     for spacing, in_order in ((None, False), (None, True), ((",", ":"), True), ((",", ":"), False)):
-        message = bench.message()
+        message = context.message()
         text = json.dumps(json.loads(message.body), separators=spacing, sort_keys=in_order)
         if text.encode() != message.body:
             message = message.rewritten(text.encode())
             cause = "it verifies re-serialized JSON, not the raw bytes"
             if spacing and not in_order:
                 cause += ", or hashes the body as ASCII or Latin-1"
-            yield message, bench.sign(message), cause, "verify the raw body before you parse it"
+            yield message, context.sign(message), cause, "verify the raw body before you parse it"

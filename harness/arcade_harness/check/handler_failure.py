@@ -2,21 +2,38 @@
 
 from contextlib import AbstractContextManager, AsyncExitStack, suppress
 
-from arcade_emulator.core.deliveries import RETRY_DELAYS, Attempt
-from arcade_emulator.core.times import SECOND
-from arcade_harness.check.bench import Bench, Harm, Message, NotChecked, Verdict, describe, passed
+from arcade_emulator.protocol.deliveries import RETRY_DELAYS
+from arcade_emulator.protocol.times import SECOND
+from arcade_emulator.transport.sender import PostResult
+from arcade_harness.check.context import (
+    Harm,
+    Message,
+    NotChecked,
+    ProbeContext,
+    Verdict,
+    describe,
+    passed,
+)
+from arcade_harness.check.probe import needs_effects, probe
 
 _SENT = "a delivery while the handler was broken"
 
 
-async def failure_is_reported(bench: Bench) -> Verdict:
-    _, answer = await _send_while_broken(bench)
+def _needs_a_way_to_break(context: ProbeContext) -> str | None:
+    if context.target.break_handler:
+        return None
+    return "needs --break-cmd and --mend-cmd (in Python, break_handler=)"
+
+
+@probe(_needs_a_way_to_break, needs_effects, moves_clock=True)
+async def failure_is_reported(context: ProbeContext) -> Verdict:
+    _, answer = await _send_while_broken(context)
     if not answer.succeeded:
-        await bench.events_acted_on(0)
+        await context.events_acted_on(0)
         return passed(
             f"a failed handler gets {answer.status_code or 'no answer'}, so Arcade retries"
         )
-    if await _recovers_by_itself(bench):
+    if await _recovers_by_itself(context):
         return passed("it answers first, and makes up for a failed handler by itself")
     return Harm(
         "it answers 2xx when the handler failed, so Arcade never retries and the event is lost",
@@ -25,24 +42,29 @@ async def failure_is_reported(bench: Bench) -> Verdict:
     ).failed(_SENT, f"{describe(answer)}, and the effect never came")
 
 
-async def retry_after_failure(bench: Bench) -> Verdict:
-    if bench.outcomes["failure_is_reported"] == "failed":
-        raise NotChecked("it answers 2xx when the handler fails, so no retry would come")
-    message, answer = await _send_while_broken(bench)
+def _needs_a_retry(context: ProbeContext) -> str | None:
+    if failure_is_reported.has_failed(context):
+        return "it answers 2xx when the handler fails, so no retry would come"
+    return None
+
+
+@probe(_needs_a_retry, _needs_a_way_to_break, needs_effects, moves_clock=True)
+async def retry_after_failure(context: ProbeContext) -> Verdict:
+    message, answer = await _send_while_broken(context)
     if answer.succeeded:
-        await _recovers_by_itself(bench)
-        answer = await bench.send(message)
-        acted = 1 + await bench.events_acted_on(0)
+        await _recovers_by_itself(context)
+        answer = await context.send(message)
+        acted = 1 + await context.events_acted_on(0)
     else:
         # A claim on the id may take a while to lapse, and Arcade keeps trying.
-        for delay in RETRY_DELAYS if bench.line.shares_clock else [0]:
-            await bench.advance(delay / SECOND)
-            if (answer := await bench.send(message)).succeeded:
+        for delay in RETRY_DELAYS if context.client.shares_clock else [0]:
+            await context.advance(delay / SECOND)
+            if (answer := await context.send(message)).succeeded:
                 break
-        acted = await bench.events_acted_on(1)
+        acted = await context.events_acted_on(1)
     if acted == 1 and answer.succeeded:
         return passed("the retry after a failed handler takes effect once")
-    if not answer.succeeded and not bench.line.shares_clock:
+    if not answer.succeeded and not context.client.shares_clock:
         raise NotChecked(
             f"the first retry got {describe(answer)}; later ones need arcade.check in pytest"
         )
@@ -55,39 +77,38 @@ async def retry_after_failure(bench: Bench) -> Verdict:
     ).failed(f"{_SENT}, then its retry", f"{describe(answer)}, and {acted:g} effects")
 
 
-async def _send_while_broken(bench: Bench) -> tuple[Message, Attempt]:
-    if bench.target.break_handler is None:
-        raise NotChecked("needs --break-cmd and --mend-cmd (in Python, break_handler=)")
-    effects, desk = bench.require_effects(), bench.session.desk
-    await bench.deliver()
-    message, breaker, stack = bench.message(), bench.target.break_handler(), AsyncExitStack()
+async def _send_while_broken(context: ProbeContext) -> tuple[Message, PostResult]:
+    assert context.target.break_handler
+    effects, dispatcher = context.require_effects(), context.session.dispatcher
+    await context.deliver()
+    message, breaker, stack = context.message(), context.target.break_handler(), AsyncExitStack()
     if isinstance(breaker, AbstractContextManager):
         with breaker:
-            return message, await _send_and_watch(bench, message, effects.quiet_seconds)
-    await desk.run(stack.enter_async_context(breaker))
+            return message, await _send_and_watch(context, message, effects.quiet_seconds)
+    await dispatcher.run(stack.enter_async_context(breaker))
     try:
-        return message, await _send_and_watch(bench, message, effects.quiet_seconds)
+        return message, await _send_and_watch(context, message, effects.quiet_seconds)
     finally:
-        await desk.run(stack.aclose())
+        await dispatcher.run(stack.aclose())
 
 
-async def _send_and_watch(bench: Bench, message: Message, seconds: float) -> Attempt:
-    answer = await bench.send(message)
+async def _send_and_watch(context: ProbeContext, message: Message, seconds: float) -> PostResult:
+    answer = await context.send(message)
     if answer.succeeded:
         # A receiver that works afterwards has to meet the broken handler too.
-        await bench.session.sleep(seconds)
-        count = bench.count
+        await context.session.sleep(seconds)
+        count = context.count
         # What breaks the handler may break the counting.
         with suppress(Exception):
-            count = await bench.require_effects().read()
-        if count > bench.count:
+            count = await context.require_effects().read()
+        if count > context.count:
             raise NotChecked("the event took effect although the handler was to be broken")
     return answer
 
 
-async def _recovers_by_itself(bench: Bench) -> bool:
+async def _recovers_by_itself(context: ProbeContext) -> bool:
     """Its own retry may wait for time to pass, or for the next request."""
-    if bench.line.shares_clock:
-        await bench.advance(3600)
-    await bench.send(bench.message())
-    return await bench.events_acted_on(2) >= 2
+    if context.client.shares_clock:
+        await context.advance(3600)
+    await context.send(context.message())
+    return await context.events_acted_on(2) >= 2

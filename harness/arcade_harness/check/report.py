@@ -12,6 +12,8 @@ Outcome = Literal["passed", "failed", "warning", "not_checked"]
 
 @dataclass(frozen=True)
 class Probe:
+    """What one probe of the check found."""
+
     name: str
     outcome: Outcome
     detail: str
@@ -25,6 +27,8 @@ class Probe:
 
 @dataclass(frozen=True)
 class Report:
+    """What a check found. It is true when no probe failed."""
+
     probes: list[Probe]
 
     @property
@@ -33,6 +37,7 @@ class Report:
         return not self.against(strict=False)
 
     def against(self, strict: bool) -> list[Probe]:
+        """The probes that count against the receiver."""
         bad = ("failed", "not_checked") if strict else ("failed",)
         return [probe for probe in self.probes if probe.outcome in bad]
 
@@ -42,6 +47,7 @@ class Report:
             raise AssertionError("\n".join([self.summary(), *map(str, against)]))
 
     def summary(self) -> str:
+        """How many probes had each outcome, in one line."""
         counts = Counter(probe.outcome for probe in self.probes)
         return (
             f"{counts['passed']} passed, {counts['failed']} failed, "
@@ -49,7 +55,7 @@ class Report:
         )
 
     def __bool__(self) -> bool:
-        # Or `assert arcade.check(...)` would always pass.
+        # Without this, `assert arcade.check(...)` would always pass.
         return self.ok
 
     def __str__(self) -> str:

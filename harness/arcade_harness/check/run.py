@@ -1,37 +1,36 @@
-"""Runs the probes. A new one is a coroutine from a `Bench` to a `Verdict`, named in this list."""
-
-from collections.abc import Awaitable, Callable
+"""Runs the probes. A new one is declared with `@probe`, and named in this list."""
 
 from arcade_harness.check import (
-    authority,
+    authorization,
+    deduplication,
     first_delivery,
     forgeries,
     handler_failure,
-    once_only,
     valid_variants,
 )
-from arcade_harness.check.bench import Bench, Harm, NotChecked, Verdict
-from arcade_harness.check.line import ReceiverGone
+from arcade_harness.check.client import ReceiverGone
+from arcade_harness.check.context import Harm, NotChecked, ProbeContext, Verdict
+from arcade_harness.check.probe import ProbeDefinition
 from arcade_harness.check.report import Probe, Report
 from arcade_harness.errors import ArcadeError
 
 __tracebackhide__ = True
 
 # Those that count effects come before those that a faulty receiver would act on unasked.
-PROBES: list[Callable[[Bench], Awaitable[Verdict]]] = [
+PROBES = [
     first_delivery.valid_delivery,
     first_delivery.effect_is_counted,
-    once_only.distinct_events,
-    once_only.duplicate_answer,
-    once_only.duplicate_effect,
-    once_only.concurrent_duplicates,
-    once_only.verifies_before_dedup,
-    once_only.remembers_ids,
+    deduplication.distinct_events,
+    deduplication.duplicate_answer,
+    deduplication.duplicate_effect,
+    deduplication.concurrent_duplicates,
+    deduplication.verifies_before_dedup,
+    deduplication.remembers_ids,
     handler_failure.failure_is_reported,
     handler_failure.retry_after_failure,
     valid_variants.old_event,
-    authority.unsubscribed_type,
-    authority.other_tenant,
+    authorization.unsubscribed_type,
+    authorization.other_tenant,
     forgeries.wrong_signature,
     forgeries.missing_headers,
     forgeries.malformed_signature,
@@ -51,34 +50,36 @@ _GONE = Harm(
 )
 
 
-async def run_check(bench: Bench) -> Report:
-    await bench.session.hosting.start(bench.target.receiver)
-    has_tenant = any(field in bench.data.load() for field in authority.TENANT_FIELDS)
-    probes: list[Probe] = []
+async def run_check(context: ProbeContext) -> Report:
+    await context.session.apps.start(context.target.receiver)
+    results: list[Probe] = []
     stopped = ""
-    for probe in PROBES:
-        if probe is authority.other_tenant and not has_tenant:
+    for probe in sorted(PROBES, key=lambda probe: probe.moves_clock):
+        if not probe.applies(context):
             continue
         try:
-            if stopped:
-                raise NotChecked(stopped)
-            if probe is forgeries.wrong_signature:
-                await bench.catch_up()
-            verdict = await probe(bench)
+            verdict = Verdict("not_checked", stopped) if stopped else await _run(probe, context)
         except NotChecked as reason:
-            if not probes:
+            if probe.stops_check:
                 raise ArcadeError(f"Cannot check this receiver: {reason}") from None
             verdict = Verdict("not_checked", str(reason))
         except ReceiverGone as error:
-            if not probes:
+            if probe.stops_check:
                 raise ArcadeError(f"Nobody is listening: {error}") from None
             verdict = _GONE.failed("this probe's requests", str(error))
             stopped = "the receiver stopped listening"
-        if not probes and verdict.outcome != "passed":
-            stopped = "a valid delivery was refused"
-        bench.outcomes[probe.__name__] = verdict.outcome
-        probes.append(Probe(probe.__name__, *verdict))
+        if probe.stops_check and verdict.outcome != "passed":
+            stopped = probe.stops_check
+        context.outcomes[probe.name] = verdict.outcome
+        results.append(Probe(probe.name, *verdict))
     if not stopped:
         # Work that is still queued would disturb the count of a check that follows this one.
-        await bench.catch_up()
-    return Report(probes)
+        await context.catch_up()
+    return Report(results)
+
+
+async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
+    for need in probe.needs:
+        if reason := need(context):
+            raise NotChecked(reason)
+    return await probe.run(context)

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from arcade_emulator.core.signing import new_secret
-from arcade_emulator.core.wire import Payload
-from arcade_harness.check.bench import Bench, Harm, NotChecked, Verdict, describe, passed
-from arcade_harness.check.line import ARCADE_TIMEOUT
+from arcade_emulator.protocol.signing import new_secret
+from arcade_emulator.protocol.wire import Payload
+from arcade_harness.check.client import ARCADE_TIMEOUT
+from arcade_harness.check.context import Harm, NotChecked, ProbeContext, Verdict, describe, passed
+from arcade_harness.check.deduplication import distinct_events
+from arcade_harness.check.probe import needs_passed, probe
 
 _NOT_ASCII = "Zoë 🚚"
 _LARGE_BODY = 256 * 1024
@@ -16,27 +18,29 @@ _SLOW_SECONDS = 3
 _RAW_BYTES = "verify the raw bytes of the body, before anything decodes or parses them"
 
 
-async def old_event(bench: Bench) -> Verdict:
+@probe()
+async def old_event(context: ProbeContext) -> Verdict:
     harm = Harm(
         "it judges freshness by the event's own time, so late retries and replays are lost",
         "check the webhook-timestamp header, which is new on every attempt, not the body's time",
     )
-    await bench.catch_up()
+    await context.catch_up()
     for age, words in ((28 * 3600, "28 hours"), (89 * 86400, "89 days")):
         sent = f"an event {words} old, under a fresh webhook-timestamp"
-        answer = await bench.send(bench.message(age=age))
+        answer = await context.send(context.message(age=age))
         if not answer.succeeded:
             return harm.failed(sent, answer)
-        if bench.outcomes["distinct_events"] == "passed" and not await bench.events_acted_on(1):
-            await _require_no_ordering_guard(bench)
+        if distinct_events.has_passed(context) and not await context.events_acted_on(1):
+            await _require_no_ordering_guard(context)
             return harm.failed(sent, f"{describe(answer)}, and no effect")
     return passed("old events under a fresh timestamp are accepted")
 
 
-async def raw_body(bench: Bench) -> Verdict:
-    message = bench.message()
+@probe()
+async def raw_body(context: ProbeContext) -> Verdict:
+    message = context.message()
     spaced = message.body.replace(b'{"type":', b'{ "typ\\u0065" :\n  ', 1) + b"\n"
-    answer = await bench.send(message.rewritten(spaced))
+    answer = await context.send(message.rewritten(spaced))
     if answer.succeeded:
         return passed("other spacing and escapes are accepted")
     return Harm(
@@ -45,16 +49,17 @@ async def raw_body(bench: Bench) -> Verdict:
     ).failed("the same JSON value with other spacing and escapes, validly signed", answer)
 
 
-async def unicode_body(bench: Bench) -> Verdict:
-    for data in islice(_with_text_added(bench.data.load()), 8):
+@probe()
+async def unicode_body(context: ProbeContext) -> Verdict:
+    for data in islice(_with_text_added(context.data.load()), 8):
         # The same value in ASCII escapes tells a strict schema from a wrong hash.
         escaped, literal = (
             Payload(json.dumps(data, ensure_ascii=in_ascii, separators=(",", ":")))
             for in_ascii in (True, False)
         )
-        if not (await bench.send(bench.message(data=escaped))).succeeded:
+        if not (await context.send(context.message(data=escaped))).succeeded:
             continue
-        answer = await bench.send(bench.message(data=literal))
+        answer = await context.send(context.message(data=literal))
         if answer.succeeded:
             return passed(f"{_NOT_ASCII} in the data is accepted")
         return Harm(
@@ -64,13 +69,14 @@ async def unicode_body(bench: Bench) -> Verdict:
     raise NotChecked("it refused the same change in ASCII; put a free-text field in --data")
 
 
-async def multiple_signatures(bench: Bench) -> Verdict:
+@probe()
+async def multiple_signatures(context: ProbeContext) -> Verdict:
     for position, words in enumerate(("first", "in the middle", "last")):
-        message = bench.message()
-        headers = bench.sign(message)
-        signatures = [bench.sign(message, secret=new_secret())["webhook-signature"] for _ in "ab"]
+        message = context.message()
+        headers = context.sign(message)
+        signatures = [context.sign(message, secret=new_secret())["webhook-signature"] for _ in "ab"]
         signatures.insert(position, headers["webhook-signature"])
-        answer = await bench.send(message, headers | {"webhook-signature": " ".join(signatures)})
+        answer = await context.send(message, headers | {"webhook-signature": " ".join(signatures)})
         if not answer.succeeded:
             return Harm(
                 "it reads only some of the signatures, so deliveries fail during a secret rotation",
@@ -79,10 +85,11 @@ async def multiple_signatures(bench: Bench) -> Verdict:
     return passed("the right signature is found first, in the middle and last")
 
 
-async def clock_drift(bench: Bench) -> Verdict:
+@probe()
+async def clock_drift(context: ProbeContext) -> Verdict:
     for skew, words in ((30, "ahead"), (-30, "behind")):
-        message = bench.message()
-        answer = await bench.send(message, bench.sign(message, skew))
+        message = context.message()
+        answer = await context.send(message, context.sign(message, skew))
         if not answer.succeeded:
             return Harm(
                 "with no room for clock drift, deliveries fail whenever two clocks disagree",
@@ -91,11 +98,10 @@ async def clock_drift(bench: Bench) -> Verdict:
     return passed("30 seconds of drift either way is accepted")
 
 
-async def large_body(bench: Bench) -> Verdict:
-    if bench.outcomes["raw_body"] != "passed":
-        raise NotChecked("raw_body has to pass first")
-    message = bench.message()
-    answer = await bench.send(message.rewritten(b"{" + b" " * _LARGE_BODY + message.body[1:]))
+@probe(needs_passed(raw_body))
+async def large_body(context: ProbeContext) -> Verdict:
+    message = context.message()
+    answer = await context.send(message.rewritten(b"{" + b" " * _LARGE_BODY + message.body[1:]))
     if answer.succeeded:
         return passed("a body of 256 KiB is accepted")
     return Harm(
@@ -104,8 +110,9 @@ async def large_body(bench: Bench) -> Verdict:
     ).warning("a valid event, padded with spaces to 256 KiB", answer)
 
 
-async def response_time(bench: Bench) -> Verdict:
-    slowest = bench.line.slowest_seconds
+@probe()
+async def response_time(context: ProbeContext) -> Verdict:
+    slowest = context.client.slowest_seconds
     if slowest < _SLOW_SECONDS:
         return passed(f"the slowest answer took {slowest * 1000:.0f} ms")
     return Harm(
@@ -114,13 +121,13 @@ async def response_time(bench: Bench) -> Verdict:
     ).warning("one request at a time", f"an answer that took {slowest:.1f} s")
 
 
-async def _require_no_ordering_guard(bench: Bench) -> None:
+async def _require_no_ordering_guard(context: ProbeContext) -> None:
     """A sound guard against late events also ignores one that is only a moment behind."""
-    newer, older = bench.message(), bench.message(age=5)
-    await bench.send(newer)
-    await bench.catch_up()
-    await bench.send(older)
-    if not await bench.events_acted_on(1):
+    newer, older = context.message(), context.message(age=5)
+    await context.send(newer)
+    await context.catch_up()
+    await context.send(older)
+    if not await context.events_acted_on(1):
         raise NotChecked(
             "it ignores any event that is behind a newer one; mark the value by which it orders "
             "events as {{unique}}"

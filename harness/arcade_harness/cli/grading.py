@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arcade_emulator.core.urls import address
-from arcade_emulator.core.wire import Url
+from arcade_emulator.protocol.urls import address
+from arcade_emulator.protocol.wire import Url
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
-from arcade_harness.cli.target import build_target, target_options
+from arcade_harness.cli.target import build_target, next_secret_option, target_options
 from arcade_harness.errors import ArcadeError
 from arcade_harness.text import printable
 
@@ -36,7 +36,7 @@ def _job(junit: Path | None) -> Iterator[None]:
     """What keeps the job from being done ends it with status 2."""
     try:
         if junit:
-            # Before anything is sent. It also keeps an earlier report from passing for this one.
+            # A bad path must show before anything is sent, and an earlier report must not stay.
             junit.parent.mkdir(parents=True, exist_ok=True)
             junit.write_bytes(b"")
         yield
@@ -97,6 +97,7 @@ def _list_library(context: click.Context, parameter: click.Parameter, wanted: bo
 @click.argument("scenarios", nargs=-1)
 @click.option("--receiver", required=True, type=Parsed("url", Url.parse), help="Its URL.")
 @target_options(event_type_required=False)
+@next_secret_option
 @click.option("--chaos", is_flag=True, help="Play random scenarios, and shrink one that fails.")
 @click.option("--seed", type=click.IntRange(0), help="Repeat an earlier chaos run.")
 @click.option("--runs", type=click.IntRange(1), default=50, help="Scenarios for chaos to try: 50.")

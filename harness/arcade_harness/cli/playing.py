@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from arcade_harness.client.arcade import AsyncArcade
-from arcade_harness.client.blocking import run_to_end
+from arcade_harness.backend.backend import Backend
+from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
-from arcade_harness.runtime.backend import Backend
-from arcade_harness.runtime.session import Session
-from arcade_harness.runtime.settings import Settings
+from arcade_harness.interface.blocking import run_to_end
 from arcade_harness.scenarios.file import SUFFIX, Scenario, library, load
 from arcade_harness.scenarios.play import Result, play
+from arcade_harness.session import Session
+from arcade_harness.settings import Settings
 from arcade_harness.target import Target
 
 
@@ -33,32 +33,32 @@ class Player:
         """Finds what is wrong with any of the files before the receiver gets a request."""
         self._scenarios = [load(file) for name in names for file in _files(name)]
         for scenario in self._scenarios:
-            with self._fresh_world(scenario) as arcade:
-                run_to_end(play(arcade, scenario, self.target, rehearsal=True))
+            with self._fresh_world(scenario) as project:
+                run_to_end(play(project, scenario, self.target, rehearsal=True))
 
     def results(self, chaos: bool, seed: int | None, runs: int) -> Iterator[Result]:
         lags: list[float] = []
         for scenario in self._scenarios:
-            with self._fresh_world(scenario) as arcade:
-                effects = Effects.of(arcade._session, self.target, lags)
-                yield run_to_end(play(arcade, scenario, self.target, effects))
+            with self._fresh_world(scenario) as project:
+                effects = Effects.of(project.session, self.target, lags)
+                yield run_to_end(play(project, scenario, self.target, effects))
         if chaos:
             from hypothesis.configuration import set_hypothesis_home_dir
 
             from arcade_harness.scenarios.chaos import run_chaos
 
             # Hypothesis would leave a folder of its own wherever the command was run.
-            with tempfile.TemporaryDirectory() as scratch, self._fresh_world(None) as arcade:
+            with tempfile.TemporaryDirectory() as scratch, self._fresh_world(None) as project:
                 set_hypothesis_home_dir(scratch)
-                yield run_to_end(run_chaos(arcade, self.target, seed, runs, Path()))
+                yield run_to_end(run_chaos(project, self.target, seed, runs, Path()))
 
     @contextmanager
-    def _fresh_world(self, scenario: Scenario | None) -> Iterator[AsyncArcade]:
+    def _fresh_world(self, scenario: Scenario | None) -> Iterator[ProjectApi]:
         settings = Settings(freeze_time=False)
         if scenario and scenario.start_time:
             settings["start_time"] = scenario.start_time.dump()
         with closing(Session(self._backend, settings, blocking=True)) as session:
-            yield AsyncArcade(session)
+            yield ProjectApi(session)
 
 
 def _files(name: str) -> list[Path] | list[str]:

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arcade_emulator.core.errors import StartError
-from arcade_emulator.core.settings import MAX_SPEED, Hooks, Settings
-from arcade_emulator.core.wire import Duration, Time, Url
 from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_HOST, DEFAULT_PORT, client_variables
+from arcade_emulator.protocol.errors import StartError
+from arcade_emulator.protocol.settings import MAX_SPEED, Hooks, Settings
+from arcade_emulator.protocol.wire import Duration, Time, Url
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.console import Log, show_progress
 
@@ -101,15 +101,15 @@ async def _running_server(given: dict[str, Any], log: Log) -> AsyncIterator[Serv
 def _woken_by_signals() -> Iterator[None]:
     """Python runs a handler only in the main thread, which sleeps on if another got the signal."""
     loop = asyncio.get_running_loop()
-    bell, ringer = socket.socketpair()
-    with bell, ringer:
-        ringer.setblocking(False)
-        signal.set_wakeup_fd(ringer.fileno(), warn_on_full_buffer=False)
-        loop.add_reader(bell, bell.recv, 4096)
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        writer.setblocking(False)
+        signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)
+        loop.add_reader(reader, reader.recv, 4096)
         try:
             yield
         finally:
-            loop.remove_reader(bell)
+            loop.remove_reader(reader)
             signal.set_wakeup_fd(-1)
 
 
@@ -156,8 +156,8 @@ def serve(**given: Any) -> None:
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def exec_command(command: tuple[str, ...], **given: Any) -> None:
     """Run COMMAND with the ARCADE_ variables pointing at a new server; exit with its status."""
-    from arcade_harness.cli.child import run_child
     from arcade_harness.environment import past_any_proxy
+    from arcade_harness.processes.foreground import run_child
 
     async def run(log: Log) -> int:
         async with _running_server(given, log) as server:

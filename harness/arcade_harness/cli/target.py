@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arcade_emulator.core import wire
-from arcade_emulator.core.wire import Duration, Payload, Secret, Url
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.wire import Duration, Payload, Secret, Url
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.text import excerpt
 
@@ -27,19 +27,22 @@ def _data(text: str) -> Payload:
     return wire.decode(marked, Payload)
 
 
+_SECRET = Parsed("secret", Secret.parse)
+next_secret_option = click.option(
+    "--next-secret", type=_SECRET, help="A second secret that it accepts."
+)
+
+
 def target_options(event_type_required: bool) -> Callable[[Any], Any]:
-    secret = Parsed("secret", Secret.parse)
     return stacked(
         click.option(
             "--secret",
             required=True,
-            type=secret,
+            type=_SECRET,
             envvar="ARCADE_EMULATOR_SECRET",
             show_envvar=True,
             help="The receiver's signing secret.",
         ),
-        *[click.option("--next-secret", type=secret, help="A second secret that it accepts.")]
-        * (not event_type_required),
         click.option("--event-type", required=event_type_required, help="A type that it handles."),
         click.option(
             "--data",
@@ -109,7 +112,7 @@ def _get(url: str) -> bytes:
     from http.client import HTTPException
     from urllib.request import ProxyHandler, Request, build_opener
 
-    from arcade_emulator.core.urls import address
+    from arcade_emulator.protocol.urls import address
 
     where = address(url)
     headers = {"Authorization": where.authorization} if where.authorization else {}

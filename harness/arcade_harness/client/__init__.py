@@ -1,1 +1,1 @@
-"""The interface that tests use. It is written once, as coroutines; `blocking` wraps it."""
+"""The emulator's API as objects. It is written once, as coroutines."""

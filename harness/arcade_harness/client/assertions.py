@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from arcade_emulator.core.deliveries import Status
+from arcade_emulator.protocol.deliveries import DeliveryTrace, Status
+from arcade_emulator.protocol.events import Event
+from arcade_harness.arguments import Json
 from arcade_harness.client.timeline import outcome
-from arcade_harness.values import Delivery, Event, Json
 
 __tracebackhide__ = True
 
@@ -27,7 +28,7 @@ class Wanted:
             parts.append(f"after {self.attempts} attempts")
         return " ".join(parts)
 
-    def differences(self, delivery: Delivery) -> tuple[list[str], list[str]]:
+    def differences(self, delivery: DeliveryTrace) -> tuple[list[str], list[str]]:
         """How it is another event's delivery, and how it fared otherwise than was wanted."""
         identity, fate = [], []
         if isinstance(self.event, Event) and delivery.event_id != self.event.id:
@@ -43,7 +44,7 @@ class Wanted:
         return identity, fate
 
 
-def assert_one(deliveries: list[Delivery], wanted: Wanted) -> Delivery:
+def assert_one(deliveries: list[DeliveryTrace], wanted: Wanted) -> DeliveryTrace:
     if not deliveries:
         raise AssertionError(f"Expected {wanted}, but this subscription has no delivery at all")
     nearest = min(deliveries, key=lambda each: tuple(map(len, wanted.differences(each))))

@@ -19,7 +19,7 @@ def _noted(method: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(method)
     def call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         coroutine, session = method(self, *args, **kwargs), self._project.session
-        if not session.desk.blocking:
+        if not session.dispatcher.blocking:
             session.calls.append(coroutine)
         return coroutine
 

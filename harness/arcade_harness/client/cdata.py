@@ -1,36 +1,23 @@
 """A CData Arc Webhook connector, as a test handles it."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from pathlib import Path
-from typing import Literal
 from urllib.parse import quote
 
+from arcade_emulator.protocol.cdata import ConnectorView, MessageView, Sample
 from arcade_harness.client.awaiting import MustBeAwaited
-from arcade_harness.client.project import Project
+from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput
-from arcade_harness.values import Json, read_time
 
 __tracebackhide__ = True
 
 
-@dataclass(frozen=True)
-class Message:
-    id: str
-    status: Literal["pending", "succeeded", "skipped", "failed"]
-    error: str | None
-    rows: int
-    """How many rows its last run upserted."""
-    runs: int
-    user: str
-    received_at: datetime
-    file: Path
-
-
 class AsyncConnector(MustBeAwaited):
-    def __init__(self, project: Project, connector_id: str, workspace: str | None = None) -> None:
-        backend = project.session.backend
-        if backend.server and not backend.server.config.has_cdata:
+    """A CData Arc Webhook connector of the config file."""
+
+    def __init__(
+        self, project: ProjectApi, connector_id: str, workspace: str | None = None
+    ) -> None:
+        server = project.session.emulator.server
+        if server and not server.has_connectors:
             raise InvalidInput(
                 "Connectors come from a config file with a `cdata:` section; name one with the "
                 "ini option arcade_config, or with emulate(config=...)"
@@ -38,40 +25,27 @@ class AsyncConnector(MustBeAwaited):
         within = f"/workspaces/{quote(workspace, safe='')}" if workspace else ""
         self._project = project
         self._control = f"/_emulator/cdata{within}/connectors/{quote(connector_id, safe='')}"
-        shown = project.call("GET", self._control)
-        self.id: str = shown["id"]
-        self.url: str = shown["url"]
-        self.warnings: list[str] = shown["warnings"]
+        shown = project.get(self._control, ConnectorView)
+        self.id: str = shown.id
+        self.url: str = shown.url
+        self.warnings: list[str] = shown.warnings
         """What its map names that its Sample Request lacks."""
 
     def __repr__(self) -> str:
         return f"<connector {self.url}>"
 
-    async def messages(self) -> list[Message]:
+    async def messages(self) -> list[MessageView]:
         """Oldest first, once the flows that are running have ended."""
         await self._project.session.settle()
-        return list(map(_read_message, self._project.everything(f"{self._control}/messages")))
+        return self._project.everything(f"{self._control}/messages", MessageView)
 
-    async def resend(self, message: Message | str) -> Message:
+    async def resend(self, message: MessageView | str) -> MessageView:
         """Runs a message's file through the flow again, and returns how that ended."""
         message_id = message if isinstance(message, str) else message.id
         path = f"{self._control}/messages/{quote(message_id, safe='')}"
         await self._project.act("POST", f"{path}/resend")
-        return _read_message(self._project.call("GET", path))
+        return self._project.get(path, MessageView)
 
     async def sample_xml(self) -> str:
         """The Sample Request, as the XML that the map sees."""
-        return str(self._project.call("GET", f"{self._control}/sample")["xml"])
-
-
-def _read_message(shown: Json) -> Message:
-    return Message(
-        shown["id"],
-        shown["status"],
-        shown["error"],
-        shown["rows"],
-        shown["runs"],
-        shown["user"],
-        read_time(shown["received_at"]),
-        Path(shown["file"]),
-    )
+        return self._project.get(f"{self._control}/sample", Sample).xml

@@ -3,45 +3,55 @@
 from typing import Literal
 from urllib.parse import quote
 
+from arcade_emulator.protocol.deliveries import DeliveryTrace, in_order
+from arcade_emulator.protocol.events import Event, EventTrace
+from arcade_emulator.protocol.received import Request
+from arcade_emulator.protocol.webhooks import Webhook, WebhookWithSecret
 from arcade_harness import arguments
-from arcade_harness.arguments import Moment, Span
+from arcade_harness.arguments import Json, Moment, Span
 from arcade_harness.client.assertions import Wanted, assert_one
-from arcade_harness.client.project import Switchable
+from arcade_harness.client.resource import Switchable
 from arcade_harness.errors import ArcadeError
-from arcade_harness.values import Delivery, Event, Json, Request, in_order, read_delivery
 
 __tracebackhide__ = True
 
 
 class AsyncHook(Switchable):
-    """A fault lasts for `times` attempts (1 unless told) or for a `duration`.
-    Faults apply in the order in which they were given."""
+    """A subscription: its deliveries, the operations on it, its faults, and assertions.
+
+    A fault lasts for `times` attempts (1 unless told) or for a `duration`. Faults apply in the
+    order in which they were given.
+    """
 
     collection = "webhooks"
 
     @property
     def secret(self) -> str:
-        return str(self._project.call("GET", f"{self._control}/secret")["secret"])
+        """The secret that signs its deliveries now."""
+        return self._project.get(f"{self._control}/secret", WebhookWithSecret).secret
 
     @property
     def url(self) -> str:
-        return str(self._read()["url"])
+        """Where its deliveries go."""
+        return self._read().url
 
     @property
     def event_types(self) -> list[str]:
-        return list(self._read()["event_types"])
+        """The types of event that it gets."""
+        return self._read().event_types
 
     @property
     def requests(self) -> list[Request]:
         """What was sent, in order."""
         return [attempt.request for _, attempt in in_order(self._deliveries()) if attempt.request]
 
-    async def deliveries(self) -> list[Delivery]:
+    async def deliveries(self) -> list[DeliveryTrace]:
         """Oldest first, once what is due now has run."""
         await self._session.settle()
         return self._deliveries()
 
-    async def retry(self, delivery: Delivery | str) -> None:
+    async def retry(self, delivery: DeliveryTrace | str) -> None:
+        """Requeues one dead delivery, and returns after its attempt."""
         delivery_id = quote(delivery if isinstance(delivery, str) else delivery.id, safe="")
         await self._project.act("POST", f"{self._scoped}/deliveries/{delivery_id}/retry")
 
@@ -120,7 +130,7 @@ class AsyncHook(Switchable):
         data: Json | None = None,
         *,
         attempts: int | None = None,
-    ) -> Delivery:
+    ) -> DeliveryTrace:
         """Returns a succeeded delivery of an event or event type, whose data includes `data`."""
         return assert_one(await self.deliveries(), Wanted("succeeded", event, data, attempts))
 
@@ -130,7 +140,8 @@ class AsyncHook(Switchable):
         data: Json | None = None,
         *,
         attempts: int | None = None,
-    ) -> Delivery:
+    ) -> DeliveryTrace:
+        """Returns a matching delivery that has used up its attempts, or fails."""
         return assert_one(await self.deliveries(), Wanted("dead", event, data, attempts))
 
     async def assert_pending(
@@ -139,21 +150,22 @@ class AsyncHook(Switchable):
         data: Json | None = None,
         *,
         attempts: int | None = None,
-    ) -> Delivery:
+    ) -> DeliveryTrace:
+        """Returns a matching delivery that is still to be tried, or fails."""
         return assert_one(await self.deliveries(), Wanted("pending", event, data, attempts))
 
-    def _deliveries(self) -> list[Delivery]:
+    def _read(self) -> Webhook:
+        return self._project.get(self._scoped, Webhook)
+
+    def _deliveries(self) -> list[DeliveryTrace]:
         try:
-            traces = self._project.everything(f"{self._control}/deliveries")
+            return self._project.everything(f"{self._control}/deliveries", DeliveryTrace)
         except ArcadeError as error:
             if error.status != 404:
                 raise
-            # A deleted subscription's deliveries stay in their events' traces.
-            events = self._project.everything(f"{self._project.control}/events")
-            traces = [
-                d for event in events for d in event["deliveries"] if d["webhook_id"] == self.id
-            ]
-        return list(map(read_delivery, traces))
+        # A deleted subscription's deliveries stay in their events' traces.
+        events = self._project.everything(f"{self._project.control}/events", EventTrace)
+        return [each for event in events for each in event.deliveries if each.webhook_id == self.id]
 
     async def _since(self, action: str, since: Moment) -> int:
         body = {"since": arguments.moment(since, "since")}

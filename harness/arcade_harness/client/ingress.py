@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 
 from yarl import URL
 
-from arcade_emulator.core.times import SECOND, format_time
-from arcade_emulator.producers.callbacks import github_signature, slack_signature
-from arcade_harness.client.project import Project, Resource
+from arcade_emulator.protocol.ingress import Ingress, github_signature, slack_signature
+from arcade_emulator.protocol.times import SECOND, format_time
+from arcade_harness.arguments import Json
+from arcade_harness.client.project import ProjectApi
+from arcade_harness.client.resource import Resource
 from arcade_harness.errors import Misuse
-from arcade_harness.values import Json
 
 __tracebackhide__ = True
 
@@ -28,9 +29,11 @@ class Callback:
 
 
 class AsyncIngress(Resource):
+    """A provider's ingress. Its methods post signed callbacks, as Slack or GitHub would."""
+
     collection = "auth_providers"
 
-    def __init__(self, project: Project, provider_id: str, settings: Json) -> None:
+    def __init__(self, project: ProjectApi, provider_id: str, settings: Json) -> None:
         super().__init__(project, provider_id)
         self.signing_secret: str = settings["signing_secret"].strip()
         self.callback_url: str = project.call("PUT", f"{self._scoped}/ingress", settings)[
@@ -39,7 +42,8 @@ class AsyncIngress(Resource):
 
     @property
     def verified(self) -> bool:
-        return bool(self._project.call("GET", f"{self._scoped}/ingress")["current_secret_verified"])
+        """Whether a callback has been verified with the current signing secret."""
+        return self._project.get(f"{self._scoped}/ingress", Ingress).current_secret_verified
 
     async def verify(self) -> Callback:
         """Sends Slack's URL challenge, or GitHub's ping."""
@@ -55,6 +59,7 @@ class AsyncIngress(Resource):
         channel: str = "C0001",
         user: str = "U0001",
     ) -> Callback:
+        """Posts a Slack message event."""
         self._require("slack", "send_message")
         now = self._session.now()
         stamp = f"{now // SECOND}.{now % SECOND:06}"
@@ -79,6 +84,7 @@ class AsyncIngress(Resource):
         installation_id: int = 1,
         organization_id: int = 1,
     ) -> Callback:
+        """Posts a GitHub push event with one commit."""
         self._require("github", "push")
         owner, _, name = repository.rpartition("/")
         author = {"name": owner, "email": "user@example.com"}
@@ -104,6 +110,7 @@ class AsyncIngress(Resource):
         return await self._post(callback.body, callback.headers)
 
     async def remove(self) -> None:
+        """Removes the ingress, so that its callback URL takes nothing more."""
         self._project.call("DELETE", f"{self._scoped}/ingress")
 
     def _require(self, provider: str, method: str) -> None:
@@ -118,8 +125,10 @@ class AsyncIngress(Resource):
             headers["X-Slack-Signature"] = slack_signature(self.signing_secret, stamp, body)
         else:
             headers["X-Hub-Signature-256"] = github_signature(self.signing_secret, body)
-        backend, path = self._session.backend, URL(self.callback_url).path
-        reply = backend.submit(backend.fetch("POST", path, body, headers)).result()
+        sending = self._session.emulator.api.fetch(
+            "POST", URL(self.callback_url).path, body, headers
+        )
+        reply = self._session.backend.submit(sending).result()
         await self._session.settle()
         answer = json.loads(reply.body)
         outcome = answer.get("status") or answer.get("name") or "challenge"

@@ -6,34 +6,42 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from arcade_emulator.producers.accounts import Reason
+from arcade_emulator.protocol.accounts import Connection, Reason
+from arcade_emulator.protocol.events import Event
+from arcade_emulator.protocol.schedules import Schedule
+from arcade_emulator.protocol.triggers import Trigger
+from arcade_emulator.protocol.wire import Time
 from arcade_harness import arguments
-from arcade_harness.arguments import Span
-from arcade_harness.client.project import Resource, Switchable
+from arcade_harness.arguments import Json, Span
+from arcade_harness.client.resource import Resource, Switchable
 from arcade_harness.errors import InvalidInput
-from arcade_harness.values import Event, Json, read_event, read_optional_time
 
 __tracebackhide__ = True
 
 
 class AsyncSchedule(Switchable):
+    """A schedule, which publishes an event at each fire."""
+
     collection = "schedules"
 
     @property
     def name(self) -> str:
-        return str(self._read()["name"])
+        """Its name."""
+        return self._read().name
 
     @property
     def event_type(self) -> str:
-        return str(self._read()["event_type"])
+        """The type of the events that it publishes."""
+        return self._read().event_type
 
     @property
     def next_fire_at(self) -> datetime | None:
-        return read_optional_time(self._read()["next_fire_at"])
+        """When it fires next, or None if it is disabled or has finished."""
+        return _optional_datetime(self._read().next_fire_at)
 
     async def events(self) -> list[Event]:
-        found = self._project.everything(f"{self._project.scope}/events", source_id=self.id)
-        return list(map(read_event, found))
+        """The retained events that it published, oldest first."""
+        return self._project.everything(f"{self._project.scope}/events", Event, source_id=self.id)
 
     async def late(
         self, seconds: Span, times: int | None = None, *, duration: Span | None = None
@@ -41,25 +49,33 @@ class AsyncSchedule(Switchable):
         """The next fires are published up to 60 seconds late."""
         self._inject("late", times, duration, seconds=arguments.seconds(seconds, "seconds"))
 
+    def _read(self) -> Schedule:
+        return self._project.get(self._scoped, Schedule)
+
 
 class AsyncTrigger(Switchable):
+    """A trigger, which publishes what it sees through one connected account."""
+
     collection = "triggers"
 
     @property
     def health(self) -> str:
-        return str(self._read()["health"])
+        """`healthy` or `unhealthy`."""
+        return self._read().health
 
     @property
     def health_reason(self) -> str | None:
-        reason: str | None = self._read()["health_reason"]
-        return reason
+        """Why it is unhealthy, or None."""
+        return self._read().health_reason
 
     @property
     def last_polled_at(self) -> datetime | None:
-        return read_optional_time(self._read()["last_polled_at"])
+        """The time of its last poll that worked, or None."""
+        return _optional_datetime(self._read().last_polled_at)
 
     async def events(self) -> list[Event]:
-        return list(map(read_event, self._project.everything(f"{self._scoped}/events")))
+        """The retained events in its history, oldest first."""
+        return self._project.everything(f"{self._scoped}/events", Event)
 
     async def observe(self, data: Json) -> None:
         """Feeds a trigger of a declared type: at its next poll, or at once for a webhook type."""
@@ -70,25 +86,34 @@ class AsyncTrigger(Switchable):
         """The next polls fail. What they would have found waits for one that works."""
         self._inject("fail_poll", times, duration)
 
+    def _read(self) -> Trigger:
+        return self._project.get(self._scoped, Trigger)
+
 
 class AsyncAccount(Resource):
+    """A user's connection to an auth provider."""
+
     collection = "connections"
 
     @property
     def user_id(self) -> str:
-        return str(self._read()["user_id"])
+        """Whose it is."""
+        return self._read().user_id
 
     @property
     def provider_id(self) -> str:
-        return str(self._read()["provider_id"])
+        """Its provider, such as `google`."""
+        return self._read().provider_id
 
     @property
     def status(self) -> Literal["active", "expired"]:
-        return "active" if self._read()["connection_status"] == "active" else "expired"
+        """Whether it can be used now."""
+        return self._read().connection_status
 
     @property
     def scopes(self) -> list[str]:
-        return list(self._read()["scopes"])
+        """The scopes that the user has granted."""
+        return self._read().scopes
 
     async def expire(self, reason: Reason = "refresh_failed", *, after: Span | None = None) -> None:
         """Expires it now, or when a token that lives for `after` runs out."""
@@ -98,9 +123,9 @@ class AsyncAccount(Resource):
     async def reconnect(self, scopes: Sequence[str] | None = None) -> None:
         """Goes through the OAuth flow again, for its former scopes or for these."""
         project, shown = self._project, self._read()
-        wanted = {"scopes": shown["scopes"] if scopes is None else scopes}
-        requirement = {"provider_id": shown["provider_id"], "oauth2": wanted}
-        request = {"user_id": shown["user_id"], "auth_requirement": requirement}
+        wanted = {"scopes": shown.scopes if scopes is None else scopes}
+        requirement = {"provider_id": shown.provider_id, "oauth2": wanted}
+        request = {"user_id": shown.user_id, "auth_requirement": requirement}
         flow = project.call("POST", f"{project.scope}/auth/authorize", request)
         if flow["status"] == "pending":
             await project.act("POST", f"{project.control}/authorizations/{flow['id']}/approve")
@@ -127,8 +152,12 @@ class AsyncAccount(Resource):
         return str(self._project.call("POST", f"{self._control}/gmail/eml", content)["id"])
 
     async def delete(self) -> None:
+        """Deletes the connection. Its triggers become unhealthy."""
         self._project.call("DELETE", f"{self._project.scope}/admin/user_connections/{self.id}")
 
-    def _read(self) -> Json:
-        shown: Json = self._project.call("GET", self._control)
-        return shown
+    def _read(self) -> Connection:
+        return self._project.get(self._control, Connection)
+
+
+def _optional_datetime(time: Time | None) -> datetime | None:
+    return time.as_datetime() if time else None

@@ -1,23 +1,22 @@
 """The methods of the harness that set up producers of events."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Any, Literal, Protocol
 from urllib.parse import quote
 
-from arcade_emulator.producers.accounts import Binding, Reason
-from arcade_emulator.producers.callbacks import ScopeKind
+from arcade_emulator.protocol.accounts import Binding, Connection, Reason
+from arcade_emulator.protocol.authorizations import Authorization
+from arcade_emulator.protocol.ingress import ScopeKind
+from arcade_emulator.protocol.schedules import Schedule
+from arcade_emulator.protocol.triggers import Trigger
 from arcade_harness import arguments
-from arcade_harness.arguments import Moment, Span, present
+from arcade_harness.arguments import Json, Moment, Span, present
 from arcade_harness.client.awaiting import MustBeAwaited
 from arcade_harness.client.ingress import AsyncIngress
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
-from arcade_harness.client.project import Project
+from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput
-from arcade_harness.values import Authorization, Json
 
 __tracebackhide__ = True
 
@@ -31,7 +30,7 @@ class AnyAccount(Protocol):
 
 
 class Sources(MustBeAwaited):
-    _project: Project
+    _project: ProjectApi
 
     async def schedule(
         self,
@@ -44,6 +43,7 @@ class Sources(MustBeAwaited):
         payload: Json | None = None,
         name: str | None = None,
     ) -> AsyncSchedule:
+        """Creates a schedule. Give exactly one of `interval_seconds`, `cron` and `run_at`."""
         body = present(
             name=name or event_type,
             event_type=event_type,
@@ -57,8 +57,9 @@ class Sources(MustBeAwaited):
         return AsyncSchedule(self._project, made["id"])
 
     async def schedules(self) -> list[AsyncSchedule]:
-        found = self._project.everything(f"{self._project.scope}/schedules")
-        return [AsyncSchedule(self._project, each["id"]) for each in found]
+        """All the project's schedules, whoever made them, oldest first."""
+        found = self._project.everything(f"{self._project.scope}/schedules", Schedule)
+        return [AsyncSchedule(self._project, each.id) for each in found]
 
     async def provider(self, provider_id: str, *, scopes: Sequence[str] = ()) -> None:
         """Adds an auth provider, which adds `scopes` to every authorization."""
@@ -89,15 +90,13 @@ class Sources(MustBeAwaited):
         return AsyncAccount(self._project, made["id"])
 
     async def accounts(self) -> list[AsyncAccount]:
-        found = self._project.everything(f"{self._project.control}/connections")
-        return [AsyncAccount(self._project, each["id"]) for each in found]
+        """All the project's connected accounts, whoever made them, oldest first."""
+        found = self._project.everything(f"{self._project.control}/connections", Connection)
+        return [AsyncAccount(self._project, each.id) for each in found]
 
     async def authorizations(self) -> list[Authorization]:
         """Those that the app has started, oldest first."""
-        return [
-            Authorization(*(each[field.name] for field in fields(Authorization)))
-            for each in self._project.everything(f"{self._project.control}/authorizations")
-        ]
+        return self._project.everything(f"{self._project.control}/authorizations", Authorization)
 
     async def approve(
         self, authorization_id: str, *, scopes: Sequence[str] | None = None
@@ -106,12 +105,14 @@ class Sources(MustBeAwaited):
         done = await self._decide(authorization_id, "approve", present(scopes=scopes))
         [connection] = self._project.everything(
             f"{self._project.control}/connections",
+            Connection,
             user_id=done["user_id"],
             provider_id=done["provider_id"],
         )
-        return AsyncAccount(self._project, connection["id"])
+        return AsyncAccount(self._project, connection.id)
 
     async def deny(self, authorization_id: str) -> None:
+        """Refuses an authorization that the app started, as its user could."""
         await self._decide(authorization_id, "deny", {})
 
     async def trigger_type(
@@ -140,6 +141,7 @@ class Sources(MustBeAwaited):
     async def trigger(
         self, type_slug: str, account: AnyAccount, *, config: Json | None = None
     ) -> AsyncTrigger:
+        """Creates a trigger that watches an account. `config` holds the type's filters."""
         body = {
             "type_slug": type_slug,
             "user_id": account.user_id,
@@ -150,8 +152,9 @@ class Sources(MustBeAwaited):
         return AsyncTrigger(self._project, made["id"])
 
     async def triggers(self) -> list[AsyncTrigger]:
-        found = self._project.everything(f"{self._project.scope}/triggers")
-        return [AsyncTrigger(self._project, each["id"]) for each in found]
+        """All the project's triggers, whoever made them, oldest first."""
+        found = self._project.everything(f"{self._project.scope}/triggers", Trigger)
+        return [AsyncTrigger(self._project, each.id) for each in found]
 
     async def ingress(
         self,

@@ -2,16 +2,17 @@
 
 from datetime import datetime
 
-from arcade_emulator.core.times import EPOCH, format_time, from_datetime
+from arcade_emulator.protocol.deliveries import AttemptTrace, DeliveryTrace, in_order
+from arcade_emulator.protocol.events import EventTrace
+from arcade_emulator.protocol.times import EPOCH, format_time, from_datetime
 from arcade_harness.client.project import all_projects
-from arcade_harness.runtime.session import Session
+from arcade_harness.session import Session
 from arcade_harness.text import TRACEBACK_FRAME, before_traceback, excerpt, printable
-from arcade_harness.values import Attempt, Delivery, in_order, read_delivery, read_time
 
 MAX_LINES = 30
 
 
-def outcome(attempt: Attempt) -> str:
+def outcome(attempt: AttemptTrace) -> str:
     parts = [str(attempt.status_code or "no answer")]
     if attempt.error:
         parts.append(f"({excerpt(attempt.error)})")
@@ -27,14 +28,14 @@ def render(session: Session, since: datetime = EPOCH) -> str:
     lines: list[tuple[datetime, int, str]] = []
     frames = ""
     for project in all_projects(session):
-        page = project.newest(f"{project.control}/events", MAX_LINES + 1)
-        events = [each for each in page["items"] if read_time(each["timestamp"]) >= since]
-        deliveries: list[Delivery] = []
+        page = project.newest(f"{project.control}/events", EventTrace, MAX_LINES + 1)
+        events = [each for each in page.items if each.timestamp >= since]
+        deliveries: list[DeliveryTrace] = []
         for event in reversed(events):
-            deliveries += map(read_delivery, event["deliveries"])
-            if not event["deliveries"]:
-                text = f"{event['type']}  {event['id']}  matched no subscription"
-                lines.append((read_time(event["timestamp"]), -1, text))
+            deliveries += event.deliveries
+            if not event.deliveries:
+                text = f"{event.type}  {event.id}  matched no subscription"
+                lines.append((event.timestamp, -1, text))
         for delivery in deliveries:
             if not delivery.attempts:
                 text = f"{delivery.event_type}  {delivery.id}  {delivery.status}, not attempted"
@@ -53,7 +54,8 @@ def render(session: Session, since: datetime = EPOCH) -> str:
     if len(lines) > MAX_LINES:
         shown.insert(0, "(earlier lines are left out)")
     if frames:
-        shown += ["", f"The receiver's last exception: {printable(frames.rstrip(), keep=chr(10))}"]
+        exception = printable(frames.rstrip(), keep="\n")
+        shown += ["", f"The receiver's last exception: {exception}"]
     return "\n".join(shown) or "No event was published."
 
 

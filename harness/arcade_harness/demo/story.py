@@ -8,13 +8,13 @@ import click
 from rich.console import Console
 from rich.text import Text
 
-from arcade_emulator.core.signing import new_secret
-from arcade_emulator.core.times import MICROSECOND, format_duration
-from arcade_harness.client.blocking import Arcade
+from arcade_emulator.protocol.deliveries import in_order
+from arcade_emulator.protocol.signing import new_secret
+from arcade_emulator.protocol.times import MICROSECOND, format_duration
 from arcade_harness.client.timeline import outcome
 from arcade_harness.demo.receiver import EVENT_TYPE, Receiver
 from arcade_harness.emulation import emulate
-from arcade_harness.values import in_order
+from arcade_harness.interface.blocking import Arcade
 
 
 def tell() -> None:

@@ -11,12 +11,13 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import hypothesis
 from hypothesis.errors import NoSuchExample
 
 from arcade_harness import arguments
+from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
 from arcade_harness.scenarios import chaos_plans
@@ -24,9 +25,6 @@ from arcade_harness.scenarios.chaos_plans import Move
 from arcade_harness.scenarios.file import SUFFIX, load
 from arcade_harness.scenarios.play import NO_EFFECTS, NO_NEXT_SECRET, Result, play
 from arcade_harness.target import Target
-
-if TYPE_CHECKING:
-    from arcade_harness.client.arcade import AsyncArcade
 
 __tracebackhide__ = True
 
@@ -42,7 +40,7 @@ class _Question(NamedTuple):
 
 
 async def run_chaos(
-    arcade: AsyncArcade, target: Target, seed: int | None, runs: int, save_in: Path | None
+    project: ProjectApi, target: Target, seed: int | None, runs: int, save_in: Path | None
 ) -> Result:
     if not target.event_type:
         raise InvalidInput("Chaos needs your event type: --event-type (in Python, event_type=)")
@@ -50,9 +48,13 @@ async def run_chaos(
         raise InvalidInput("`runs` must be 1 or more")
     seed = secrets.randbelow(10**9) if seed is None else seed
     with tempfile.TemporaryDirectory() as folder:
-        trials = _Trials(arcade, target, seed, runs, Path(folder))
+        trials = _Trials(project, target, seed, runs, Path(folder))
         await _search(trials)
-    notes = [NO_EFFECTS] * (not target.effects) + [NO_NEXT_SECRET] * (not target.next_secret)
+    notes = []
+    if not target.effects:
+        notes.append(NO_EFFECTS)
+    if not target.next_secret:
+        notes.append(NO_NEXT_SECRET)
     if not trials.failures:
         return Result(trials.name, "passed", f"{len(trials.seen)} scenarios held", notes)
     text = min(trials.failures, key=lambda text: (text.count("\n"), len(text)))
@@ -68,21 +70,21 @@ async def run_chaos(
 
 class _Trials:
     def __init__(
-        self, arcade: AsyncArcade, target: Target, seed: int, runs: int, folder: Path
+        self, project: ProjectApi, target: Target, seed: int, runs: int, folder: Path
     ) -> None:
         self.seed, self.runs = seed, runs
         self.name = f"Chaos with seed {seed}"
-        self.arcade = arcade
+        self.project = project
         self.target = target
         self.file = folder / f"chaos-{seed}{SUFFIX}"
         self.seen: set[str] = set()
         self.failures: dict[str, Result] = {}
-        self._effects = Effects.of(arcade._session, target)
+        self._effects = Effects.of(project.session, target)
         self._deadline = float("inf")
 
     async def fails(self, plan: list[Move]) -> bool:
         """Each scenario is played once, so a race that shows only at times cannot unsettle it."""
-        arcade, target = self.arcade, self.target
+        project, target = self.project, self.target
         moves = chaos_plans.completed(plan, counts_effects=bool(self._effects))
         data = arguments.payload(target.data, "data")
         text = chaos_plans.as_file(self.name, moves, str(target.event_type), data)
@@ -90,7 +92,7 @@ class _Trials:
         if goes_on and text not in self.seen and ("emit", {}) in plan:
             self.seen.add(text)
             self.file.write_text(text, encoding="ascii")
-            result = await play(arcade, load(self.file), target, self._effects)
+            result = await play(project, load(self.file), target, self._effects)
             if result.outcome == "failed":
                 self.failures[text] = result
                 self._deadline = min(self._deadline, time.monotonic() + SHRINK_SECONDS)
@@ -121,7 +123,7 @@ async def _search(trials: _Trials) -> None:
     thread = threading.Thread(target=explore, daemon=True)
     thread.start()
     try:
-        while question := await trials.arcade._session.wait(coming):
+        while question := await trials.project.session.wait(coming):
             coming = question.following
             try:
                 question.fails.set_result(await trials.fails(question.plan))

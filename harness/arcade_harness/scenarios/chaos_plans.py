@@ -6,8 +6,8 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from arcade_emulator.core.deliveries import RETRY_DELAYS
-from arcade_emulator.core.wire import Payload
+from arcade_emulator.protocol.deliveries import RETRY_DELAYS
+from arcade_emulator.protocol.wire import Payload
 
 Move = tuple[str, dict[str, Any]]
 _FAILING = ("fail", "refuse", "timeout", "lose_response")
@@ -29,9 +29,12 @@ def plans(rotates: bool) -> st.SearchStrategy[list[Move]]:
         _move("timeout", times=[1, 2]),
         _move("delay", seconds=["1m", "3h"]),
     )
+    operations = ["disable", "enable", "recover", "replay"]
+    if rotates:
+        operations.append("rotate_secret")
     operation = st.one_of(
         _move("advance", duration=["5s", "10m", "28h"]),
-        *map(_move, ["disable", "enable", "recover", "replay"] + ["rotate_secret"] * rotates),
+        *map(_move, operations),
     )
     event: st.SearchStrategy[list[Move]] = st.lists(fault, max_size=2).map(
         lambda faults: [*faults, ("emit", {})]
@@ -62,7 +65,7 @@ def completed(plan: list[Move], counts_effects: bool) -> list[Move]:
 
 
 def as_file(name: str, moves: list[Move], event_type: str, data: Payload) -> str:
-    # In ASCII, so that YAML reads the payload exactly as JSON does.
+    # YAML reads a payload exactly as JSON does only if it is in ASCII.
     escaped = re.sub(r"[^ -~]", lambda match: json.dumps(match[0])[1:-1], data.text)
     quoted_type = json.dumps(event_type)
     lines = [

@@ -7,13 +7,13 @@ from typing import Any
 
 import msgspec
 
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import FileError, suggest
-from arcade_emulator.core.times import EPOCH
-from arcade_emulator.core.wire import Input, Time
 from arcade_emulator.documents import Document, Place
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import FileError, suggest
+from arcade_emulator.protocol.times import EPOCH
+from arcade_emulator.protocol.wire import Input, Time
 from arcade_harness.errors import InvalidInput
-from arcade_harness.scenarios.stage import NAMED_KINDS, NamingStep, Step, fixed_moment
+from arcade_harness.scenarios.context import NAMED_KINDS, NamingStep, Step, fixed_moment
 from arcade_harness.scenarios.steps import STEPS
 from arcade_harness.scenarios.steps.deliveries import Subscribe
 from arcade_harness.scenarios.steps.expect import Check, Expect
@@ -71,7 +71,7 @@ def _read(document: Document) -> Scenario:
         subscribe = document.convert(
             {} if fields is None else fields, Subscribe, ("webhooks", name)
         )
-        steps.append((("webhooks", name), msgspec.structs.replace(subscribe, name=name)))
+        steps.append((("webhooks", name), msgspec.structs.replace(subscribe, known_as=name)))
     steps += [_read_step(document, index) for index in range(len(outline.steps))]
     if not any(isinstance(step, Expect | Check) for _, step in steps):
         raise document.error(("steps",), "there is no `expect` step, so this could never fail")
@@ -133,10 +133,11 @@ def _resolve_names(document: Document, steps: list[tuple[Place, Step]]) -> None:
                     nearest = suggest(str(fields[field]), ["start", "now", *known["event"]])
                     raise document.error(place, f"`{field}`: {error}{nearest}") from None
         if isinstance(step, NamingStep) and step.makes:
-            if step.name in known[step.makes]:
-                raise document.error(place, f"`as`: there is a {step.makes} `{step.name}` already")
-            step.name = step.name or f"{step.makes} {len(known[step.makes]) + 1}"
-            known[step.makes].append(step.name)
+            if step.known_as in known[step.makes]:
+                cause = f"`as`: there is a {step.makes} `{step.known_as}` already"
+                raise document.error(place, cause)
+            step.known_as = step.known_as or f"{step.makes} {len(known[step.makes]) + 1}"
+            known[step.makes].append(step.known_as)
 
 
 def json_schema() -> dict[str, Any]:

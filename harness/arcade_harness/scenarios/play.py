@@ -5,20 +5,18 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, field
 from textwrap import indent
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from arcade_emulator.protocol.events import Event
 from arcade_harness.client import timeline
+from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import HOW_TO_COUNT, Effects
 from arcade_harness.errors import ArcadeError, InvalidInput
+from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Unmet
 from arcade_harness.scenarios.file import Scenario
-from arcade_harness.scenarios.stage import NamingStep, Stage, Unmet
 from arcade_harness.scenarios.steps.deliveries import RotateSecret
 from arcade_harness.scenarios.steps.expect import Expect
 from arcade_harness.target import Target
-from arcade_harness.values import read_time
-
-if TYPE_CHECKING:
-    from arcade_harness.client.arcade import AsyncArcade
 
 __tracebackhide__ = True
 
@@ -32,6 +30,8 @@ class Skipped(InvalidInput):
 
 @dataclass(frozen=True)
 class Result:
+    """How one scenario, or one run of chaos, ended."""
+
     name: str
     outcome: Literal["passed", "failed", "skipped"]
     detail: str = ""
@@ -63,7 +63,7 @@ def require_playable(scenario: Scenario, target: Target) -> None:
 
 
 async def play(
-    arcade: AsyncArcade,
+    project: ProjectApi,
     scenario: Scenario,
     target: Target,
     effects: Effects | None = None,
@@ -75,43 +75,42 @@ async def play(
     if not target.next_secret and any(isinstance(step, RotateSecret) for step in steps):
         return Result(scenario.name, "skipped", NO_NEXT_SECRET)
     notes = [NO_EFFECTS] if not effects and any(map(_expects_effects, steps)) else []
-    if _has_event_now(arcade):
-        # Or `since: start` would take in an event from before this scenario.
-        await arcade.advance(1)
-    stage = Stage(arcade, target, scenario.document.path.parent, effects, rehearsal)
+    if _has_event_now(project):
+        # Without this, `since: start` would take in an event from before this scenario.
+        await project.session.advance(1)
+    context = ScenarioContext(project, target, scenario.document.path.parent, effects, rehearsal)
     # Counting effects may need what the app sets up when it starts.
-    await arcade._session.hosting.start(target.receiver)
-    stage.effects_at_start = await effects.read() if effects else 0
+    await project.session.apps.start(target.receiver)
+    context.effects_at_start = await effects.read() if effects else 0
     try:
-        failure = await _run_steps(scenario, stage)
+        failure = await _run_steps(scenario, context)
     finally:
         # What it set up would disturb the next scenario in the same world.
         for kind in ("webhook", "schedule", "trigger"):
-            for resource in stage.named[kind].values():
+            for resource in context.named[kind].values():
                 with suppress(ArcadeError):
                     await resource.delete()
     return Result(scenario.name, "failed" if failure else "passed", failure, notes)
 
 
-async def _run_steps(scenario: Scenario, stage: Stage) -> str:
+async def _run_steps(scenario: Scenario, context: ScenarioContext) -> str:
     """Returns the first failure, or nothing."""
     for place, step in scenario.steps:
         try:
-            made = await step.run(stage)
+            made = await step.run(context)
         except Unmet as unmet:
             lines = [f"{scenario.where(place)}: {line}" for line in str(unmet).splitlines()]
-            return "\n".join([*lines, "", timeline.render(stage.arcade._session, stage.start)])
+            return "\n".join([*lines, "", timeline.render(context.session, context.start)])
         except ArcadeError as error:
             raise type(error)(f"{scenario.where(place)}: {error}", error.status) from None
-        if isinstance(step, NamingStep) and step.name:
-            stage.named[step.makes][step.name] = made
+        if isinstance(step, NamingStep) and step.known_as:
+            context.named[step.makes][step.known_as] = made
     return ""
 
 
-def _has_event_now(arcade: AsyncArcade) -> bool:
-    project = arcade._project
-    newest = project.newest(f"{project.scope}/events", 1)["items"]
-    return any(read_time(event["timestamp"]) == arcade.now for event in newest)
+def _has_event_now(project: ProjectApi) -> bool:
+    newest = project.newest(f"{project.scope}/events", Event, 1).items
+    return any(event.time.micros == project.session.now() for event in newest)
 
 
 def _expects_effects(step: object) -> bool:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from arcade_harness import Target, effects
-from arcade_harness.client.blocking import run_to_end
+from arcade_harness.interface.blocking import run_to_end
 
 
 @pytest.fixture

@@ -15,9 +15,9 @@ from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from standardwebhooks import Webhook
 
+from arcade_emulator.protocol.received import Headers
+from arcade_emulator.protocol.received import Request as Sent
 from arcade_harness import Target
-from arcade_harness.values import Headers
-from arcade_harness.values import Request as Sent
 from tests.support import SECRET
 from tests.support.receiver import in_a_thread, receiving
 from tests.support.shop import Shop

@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 
 from arcade_harness import ArcadeError
-from arcade_harness.check import once_only, valid_variants
+from arcade_harness.check import deduplication, valid_variants
 from tests.support import SECRET
 from tests.support.receiver import closed_port, receiving
 from tests.support.shop import Shop
@@ -145,7 +145,7 @@ def test_a_handler_that_blocks_its_event_loop_is_not_credited_with_overlap(arcad
         await asyncio.sleep(0.001)
         return shop(request)
 
-    with mock.patch.object(once_only, "_LEAST_VISIBLE_WORK_SECONDS", -math.inf):
+    with mock.patch.object(deduplication, "_LEAST_VISIBLE_WORK_SECONDS", -math.inf):
         assert "concurrent_duplicates" in named(check(arcade, shop, receive), "not_checked")
 
 

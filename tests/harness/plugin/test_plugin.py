@@ -46,7 +46,7 @@ def test_a_failed_test_shows_its_timeline(pytester, run_pytest):
 def test_a_refused_host_fails_a_test_that_made_no_later_call(pytester, run_pytest):
     pytester.makepyfile("""
         import httpx
-        from arcade_emulator.core.sender import Sender
+        from arcade_emulator.transport.sender import Sender
 
         def test_it(arcade, monkeypatch):
             monkeypatch.delattr(Sender, "post")

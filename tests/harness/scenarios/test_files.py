@@ -204,3 +204,18 @@ def test_the_published_schema_is_current_and_fits_every_shipped_scenario(example
     for file in [*library().values(), *examples.glob("scenarios/*.arcade.yaml")]:
         jsonschema.validate(json.loads(json.dumps(yaml.load(file), default=str)), schema)
     assert not jsonschema.Draft202012Validator(schema).is_valid({"steps": [{"fial": {}}]})
+
+
+def test_a_producers_step_takes_every_option_of_its_method(arcade, tmp_path):
+    file = tmp_path / "options.arcade.yaml"
+    file.write_text(
+        """
+steps:
+  - schedule: {name: Nightly, event_type: report.due, interval_seconds: 60}
+  - ingress: {provider_id: slack, signing_secret: chosen}
+  - verify
+  - advance: 60s
+  - expect: {events: 1}
+"""
+    )
+    assert arcade.run(file, None).outcome == "passed"

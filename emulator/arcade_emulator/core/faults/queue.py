@@ -3,35 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from msgspec import Meta
-
-from arcade_emulator.core import wire
-from arcade_emulator.core.errors import BadInput
 from arcade_emulator.core.records import Record
-from arcade_emulator.core.times import check_clock_time
-from arcade_emulator.core.wire import Duration, Input
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.faults import Fault
+from arcade_emulator.protocol.times import check_clock_time
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
-
-
-class Fault(Input, tag_field="kind", kw_only=True):
-    """Lasts for a number of `times` (1 unless told) or for a `duration`."""
-
-    times: Annotated[int, Meta(ge=1, le=1_000_000_000)] | None = None
-    duration: Duration | None = None
-
-    def __post_init__(self) -> None:
-        if self.duration and self.times:
-            raise BadInput("Give `times` or `duration`, not both")
-        if self.duration and not self.duration.micros:
-            raise BadInput("`duration` must be more than 0")
-
-    @property
-    def kind(self) -> str:
-        return str(self.__struct_config__.tag)
 
 
 class QueuedFault(Record):

@@ -1,6 +1,6 @@
 """Every step, by its key in a scenario file. Each has the name of the fixture's method."""
 
-from arcade_harness.scenarios.stage import Step
+from arcade_harness.scenarios.context import Step
 from arcade_harness.scenarios.steps import deliveries, expect, faults, producers
 
 STEPS: dict[str, type[Step]] = {
@@ -18,23 +18,7 @@ STEPS: dict[str, type[Step]] = {
     "delete": deliveries.Delete,
     "clear_faults": deliveries.ClearFaults,
     **faults.STEPS,
-    "schedule": producers.Schedule,
-    "provider": producers.Provider,
-    "connect": producers.Connect,
-    "expire": producers.Expire,
-    "reconnect": producers.Reconnect,
-    "approve": producers.Approve,
-    "deny": producers.Deny,
-    "receive_email": producers.ReceiveEmail,
-    "trigger_type": producers.TriggerType,
-    "trigger": producers.Trigger,
-    "observe": producers.Observe,
-    "ingress": producers.Ingress,
-    "verify": producers.Verify,
-    "send_message": producers.SendMessage,
-    "push": producers.Push,
-    "redeliver": producers.Redeliver,
-    "remove": producers.Remove,
+    **producers.STEPS,
     "expect": expect.Expect,
     "check": expect.Check,
 }

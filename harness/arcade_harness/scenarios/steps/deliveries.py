@@ -2,13 +2,13 @@
 
 from typing import Any, ClassVar
 
-from arcade_emulator.core.errors import BadInput
-from arcade_emulator.core.subscriptions import EventTypes
-from arcade_emulator.core.times import SECOND
-from arcade_emulator.core.wire import Duration, Name, Payload, Slug
+from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.times import SECOND
+from arcade_emulator.protocol.webhooks import EventTypes
+from arcade_emulator.protocol.wire import Duration, Name, Payload, Slug
 from arcade_harness import arguments
 from arcade_harness.samples import fill_unique
-from arcade_harness.scenarios.stage import NamingStep, Stage, Step, Unmet, WebhookStep
+from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Step, Unmet, WebhookStep
 
 
 class Subscribe(NamingStep):
@@ -21,12 +21,12 @@ class Subscribe(NamingStep):
     def defaults_used(self) -> bool:
         return self.event_types is None
 
-    async def run(self, stage: Stage) -> object:
-        target = stage.target
+    async def run(self, context: ScenarioContext) -> object:
+        target = context.target
         event_types = self.event_types or [str(target.event_type)]
-        return await stage.arcade.subscribe(
+        return await context.arcade.subscribe(
             target.receiver,
-            ["rehearsal.matches.nothing"] if stage.rehearsal else event_types,
+            ["rehearsal.matches.nothing"] if context.rehearsal else event_types,
             path=self.path or target.path,
             secret=target.secret,
             raise_errors=False,
@@ -39,8 +39,8 @@ class Project(Step):
     org_id: Slug
     project_id: Slug
 
-    async def run(self, stage: Stage) -> None:
-        stage.arcade = await stage.arcade.project(self.org_id, self.project_id)
+    async def run(self, context: ScenarioContext) -> None:
+        context.arcade = await context.arcade.project(self.org_id, self.project_id)
 
 
 class Emit(NamingStep):
@@ -54,23 +54,23 @@ class Emit(NamingStep):
     def defaults_used(self) -> bool:
         return self.type is None
 
-    async def run(self, stage: Stage) -> object:
-        target = stage.target
+    async def run(self, context: ScenarioContext) -> object:
+        target = context.target
         data = arguments.payload(self.data or (None if self.type else target.data), "data")
-        return await stage.arcade.emit(self.type or str(target.event_type), fill_unique(data))
+        return await context.arcade.emit(self.type or str(target.event_type), fill_unique(data))
 
 
 class Advance(Step):
     shorthand: ClassVar[str] = "duration"
     duration: Duration
 
-    async def run(self, stage: Stage) -> None:
-        await stage.arcade.advance(self.duration.micros / SECOND)
+    async def run(self, context: ScenarioContext) -> None:
+        await context.arcade.advance(self.duration.micros / SECOND)
 
 
 class Drain(Step):
-    async def run(self, stage: Stage) -> None:
-        await stage.arcade.drain()
+    async def run(self, context: ScenarioContext) -> None:
+        await context.arcade.drain()
 
 
 class Retry(WebhookStep):
@@ -78,15 +78,15 @@ class Retry(WebhookStep):
 
     event: Name | None = None
 
-    async def run(self, stage: Stage) -> None:
-        hook = stage.hook(self.webhook)
-        event = self.event and stage.named["event"][self.event]
+    async def run(self, context: ScenarioContext) -> None:
+        hook = context.hook(self.webhook)
+        event = self.event and context.named["event"][self.event]
         dead = [
             delivery
             for delivery in await hook.deliveries()
             if delivery.status == "dead" and (not event or delivery.event_id == event.id)
         ]
-        if not dead and not stage.rehearsal:
+        if not dead and not context.rehearsal:
             raise Unmet("expected a dead delivery to retry, got none")
         for delivery in dead:
             await hook.retry(delivery)
@@ -95,22 +95,22 @@ class Retry(WebhookStep):
 class Recover(WebhookStep):
     since: str | float = "start"
 
-    async def run(self, stage: Stage) -> None:
-        await stage.hook(self.webhook).recover(stage.moment(self.since))
+    async def run(self, context: ScenarioContext) -> None:
+        await context.hook(self.webhook).recover(context.moment(self.since))
 
 
 class Replay(WebhookStep):
     since: str | float = "start"
 
-    async def run(self, stage: Stage) -> None:
-        await stage.hook(self.webhook).replay(stage.moment(self.since))
+    async def run(self, context: ScenarioContext) -> None:
+        await context.hook(self.webhook).replay(context.moment(self.since))
 
 
 class RotateSecret(WebhookStep):
     """Rotates to the run's next secret; a second rotation goes back to the first."""
 
-    async def run(self, stage: Stage) -> None:
-        hook, target = stage.hook(self.webhook), stage.target
+    async def run(self, context: ScenarioContext) -> None:
+        hook, target = context.hook(self.webhook), context.target
         rotated = hook.secret == (target.next_secret or "").strip()
         await hook.rotate_secret(target.secret if rotated else target.next_secret)
 
@@ -130,9 +130,9 @@ class _Switch(WebhookStep):
         kinds = ("webhook", "schedule", "trigger", "account")
         return {kind: name for kind in kinds if (name := getattr(self, kind, None))}
 
-    async def run(self, stage: Stage) -> None:
+    async def run(self, context: ScenarioContext) -> None:
         [(kind, name)] = self.subjects().items()
-        subject: Any = stage.named[kind][name]
+        subject: Any = context.named[kind][name]
         await getattr(subject, self.method)()
 
 

@@ -6,12 +6,13 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
-from arcade_emulator.core.deliveries import Status
-from arcade_emulator.core.errors import BadInput
-from arcade_emulator.core.times import MICROSECOND, format_duration
-from arcade_emulator.core.wire import Duration, Name, Payload, given
-from arcade_harness.scenarios.stage import Stage, Step, Unmet
-from arcade_harness.values import Attempt, Delivery, in_order
+from arcade_emulator.protocol.deliveries import AttemptTrace, DeliveryTrace, Status, in_order
+from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.times import MICROSECOND, format_duration
+from arcade_emulator.protocol.wire import Duration, Name, Payload, given
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.run import run_check
+from arcade_harness.scenarios.context import ScenarioContext, Step, Unmet
 
 Count = Annotated[int, Meta(ge=0)]
 StatusPattern = Annotated[int, Meta(ge=100, le=599)] | Literal["2xx", "3xx", "4xx", "5xx"] | None
@@ -62,23 +63,29 @@ class Expect(Step):
         if self.webhook is None and named & set(_OF_WEBHOOK):
             self.webhook = ""
 
-    async def run(self, stage: Stage) -> None:
-        if stage.rehearsal:
+    async def run(self, context: ScenarioContext) -> None:
+        if context.rehearsal:
             return
         comparisons: list[Comparison] = []
         if self.webhook is not None:
-            comparisons += self._of_webhook(stage, await self._deliveries(stage, self.webhook))
+            comparisons += self._of_webhook(context, await self._deliveries(context, self.webhook))
         if self.events is not None:
-            since = [each for each in await stage.arcade.events() if each.timestamp >= stage.start]
+            since = [
+                each for each in await context.arcade.events() if each.timestamp >= context.start
+            ]
             comparisons.append(("events", self.events, len(since)))
-        if self.effects is not None and stage.effects:
-            start = stage.effects_at_start
-            count = await stage.effects.settle(start + self.effects, start, _COPIES_AHEAD)
+        if self.effects is not None and context.effects:
+            start = context.effects_at_start
+            count = await context.effects.settle(start + self.effects, start, _COPIES_AHEAD)
             comparisons.append(("effects", self.effects, count - start))
         if self.account:
-            comparisons.append(("status", self.status, stage.named["account"][self.account].status))
+            comparisons.append(
+                ("status", self.status, context.named["account"][self.account].status)
+            )
         if self.trigger:
-            comparisons.append(("health", self.health, stage.named["trigger"][self.trigger].health))
+            comparisons.append(
+                ("health", self.health, context.named["trigger"][self.trigger].health)
+            )
         unmet = [
             f"{name}: expected {_show(expected)}, got {_show(got)}"
             for name, expected, got in comparisons
@@ -87,12 +94,14 @@ class Expect(Step):
         if unmet:
             raise Unmet("\n".join(unmet))
 
-    async def _deliveries(self, stage: Stage, webhook: str) -> list[Delivery]:
-        found = await stage.hook(webhook).deliveries()
-        event = self.event and stage.named["event"][self.event]
+    async def _deliveries(self, context: ScenarioContext, webhook: str) -> list[DeliveryTrace]:
+        found = await context.hook(webhook).deliveries()
+        event = self.event and context.named["event"][self.event]
         return [each for each in found if not event or each.event_id == event.id]
 
-    def _of_webhook(self, stage: Stage, deliveries: list[Delivery]) -> Iterator[Comparison]:
+    def _of_webhook(
+        self, context: ScenarioContext, deliveries: list[DeliveryTrace]
+    ) -> Iterator[Comparison]:
         made = in_order(deliveries)
         attempts = [attempt for _, attempt in made]
         for status in get_args(Status):
@@ -101,12 +110,12 @@ class Expect(Step):
         yield "attempts", self.attempts, len(attempts)
         yield "statuses", self.statuses, _statuses(attempts, self.statuses or [])
         if self.attempt_times is not None:
-            offsets = [(each.attempted_at - stage.start) // MICROSECOND for each in attempts]
+            offsets = [(each.attempted_at - context.start) // MICROSECOND for each in attempts]
             expected = [each.dump() for each in self.attempt_times]
             yield "attempt_times", expected, list(map(format_duration, offsets))
         sent = {each.request.headers["webhook-id"] for each in attempts if each.request}
         yield "ids", self.ids, len(sent)
-        names = {event.id: name for name, event in stage.named["event"].items()}
+        names = {event.id: name for name, event in context.named["event"].items()}
         succeeded = [
             names.get(delivery.event_id)
             for delivery, attempt in made
@@ -116,7 +125,7 @@ class Expect(Step):
         yield "order", self.order, order
 
 
-def _statuses(attempts: list[Attempt], expected: list[StatusPattern]) -> list[object]:
+def _statuses(attempts: list[AttemptTrace], expected: list[StatusPattern]) -> list[object]:
     """Each attempt's status, or its class where that is what is expected."""
     got: list[object] = [attempt.status_code for attempt in attempts]
     for index, (attempt, pattern) in enumerate(zip(attempts, expected, strict=False)):
@@ -141,16 +150,18 @@ class Check(Step):
     def defaults_used(self) -> bool:
         return self.type is None
 
-    async def run(self, stage: Stage) -> None:
-        if stage.rehearsal:
+    async def run(self, context: ScenarioContext) -> None:
+        if context.rehearsal:
             return
-        target = stage.target
+        target = context.target
         if self.type:
             target = replace(target, event_type=self.type, data=None)
-        before = await stage.effects.read() if stage.effects else 0
-        report = await stage.arcade.check(replace(target, data=self.data or target.data))
-        if stage.effects:
+        before = await context.effects.read() if context.effects else 0
+        report = await run_check(
+            ProbeContext(context.session, replace(target, data=self.data or target.data))
+        )
+        if context.effects:
             # What the check's own events did is not the scenario's.
-            stage.effects_at_start += await stage.effects.read() - before
+            context.effects_at_start += await context.effects.read() - before
         if against := report.against(self.strict):
             raise Unmet("\n".join(map(str, against)))

@@ -4,13 +4,10 @@ from typing import Any, get_args
 
 import msgspec
 
-from arcade_emulator.core import wire
-from arcade_emulator.core.faults.queue import Fault
-from arcade_emulator.core.faults.registry import DeliveryFault
-from arcade_emulator.core.wire import Name
-from arcade_emulator.producers.schedules import Late
-from arcade_emulator.producers.triggers import FailPoll
-from arcade_harness.scenarios.stage import Stage, Step, WebhookStep
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.faults import DeliveryFault, FailPoll, Fault, Late
+from arcade_emulator.protocol.wire import Name
+from arcade_harness.scenarios.context import ScenarioContext, Step, WebhookStep
 
 
 def _step(fault: type[Fault], subject: str) -> tuple[str, type[Step]]:
@@ -22,8 +19,8 @@ def _step(fault: type[Fault], subject: str) -> tuple[str, type[Step]]:
     def check(step: Any) -> None:
         as_fault(step)
 
-    async def run(step: Any, stage: Stage) -> None:
-        resource = stage.named[subject][getattr(step, subject)]
+    async def run(step: Any, context: ScenarioContext) -> None:
+        resource = context.named[subject][getattr(step, subject)]
         details = wire.decode(wire.encode(as_fault(step)), dict[str, Any])
         await getattr(resource, details.pop("kind"))(**details)
 

@@ -1,0 +1,156 @@
+"""Carries out the attempts that are due, with a queue for each subscription."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING
+
+from arcade_emulator.core.deliveries import StoredAttempt, StoredDelivery
+from arcade_emulator.core.faults.delivery import ACTIONS
+from arcade_emulator.core.faults.queue import next_fault, use_fault
+from arcade_emulator.core.mounts import Mount
+from arcade_emulator.core.outgoing import Outgoing
+from arcade_emulator.core.subscriptions import Webhook
+from arcade_emulator.protocol.faults import DeliveryFault
+from arcade_emulator.protocol.times import format_time
+from arcade_emulator.protocol.urls import address
+
+if TYPE_CHECKING:
+    from arcade_emulator.core.world import World
+
+WORKERS_PER_RUNNING_QUEUE = 32
+# With a frozen clock waiting costs no time, and thousands at once would overrun a receiver.
+MOST_FROZEN_WORKERS = 64
+
+
+@dataclass
+class _Queue:
+    waiting: deque[int] = field(default_factory=deque)
+    workers: int = 0
+    sending: int = 0
+
+
+class DeliveryWorkers:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._sequence = count()
+        self._queues: dict[str, _Queue] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._unstarted: deque[tuple[str, _Queue]] = deque()
+        self._watchers: dict[int, asyncio.Future[None]] = {}
+        self.under_way: set[int] = set()
+        """Deliveries that wait in a queue or are being sent."""
+
+    def dispatch(self, seq: int) -> None:
+        world = self._world
+        webhook = world.deliveries.pending[seq]
+        # Receivers inside a test share one queue, so that their order repeats from run to run.
+        mount = world.records.find(Mount, address(webhook.url).origin)
+        name = "in_test" if mount and mount.in_test else webhook.id
+        queue = self._queues.get(name) or self._queues.setdefault(name, _Queue())
+        queue.waiting.append(seq)
+        self.under_way.add(seq)
+        width = WORKERS_PER_RUNNING_QUEUE if world.clock.speed else 1
+        if queue.workers < min(width, queue.sending + len(queue.waiting)):
+            queue.workers += 1
+            self._unstarted.append((name, queue))
+            self._start_workers()
+
+    def watch(self, seq: int) -> asyncio.Future[None]:
+        """Done when a delivery that is due now has had its turn."""
+        return self._watchers.setdefault(seq, asyncio.get_running_loop().create_future())
+
+    def release(self, seq: int) -> None:
+        if watcher := self._watchers.pop(seq, None):
+            watcher.set_result(None)
+
+    def abandon(self) -> list[asyncio.Task[None]]:
+        """Cancels every attempt, and returns the tasks to wait for."""
+        abandoned, self._tasks = list(self._tasks), set()
+        for task in abandoned:
+            task.cancel()
+        for seq in list(self._watchers):
+            self.release(seq)
+        self._queues.clear()
+        self.under_way.clear()
+        self._unstarted.clear()
+        return abandoned
+
+    def _start_workers(self) -> None:
+        while self._unstarted and (
+            self._world.clock.speed or len(self._tasks) < MOST_FROZEN_WORKERS
+        ):
+            self._tasks.add(asyncio.create_task(self._work(*self._unstarted.popleft())))
+
+    async def _work(self, name: str, queue: _Queue) -> None:
+        world = self._world
+        while queue.waiting:
+            seq = queue.waiting.popleft()
+            queue.sending += 1
+            try:
+                await self._attempt(seq)
+            except Exception as error:
+                self.under_way.discard(seq)
+                world.runner.stall(error)
+            queue.sending -= 1
+            self.under_way.discard(seq)
+            self.release(seq)
+            world.runner.after_attempt()
+        queue.workers -= 1
+        if not queue.workers:
+            del self._queues[name]
+        self._tasks.discard(asyncio.current_task())
+        self._start_workers()
+
+    async def _attempt(self, seq: int) -> None:
+        world = self._world
+        webhook = world.deliveries.pending.get(seq)
+        if webhook is None or not webhook.enabled:
+            return
+        delivery, event = world.deliveries.take_up(seq)
+        if event.timestamp < world.events.cutoff():
+            world.events.expire()
+            return
+        fault = self._take_fault(webhook, delivery)
+        outgoing, sequence = Outgoing(world, webhook, delivery, event), next(self._sequence)
+        # An id that a receiver has seen must survive a crash.
+        world.commit()
+        if fault:
+            attempts = await ACTIONS[type(fault)].apply(fault, outgoing)
+        else:
+            attempts = [await outgoing.send(outgoing.sign())]
+        if not attempts:
+            return
+        if attempts[0].request_headers is None:
+            # Nothing touched the network, so nothing has let the API answer.
+            await asyncio.sleep(0)
+        for number, attempt in enumerate(attempts, delivery.attempts + 1):
+            attempt.attempted_at, attempt.sequence = outgoing.started_at, sequence
+            attempt.url = outgoing.address.shown
+            attempt.fault = fault.kind if fault else delivery.earlier_fault
+            if world.hooks.on_attempt:
+                world.hooks.on_attempt(_log_line(outgoing, number, attempt))
+        world.deliveries.record(delivery, attempts, world.clock.now() + outgoing.pretended_duration)
+
+    def _take_fault(self, webhook: Webhook, delivery: StoredDelivery) -> DeliveryFault | None:
+        queued = next_fault(self._world, webhook)
+        if queued is None:
+            return None
+        fault: DeliveryFault = queued.read(DeliveryFault)
+        if not ACTIONS[type(fault)].applies_to(delivery):
+            return None
+        use_fault(self._world, queued)
+        return fault
+
+
+def _log_line(outgoing: Outgoing, number: int, attempt: StoredAttempt) -> str:
+    outcome = " ".join(str(part) for part in (attempt.status_code, attempt.error) if part)
+    if attempt.fault and not attempt.error:
+        outcome += f" (injected {attempt.fault})"
+    return (
+        f"{format_time(attempt.attempted_at)}  {outgoing.event.stream.type}  {outgoing.id}  "
+        f"attempt {number}  {attempt.url}  {outcome}"
+    )

@@ -1,0 +1,1 @@
+"""What the server and the harness agree on. It knows nothing of the engine."""

@@ -1,0 +1,48 @@
+"""Requests and answers about the clock, worlds, projects and mounts."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from arcade_emulator.protocol.settings import ClockMode, Settings, SignatureClock
+from arcade_emulator.protocol.times import MAX_DURATION, SECOND
+from arcade_emulator.protocol.wire import Input, Slug, Time, Url
+
+
+class Clock(Struct):
+    now: Time
+    mode: ClockMode
+
+
+class Advance(Input):
+    seconds: Annotated[float, Meta(ge=0, le=MAX_DURATION // SECOND)] | None = None
+    to: Time | None = None
+
+
+class Project(Input):
+    org_id: Slug
+    project_id: Slug
+
+
+class ProjectKey(Struct):
+    org_id: str
+    project_id: str
+    api_key: str
+
+
+class WorldSummary(Struct):
+    org_id: str
+    project_id: str
+    projects: list[Project]
+    settings: Settings
+    pending_deliveries: int
+    next_attempt_at: Time | None
+
+
+class NewMount(Input):
+    origin: Url
+    to: Url
+    """The subscription's path and query are added to this."""
+    signature_clock: SignatureClock | None = None
+    in_test: bool = False
+    """The receiver runs only when its test lets it, so waiting for it is no timeout."""

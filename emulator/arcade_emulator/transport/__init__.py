@@ -1,0 +1,1 @@
+"""Sends HTTP requests, for the engine and for the harness."""

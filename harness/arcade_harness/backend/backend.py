@@ -1,0 +1,91 @@
+"""Puts together the thread, the emulator and the proxy."""
+
+import socket
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from yarl import URL
+
+from arcade_emulator.protocol.settings import Hooks, Settings
+from arcade_emulator.protocol.urls import is_loopback
+from arcade_emulator.server import Options
+from arcade_harness.backend.deadlock_guard import deadlock_guard
+from arcade_harness.backend.emulators import Emulator, open_world_at, start_own_server
+from arcade_harness.backend.thread import LoopThread
+from arcade_harness.console import show_progress
+from arcade_harness.errors import InvalidInput
+from arcade_harness.hosting.dispatcher import ReceiverDispatcher
+from arcade_harness.hosting.ports import own_ports
+from arcade_harness.hosting.proxy import ReceiverProxy
+
+T = TypeVar("T")
+
+
+class RunningTest(NamedTuple):
+    """What the emulator has to know of the test that uses it."""
+
+    dispatcher: ReceiverDispatcher
+    freezes_time: bool
+
+
+class Backend:
+    """Lasts for a whole pytest process, so the origin and the key do too."""
+
+    def __init__(
+        self,
+        *,
+        config: Path | None = None,
+        server_url: str | None = None,
+        server_key: str | None = None,
+        reserved: socket.socket | None = None,
+    ) -> None:
+        if config and server_url:
+            raise InvalidInput(
+                "A config file cannot be used with a running server, where each test's world "
+                "starts empty; leave out one of the two"
+            )
+        self.test: RunningTest | None = None
+        self.proxy = ReceiverProxy()
+        with ExitStack() as undo:
+            self._thread = LoopThread()
+            undo.callback(self._thread.stop)
+            self.submit(self.proxy.start()).result()
+            undo.callback(lambda: self.submit(self.proxy.stop()).result())
+            if server_url:
+                opening = open_world_at(server_url, server_key)
+            else:
+                opening = self._start_own_server(config, reserved)
+            self.emulator = self.submit(opening).result()
+            undo.callback(lambda: self.submit(self.emulator.close()).result())
+            self._undo = undo.pop_all()
+
+    def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        """Runs a coroutine on the harness's own thread."""
+        return self._thread.submit(work)
+
+    def close(self) -> None:
+        self._undo.close()
+
+    def shares_clock(self, url: URL) -> bool:
+        """Whether a URL leads to a server in this process while its time is frozen."""
+        frozen = bool(self.test and self.test.freezes_time)
+        return frozen and is_loopback(url.host or "") and url.port in own_ports()
+
+    async def _start_own_server(
+        self, config: Path | None, reserved: socket.socket | None
+    ) -> Emulator:
+        options = Options(
+            port=0,
+            reserved=reserved,
+            config=config,
+            settings=Settings(clock="frozen", allowed_hosts=[], preload=False),
+            middlewares=[deadlock_guard(self._is_stuck)],
+        )
+        hooks = Hooks(shares_clock=self.shares_clock, on_progress=show_progress)
+        return await start_own_server(options, hooks)
+
+    def _is_stuck(self) -> bool:
+        return bool(self.test and self.test.dispatcher.is_stuck)

@@ -1,0 +1,130 @@
+"""Sends a receiver exactly the bytes and headers that a probe asks for."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any
+
+from yarl import URL
+
+from arcade_emulator.protocol.headers import NOW_HEADER
+from arcade_emulator.protocol.times import SECOND, wall_clock
+from arcade_emulator.protocol.urls import address
+from arcade_emulator.transport.http import Body
+from arcade_emulator.transport.sender import PostResult, Sender
+from arcade_harness import arguments
+from arcade_harness.hosting.apps import TEST_ORIGIN
+from arcade_harness.session import Session
+from arcade_harness.target import Target
+
+__tracebackhide__ = True
+
+ARCADE_TIMEOUT = 15.0
+_LEAST_SECONDS_TO_OVERTAKE = 0.25
+
+
+class ReceiverGone(Exception):
+    """No connection could be made."""
+
+
+class ProbeClient:
+    def __init__(self, session: Session, target: Target) -> None:
+        self._session = session
+        self._app = None if isinstance(target.receiver, str | URL) else target.receiver
+        self.slowest_seconds = 0.0
+        # A server that takes one connection at a time would be blocked by an idle one.
+        self._headers = {"connection": "close"}
+        self._sender = Sender()
+        self._timeout: float | None = None
+        if self._app is None:
+            where = address(arguments.receiver_url(str(target.receiver), target.path))
+            self._url, self._timeout = where.url, ARCADE_TIMEOUT
+            self.shares_clock = session.backend.shares_clock(where.url)
+            if where.authorization:
+                self._headers["authorization"] = where.authorization
+        else:
+            route = session.apps.add_route(self._app, TEST_ORIGIN, raise_errors=False)
+            self._url = URL(f"{route}/{target.path.removeprefix('/')}")
+            self.shares_clock = session.freezes_time
+
+    def now(self) -> int:
+        """The second that it is on the receiver's clock."""
+        chosen = self._session.settings.get("signature_clock")
+        virtual = chosen == "virtual" if chosen else self.shares_clock
+        return (self._session.now() if virtual else wall_clock()) // SECOND
+
+    async def post(self, headers: dict[str, str], body: bytes) -> PostResult:
+        answer = await self._session.in_background(self._post(headers, body))
+        self.slowest_seconds = max(self.slowest_seconds, answer.duration_ms / 1000)
+        return answer
+
+    async def post_together(self, copies: list[dict[str, str]], body: bytes) -> list[PostResult]:
+        """Every copy is sent but for its last byte; then all the last bytes go at once."""
+
+        async def send() -> list[PostResult]:
+            go = asyncio.Event()
+            held = [await self._hold(headers, body, go) for headers in copies]
+            # The server needs time to reach the end of what has come on each connection.
+            await asyncio.sleep(0.005)
+            go.set()
+            return await asyncio.gather(*held)
+
+        self._session.dispatcher.most_at_once = 0
+        return await self._session.in_background(send())
+
+    async def overlapped(self, headers: dict[str, str], body: bytes) -> bool:
+        """Whether the receiver really had the last `post_together` in hand at one time."""
+        if self._app is not None:
+            return self._session.dispatcher.most_at_once > 1
+
+        # A server can overlap requests only if it answers one while another is unfinished.
+        async def overtake() -> bool:
+            go = asyncio.Event()
+            first = await self._hold(headers, body, go)
+            second = asyncio.ensure_future(self._post(headers, body))
+            patience = max(_LEAST_SECONDS_TO_OVERTAKE, 2 * self.slowest_seconds)
+            done, _ = await asyncio.wait([second], timeout=min(patience, ARCADE_TIMEOUT / 3))
+            go.set()
+            await asyncio.gather(first, second)
+            return bool(done)
+
+        return await self._session.in_background(overtake())
+
+    async def overtakes(
+        self, slow: tuple[dict[str, str], bytes], quick: tuple[dict[str, str], bytes], delay: float
+    ) -> bool:
+        """Whether a quick request, sent `delay` after a slow one, is answered well before it."""
+
+        async def race() -> bool:
+            first = asyncio.ensure_future(self._post(*slow))
+            await asyncio.sleep(delay)
+            await self._post(*quick)
+            _, unfinished = await asyncio.wait([first], timeout=delay)
+            await first
+            return bool(unfinished)
+
+        return await self._session.in_background(race())
+
+    async def _hold(
+        self, headers: dict[str, str], body: bytes, go: asyncio.Event
+    ) -> asyncio.Future[PostResult]:
+        written: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+
+        async def chunks() -> AsyncIterator[bytes]:
+            yield body[:-1]
+            written.set_result(None)
+            await go.wait()
+            yield body[-1:]
+
+        sized = headers | {"content-length": str(len(body))}
+        answer = asyncio.ensure_future(self._post(sized, chunks()))
+        await asyncio.wait([written, answer], return_when=asyncio.FIRST_COMPLETED)
+        return answer
+
+    async def _post(self, headers: dict[str, str], body: Body) -> PostResult:
+        headers = headers | self._headers
+        if self._app is not None:
+            headers[NOW_HEADER] = str(self._session.now())
+        answer = await self._sender.post(self._url, headers, body, self._timeout)
+        if not answer.connected:
+            raise ReceiverGone(answer.error)
+        return answer

@@ -1,0 +1,176 @@
+"""What the probes work with: valid messages, ways to send them, and the words of a verdict."""
+
+import math
+import os
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.events import envelope
+from arcade_emulator.protocol.signing import signed_headers
+from arcade_emulator.protocol.times import SECOND
+from arcade_emulator.protocol.wire import Name, Payload
+from arcade_emulator.transport.sender import PostResult
+from arcade_harness import arguments
+from arcade_harness.check.client import ProbeClient
+from arcade_harness.check.report import Outcome
+from arcade_harness.effects import HOW_TO_COUNT, Effects
+from arcade_harness.errors import InvalidInput
+from arcade_harness.samples import fill_unique
+from arcade_harness.session import Session
+from arcade_harness.target import Target
+from arcade_harness.text import before_traceback, excerpt
+
+__tracebackhide__ = True
+
+_RECENT_REQUESTS = 12
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    detail: str
+
+
+class NotChecked(Exception):
+    """Ends a probe that cannot observe what it is about. The message says what would help."""
+
+
+@dataclass(frozen=True)
+class Harm:
+    """Why a finding matters, and what to do about it."""
+
+    production: str
+    fix: str
+
+    def failed(self, sent: str, got: str | PostResult) -> Verdict:
+        return Verdict("failed", self._tell(sent, got))
+
+    def warning(self, sent: str, got: str | PostResult) -> Verdict:
+        return Verdict("warning", self._tell(sent, got))
+
+    def _tell(self, sent: str, got: str | PostResult) -> str:
+        came = got if isinstance(got, str) else describe(got)
+        return f"Sent: {sent}\nGot: {came}\nIn production: {self.production}\nFix: {self.fix}"
+
+
+def passed(detail: str) -> Verdict:
+    return Verdict("passed", detail)
+
+
+def describe(answer: PostResult) -> str:
+    if answer.status_code is None:
+        return f"no answer ({excerpt(answer.error or '')})"
+    text = excerpt(before_traceback(answer.response_body or ""), 120)
+    return f"{answer.status_code} {text}".strip()
+
+
+def is_refusal(answer: PostResult) -> bool:
+    return answer.status_code is not None and 400 <= answer.status_code < 500
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    body: bytes
+
+    def rewritten(self, body: bytes) -> "Message":
+        return replace(self, body=body)
+
+
+class ProbeContext:
+    def __init__(self, session: Session, target: Target) -> None:
+        self.session = session
+        self.target = target
+        self.secret = arguments.secret(target.secret or "")
+        try:
+            self.event_type: str = wire.decode(wire.encode(target.event_type), Name)
+            self.data = wire.decode(arguments.payload(target.data, "data").text, Payload)
+        except BadInput as error:
+            raise InvalidInput(f"The event type or its data: {error}") from None
+        self.client = ProbeClient(session, target)
+        self.effects = Effects.of(session, target)
+        self.outcomes: dict[str, Outcome] = {}
+        self.counts_effects = False
+        """Whether a valid delivery was seen to raise the count of effects."""
+        self.count = 0
+        """The count of effects when it was last settled."""
+        self.effects_per_event = 1
+        self.accepted: set[str] = set()
+        """The ids that got a 2xx since then."""
+        self.history: list[Message] = []
+        """Every request that got a 2xx."""
+        self.quickest_seconds = math.inf
+        """The least time in which a new event was accepted."""
+
+    def message(
+        self, *, age: int = 0, data: Payload | None = None, event_type: str = ""
+    ) -> Message:
+        """A new event's delivery."""
+        body = envelope(
+            event_type or self.event_type,
+            (self.client.now() - age) * SECOND,
+            fill_unique(data or self.data).text,
+        )
+        return Message(f"msg_{os.urandom(12).hex()}", body)
+
+    def sign(self, message: Message, skew: int = 0, secret: str = "") -> dict[str, str]:
+        timestamp = self.client.now() + skew
+        return signed_headers([secret or self.secret], message.id, timestamp, message.body)
+
+    async def send(self, message: Message, headers: dict[str, str] | None = None) -> PostResult:
+        answer = await self.client.post(headers or self.sign(message), message.body)
+        if answer.succeeded:
+            if message not in self.history:
+                self.quickest_seconds = min(self.quickest_seconds, answer.duration_ms / 1000)
+            self.accepted.add(message.id)
+            self.history.append(message)
+        if answer.status_code == 429:
+            raise NotChecked("the receiver answered 429; lift its rate limit for the check")
+        return answer
+
+    async def advance(self, seconds: float) -> None:
+        await self.session.advance(seconds)
+
+    def why_effects_are_not_counted(self) -> str | None:
+        if self.effects is None:
+            return f"needs {HOW_TO_COUNT}"
+        if not self.counts_effects:
+            return "a valid delivery did not raise the count of effects"
+        return None
+
+    def require_effects(self) -> Effects:
+        if self.effects is None or not self.counts_effects:
+            raise NotChecked(self.why_effects_are_not_counted())
+        return self.effects
+
+    async def events_acted_on(self, expected: int) -> float:
+        """How many more events have taken effect, once the count has come to rest."""
+        before = self.count
+        wanted = before + expected * self.effects_per_event
+        self.count = await self.require_effects().settle(wanted, before, self._recent_copies())
+        self.accepted.clear()
+        return (self.count - before) / self.effects_per_event
+
+    async def catch_up(self) -> None:
+        """Lets earlier requests take effect, so that they are not taken for the next ones'."""
+        if self.effects and self.counts_effects and self.accepted:
+            wanted = self.count + len(self.accepted) * self.effects_per_event
+            self.count = await self.effects.reach(wanted, self._recent_copies())
+            self.accepted.clear()
+
+    async def deliver(self) -> Message:
+        """A valid delivery that has taken effect, for a probe to build on."""
+        await self.catch_up()
+        message = self.message()
+        # Signing a little earlier gives a later copy another timestamp and signature.
+        answer = await self.send(message, self.sign(message, skew=-5))
+        if not answer.succeeded:
+            raise NotChecked(f"its valid first delivery got {describe(answer)}")
+        if self.counts_effects and await self.events_acted_on(1) != 1:
+            raise NotChecked("its valid first delivery did not take effect exactly once")
+        return message
+
+    def _recent_copies(self) -> int:
+        recent = self.history[-_RECENT_REQUESTS:]
+        return len(recent) - len(set(recent))

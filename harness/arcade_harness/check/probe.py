@@ -1,0 +1,52 @@
+"""How a probe is declared: what it does, what it needs, and when it may run."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from arcade_harness.check.context import ProbeContext, Verdict
+
+Need = Callable[[ProbeContext], str | None]
+"""Returns None if the probe can run, or else why it is not checked."""
+
+
+@dataclass(frozen=True)
+class ProbeDefinition:
+    run: Callable[[ProbeContext], Awaitable[Verdict]]
+    needs: tuple[Need, ...]
+    applies: Callable[[ProbeContext], bool]
+    """A probe that does not apply to a receiver is left out of the report."""
+    moves_clock: bool
+    """Such probes run last, because a receiver may not work any more months later."""
+    stops_check: str
+    """If this is set and the probe does not pass, it is why no other probe is checked."""
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__
+
+    def has_passed(self, context: ProbeContext) -> bool:
+        return context.outcomes.get(self.name) == "passed"
+
+    def has_failed(self, context: ProbeContext) -> bool:
+        return context.outcomes.get(self.name) == "failed"
+
+
+def probe(
+    *needs: Need,
+    applies: Callable[[ProbeContext], bool] = lambda context: True,
+    moves_clock: bool = False,
+    stops_check: str = "",
+) -> Callable[[Callable[[ProbeContext], Awaitable[Verdict]]], ProbeDefinition]:
+    """Declares a probe. The first of its `needs` that is not met is why it is not checked."""
+    return lambda run: ProbeDefinition(run, needs, applies, moves_clock, stops_check)
+
+
+def needs_effects(context: ProbeContext) -> str | None:
+    return context.why_effects_are_not_counted()
+
+
+def needs_passed(earlier: ProbeDefinition) -> Need:
+    reason = f"{earlier.name} has to pass first"
+    return lambda context: None if earlier.has_passed(context) else reason

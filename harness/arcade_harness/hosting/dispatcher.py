@@ -1,0 +1,221 @@
+"""Runs a test's receivers where the test runs, while the test waits in a harness call."""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Awaitable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from arcade_emulator.protocol.received import Request
+from arcade_harness.hosting.adapters.base import Answer, Receiver
+
+__tracebackhide__ = True
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Job:
+    receiver: Receiver
+    request: Request
+    raise_errors: bool
+    answer: Future[Answer] = field(default_factory=Future)
+
+
+_owner: ContextVar[Receiver | None] = ContextVar("arcade_receiver", default=None)
+
+
+@contextmanager
+def on_behalf_of(receiver: Receiver) -> Iterator[None]:
+    """What runs inside belongs to a receiver, as do the tasks and servers that it starts."""
+    token = _owner.set(receiver)
+    try:
+        yield
+    finally:
+        _owner.reset(token)
+
+
+@contextmanager
+def no_running_loop() -> Iterator[None]:
+    """Blocking code, Django's ORM for one, refuses to run where it can see an event loop."""
+    loop = asyncio._get_running_loop()
+    asyncio._set_running_loop(None)
+    try:
+        yield
+    finally:
+        asyncio._set_running_loop(loop)
+
+
+class ReceiverDispatcher:
+    def __init__(self, blocking: bool) -> None:
+        self.blocking = blocking
+        self._jobs: deque[Job] = deque()
+        self._busy_receivers: list[Receiver] = []
+        self._wake_up = threading.Event()
+        self._serving_lock = threading.RLock()
+        self._waits: list[Future[Any]] = []
+        self._thread: int | None = None
+        self._serving_loop: asyncio.AbstractEventLoop | None = None
+        self._own_loop: asyncio.AbstractEventLoop | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._errors: list[BaseException] = []
+        self._handling = 0
+        self.most_at_once = 0
+        """The most requests that receivers have had in hand together."""
+
+    @property
+    def is_stuck(self) -> bool:
+        return bool(self._jobs) and not self._waits
+
+    def inside_receiver(self) -> bool:
+        """A thread that calls while the test waits is taken for a receiver's."""
+        if _owner.get() in self._busy_receivers:
+            return True
+        return bool(self._waits) and self._thread != threading.get_ident()
+
+    def submit(self, job: Job) -> None:
+        """Called on the server's thread."""
+        self._jobs.append(job)
+        self._wake_up.set()
+        if loop := self._serving_loop:
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(self._run_jobs)
+
+    async def wait(self, future: Future[T]) -> T:
+        """Serves receivers until a future is done, then raises what escaped from one.
+
+        For a blocking harness this never suspends, so it needs no event loop of the test's.
+        """
+        # Two threads that begin a call at the same moment must not both serve.
+        with self._serving_lock if self.blocking else nullcontext():
+            self._thread = threading.get_ident()
+            self._waits.append(future)
+            try:
+                if self.blocking:
+                    self._wait_blocking(future)
+                else:
+                    await self._wait_on_loop(future)
+            finally:
+                self._waits.remove(future)
+                future.cancel()
+                errors, self._errors = self._errors, []
+        if errors:
+            raise errors[0]
+        return future.result()
+
+    async def run(self, work: Awaitable[T]) -> T:
+        """Awaits some of the user's work on the loop that their apps run on."""
+        if not self.blocking:
+            return await work
+        with no_running_loop():
+            return self._loop().run_until_complete(work)
+
+    def cancel_jobs(self) -> None:
+        """A test that was interrupted leaves its receivers in the middle of a request."""
+        for task in list(self._tasks):
+            if not task.get_loop().is_closed():
+                task.cancel()
+
+    def close(self) -> None:
+        if loop := self._own_loop:
+            with no_running_loop():
+                loop.run_until_complete(_cancel_leftovers())
+            loop.close()
+
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        if not self.blocking:
+            return self._serving_loop or asyncio.get_running_loop()
+        if self._own_loop is None:
+            self._own_loop = asyncio.new_event_loop()
+        return self._own_loop
+
+    def _wait_blocking(self, future: Future[Any]) -> None:
+        future.add_done_callback(lambda _: self._wake_up.set())
+        while not future.done():
+            self._wake_up.clear()
+            self._run_jobs()
+            if self._own_loop:
+                with no_running_loop():
+                    self._own_loop.run_until_complete(self._wait_on_loop(future))
+            elif not future.done():
+                self._wake_up.wait()
+
+    async def _wait_on_loop(self, future: Future[Any]) -> None:
+        self._serving_loop = asyncio.get_running_loop()
+        self._run_jobs()
+        waiter = asyncio.wrap_future(future)
+        try:
+            await asyncio.wait([waiter])
+        finally:
+            # Its outcome is read from `future`.
+            if not waiter.cancel() and not waiter.cancelled():
+                waiter.exception()
+
+    def _run_jobs(self) -> None:
+        while self._jobs and not all(future.done() for future in self._waits):
+            job = self._jobs.popleft()
+            if job.answer.set_running_or_notify_cancel():
+                self._start(job)
+
+    def _start(self, job: Job) -> None:
+        self._busy_receivers.append(job.receiver)
+        self.most_at_once = max(self.most_at_once, 1)
+        with on_behalf_of(job.receiver):
+            try:
+                with no_running_loop():
+                    answer = job.receiver.handle(job.request)
+            except BaseException as error:
+                answer = Answer(500, error=error)
+            if isinstance(answer, Answer):
+                self._finish(job, answer)
+            else:
+                task = self._loop().create_task(self._finish_later(job, answer))
+                self._tasks.add(task)
+                task.add_done_callback(self._forget)
+
+    def _forget(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            # Ctrl-C has reached the test by itself, and need not be logged too.
+            task.exception()
+
+    async def _finish_later(self, job: Job, pending: Awaitable[Answer]) -> None:
+        self._handling += 1
+        self.most_at_once = max(self.most_at_once, self._handling)
+        try:
+            answer = await pending
+        except asyncio.CancelledError as cause:
+            # Raised as it is, it would look as if the test had been cancelled.
+            cancelled = RuntimeError("The receiver was cancelled before it answered")
+            cancelled.__cause__ = cause
+            answer = Answer(500, error=cancelled)
+        except BaseException as error:
+            answer = Answer(500, error=error)
+        self._handling -= 1
+        self._finish(job, answer)
+
+    def _finish(self, job: Job, answer: Answer) -> None:
+        self._busy_receivers.remove(job.receiver)
+        error = answer.error
+        if error and not isinstance(error, Exception):
+            # Ctrl-C, a timeout or `pytest.fail` ends the call now, whatever `raise_errors` says.
+            self._errors.insert(0, error)
+            for future in self._waits:
+                future.cancel()
+        elif error and job.raise_errors:
+            self._errors.append(error)
+        job.answer.set_result(answer)
+
+
+async def _cancel_leftovers() -> None:
+    leftovers = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in leftovers:
+        task.cancel()
+    await asyncio.gather(*leftovers, return_exceptions=True)
+    loop = asyncio.get_running_loop()
+    await loop.shutdown_asyncgens()
+    await loop.shutdown_default_executor()

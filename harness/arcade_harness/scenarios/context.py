@@ -1,0 +1,98 @@
+"""What the steps of a scenario share while it runs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, ClassVar
+
+import msgspec
+
+from arcade_emulator.protocol.times import parse_duration, parse_time, to_datetime
+from arcade_emulator.protocol.wire import Input, Name
+from arcade_harness.client.arcade import ArcadeClient
+from arcade_harness.client.hook import AsyncHook
+from arcade_harness.client.project import ProjectApi
+from arcade_harness.effects import Effects
+from arcade_harness.errors import InvalidInput
+from arcade_harness.target import Target
+
+__tracebackhide__ = True
+
+NAMED_KINDS = ("webhook", "event", "schedule", "account", "trigger", "ingress", "callback")
+"""A step's field with one of these names refers to something that was named earlier."""
+
+
+class Unmet(Exception):
+    """The receiver did not do what the scenario expects."""
+
+
+class Step(Input, kw_only=True):
+    makes: ClassVar[str] = ""
+    """The kind of thing that its `as` names."""
+    shorthand: ClassVar[str] = ""
+    """The field that a bare value stands for, as in `advance: 5s`."""
+
+    def defaults_used(self) -> bool:
+        """Whether it relies on the event type that the run was given."""
+        return False
+
+    async def run(self, context: ScenarioContext) -> object:
+        raise NotImplementedError
+
+
+class NamingStep(Step, kw_only=True):
+    known_as: Name | None = msgspec.field(default=None, name="as")
+
+
+class WebhookStep(Step, kw_only=True):
+    shorthand: ClassVar[str] = "webhook"
+    webhook: Name = ""
+    """May be left out where the scenario has only one."""
+
+
+class ScenarioContext:
+    def __init__(
+        self,
+        project: ProjectApi,
+        target: Target,
+        folder: Path,
+        effects: Effects | None,
+        rehearsal: bool,
+    ) -> None:
+        self.session = project.session
+        self.arcade = ArcadeClient(project)
+        self.target = target
+        self.folder = folder
+        self.effects = effects
+        self.rehearsal = rehearsal
+        """Nothing is sent and nothing is expected: this only finds what the emulator refuses."""
+        self.start = self.arcade.now
+        self.effects_at_start = 0
+        self.named: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+
+    def hook(self, name: str) -> AsyncHook:
+        hook: AsyncHook = self.named["webhook"][name]
+        return hook
+
+    def moment(self, text: str | float) -> datetime:
+        """`start`, `now`, an event's name, a duration after the start, or an RFC 3339 time."""
+        if text in self.named["event"]:
+            timestamp: datetime = self.named["event"][str(text)].timestamp
+            return timestamp
+        if text in ("start", "now"):
+            return self.start if text == "start" else self.arcade.now
+        return fixed_moment(text, self.start)
+
+
+def fixed_moment(text: str | float, start: datetime) -> datetime:
+    try:
+        if isinstance(text, str) and ":" in text:
+            return to_datetime(parse_time(text))
+        return start + timedelta(microseconds=parse_duration(text))
+    except (ValueError, OverflowError):
+        raise InvalidInput(
+            "Expected start, now, an event's name, a duration after the start, or an RFC 3339 "
+            f"time with an offset; got {text}"
+        ) from None

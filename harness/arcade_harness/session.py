@@ -1,0 +1,174 @@
+"""One test's use of a backend: a fresh world, frozen time, and calls to the API."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+import time
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from contextlib import ExitStack, nullcontext
+from types import CoroutineType
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.headers import NOW_HEADER, REFUSED_HEADER
+from arcade_harness.backend.api_client import Reply
+from arcade_harness.backend.backend import Backend, RunningTest
+from arcade_harness.environment import past_any_proxy, variables_set
+from arcade_harness.errors import ArcadeError, InvalidInput, Misuse
+from arcade_harness.hosting.apps import HostedApps
+from arcade_harness.hosting.dispatcher import ReceiverDispatcher
+from arcade_harness.hosting.mounts import Mounts
+from arcade_harness.settings import Settings, world_settings
+
+if TYPE_CHECKING:
+    from arcade_harness.clock.frozen import FrozenTime
+
+__tracebackhide__ = True
+
+T = TypeVar("T")
+
+
+class Session:
+    def __init__(self, backend: Backend, settings: Settings, *, blocking: bool) -> None:
+        if backend.test:
+            raise Misuse("A test has one world: ask for `arcade` or for `arcade_async`, not both")
+        self.backend = backend
+        self.settings = settings
+        self.dispatcher = ReceiverDispatcher(blocking)
+        self.emulator = backend.emulator
+        self.apps = HostedApps(backend.proxy, self.dispatcher, self._hear_time)
+        self.mounts = Mounts(backend.proxy, self._post_mount, self._hear_time)
+        self.freezes_time = settings.get("freeze_time", True)
+        self.project_keys = dict(self.emulator.project_keys)
+        self.closed = False
+        self.reports_refusals = True
+        self.reported_time = 0
+        """The last time that a server in another process has told us."""
+        self.calls: list[CoroutineType[Any, Any, Any]] = []
+        """Those of an async harness, each of which has to be awaited."""
+        self._frozen: FrozenTime | None = None
+        self._reported_hosts: set[str] = set()
+        body = world_settings(settings, time.time()) | {"preload": bool(self.emulator.server)}
+        with ExitStack() as undo:
+            backend.test = RunningTest(self.dispatcher, self.freezes_time)
+            undo.callback(setattr, backend, "test", None)
+            undo.enter_context(variables_set(past_any_proxy(self.emulator.variables)))
+            self.call_now("POST", "/_emulator/reset", body)
+            if self.freezes_time:
+                from arcade_harness.clock.frozen import FrozenTime
+
+                self._frozen = FrozenTime(self.now)
+                undo.enter_context(self._frozen)
+            self._undo = undo.pop_all()
+
+    def now(self) -> int:
+        server = self.emulator.server
+        return server.now() if server else self.reported_time
+
+    def call_now(
+        self, method: str, path: str, body: object = None, key: str = "", kind: Any = None
+    ) -> Any:
+        """For a route that answers at once. It runs no receiver, and works anywhere."""
+        return self._read(self._send(method, path, body, key).result(), kind)
+
+    async def call_and_serve(
+        self, path: str, body: object = None, key: str = "", kind: Any = None
+    ) -> Any:
+        """POSTs to a route that waits for attempts, and runs the test's receivers meanwhile."""
+        if self.freezes_time and not self.emulator.server:
+            self.mounts.follow_own_servers()
+        return self._read(await self.wait(self._send("POST", path, body, key)), kind)
+
+    async def advance(self, seconds: float) -> None:
+        await self.call_and_serve("/_emulator/clock/advance", {"seconds": seconds})
+
+    async def mount(self, app: Any, origin: str, shown_origin: str, raise_errors: bool) -> None:
+        """Sends the deliveries for an origin to an app inside the test, and starts that app."""
+        route = self.apps.add_route(app, shown_origin, raise_errors)
+        clock = "virtual" if self.freezes_time else "wall"
+        self.mounts.redirect(origin, route, signature_clock=clock, in_test=True)
+        await self.apps.start(app)
+
+    async def settle(self) -> None:
+        """Runs what is due now. Inside a receiver that is left to the call that is under way."""
+        if not self.dispatcher.inside_receiver():
+            await self.advance(0)
+
+    async def wait(self, future: Future[T]) -> T:
+        with self._frozen.on_top() if self._frozen else nullcontext():
+            return await self.dispatcher.wait(future)
+
+    async def in_background(self, work: Coroutine[Any, Any, T]) -> T:
+        """Runs a coroutine on the backend's thread, and the test's receivers on this one."""
+        return await self.wait(self.backend.submit(work))
+
+    async def sleep(self, seconds: float) -> None:
+        await self.in_background(asyncio.sleep(seconds))
+
+    def require_outside_receiver(self, action: str) -> None:
+        if self.dispatcher.inside_receiver():
+            raise Misuse(
+                f"arcade.{action}() was called from inside a receiver, or from a second thread "
+                "during another call. It would wait for itself: call it from the test instead"
+            )
+
+    def check_ending(self) -> None:
+        """Raises for a call that was never awaited, or a host that was refused."""
+        created = inspect.CORO_CREATED
+        if forgotten := [each for each in self.calls if inspect.getcoroutinestate(each) == created]:
+            names = dict.fromkeys(f"{each.__name__}()" for each in forgotten)
+            for each in forgotten:
+                each.close()
+            raise Misuse(
+                f"{', '.join(names)} was never awaited, so it did nothing. Await every method of "
+                "the async harness, or use `arcade` in a test that is not `async def`"
+            )
+        self.call_now("GET", "/_emulator/clock")
+
+    def close(self) -> None:
+        with self._undo:
+            try:
+                self.dispatcher.cancel_jobs()
+                self.apps.stop_all_blocking()
+            finally:
+                # The reset leaves our thread idle before time thaws.
+                quiet = {"preload": False, "allowed_hosts": []}
+                reset = self._send("POST", "/_emulator/reset", quiet, "")
+                self.closed = True
+                self._undo.callback(self.dispatcher.close)
+                self.backend.proxy.remove_routes()
+                if not self.emulator.server:
+                    self.backend.submit(self.mounts.close()).result()
+                reset.result()
+
+    def _hear_time(self, now: int) -> None:
+        self.reported_time = now
+
+    def _post_mount(self, mount: dict[str, object]) -> None:
+        self.call_now("POST", "/_emulator/mounts", mount)
+
+    def _send(self, method: str, path: str, body: object, key: str) -> Future[Reply]:
+        if self.closed:
+            raise Misuse("This harness belongs to a test or a `with` block that has ended")
+        try:
+            content = body if body is None or isinstance(body, bytes) else wire.encode(body)
+        except (TypeError, AttributeError, UnicodeError) as error:
+            raise InvalidInput(f"An argument cannot be sent as JSON: {error}") from None
+        headers = {"authorization": key or self.emulator.api_key}
+        return self.backend.submit(self.emulator.api.fetch(method, path, content, headers))
+
+    def _read(self, reply: Reply, kind: Any) -> Any:
+        if NOW_HEADER in reply.headers:
+            self.reported_time = int(reply.headers[NOW_HEADER])
+        hosts = set(reply.headers.get(REFUSED_HEADER, "").split()) - self._reported_hosts
+        if hosts and self.reports_refusals:
+            self._reported_hosts |= hosts
+            raise ArcadeError(
+                f"A subscription points at {', '.join(sorted(hosts))}, which is not loopback, so "
+                "nothing was sent. Serve it from the test with arcade.mount(app, origin), or let "
+                f"requests out with @pytest.mark.arcade(allowed_hosts={sorted(hosts)}) or the "
+                "ini option arcade_allowed_hosts"
+            )
+        return reply.read(kind)
