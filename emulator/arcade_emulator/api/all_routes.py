@@ -3,8 +3,10 @@
 from arcade_emulator.api import (
     accounts,
     authorizations,
+    dashboard,
     events,
     faults,
+    followers,
     ingress,
     providers,
     schedules,
@@ -16,7 +18,9 @@ from arcade_emulator.api import (
 ROUTES = [
     *accounts.routes,
     *authorizations.routes,
+    *dashboard.routes,
     *events.routes,
+    *followers.routes,
     *faults.routes,
     *ingress.routes,
     *providers.routes,

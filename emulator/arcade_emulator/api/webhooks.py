@@ -136,9 +136,15 @@ def trace_deliveries(call: Call, webhook_id: str, query: DeliveryQuery) -> Page[
 
 
 @routes.control("GET /webhooks/{webhook_id}/deliveries/{delivery_id}/request")
-def sign_delivery(call: Call, webhook_id: str, delivery_id: str) -> SentRequest:
+async def sign_delivery(call: Call, webhook_id: str, delivery_id: str) -> SentRequest:
     """The delivery's request, newly signed, for sending by hand."""
-    webhook = _get(call, webhook_id)
-    delivery = call.world.deliveries.get(webhook, delivery_id)
-    outgoing = Outgoing(call.world, webhook, delivery, history.event_of(call.world, delivery))
-    return SentRequest(webhook.url, outgoing.sign(), outgoing.body.decode())
+
+    def prepare() -> tuple[str, Outgoing]:
+        webhook = _get(call, webhook_id)
+        delivery = call.world.deliveries.get(webhook, delivery_id)
+        event = history.event_of(call.world, delivery)
+        return webhook.url, Outgoing(call.world, webhook, delivery, event)
+
+    url, outgoing = call.world.transact(prepare)
+    await outgoing.tell_follower()
+    return SentRequest(url, outgoing.sign(), outgoing.body.decode())

@@ -118,6 +118,8 @@ class DeliveryWorkers:
         outgoing, sequence = Outgoing(world, webhook, delivery, event), next(self._sequence)
         # An id that a receiver has seen must survive a crash.
         world.commit()
+        if world.follower and (fault is None or ACTIONS[type(fault)].reaches_receiver):
+            await outgoing.tell_follower()
         if fault:
             attempts = await ACTIONS[type(fault)].apply(fault, outgoing)
         else:

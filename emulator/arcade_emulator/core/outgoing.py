@@ -11,6 +11,7 @@ from arcade_emulator.core.events import StoredEvent
 from arcade_emulator.core.mounts import Mount
 from arcade_emulator.core.subscriptions import Webhook
 from arcade_emulator.protocol.events import envelope
+from arcade_emulator.protocol.followers import TimeNotice
 from arcade_emulator.protocol.headers import NOW_HEADER
 from arcade_emulator.protocol.signing import signed_headers
 from arcade_emulator.protocol.times import SECOND, wall_clock
@@ -36,10 +37,18 @@ class Outgoing:
         """Virtual time that a fault says the attempt took."""
         self._mount = world.records.find(Mount, self.address.origin)
         self._shares_clock: bool | None = None
+        self._receiver_offset = 0
+
+    async def tell_follower(self) -> None:
+        """Lets a receiver in another process catch up with the clock, and learns its time."""
+        if follower := self.world.follower:
+            url = address(self._mount.to).shown if self._mount else self.address.shown
+            answer = await follower(TimeNotice(self.started_at, url))
+            self._receiver_offset = answer.offset or 0
 
     def sign(self, skew: int = 0) -> dict[str, str]:
         """The headers, stamped with the time on the receiver's own clock."""
-        now = self.started_at if self._on_virtual_clock() else wall_clock()
+        now = self.started_at if self._on_virtual_clock() else wall_clock() + self._receiver_offset
         return signed_headers(self.secrets, self.id, now // SECOND + skew, self.body)
 
     async def send(self, headers: dict[str, str], body: bytes | None = None) -> StoredAttempt:

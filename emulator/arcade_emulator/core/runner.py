@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from arcade_emulator.core.stop_conditions import StopCondition
 from arcade_emulator.core.store import explained
 from arcade_emulator.protocol.errors import Conflict
+from arcade_emulator.protocol.followers import TimeNotice
 from arcade_emulator.protocol.times import HOUR, format_time
 
 if TYPE_CHECKING:
@@ -60,6 +61,8 @@ class Runner:
                 self._reached = reached = self._loop.create_future()
                 self.pump()
                 await self._report_until(reached)
+                if world.follower:
+                    await world.follower(TimeNotice(clock.now()))
             finally:
                 self._condition = self._reached = None
                 clock.release()

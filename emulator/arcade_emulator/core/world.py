@@ -17,6 +17,7 @@ from arcade_emulator.core.runner import Runner
 from arcade_emulator.core.store import TABLES, explained, open_store
 from arcade_emulator.core.timeline import Timeline
 from arcade_emulator.protocol.errors import NotFound, Refusal, StartError
+from arcade_emulator.protocol.followers import Follower
 from arcade_emulator.protocol.settings import Hooks, Settings
 from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.transport.sender import Sender
@@ -43,6 +44,8 @@ class World:
         self.shared_clocks: dict[str, bool] = {}
         """For each origin that has been reached: whether it lives on this world's clock."""
         self.random_bytes: Callable[[int], bytes] = os.urandom
+        self.follower: Follower | None = None
+        """Moves the clocks of receivers in other processes. It outlasts a reset."""
         self.closed = False
         self._on_disk = path is not None
         self._saved_time: int | None = None

@@ -17,6 +17,7 @@ Attempts = list[StoredAttempt]
 class FaultAction(NamedTuple):
     apply: Callable[[Any, Outgoing], Awaitable[Attempts]]
     """Takes the place of sending. It returns the attempts to record, which may be none."""
+    reaches_receiver: bool = True
     applies_to: Callable[[StoredDelivery], bool] = lambda delivery: True
     """A fault that does not apply to a delivery stays in the queue for the next one."""
 
@@ -73,12 +74,14 @@ async def _tamper(fault: faults.Tamper, outgoing: Outgoing) -> Attempts:
 
 
 ACTIONS: dict[type[faults.Fault], FaultAction] = {
-    faults.Fail: FaultAction(_fail),
-    faults.Refuse: FaultAction(_refuse),
-    faults.Timeout: FaultAction(_time_out),
+    faults.Fail: FaultAction(_fail, reaches_receiver=False),
+    faults.Refuse: FaultAction(_refuse, reaches_receiver=False),
+    faults.Timeout: FaultAction(_time_out, reaches_receiver=False),
     faults.LoseResponse: FaultAction(_lose_response),
     faults.Duplicate: FaultAction(_duplicate),
-    faults.Delay: FaultAction(_delay, applies_to=lambda delivery: not delivery.delayed),
+    faults.Delay: FaultAction(
+        _delay, reaches_receiver=False, applies_to=lambda delivery: not delivery.delayed
+    ),
     faults.Skew: FaultAction(_skew),
     faults.Tamper: FaultAction(_tamper),
 }

@@ -1,0 +1,5 @@
+"""Control routes that the dashboard needs beyond the others."""
+
+from arcade_emulator.api.routing import RouteTable
+
+routes = RouteTable()

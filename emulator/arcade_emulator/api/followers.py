@@ -1,0 +1,24 @@
+"""Routes for programs that keep step with the clock, as the harness does."""
+
+from arcade_emulator.api.routing import Call, RouteTable
+from arcade_emulator.core.followers import add_alarm, follower_at
+from arcade_emulator.protocol.followers import Callback, NewAlarm
+
+routes = RouteTable()
+
+
+@routes.world_control("PUT /clock/follower", 204)
+def set_follower(call: Call, body: Callback) -> None:
+    """The URL is told the time before each request to a receiver, and after each advance."""
+    call.world.follower = follower_at(call.world, body.url)
+
+
+@routes.world_control("DELETE /clock/follower", 204)
+def remove_follower(call: Call) -> None:
+    call.world.follower = None
+
+
+@routes.world_control("POST /clock/alarms", 204)
+def set_alarm(call: Call, body: NewAlarm) -> None:
+    """The URL gets a POST at that time, and an advance waits for its answer."""
+    add_alarm(call.world, body)

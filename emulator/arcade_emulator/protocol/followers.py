@@ -1,0 +1,37 @@
+"""How a program outside the engine keeps step with a world's clock."""
+
+from collections.abc import Awaitable, Callable
+
+from msgspec import Struct
+
+from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.urls import address, is_loopback
+from arcade_emulator.protocol.wire import Input, Time, Url
+
+
+class Callback(Input):
+    url: Url
+
+    def __post_init__(self) -> None:
+        if not is_loopback(address(self.url).url.host or ""):
+            raise BadInput("`url` must be on loopback")
+
+
+class NewAlarm(Callback):
+    at: Time
+
+
+class TimeNotice(Struct):
+    """What a follower is told before each request to a receiver, and at the end of an advance."""
+
+    now: int
+    url: str | None = None
+    """Where the request is about to go."""
+
+
+class FollowerAnswer(Struct):
+    offset: int | None = None
+    """If that receiver's clock is the follower's: how many microseconds it is ahead of the wall."""
+
+
+Follower = Callable[[TimeNotice], Awaitable[FollowerAnswer]]
