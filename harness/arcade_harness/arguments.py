@@ -2,6 +2,8 @@
 
 import datetime as dt
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from arcade_emulator.protocol import times
@@ -14,6 +16,43 @@ __tracebackhide__ = True
 Json = dict[str, Any]
 Span = float | dt.timedelta | str
 Moment = dt.datetime | str
+
+_IRREGULAR_OPTIONS = {
+    "effects": "--effects-cmd or --effects-url",
+    "break_handler": "--break-cmd and --mend-cmd",
+    "state": "--state-cmd",
+    "setup": "--setup-cmd",
+    "cleanup": "--cleanup-cmd",
+    "services": "--service",
+    "stores": "--store",
+    "allowed_hosts": "--allow-host",
+}
+_caller_is_command = False
+
+
+@contextmanager
+def called_from_command_line() -> Iterator[None]:
+    """Inside this block, messages name the command's options in place of Python's keywords."""
+    global _caller_is_command
+    _caller_is_command = True
+    try:
+        yield
+    finally:
+        _caller_is_command = False
+
+
+def for_caller(*, command: str, python: str) -> str:
+    """The one of two wordings that fits the way in which we were called."""
+    return command if _caller_is_command else python
+
+
+def option(keyword: str) -> str:
+    """How the caller gives a setting: `--effects-wait` to the command, `effects_wait=` in Python.
+
+    Call it when the message is made. At import the caller is not known yet.
+    """
+    flag = _IRREGULAR_OPTIONS.get(keyword, f"--{keyword.replace('_', '-')}")
+    return for_caller(command=flag, python=f"{keyword}=")
 
 
 def seconds(span: Span, name: str = "duration") -> float:

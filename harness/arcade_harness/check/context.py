@@ -15,7 +15,7 @@ from arcade_emulator.transport.sender import PostResult
 from arcade_harness import arguments
 from arcade_harness.check.client import ProbeClient
 from arcade_harness.check.report import Outcome
-from arcade_harness.effects import HOW_TO_COUNT, Effects
+from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
 from arcade_harness.samples import fill_unique
 from arcade_harness.session import Session
@@ -134,7 +134,7 @@ class ProbeContext:
 
     def why_effects_are_not_counted(self) -> str | None:
         if self.effects is None:
-            return f"needs {HOW_TO_COUNT}"
+            return f"needs {arguments.option('effects')}"
         if not self.counts_effects:
             return "a valid delivery did not raise the count of effects"
         return None

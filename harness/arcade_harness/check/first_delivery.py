@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from arcade_emulator.protocol.signing import PREFIX, signature
 from arcade_emulator.transport.sender import PostResult
+from arcade_harness.arguments import option
 from arcade_harness.check.context import (
     Harm,
     Message,
@@ -16,7 +17,6 @@ from arcade_harness.check.context import (
     passed,
 )
 from arcade_harness.check.probe import probe
-from arcade_harness.effects import HOW_TO_COUNT
 from arcade_harness.text import excerpt
 
 _ALL_LOST = "every delivery is tried 8 times and then dies"
@@ -45,7 +45,7 @@ async def valid_delivery(context: ProbeContext) -> Verdict:
 @probe()
 async def effect_is_counted(context: ProbeContext) -> Verdict:
     if context.effects is None:
-        raise NotChecked(f"needs {HOW_TO_COUNT}")
+        raise NotChecked(f"needs {option('effects')}")
     before = context.count
     context.count = await context.effects.settle(before + 1, before, copies=0)
     context.accepted.clear()
@@ -56,7 +56,7 @@ async def effect_is_counted(context: ProbeContext) -> Verdict:
     return Harm(
         "an event that is acknowledged and not acted on is never sent again",
         "act on the event, and count that. If the handler is keyed by a value in the data, mark "
-        "that value as {{unique}}; if it is slow, raise --effects-wait",
+        "that value as {{unique}}; if it is slow, raise " + option("effects_wait"),
     ).failed(
         "a valid delivery, which was accepted",
         f"a count of {context.count} after {context.effects.patience:g} s, where it was {before}",

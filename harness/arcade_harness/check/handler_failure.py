@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, AsyncExitStack, suppress
 from arcade_emulator.protocol.deliveries import RETRY_DELAYS
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.transport.sender import PostResult
+from arcade_harness.arguments import option
 from arcade_harness.check.context import (
     Harm,
     Message,
@@ -22,7 +23,7 @@ _SENT = "a delivery while the handler was broken"
 def _needs_a_way_to_break(context: ProbeContext) -> str | None:
     if context.target.break_handler:
         return None
-    return "needs --break-cmd and --mend-cmd (in Python, break_handler=)"
+    return f"needs {option('break_handler')}"
 
 
 @probe(_needs_a_way_to_break, needs_effects, moves_clock=True)
@@ -38,7 +39,7 @@ async def failure_is_reported(context: ProbeContext) -> Verdict:
     return Harm(
         "it answers 2xx when the handler failed, so Arcade never retries and the event is lost",
         "answer 500 when the handler fails, or store the event and retry it yourself; if such "
-        "a retry takes longer than was waited, raise --effects-wait",
+        f"a retry takes longer than was waited, raise {option('effects_wait')}",
     ).failed(_SENT, f"{describe(answer)}, and the effect never came")
 
 

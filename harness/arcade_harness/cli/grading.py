@@ -14,6 +14,7 @@ import click
 
 from arcade_emulator.protocol.urls import address
 from arcade_emulator.protocol.wire import Url
+from arcade_harness.arguments import called_from_command_line
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.cli.target import build_target, next_secret_option, target_options
 from arcade_harness.errors import ArcadeError
@@ -39,7 +40,8 @@ def _job(junit: Path | None) -> Iterator[None]:
             # A bad path must show before anything is sent, and an earlier report must not stay.
             junit.parent.mkdir(parents=True, exist_ok=True)
             junit.write_bytes(b"")
-        yield
+        with called_from_command_line():
+            yield
     except (ArcadeError, OSError) as error:
         raise CannotRun(error) from None
 

@@ -23,7 +23,7 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.scenarios import chaos_plans
 from arcade_harness.scenarios.chaos_plans import Move
 from arcade_harness.scenarios.file import SUFFIX, load
-from arcade_harness.scenarios.play import NO_EFFECTS, NO_NEXT_SECRET, Result, play
+from arcade_harness.scenarios.play import Result, no_effects, no_next_secret, play
 from arcade_harness.target import Target
 
 __tracebackhide__ = True
@@ -43,7 +43,7 @@ async def run_chaos(
     project: ProjectApi, target: Target, seed: int | None, runs: int, save_in: Path | None
 ) -> Result:
     if not target.event_type:
-        raise InvalidInput("Chaos needs your event type: --event-type (in Python, event_type=)")
+        raise InvalidInput(f"Chaos needs your event type: {arguments.option('event_type')}")
     if runs < 1:
         raise InvalidInput("`runs` must be 1 or more")
     seed = secrets.randbelow(10**9) if seed is None else seed
@@ -52,9 +52,9 @@ async def run_chaos(
         await _search(trials)
     notes = []
     if not target.effects:
-        notes.append(NO_EFFECTS)
+        notes.append(no_effects())
     if not target.next_secret:
-        notes.append(NO_NEXT_SECRET)
+        notes.append(no_next_secret())
     if not trials.failures:
         return Result(trials.name, "passed", f"{len(trials.seen)} scenarios held", notes)
     text = min(trials.failures, key=lambda text: (text.count("\n"), len(text)))

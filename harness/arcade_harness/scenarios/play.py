@@ -8,9 +8,10 @@ from textwrap import indent
 from typing import Literal
 
 from arcade_emulator.protocol.events import Event
+from arcade_harness.arguments import option
 from arcade_harness.client import timeline
 from arcade_harness.client.project import ProjectApi
-from arcade_harness.effects import HOW_TO_COUNT, Effects
+from arcade_harness.effects import Effects
 from arcade_harness.errors import ArcadeError, InvalidInput
 from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Unmet
 from arcade_harness.scenarios.file import Scenario
@@ -20,8 +21,13 @@ from arcade_harness.target import Target
 
 __tracebackhide__ = True
 
-NO_NEXT_SECRET = "rotation is skipped: it needs --next-secret (in Python, next_secret=)"
-NO_EFFECTS = f"effects were not checked: they need {HOW_TO_COUNT}"
+
+def no_next_secret() -> str:
+    return f"rotation is skipped: it needs {option('next_secret')}"
+
+
+def no_effects() -> str:
+    return f"effects were not checked: they need {option('effects')}"
 
 
 class Skipped(InvalidInput):
@@ -55,11 +61,11 @@ class Result:
 def require_playable(scenario: Scenario, target: Target) -> None:
     for place, step in scenario.steps:
         if step.defaults_used() and not target.event_type:
-            cause = "this needs your event type: --event-type (in Python, event_type=)"
+            cause = f"this needs your event type: {option('event_type')}"
             raise InvalidInput(f"{scenario.where(place)}: {cause}")
         # The library's scenarios hold without the count. A user's may be about nothing else.
         if _expects_effects(step) and not target.effects and not scenario.is_from_library:
-            raise InvalidInput(f"{scenario.where(place)}: `effects` needs {HOW_TO_COUNT}")
+            raise InvalidInput(f"{scenario.where(place)}: `effects` needs {option('effects')}")
 
 
 async def play(
@@ -73,8 +79,8 @@ async def play(
     require_playable(scenario, target)
     steps = [step for _, step in scenario.steps]
     if not target.next_secret and any(isinstance(step, RotateSecret) for step in steps):
-        return Result(scenario.name, "skipped", NO_NEXT_SECRET)
-    notes = [NO_EFFECTS] if not effects and any(map(_expects_effects, steps)) else []
+        return Result(scenario.name, "skipped", no_next_secret())
+    notes = [no_effects()] if not effects and any(map(_expects_effects, steps)) else []
     if _has_event_now(project):
         # Without this, `since: start` would take in an event from before this scenario.
         await project.session.advance(1)

@@ -172,7 +172,7 @@ def test_a_slow_answer_is_a_warning(arcade, monkeypatch):
 def test_what_cannot_be_observed_is_not_checked_and_says_what_would_help(arcade):
     report = arcade.check(Shop("no_dedup"), "order.paid", DATA, secret=SECRET)
     unchecked = named(report, "not_checked")
-    assert "--effects-url" in unchecked["duplicate_effect"]
+    assert unchecked["duplicate_effect"] == "needs effects="
     assert "break_handler=" in unchecked["retry_after_failure"]
 
 

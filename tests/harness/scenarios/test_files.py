@@ -115,9 +115,9 @@ def test_an_unmet_expectation_shows_its_line_both_values_and_the_timeline(
         ("expect: {dead: , succeeded: 0}", "`dead` has no value"),
         ("expect: {order: [first]}", "unknown event `first`"),
         ("expect: {order: []}", "`order`"),
-        ("expect: {effects: 1}", "--effects-url"),
+        ("expect: {effects: 1}", "needs effects="),
         ("expire", "name the account"),
-        ("emit", "--event-type"),
+        ("emit", "event_type="),
         ("{emit: a, drain: }", "a step is one key"),
     ],
 )
