@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from arcade_emulator.api.paging import newest_first
 from arcade_emulator.api.routing import Call, RouteTable, read_body
-from arcade_emulator.producers import accounts, gmail
+from arcade_emulator.producers import accounts, gmail, triggers
 from arcade_emulator.protocol.accounts import (
     Connection,
     ConnectionQuery,
@@ -32,12 +32,13 @@ def _show(connection: accounts.Connection) -> Connection:
     )
 
 
-def _trace(connection: accounts.Connection) -> ConnectionTrace:
+def _trace(call: Call, connection: accounts.Connection) -> ConnectionTrace:
     return ConnectionTrace(
         **asdict(_show(connection)),
         binding=connection.binding,
         reason=connection.reason,
         expires_at=Time.maybe(connection.expires_at),
+        missing_scopes=triggers.missing_scopes(call.world, connection),
     )
 
 
@@ -66,24 +67,24 @@ def delete_connection(call: Call, connection_id: str) -> None:
 
 @routes.control("POST /connections", 201)
 def connect(call: Call, body: NewConnection) -> ConnectionTrace:
-    return _trace(accounts.connect(call.world, call.project, body))
+    return _trace(call, accounts.connect(call.world, call.project, body))
 
 
 @routes.control("GET /connections")
 def trace_connections(call: Call, query: ConnectionQuery) -> Page[ConnectionTrace]:
-    return newest_first(_find(call, query), _trace, query)
+    return newest_first(_find(call, query), lambda each: _trace(call, each), query)
 
 
 @routes.control("GET /connections/{connection_id}")
 def trace_connection(call: Call, connection_id: str) -> ConnectionTrace:
-    return _trace(call.get(accounts.Connection, connection_id))
+    return _trace(call, call.get(accounts.Connection, connection_id))
 
 
 @routes.control("POST /connections/{connection_id}/expire")
 def expire(call: Call, connection_id: str, body: Expiry) -> ConnectionTrace:
     connection = call.get(accounts.Connection, connection_id)
     accounts.expire(call.world, connection, body)
-    return _trace(connection)
+    return _trace(call, connection)
 
 
 @routes.control("POST /connections/{connection_id}/gmail/messages", 201)

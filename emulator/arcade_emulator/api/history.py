@@ -52,6 +52,7 @@ def trace_delivery(world: World, delivery: deliveries.StoredDelivery) -> Deliver
             **asdict(_show_attempt(number, attempt)),
             sequence=attempt.sequence,
             fault=attempt.fault,
+            url=attempt.url,
             sent=SentRequest(attempt.url, attempt.request_headers, attempt.altered_body or body)
             if attempt.request_headers
             else None,

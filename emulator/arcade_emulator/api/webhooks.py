@@ -139,12 +139,15 @@ def trace_deliveries(call: Call, webhook_id: str, query: DeliveryQuery) -> Page[
 async def sign_delivery(call: Call, webhook_id: str, delivery_id: str) -> SentRequest:
     """The delivery's request, newly signed, for sending by hand."""
 
-    def prepare() -> tuple[str, Outgoing]:
+    def prepare() -> Outgoing:
         webhook = _get(call, webhook_id)
         delivery = call.world.deliveries.get(webhook, delivery_id)
         event = history.event_of(call.world, delivery)
-        return webhook.url, Outgoing(call.world, webhook, delivery, event)
+        return Outgoing(call.world, webhook, delivery, event)
 
-    url, outgoing = call.world.transact(prepare)
+    outgoing = call.world.transact(prepare)
     await outgoing.tell_follower()
-    return SentRequest(url, outgoing.sign(), outgoing.body.decode())
+    headers = outgoing.sign()
+    if outgoing.address.authorization:
+        headers["authorization"] = outgoing.address.authorization
+    return SentRequest(outgoing.address.shown, headers, outgoing.body.decode())

@@ -24,6 +24,8 @@ class Connection(Record):
     reason: Reason | None = None
     """Why it expired, or why it will at `expires_at`."""
     expires_at: int | None = None
+    declined_scopes: list[str] = []
+    """What the latest approved authorization asked for and did not get."""
 
     def labels(self) -> Iterable[str]:
         return [self.user_id]

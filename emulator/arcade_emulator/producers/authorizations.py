@@ -63,6 +63,8 @@ def approve(world: World, authorization: Authorization, approval: Approval) -> N
     project = authorization.project
     provider = named_provider(world, project, authorization.provider_id)
     connection = grant(world, project, authorization.user_id, provider.name, scopes)
+    connection.declined_scopes = [scope for scope in authorization.scopes if scope not in scopes]
+    world.records.touch(connection)
     authorization.status, authorization.token = "completed", connection.token
     authorization.scopes = scopes
     world.records.save(authorization)

@@ -238,6 +238,14 @@ def _publish(world: World, trigger: Trigger, data: Payload, timestamp: int) -> N
     world.events.link(world.events.publish(stream, data.text, timestamp), trigger.id)
 
 
+def missing_scopes(world: World, connection: Connection) -> list[str]:
+    """What a connection's triggers need, or its user declined, and it lacks."""
+    watching = world.records.all(Trigger, connection.project, connection.id).values()
+    needed = [scope for trigger in watching for scope in _type_of(world, trigger).scopes]
+    wanted = dict.fromkeys([*needed, *connection.declined_scopes])
+    return [scope for scope in wanted if scope not in connection.scopes]
+
+
 def follow_connection(world: World, connection: Connection) -> None:
     """Brings a connection's triggers up to date, after it has changed or was deleted."""
     for trigger in list(world.records.all(Trigger, connection.project, connection.id).values()):

@@ -42,6 +42,8 @@ class ConnectionTrace(Connection):
     binding: Binding
     reason: Reason | None
     expires_at: Time | None
+    missing_scopes: list[str]
+    """What its triggers need, or its user declined on the consent page, and it lacks."""
 
 
 class ConnectionQuery(Paging):

@@ -44,6 +44,8 @@ class AttemptTrace(Attempt, frozen=True, rename={"sent": "request"}):
     """Orders the attempts of one instant."""
     fault: str | None
     """The kind of fault that was injected into it."""
+    url: str
+    """Where it was meant to go, without any password. The subscription's may differ by now."""
     sent: SentRequest | None
     response_headers: list[tuple[str, str]]
 
