@@ -43,6 +43,8 @@ class Session:
         self.freezes_time = settings.get("freeze_time", True)
         self.project_keys = dict(self.emulator.project_keys)
         self.closed = False
+        self.has_attached_scheduler: bool = False
+        """Whether jobs of the app's own, such as an inbox's clean-up, run on the virtual clock."""
         self.reports_refusals = True
         self.reported_time = 0
         """The last time that a server in another process has told us."""
