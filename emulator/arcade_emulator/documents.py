@@ -23,6 +23,7 @@ _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF|nan|NaN|NAN)")
 _NOT_FINITE_JSON = ("NaN", "Infinity", "-Infinity")
 _PLAIN_IN_JSON_ONLY = re.compile(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_UNKNOWN_VERSION = re.compile(r"^%YAML +(?!1\.[12]\b)[0-9]", re.MULTILINE)
 _WORDS = {
     **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
     **dict.fromkeys(["true", "True", "TRUE"], True),
@@ -112,7 +113,10 @@ class Document:
             raise FileError(self.path, line, "the text has a control character") from None
         except RecursionError:
             raise FileError(self.path, None, wire.TOO_DEEP) from None
-        except (ValueError, OverflowError, AssertionError) as error:
+        except (ValueError, OverflowError, AssertionError, KeyError) as error:
+            if version := _UNKNOWN_VERSION.search(text):
+                line = text.count("\n", 0, version.start()) + 1
+                raise FileError(self.path, line, "`%YAML` must name 1.1 or 1.2") from None
             raise FileError(self.path, None, f"the file is not valid YAML: {error}") from None
         return root
 

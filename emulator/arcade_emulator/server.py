@@ -13,6 +13,7 @@ from yarl import URL
 from arcade_emulator.api.access import Site
 from arcade_emulator.api.app import build_app
 from arcade_emulator.cdata import add_connectors
+from arcade_emulator.cdata.control import ROUTES as CDATA_ROUTES
 from arcade_emulator.config.file import Config
 from arcade_emulator.dashboard import add_dashboard
 from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_HOST, DEFAULT_PORT
@@ -52,6 +53,8 @@ class Server:
         self.worlds = Worlds(self.config, options.settings, hooks or Hooks())
         public_url = options.public_url and options.public_url.rstrip("/")
         self.app = build_app(Site(self.worlds, public_url))
+        for route in CDATA_ROUTES:
+            self.app.router.add_route(route.method, route.path, route.handle)
         self.app.middlewares.extend(options.middlewares)
         add_dashboard(self.app)
         self._runner = web.AppRunner(

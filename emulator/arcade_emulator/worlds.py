@@ -3,6 +3,7 @@
 import os
 import random
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeVar
 
@@ -30,6 +31,7 @@ class Project(Record):
 class HostedWorld:
     """A world, with what a reset returns it to."""
 
+    name: str
     world: World
     settings: Settings
     first_keys: dict[str, str]
@@ -50,6 +52,7 @@ class Worlds:
         self._settings = settings
         self._hooks = hooks
         self._hosted_worlds: list[HostedWorld] = []
+        self._numbers = count(2)
         self.keys: dict[str, Access] = {}
 
     @property
@@ -57,7 +60,7 @@ class Worlds:
         return self._hosted_worlds[0].world
 
     def open_main(self, path: Path | None) -> None:
-        self._open(self._settings, self._config.keys, path)
+        self._open("main", self._settings, self._config.keys, path)
 
     async def create(self, caller: Access, change: SettingsChange) -> str:
         """Returns the new world's key."""
@@ -66,19 +69,19 @@ class Worlds:
                 f"This server holds its limit of {MAX_WORLDS} worlds; "
                 "end one with DELETE /_emulator/world"
             )
-        key, count = _new_key(), len(self._hosted_worlds)
+        key, position = _new_key(), len(self._hosted_worlds)
+        settings = change.applied_to(_still_restricted(self._settings, caller.hosted.world))
         try:
-            self._open(change.applied_to(self._settings), {key: caller.project}, None)
+            self._open(f"world-{next(self._numbers)}", settings, {key: caller.project}, None)
         except StartError as error:
-            await self.end(self._hosted_worlds[count])
+            await self.end(self._hosted_worlds[position])
             raise BadInput(str(error)) from None
         return key
 
     async def reset(self, hosted: HostedWorld, change: SettingsChange) -> None:
+        settings = change.applied_to(_still_restricted(hosted.settings, hosted.world))
         try:
-            await hosted.world.reset(
-                change.applied_to(hosted.settings), lambda: self._populate(hosted)
-            )
+            await hosted.world.reset(settings, lambda: self._populate(hosted))
         except StartError as error:
             raise BadInput(str(error)) from None
         finally:
@@ -90,7 +93,7 @@ class Worlds:
         if hosted in self._hosted_worlds:
             self._hosted_worlds.remove(hosted)
             self._index_keys(hosted)
-            await hosted.world.close()
+            await hosted.world.close(with_server=False)
 
     def add_project(self, hosted: HostedWorld, project: str) -> str:
         """Returns the new project's key."""
@@ -110,10 +113,10 @@ class Worlds:
 
     async def close(self) -> None:
         while self._hosted_worlds:
-            await self._hosted_worlds.pop().world.close()
+            await self._hosted_worlds.pop().world.close(with_server=True)
 
-    def _open(self, settings: Settings, keys: dict[str, str], path: Path | None) -> None:
-        hosted = HostedWorld(World(settings, self._hooks, _FOLLOWERS, path), settings, keys)
+    def _open(self, name: str, settings: Settings, keys: dict[str, str], path: Path | None) -> None:
+        hosted = HostedWorld(name, World(settings, self._hooks, _FOLLOWERS, path), settings, keys)
         self._hosted_worlds.append(hosted)
         world = hosted.world
         if settings.clock == "frozen" and not settings.start_time:
@@ -144,6 +147,16 @@ class Worlds:
             made = {each.api_key: each.id for each in hosted.projects() if each.api_key}
             for key, project in (made | hosted.first_keys).items():
                 self.keys[key] = Access(hosted, project)
+
+
+def _still_restricted(settings: Settings, world: World) -> Settings:
+    """A test's world must not reach other hosts just because the test resets it or makes one."""
+    allowed = world.settings.allowed_hosts
+    return (
+        SettingsChange(allowed_hosts=allowed).applied_to(settings)
+        if allowed is not None
+        else settings
+    )
 
 
 def _new_key() -> str:

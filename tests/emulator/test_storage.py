@@ -69,6 +69,13 @@ def test_a_new_process_knows_every_kind_of_record_without_a_config_file(sample):
         assert served.api.get("/_emulator/clock")["now"] == at(sample_store.AGE)
 
 
+@pytest.mark.parametrize("sample", ["format 1"], indirect=True)
+def test_an_older_store_is_marked_with_the_new_format_even_if_the_server_is_killed(sample):
+    with serve(*FROZEN, "--db", sample) as served:
+        served.process.kill()
+    assert int.from_bytes(sample.read_bytes()[60:64], "big") == 2
+
+
 def test_a_store_opens_and_all_that_it_holds_goes_on(sample, receiver, monkeypatch):
     config = write_config(sample.parent, **sample_store.CONFIG)
     with in_process(db=sample, config=config) as api:
@@ -156,7 +163,7 @@ def overwritten(db):
 
 def newer(db):
     shutil.copy(sample_store.FORMAT_1, db)
-    sql(db, "PRAGMA user_version = 2")
+    sql(db, "PRAGMA user_version = 3")
 
 
 @pytest.mark.parametrize(
@@ -164,7 +171,7 @@ def newer(db):
     [
         (lambda db: db.write_text("My notes\n"), "not an arcade-emulator store"),
         (lambda db: sql(db, "CREATE TABLE orders (id)"), "not an arcade-emulator store"),
-        (newer, "format 2 is newer"),
+        (newer, "format 3 is newer"),
         (cut_short, "malformed"),
         (overwritten, "malformed"),
     ],

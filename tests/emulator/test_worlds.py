@@ -87,7 +87,7 @@ def test_resetting_or_ending_a_world_releases_all_who_wait_and_sends_no_more(api
         advance = pool.submit(api.send, "POST", "/_emulator/clock/advance", {"seconds": DAY})
         receiver.next_request()
         api.call(*ending)
-        refused(advance.result(), 409, "reset or ended")
+        refused(advance.result(), 409, "was reset" if RESET in ending else "was ended")
         assert poll.result().status_code in (401, 404)
     release.set()
     api.send("POST", "/_emulator/clock/advance", {"seconds": DAY})

@@ -55,9 +55,16 @@ async def drain(call: Call, body: Input) -> Clock:
     return _clock(call.world)
 
 
+@routes.world_control("POST /clock/stop")
+async def stop_advances(call: Call, body: Input) -> Clock:
+    """Ends every advance and drain where the clock stands. Their callers get 409."""
+    call.world.runner.stop_advances()
+    return _clock(call.world)
+
+
 @routes.world_control("POST /reset")
 async def reset(call: Call, body: SettingsChange) -> Clock:
-    """Settings in the body hold until the next reset."""
+    """Settings in the body hold until the next reset. A limit on `allowed_hosts` outlasts it."""
     await call.site.worlds.reset(call.access.hosted, body)
     return _clock(call.world)
 
@@ -78,6 +85,8 @@ def get_world(call: Call) -> WorldSummary:
         call.world.settings,
         len(call.world.deliveries.pending),
         Time.maybe(call.world.deliveries.next_attempt_at()),
+        call.access.hosted.name,
+        call.world.runner.advancing,
     )
 
 

@@ -5,9 +5,6 @@ from __future__ import annotations
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-# A --db file may hold messages whatever the config says today, so their kind is always known.
-from arcade_emulator.cdata import messages  # noqa: F401
-
 if TYPE_CHECKING:
     from aiohttp import web
 

@@ -9,11 +9,13 @@ from msgspec import Meta
 
 from arcade_emulator.cdata import content
 from arcade_emulator.cdata.auth import Users
-from arcade_emulator.cdata.connector import DEFAULT_WORKSPACE, Connector, Flow, full_name
+from arcade_emulator.cdata.connector import DEFAULT_WORKSPACE, Connector, full_name
 from arcade_emulator.cdata.database import Table
 from arcade_emulator.cdata.database_url import read_url
+from arcade_emulator.cdata.flow import Flow
 from arcade_emulator.cdata.mapping import Expression, XmlMap
 from arcade_emulator.cdata.messages import FlowError
+from arcade_emulator.cdata.rate_limits import RateLimit
 from arcade_emulator.documents import Document, Place
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.cdata import Format
@@ -26,6 +28,8 @@ _NOT_EMPTY = Meta(min_length=1)
 class UserEntry(Input):
     name: Name
     authtoken: Name
+    max_requests_per_hour: Annotated[int, Meta(ge=1)] | None = None
+    max_concurrent_requests: Annotated[int, Meta(ge=1)] | None = None
 
 
 class MapEntry(Input):
@@ -86,6 +90,10 @@ class _Reader:
             entry.workspace,
             entry.format,
             users,
+            {
+                user.name: RateLimit(user.max_requests_per_hour, user.max_concurrent_requests)
+                for user in entry.users
+            },
             self._folder,
             output_dir,
             flow,

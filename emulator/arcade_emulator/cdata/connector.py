@@ -1,17 +1,25 @@
-"""One Webhook connector, and the steps that follow it."""
+"""One Webhook connector, and the files that it writes."""
 
-from contextlib import suppress
+from __future__ import annotations
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from arcade_emulator.cdata.auth import Users
-from arcade_emulator.cdata.content import to_xml
-from arcade_emulator.cdata.database import Table
-from arcade_emulator.cdata.mapping import XmlMap
 from arcade_emulator.protocol.cdata import Format
 from arcade_emulator.protocol.errors import StoreFailed
 from arcade_emulator.protocol.times import to_datetime, wall_clock
 
+if TYPE_CHECKING:
+    from arcade_emulator.cdata.auth import Users
+    from arcade_emulator.cdata.flow import Flow
+    from arcade_emulator.cdata.rate_limits import RateLimit
+
+MESSAGE_PREFIX = "arcmsg"
 DEFAULT_WORKSPACE = "Default"
 
 
@@ -22,25 +30,13 @@ def full_name(connector_id: str, workspace: str) -> str:
 
 
 @dataclass
-class Flow:
-    map: XmlMap
-    table: Table
-
-    def run(self, file: Path) -> int:
-        """Returns how many rows it upserted. It blocks."""
-        body = file.read_bytes()
-        rows = self.map.rows(to_xml(body, self.map.format)) if body.strip() else []
-        if rows:
-            self.table.upsert(rows)
-        return len(rows)
-
-
-@dataclass
 class Connector:
     id: str
     workspace: str
     format: Format
     users: Users
+    rate_limits: dict[str, RateLimit]
+    """By the user's name."""
     folder: Path
     """The config file's."""
     output_dir: Path
@@ -60,10 +56,29 @@ class Connector:
         partial = self.folder / file.with_name(f".{message_id}.partial")
         try:
             partial.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(body)
-            partial.rename(self.folder / file)
+            with _locked(partial.parent, fcntl.LOCK_SH):
+                partial.write_bytes(body)
+                partial.rename(self.folder / file)
         except OSError as error:
             with suppress(OSError):
                 partial.unlink()
             raise StoreFailed(f"The output file cannot be written: {error.strerror}") from None
         return file
+
+    def remove_partial_files(self) -> None:
+        """Removes what a killed server left half written. Its sender was never answered."""
+        output = self.folder / self.output_dir
+        # Another server may write into the same folder, and holds a shared lock while it does.
+        with suppress(OSError), _locked(output, fcntl.LOCK_EX):
+            for partial in output.glob(f".{MESSAGE_PREFIX}_*.partial"):
+                partial.unlink()
+
+
+@contextmanager
+def _locked(folder: Path, kind: int) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, kind)
+        yield
+    finally:
+        os.close(descriptor)

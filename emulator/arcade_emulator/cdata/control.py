@@ -20,22 +20,10 @@ from arcade_emulator.protocol.wire import Input, Time
 FLOWS = web.AppKey("cdata_flows", Flows)
 
 
-def control_routes() -> list[Route]:
-    routes = [Route("GET", "/_emulator/cdata/connectors", list_connectors, 200, False)]
-    for within in ("", "/workspaces/{workspace}"):
-        one = f"/_emulator/cdata{within}/connectors/{{connector_id}}"
-        routes += [
-            Route("GET", one, get_connector, 200, False),
-            Route("GET", one + "/sample", get_sample, 200, False),
-            Route("GET", one + "/messages", list_messages, 200, False),
-            Route("GET", one + "/messages/{message_id}", get_message, 200, False),
-            Route("POST", one + "/messages/{message_id}/resend", resend_message, 202, False),
-        ]
-    return routes
-
-
 def list_connectors(call: Call, query: Paging) -> Page[ConnectorView]:
-    connectors = _flows(call).connectors.values()
+    """Empty for any world but the server's own."""
+    flows = call.request.app.get(FLOWS)
+    connectors = list(flows.connectors.values()) if flows and call.world is flows.world else []
     return newest_first(connectors, lambda each: _show_connector(call, each), query)
 
 
@@ -72,7 +60,9 @@ def resend_message(call: Call, message_id: str, body: Input, **path: str) -> Mes
 
 
 def _flows(call: Call) -> Flows:
-    flows = call.request.app[FLOWS]
+    flows = call.request.app.get(FLOWS)
+    if flows is None:
+        raise NotFound("There are no connectors: the config file has no `cdata` section")
     if call.world is not flows.world:
         raise Forbidden("Connectors belong to the server's own world, and this key is another's")
     return flows
@@ -115,3 +105,21 @@ def _show_message(connector: Connector, message: Message) -> MessageView:
         Time(message.received_at),
         str(connector.folder / message.file),
     )
+
+
+def _routes() -> list[Route]:
+    routes = [Route("GET", "/_emulator/cdata/connectors", list_connectors, 200, False)]
+    for within in ("", "/workspaces/{workspace}"):
+        one = f"/_emulator/cdata{within}/connectors/{{connector_id}}"
+        routes += [
+            Route("GET", one, get_connector, 200, False),
+            Route("GET", one + "/sample", get_sample, 200, False),
+            Route("GET", one + "/messages", list_messages, 200, False),
+            Route("GET", one + "/messages/{message_id}", get_message, 200, False),
+            Route("POST", one + "/messages/{message_id}/resend", resend_message, 202, False),
+        ]
+    return routes
+
+
+ROUTES = _routes()
+"""Every server has these, with or without connectors."""

@@ -1,16 +1,23 @@
 """Takes messages in, and runs their flows off the server's thread."""
 
+from __future__ import annotations
+
 import asyncio
 import logging
 import threading
 from collections import defaultdict
 from concurrent.futures import Future
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from arcade_emulator.cdata.connector import Connector, Flow
+from arcade_emulator.cdata.connector import MESSAGE_PREFIX, Connector
 from arcade_emulator.cdata.messages import NO_PROJECT, FlowError, Message
+from arcade_emulator.core.runner import STALL_SECONDS
 from arcade_emulator.core.world import World
 from arcade_emulator.protocol.errors import Conflict, Refusal
+
+if TYPE_CHECKING:
+    from arcade_emulator.cdata.flow import Flow
 
 log = logging.getLogger("arcade_emulator")
 
@@ -29,6 +36,8 @@ class Flows:
     def start(self, world: World) -> None:
         """Takes up what a stop or a crash cut off. An upsert is safe to repeat."""
         self.world = world
+        for connector in self.connectors.values():
+            connector.remove_partial_files()
         for message in world.records.all(Message, NO_PROJECT).values():
             if message.status == "pending" and message.connector in self.connectors:
                 self._queue(message)
@@ -40,7 +49,7 @@ class Flows:
 
     def accept(self, connector: Connector, user: str, body: bytes) -> Message:
         world = self.world
-        message_id = world.new_id("arcmsg")
+        message_id = world.new_id(MESSAGE_PREFIX)
         file = connector.write_file(message_id, body)
         message = Message(
             id=message_id,
@@ -87,13 +96,16 @@ class Flows:
         flow = connector.flow
         outcome: Outcome = (0, None)
         try:
-            if flow:
-                async with self._turns[flow.table.database]:
-                    if message := self._pending(message_id):
-                        outcome = await _in_thread(flow, connector.folder / message.file)
-            self.world.transact(lambda: self._record(connector, message_id, outcome))
-        except Refusal:
-            pass  # The world has ended, or has logged that its store failed. It stays pending.
+            async with self._turns[flow and flow.table.database]:
+                if flow and (message := self._pending(message_id)):
+                    outcome = await _in_thread(flow, connector.folder / message.file)
+                # The turn lasts until the outcome is stored. A message that is still pending in
+                # the store runs again after a restart, and would overwrite any that followed it.
+                while self._pending(message_id):
+                    try:
+                        self.world.transact(lambda: self._record(connector, message_id, outcome))
+                    except Refusal:
+                        await asyncio.sleep(STALL_SECONDS)
         finally:
             del self._under_way[message_id]
 

@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from arcade_emulator.api.access import SITE, error_response
+from arcade_emulator.api.access import SITE, authenticate, error_response
 from arcade_emulator.api.routing import read_body, reply
 from arcade_emulator.cdata.auth import TOKEN_HEADER, Denied
 from arcade_emulator.cdata.connector import Connector
-from arcade_emulator.cdata.control import FLOWS, control_routes
+from arcade_emulator.cdata.control import FLOWS
 from arcade_emulator.cdata.flows import Flows
+from arcade_emulator.cdata.rate_limits import TooManyRequests
 from arcade_emulator.protocol.errors import NotFound, Refusal
 
 log = logging.getLogger("arcade_emulator")
@@ -28,9 +29,8 @@ class WrongContentType(Refusal):
 def add_routes(app: web.Application, connectors: dict[str, Connector]) -> None:
     app[FLOWS] = Flows(connectors)
     app[SITE].any_host.append("/connector/")
-    app.router.add_post("/connector/{name:.+}/webhook.rsb", _receive)
-    for route in control_routes():
-        app.router.add_route(route.method, route.path, route.handle)
+    for method in ("POST", "PUT"):
+        app.router.add_route(method, "/connector/{name:.+}/webhook.rsb", _receive)
     app.middlewares.append(_finish_reset)
     app.cleanup_ctx.append(_running)
 
@@ -47,9 +47,16 @@ async def _running(app: web.Application) -> AsyncIterator[None]:
 
 @web.middleware
 async def _finish_reset(request: web.Request, handler: Handler) -> web.StreamResponse:
+    if request.path != "/_emulator/reset":
+        return await handler(request)
+    flows = request.app[FLOWS]
+    resets_connectors = authenticate(request).hosted.world is flows.world
     response = await handler(request)
-    if request.path == "/_emulator/reset":
-        await request.app[FLOWS].wait_for_forgotten()
+    if resets_connectors:
+        for connector in flows.connectors.values():
+            for limit in connector.rate_limits.values():
+                limit.reset()
+        await flows.wait_for_forgotten()
     return response
 
 
@@ -65,7 +72,13 @@ async def _receive(request: web.Request) -> web.Response:
     expected = f"application/{connector.format}"
     if request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != expected:
         raise WrongContentType(f"This connector takes only `Content-Type: {expected}`")
-    message = flows.accept(connector, user, await read_body(request, MAX_BODY))
+    try:
+        with connector.rate_limits[user].admit(flows.world.clock.now()):
+            message = flows.accept(connector, user, await read_body(request, MAX_BODY))
+    except TooManyRequests as refusal:
+        response = error_response(refusal.status, refusal.name, str(refusal))
+        response.headers["Retry-After"] = str(refusal.retry_after_seconds)
+        return response
     return reply({"message_id": message.id})
 
 

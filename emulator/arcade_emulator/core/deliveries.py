@@ -37,6 +37,8 @@ class StoredAttempt(msgspec.Struct, array_like=True):
     fault: str | None = None
     sequence: int = 0
     """Orders the attempts of one instant."""
+    response_cut: bool = False
+    """Whether the receiver's body was longer than what is kept of it."""
 
     @property
     def succeeded(self) -> bool:
@@ -96,8 +98,11 @@ class Deliveries:
     def create(self, event_seq: int, webhook: Webhook, event: StoredEvent | None = None) -> None:
         now = self._world.clock.now()
         seq = self._last_seq = self._last_seq + 1
+        # An event may be stamped just ahead of a frozen clock. A recovery since its time must
+        # still find its delivery.
+        created_at = max(now, event.timestamp) if event else now
         delivery = StoredDelivery(
-            seq, self._run, event_seq, webhook.id, "pending", now, now, 0, 0, 0
+            seq, self._run, event_seq, webhook.id, "pending", created_at, now, 0, 0, 0
         )
         self._db.execute("INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", delivery)
         if event and len(self._fresh) < _MOST_FRESH:

@@ -36,7 +36,8 @@ class _Queue:
 class DeliveryWorkers:
     def __init__(self, world: World) -> None:
         self._world = world
-        self._sequence = count()
+        self.sequence = count()
+        """Orders the attempts of one instant, and whatever is shown between them."""
         self._queues: dict[str, _Queue] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._unstarted: deque[tuple[str, _Queue]] = deque()
@@ -115,7 +116,7 @@ class DeliveryWorkers:
             world.events.expire()
             return
         fault = self._take_fault(webhook, delivery)
-        outgoing, sequence = Outgoing(world, webhook, delivery, event), next(self._sequence)
+        outgoing, sequence = Outgoing(world, webhook, delivery, event), next(self.sequence)
         # An id that a receiver has seen must survive a crash.
         world.commit()
         if world.follower and (fault is None or ACTIONS[type(fault)].reaches_receiver):

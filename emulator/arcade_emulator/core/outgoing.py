@@ -70,6 +70,7 @@ class Outgoing:
         attempt = StoredAttempt(
             got.status_code, got.error, got.duration_ms, got.response_body, got.response_headers
         )
+        attempt.response_cut = got.response_cut
         if got.connected:
             # The record leaves out the URL's password and what only the mount needs.
             attempt.request_headers = headers

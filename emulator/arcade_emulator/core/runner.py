@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from arcade_emulator.core.stop_conditions import StopCondition
 from arcade_emulator.core.store import explained
-from arcade_emulator.protocol.errors import Conflict
+from arcade_emulator.protocol.errors import Conflict, Refusal
 from arcade_emulator.protocol.followers import TimeNotice
 from arcade_emulator.protocol.times import HOUR, format_time
 
@@ -24,6 +24,10 @@ SLICE_SECONDS = 0.01
 STALL_SECONDS = 1.0
 
 
+class AdvanceStopped(Conflict):
+    name = "advance_stopped"
+
+
 class Runner:
     def __init__(self, world: World) -> None:
         self._world = world
@@ -35,7 +39,12 @@ class Runner:
         self._pumps_soon = False
         self._stalled: Exception | None = None
         self._outside_work: set[asyncio.Future[Any]] = set()
-        self._generation = 0
+        self._advances: set[asyncio.Future[None]] = set()
+
+    @property
+    def advancing(self) -> bool:
+        """Whether an advance is under way, or waits its turn."""
+        return any(not reached.done() for reached in self._advances)
 
     def wait_for(self, work: asyncio.Future[Any]) -> None:
         """Keeps advances from moving on, or ending, until some other work is done."""
@@ -48,26 +57,34 @@ class Runner:
 
         Callers take turns, and a canceled one stops where it is.
         """
-        world, generation = self._world, self._generation
-        async with self._turn:
-            if generation != self._generation:
-                raise _interrupted()
-            if self._stalled:
-                raise self._stalled
-            clock = world.clock
-            clock.hold()
-            try:
-                self._condition = make_condition()
-                self._reached = reached = self._loop.create_future()
-                self.pump()
-                await self._report_until(reached)
-                if world.follower:
-                    await world.follower(TimeNotice(clock.now()))
-            finally:
-                self._condition = self._reached = None
-                clock.release()
-                if generation == self._generation:
+        world = self._world
+        reached: asyncio.Future[None] = self._loop.create_future()
+        self._advances.add(reached)
+        try:
+            async with self._turn:
+                if reached.done():
+                    return reached.result()
+                if self._stalled:
+                    raise self._stalled
+                clock = world.clock
+                clock.hold()
+                try:
+                    self._condition, self._reached = make_condition(), reached
                     self.pump()
+                    await self._report_until(reached)
+                    if world.follower:
+                        await world.follower(TimeNotice(clock.now()))
+                finally:
+                    self._condition = self._reached = None
+                    clock.release()
+                    self.pump()
+        finally:
+            self._advances.discard(reached)
+
+    def stop_advances(self) -> None:
+        """Ends every advance where the clock stands. Attempts that are under way go on."""
+        now = format_time(self._world.clock.now())
+        self._interrupt(AdvanceStopped(f"The advance was stopped at {now}"))
 
     def pump(self) -> None:
         """Runs what is due, for one slice at most, and arranges to be called again."""
@@ -112,12 +129,17 @@ class Runner:
         self._stalled = None
         self.pump()
 
-    def halt(self) -> None:
+    def halt(self, reason: Refusal) -> None:
         """Ends all advances, and runs nothing until `resume`."""
-        self._generation += 1
-        self._stalled = _interrupted()
-        self._finish(self._stalled)
+        self._stalled = reason
+        self._interrupt(reason)
         self._cancel_next_pump()
+
+    def _interrupt(self, reason: Refusal) -> None:
+        self._condition = None
+        for reached in self._advances:
+            if not reached.done():
+                reached.set_exception(reason)
 
     def _run_slice(self) -> bool:
         """True if the advance has met its stop condition."""
@@ -167,7 +189,3 @@ class Runner:
         if self._next_pump:
             self._next_pump.cancel()
             self._next_pump, self._pumps_soon = None, False
-
-
-def _interrupted() -> Conflict:
-    return Conflict("The world was reset or ended during this advance")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Protocol
 
 from arcade_emulator.protocol.errors import BadInput, Conflict
-from arcade_emulator.protocol.times import LATEST, check_clock_time, format_time
+from arcade_emulator.protocol.times import DAY, LATEST, MAX_DURATION, check_clock_time, format_time
 from arcade_emulator.protocol.urls import address
 
 if TYPE_CHECKING:
@@ -26,6 +26,11 @@ class UntilTime:
         now = world.clock.now()
         if target < now:
             raise BadInput(f"`{field}` is before {format_time(now)}, and time never goes back")
+        if target - now > MAX_DURATION:
+            raise BadInput(
+                f"`{field}` is more than {MAX_DURATION // DAY:,} days after {format_time(now)}, "
+                "which is the limit of one advance"
+            )
         if target > now:
             _check_work(world, target, field)
 

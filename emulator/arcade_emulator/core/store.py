@@ -9,7 +9,7 @@ from pathlib import Path
 from arcade_emulator.protocol.errors import StartError, StoreFailed
 
 APPLICATION_ID = int.from_bytes(b"ArcE", "big")
-FORMAT = 1
+FORMAT = 2
 TABLES = ("clock", "records", "streams", "events", "event_links", "deliveries", "attempts")
 _PRIVATE = 0o600
 # The start of a SQLite file: its magic text, `user_version` and `application_id`.
@@ -89,6 +89,10 @@ def _open_file(path: Path) -> sqlite3.Connection:
         db.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT"
         )
+        if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT:
+            # Format 2 only adds kinds of record. The number goes into the file itself, where an
+            # older release looks for it.
+            db.executescript(f"PRAGMA user_version = {FORMAT}; PRAGMA wal_checkpoint(TRUNCATE)")
     except sqlite3.Error:
         db.close()
         raise

@@ -16,7 +16,7 @@ from arcade_emulator.core.records import Record, Records
 from arcade_emulator.core.runner import Runner
 from arcade_emulator.core.store import TABLES, explained, open_store
 from arcade_emulator.core.timeline import Timeline
-from arcade_emulator.protocol.errors import NotFound, Refusal, StartError
+from arcade_emulator.protocol.errors import Conflict, NotFound, Refusal, StartError, Unavailable
 from arcade_emulator.protocol.followers import Follower
 from arcade_emulator.protocol.settings import Hooks, Settings
 from arcade_emulator.protocol.times import SECOND, wall_clock
@@ -46,7 +46,7 @@ class World:
         self.random_bytes: Callable[[int], bytes] = os.urandom
         self.follower: Follower | None = None
         """Moves the clocks of receivers in other processes. It outlasts a reset."""
-        self.closed = False
+        self.closed = self._closed_with_server = False
         self._on_disk = path is not None
         self._saved_time: int | None = None
         self._changed: asyncio.Future[None] | None = None
@@ -116,7 +116,7 @@ class World:
     async def reset(self, settings: Settings, populate: Callable[[], None]) -> None:
         """Starts again. Nothing from before is sent afterwards."""
         self._require_open()
-        abandoned = self._halt()
+        abandoned = self._halt(Conflict("The world was reset during this advance"))
         before = self.settings, self.clock
         self.sender.hang_up()
         try:
@@ -138,9 +138,12 @@ class World:
             if abandoned:
                 await asyncio.wait(abandoned)
 
-    async def close(self) -> None:
-        self.closed = True
-        if abandoned := self._halt():
+    async def close(self, *, with_server: bool) -> None:
+        self.closed, self._closed_with_server = True, with_server
+        reason: Refusal = Conflict("The world was ended during this advance")
+        if with_server:
+            reason = Unavailable("The emulator stopped during this advance")
+        if abandoned := self._halt(reason):
             await asyncio.wait(abandoned)
         await self.sender.close()
         try:
@@ -151,11 +154,13 @@ class World:
         self.db.close()
 
     def _require_open(self) -> None:
+        if self._closed_with_server:
+            raise Unavailable("The emulator is stopping")
         if self.closed:
             raise NotFound("This world has ended")
 
-    def _halt(self) -> list[asyncio.Task[None]]:
-        self.runner.halt()
+    def _halt(self, reason: Refusal) -> list[asyncio.Task[None]]:
+        self.runner.halt(reason)
         self._announce_change()
         return self.workers.abandon()
 

@@ -14,6 +14,8 @@ from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.times import DAY, EPOCH, from_datetime, to_datetime
 
 _LEAP_YEAR = 2000
+# Sunday is both 0 and 7. At the end of a range, as in `sat-sun`, crontab takes it for 7.
+_RANGE_TO_SUNDAY = re.compile(r"\b([1-7]|mon|tue|wed|thu|fri|sat)-(?:sun|0)\b", re.IGNORECASE)
 
 
 class Cron:
@@ -24,6 +26,7 @@ class Cron:
         if re.search("[Ll#]", fields[2] + fields[4]):
             raise BadInput("`cron` takes what crontab takes, which has no `L` or `#`")
         self._zone = _named_zone(zone)
+        fields[4] = _RANGE_TO_SUNDAY.sub(r"\1-7", fields[4])
         try:
             self._rule = _without_impossible_days(*fields)
             self._fields = CronSim(self._rule, EPOCH)

@@ -37,6 +37,10 @@ class WorldSummary(Struct):
     settings: Settings
     pending_deliveries: int
     next_attempt_at: Time | None
+    name: str
+    """`main` for the server's own world. No two worlds of one server ever share a name."""
+    advancing: bool
+    """Whether an advance or a drain is under way, whoever asked for it."""
 
 
 class NewMount(Input):

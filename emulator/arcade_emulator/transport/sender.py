@@ -18,6 +18,7 @@ class PostResult(msgspec.Struct):
     response_body: str | None = None
     response_headers: list[tuple[str, str]] = []
     connected: bool = True
+    response_cut: bool = False
 
     @property
     def succeeded(self) -> bool:
@@ -30,13 +31,14 @@ class Sender(Client):
     ) -> PostResult:
         """Never raises for what the receiver does. It keeps only the start of a long answer."""
         started = time.perf_counter()
-        response = await self.request("POST", url, headers, body, timeout, KEPT_BODY)
+        response = await self.request("POST", url, headers, body, timeout, KEPT_BODY + 1)
         duration_ms = round((time.perf_counter() - started) * 1000)
         result = PostResult(
             response.status, response.error, duration_ms, connected=response.connected
         )
         if response.status is not None:
-            result.response_body = response.body.decode(errors="replace")
+            result.response_body = response.body[:KEPT_BODY].decode(errors="replace")
+            result.response_cut = len(response.body) > KEPT_BODY
             result.response_headers = [
                 (name[:100].decode("latin-1"), value[:1000].decode("latin-1"))
                 for name, value in response.headers[:_KEPT_HEADERS]

@@ -160,4 +160,5 @@ def test_connectors_are_listed_for_the_servers_own_world(server):
         ("Default", "Contacts"),
     ]
     with server.new_world() as other:
-        assert other.send("GET", "/_emulator/cdata/connectors").status_code == 403
+        assert other.get("/_emulator/cdata/connectors")["items"] == []
+        assert other.send("GET", "/_emulator/cdata/connectors/Orders").status_code == 403

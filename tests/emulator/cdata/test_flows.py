@@ -130,7 +130,7 @@ def test_a_store_with_messages_opens_without_the_cdata_section(tmp_path):
     with serve_connectors(tmp_path, PATIENT, arguments=stored) as served:
         message = Connector(served.api, "contacts").send(contact(1))
     with serve(*stored) as served:
-        assert served.api.send("GET", "/_emulator/cdata/connectors").status_code == 404
+        assert served.api.get("/_emulator/cdata/connectors")["items"] == []
     with serve_connectors(tmp_path, PATIENT, arguments=stored) as served:
         assert Connector(served.api, "contacts").messages() == [message]
 

@@ -42,7 +42,7 @@ async def _lose_response(fault: faults.LoseResponse, outgoing: Outgoing) -> Atte
     if attempt.status_code is not None:
         attempt.error = f"injected lose_response: the answer ({attempt.status_code}) was lost"
         attempt.status_code = attempt.response_body = None
-        attempt.response_headers = []
+        attempt.response_headers, attempt.response_cut = [], False
     return [attempt]
 
 
