@@ -177,10 +177,11 @@ def test_the_consent_page_changes_nothing_until_it_is_answered(api):
     page = browse(started)
     assert page.status_code == 200
     assert "&lt;b&gt;ann" in page.text and "<script>" not in page.text
-    refused(browse(started, decision="approve", scope="never.asked"), 400, "never.asked")
+    page = browse(started, decision="approve", scope="never.asked")
+    assert (page.status_code, "never.asked" in page.text) == (400, True)
     assert (status(api, started)["status"], events(api)) == ("pending", [])
     browse(started, decision="deny")
-    refused(browse(started, decision="approve"), 409)
+    assert browse(started, decision="approve").status_code == 409
     assert (status(api, started)["status"], events(api)) == ("failed", [])
 
 
