@@ -17,6 +17,7 @@ WHOLE_RUN = 27 * HOUR + 35 * 60 + 5
 USER = "user@example.com"
 GMAIL, SLACK, GITHUB = "gmail.message.received", "slack.message.received", "github.push.received"
 GMAIL_SCOPE = "https://www.googleapis.com/auth/gmail.readonly"
+SEND_SCOPE = "https://www.googleapis.com/auth/gmail.send"
 SIGNING_SECRET = "a-provider's-signing-secret"
 
 
@@ -91,6 +92,11 @@ def trigger(api, connection, type_slug=GMAIL, **config):
 
 def send_mail(api, connection, **fields):
     return api.control("POST", f"/connections/{connection}/gmail/messages", fields)["id"]
+
+
+def execute(api, tool_name, **arguments):
+    body = {"tool_name": tool_name, "user_id": USER, "input": arguments}
+    return api.call("POST", "/v1/tools/execute", body)
 
 
 class Hook:

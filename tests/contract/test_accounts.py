@@ -126,7 +126,18 @@ def test_an_authorization_has_its_fields(api):
     assert status(api, started) == started
     approve(api, started)
     finished = status(api, started)
-    assert (finished["status"], list(finished["context"])) == ("completed", ["token"])
+    assert finished["status"] == "completed" and "url" not in finished
+    user_info = {"id": USER, "email": USER}
+    assert finished["context"] == {"token": finished["context"]["token"], "user_info": user_info}
+
+
+def test_a_pending_flow_is_handed_out_again(api):
+    """account.same-flow"""
+    first = authorize(api)
+    assert first["id"].startswith("ar_") and authorize(api) == first
+    others = [authorize(api, ["email"]), authorize(api, user_id="bob")]
+    api.control("POST", f"/authorizations/{first['id']}/deny")
+    assert len({each["id"] for each in (first, *others, authorize(api))}) == 4
 
 
 def test_status_waits_until_the_flow_ends_or_the_time_is_up(api):
@@ -195,7 +206,7 @@ def test_a_connection_that_has_the_scopes_completes_at_once(api):
     """account.consent"""
     connect(api)
     done = authorize(api)
-    assert (done["status"], done["url"], list(done["context"])) == ("completed", None, ["token"])
+    assert (done["status"], "url" in done, "token" in done["context"]) == ("completed", False, True)
     assert types(api) == [CREATED]
 
 
@@ -224,6 +235,8 @@ def test_connections_are_listed_in_both_spellings_and_deleted(api):
             "connection_status": "active",
             "provider_id": "google",
             "provider_type": "oauth2",
+            "provider_description": "",
+            "provider_user_info": {"id": USER, "email": USER},
             "scopes": [GMAIL_SCOPE],
             "user_id": USER,
         }

@@ -69,6 +69,13 @@ def test_errors_of_the_router_have_the_same_shape(api):
     refused(api.send("PUT", "/webhooks"), 405)
 
 
+def test_an_error_has_a_name_for_its_cause(api):
+    """api.error-names"""
+    paths = ["/v1/no/such/route", "/webhooks/none", "/webhooks?limit=0"]
+    names = [api.send("GET", path).json()["name"] for path in paths]
+    assert names == ["route_not_found", "not_found", "malformed_request"]
+
+
 def test_each_operation_has_its_status(api, receiver):
     """api.status"""
     created = api.send("POST", "/webhooks", {"url": receiver.url, "event_types": ["a"]})

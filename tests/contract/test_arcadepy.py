@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import arcadepy
 import pytest
 
-from tests.contract.helpers import GMAIL_SCOPE, USER, approve, connect
+from tests.contract.helpers import GITHUB, GMAIL_SCOPE, USER, approve, connect, trigger
 
 
 @pytest.fixture
@@ -34,6 +34,28 @@ def test_an_authorization_is_started_and_waited_for(api, client):
     assert (finished.status, finished.scopes) == ("completed", [GMAIL_SCOPE])
     again = client.auth.start(USER, "google", scopes=[GMAIL_SCOPE])
     assert again.context.token == finished.context.token is not None
+
+
+def test_a_github_connection_needs_no_scope_for_its_trigger(api, client):
+    """account.github"""
+    approve(api, {"id": client.auth.start(USER, "github").id})
+    [connection] = client.admin.user_connections.list()
+    assert api.get(trigger(api, connection.id, GITHUB))["health"] == "healthy"
+
+
+def test_tools_are_described_authorized_and_called(api, client):
+    """tool.list, tool.authorize, tool.authorization"""
+    api.control("PUT", "/tools/Math.Add", {"result": 3})
+    assert len(list(client.tools.list(limit=2, user_id=USER))) == 5
+    reply = client.tools.get("Gmail.ReplyToEmail")
+    assert (reply.name, reply.toolkit.name) == ("ReplyToEmail", "Gmail")
+    required = [each.name for each in reply.input.parameters if each.required]
+    assert required == ["body", "reply_to_message_id"]
+    with pytest.raises(arcadepy.PermissionDeniedError):
+        client.tools.execute(tool_name="Gmail.ListEmails", user_id=USER)
+    needless = client.tools.authorize(tool_name="Math.Add", user_id=USER)
+    assert client.auth.wait_for_completion(needless).status == "completed"
+    assert client.tools.execute(tool_name="Math.Add").output.value == 3
 
 
 def test_60_connections_are_paged_filtered_and_one_deleted(api, client):
@@ -68,7 +90,8 @@ def test_an_auth_provider_is_created_read_changed_and_deleted(client):
     with pytest.raises(arcadepy.ConflictError) as conflict:
         providers.create(id="my-linear")
     assert conflict.value.request.headers["x-stainless-retry-count"] == "0"
-    # The client's types expect the provider back, and a delete answers 204.
-    assert providers.with_raw_response.delete(made.id).status_code == 204
+    assert (made.binding.type, made.binding.id) == ("project", "proj_123")
+    assert made.oauth2.redirect_uri.endswith("/v1/oauth/callback")
+    assert providers.delete(made.id) == changed
     with pytest.raises(arcadepy.NotFoundError):
         providers.get(made.id)

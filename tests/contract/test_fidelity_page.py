@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-FAMILIES = "api|webhook|event|delivery|schedule|account|trigger|gmail|ingress"
+FAMILIES = "api|webhook|event|delivery|schedule|account|trigger|gmail|ingress|tool"
 RULE = rf"(?:{FAMILIES})\.[a-z-]+"
 
 

@@ -184,12 +184,78 @@ def test_github_pins_the_chosen_kind_of_target(api, kind):
     assert [event["data"] for event in github.published()] == [pushes[0], same_target]
 
 
-def test_another_kind_of_target_resets_the_pin(api):
+def test_another_kind_of_target_is_refused_after_the_pin(api):
     """ingress.scope-change"""
     github = GitHub(api, "repository")
+    github.put(preserve_signing_secret=True, external_scope_kind="installation")
     github.post(github.push())
-    changed = github.put(preserve_signing_secret=True, external_scope_kind="organization")
-    assert changed["external_scope_id"] is None
+    change = github.settings | {"signing_secret": "new", "external_scope_kind": "organization"}
+    refused(api.send("PUT", github.path, change), 409, "remove it and make it again")
+    assert github.post(github.push(), delivery="d2").json() == {"status": "published"}
+    api.call("DELETE", github.path)
+    assert api.call("PUT", github.path, change)["external_scope_id"] is None
+
+
+def test_a_shared_channels_message_belongs_to_the_workspace_that_installed_the_app(slack):
+    """ingress.workspace"""
+    slack.post(slack.message("Ev1", "T1"))
+    installations = [("T2", "T1"), ("T1", "T2"), ("T1", None)]
+    outcomes = [
+        slack.post(slack.message(f"Ev{outer}{own}", outer) | {"authorizations": [{"team_id": own}]})
+        for outer, own in installations
+    ]
+    assert [each.json()["status"] for each in outcomes] == [
+        "published",
+        "other_target",
+        "published",
+    ]
+
+
+@pytest.mark.parametrize("kind", ["app_uninstalled", "tokens_revoked"])
+def test_an_organizations_event_has_no_workspace(slack, kind):
+    """ingress.other-events"""
+    body = {"type": "event_callback", "enterprise_id": "E1", "event": {"type": kind}}
+    assert slack.post(body).json() == {"status": "other_event_type"}
+
+
+def test_a_slack_trigger_lists_only_its_channel(api, slack):
+    """ingress.channel"""
+    paths = [trigger(api, slack.connection, SLACK, **config) for config in ({"channel": "C2"}, {})]
+    for channel in ("C1", "C2"):
+        slack.post(slack.message(channel) | {"event": {"type": "message", "channel": channel}})
+    found = [[each["data"]["event_id"] for each in listed(api, f"{p}/events")] for p in paths]
+    assert found == [["C2"], ["C1", "C2"]]
+
+
+@pytest.mark.parametrize("fate", ["deleted", "expired"])
+def test_an_unhealthy_trigger_gains_nothing_through_another_users_account(api, slack, fate):
+    """ingress.detail"""
+    path = trigger(api, slack.connection, SLACK)
+    slack.put(preserve_signing_secret=True, connection_id=connect(api, "slack", "bob"))
+    if fate == "deleted":
+        api.call("DELETE", f"/admin/user_connections/{slack.connection}")
+    else:
+        expire(api, slack.connection)
+    slack.post(slack.message())
+    assert (len(slack.published()), listed(api, f"{path}/events")) == (1, [])
+
+
+def test_a_trigger_shows_why_nothing_can_arrive_and_stays_healthy(api, slack):
+    """trigger.checks"""
+    path = trigger(api, slack.connection, SLACK)
+
+    def reason():
+        shown = api.control("GET", path)
+        assert shown["health"] == "healthy"
+        return shown["blocked_reason"]
+
+    assert reason() is None
+    slack.put(preserve_signing_secret=True, connection_id=None)
+    assert reason() == "the slack ingress has no usable account"
+    api.call("PATCH", "/admin/auth_providers/slack", {"status": "disabled"})
+    assert reason() == "the slack provider is disabled"
+    api.call("DELETE", slack.path)
+    assert reason() == "the slack provider has no ingress"
 
 
 def test_github_may_post_a_form(api):
@@ -266,4 +332,4 @@ def test_ingress_is_removed_before_its_provider_and_takes_nothing_along(api, sla
     before = [listed(api, path) for path in kept]
     api.call("DELETE", slack.path)
     assert [listed(api, path) for path in kept] == before
-    assert api.send("DELETE", provider).status_code == 204
+    assert api.send("DELETE", provider).status_code == 200

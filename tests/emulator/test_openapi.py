@@ -17,6 +17,7 @@ from tests.contract.helpers import (
     Slack,
     authorize,
     connect,
+    execute,
     listed,
     schedule,
     send_mail,
@@ -49,6 +50,8 @@ def furnish(api):
     api.drain()
     hook.fault("fail")
     return {
+        "tool_name": "Gmail.ListEmails",
+        "call_id": execute(api, "Gmail.ListEmails")["id"],
         "org_id": "org_123",
         "project_id": "proj_123",
         "webhook_id": hook.id,

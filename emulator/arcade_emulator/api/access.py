@@ -8,7 +8,7 @@ from aiohttp import web
 
 from arcade_emulator.defaults import DEFAULT_API_KEY
 from arcade_emulator.protocol import wire
-from arcade_emulator.protocol.errors import BadInput, Forbidden, Refusal, Unauthorized
+from arcade_emulator.protocol.errors import BadInput, Conflict, Forbidden, Refusal, Unauthorized
 from arcade_emulator.protocol.urls import is_loopback
 from arcade_emulator.worlds import Access, Worlds
 
@@ -66,7 +66,7 @@ async def guard(
             response.force_close()
         return response
     except web.HTTPClientError as error:
-        name = error.reason.lower().replace(" ", "_")
+        name = "route_not_found" if error.status == 404 else error.reason.lower().replace(" ", "_")
         response = error_response(
             error.status, name, f"{error.reason}: {request.method} {request.path}"
         )
@@ -83,7 +83,7 @@ async def guard(
 def error_response(status: int, name: str, message: str) -> web.Response:
     body = wire.encode({"name": name, "message": message[:2000].encode(errors="replace").decode()})
     response = web.Response(body=body, status=status, content_type="application/json")
-    if status == 409:
+    if name == Conflict.name:
         response.headers["x-should-retry"] = "false"
     return response
 

@@ -1,16 +1,21 @@
 """Routes for connected accounts."""
 
+import asyncio
+
 from msgspec.structs import asdict
 
 from arcade_emulator.api.paging import newest_first
 from arcade_emulator.api.routing import Call, RouteTable, read_body
+from arcade_emulator.api.waiting import transact_and_wait
 from arcade_emulator.producers import accounts, gmail, triggers
+from arcade_emulator.producers.mail_content import read_eml
+from arcade_emulator.producers.providers import find_provider
 from arcade_emulator.protocol.accounts import (
     Connection,
     ConnectionQuery,
     ConnectionTrace,
-    Expiry,
-    NewConnection,
+    ConnectRequest,
+    ExpireRequest,
 )
 from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.mail import MAX_EML, Mail, ReceivedMail
@@ -20,13 +25,16 @@ from arcade_emulator.protocol.wire import Time
 routes = RouteTable()
 
 
-def _show(connection: accounts.Connection) -> Connection:
+def _show(call: Call, connection: accounts.Connection) -> Connection:
+    provider = find_provider(call.world, call.project, connection.provider_id)
     return Connection(
         connection.id,
         connection.id,
         connection.status,
         connection.provider_id,
         "oauth2",
+        provider.description if provider else "",
+        accounts.user_info(connection.user_id),
         connection.scopes,
         connection.user_id,
     )
@@ -34,7 +42,7 @@ def _show(connection: accounts.Connection) -> Connection:
 
 def _trace(call: Call, connection: accounts.Connection) -> ConnectionTrace:
     return ConnectionTrace(
-        **asdict(_show(connection)),
+        **asdict(_show(call, connection)),
         binding=connection.binding,
         reason=connection.reason,
         expires_at=Time.maybe(connection.expires_at),
@@ -57,7 +65,7 @@ def _either(name: str, flat: str | None, nested: str | None) -> str | None:
 
 @routes.scoped_or_not("GET /admin/user_connections", documented=True)
 def list_connections(call: Call, query: ConnectionQuery) -> Page[Connection]:
-    return newest_first(_find(call, query), _show, query)
+    return newest_first(_find(call, query), lambda each: _show(call, each), query)
 
 
 @routes.scoped_or_not("DELETE /admin/user_connections/{connection_id}", 204, documented=True)
@@ -66,8 +74,11 @@ def delete_connection(call: Call, connection_id: str) -> None:
 
 
 @routes.control("POST /connections", 201)
-def connect(call: Call, body: NewConnection) -> ConnectionTrace:
-    return _trace(call, accounts.connect(call.world, call.project, body))
+async def connect(call: Call, body: ConnectRequest) -> ConnectionTrace:
+    def run() -> ConnectionTrace:
+        return _trace(call, accounts.connect(call.world, call.project, body))
+
+    return await transact_and_wait(call.world, run, body.wait)
 
 
 @routes.control("GET /connections")
@@ -81,10 +92,13 @@ def trace_connection(call: Call, connection_id: str) -> ConnectionTrace:
 
 
 @routes.control("POST /connections/{connection_id}/expire")
-def expire(call: Call, connection_id: str, body: Expiry) -> ConnectionTrace:
-    connection = call.get(accounts.Connection, connection_id)
-    accounts.expire(call.world, connection, body)
-    return _trace(call, connection)
+async def expire(call: Call, connection_id: str, body: ExpireRequest) -> ConnectionTrace:
+    def run() -> ConnectionTrace:
+        connection = call.get(accounts.Connection, connection_id)
+        accounts.expire(call.world, connection, body)
+        return _trace(call, connection)
+
+    return await transact_and_wait(call.world, run, body.wait)
 
 
 @routes.control("POST /connections/{connection_id}/gmail/messages", 201)
@@ -96,5 +110,10 @@ def receive_mail(call: Call, connection_id: str, body: Mail) -> ReceivedMail:
 @routes.control("POST /connections/{connection_id}/gmail/eml", 201)
 async def receive_eml(call: Call, connection_id: str) -> ReceivedMail:
     """The body is an .eml file."""
-    mail = gmail.read_eml(await read_body(call.request, MAX_EML))
-    return call.world.transact(lambda: receive_mail(call, connection_id, mail))
+    # A large file takes a while to parse, and other requests should not wait for that.
+    mail = await asyncio.to_thread(read_eml, await read_body(call.request, MAX_EML))
+
+    def receive() -> str:
+        return gmail.receive_mail(call.world, call.get(accounts.Connection, connection_id), mail)
+
+    return ReceivedMail(call.world.transact(receive))

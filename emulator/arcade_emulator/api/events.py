@@ -7,6 +7,7 @@ from arcade_emulator.api.paging import page
 from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.core import events
 from arcade_emulator.producers.accounts import organization_of
+from arcade_emulator.producers.timestamps import earliest_timestamp
 from arcade_emulator.protocol.events import (
     Event,
     EventDetail,
@@ -64,7 +65,7 @@ async def emit(call: Call, body: NewEvent) -> Event:
 
     def publish() -> events.StoredEvent:
         stream = events.Stream(call.project, body.type, "emulator", None)
-        now = world.clock.now()
+        now = earliest_timestamp(world, call.project, world.clock.now())
         seq = world.events.publish(stream, body.data.text, now)
         return events.StoredEvent(seq, world.events.run, now, body.data.text, stream)
 

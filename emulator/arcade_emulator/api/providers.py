@@ -7,6 +7,7 @@ from arcade_emulator.protocol.paging import Page, Paging
 from arcade_emulator.protocol.providers import (
     AuthProvider,
     NewProvider,
+    ProviderBinding,
     ProviderChange,
 )
 from arcade_emulator.protocol.wire import Time, given
@@ -14,11 +15,13 @@ from arcade_emulator.protocol.wire import Time, given
 routes = RouteTable()
 
 
-def _show(provider: providers.Provider) -> AuthProvider:
+def _show(call: Call, provider: providers.Provider) -> AuthProvider:
     oauth2 = {name: value for name, value in given(provider.oauth2).items() if value is not None}
     oauth2["client_secret"] = {"exists": bool(provider.oauth2.client_secret)}
+    oauth2["redirect_uri"] = f"{call.site.public_origin(call.request)}/v1/oauth/callback"
     return AuthProvider(
         provider.id,
+        ProviderBinding(call.project.partition("/")[2], "project"),
         provider.name,
         provider.description,
         "oauth2",
@@ -37,27 +40,29 @@ def get_provider(call: Call, provider_id: str) -> providers.Provider:
 
 @routes.scoped_or_not("POST /admin/auth_providers", 201, documented=True)
 def create_provider(call: Call, body: NewProvider) -> AuthProvider:
-    return _show(providers.create_provider(call.world, call.project, body))
+    return _show(call, providers.create_provider(call.world, call.project, body))
 
 
 @routes.scoped_or_not("GET /admin/auth_providers", documented=True)
 def list_providers(call: Call, query: Paging) -> Page[AuthProvider]:
     found = call.world.records.all(providers.Provider, call.project)
-    return newest_first(found.values(), _show, query)
+    return newest_first(found.values(), lambda each: _show(call, each), query)
 
 
 @routes.scoped_or_not("GET /admin/auth_providers/{provider_id}", documented=True)
 def read_provider(call: Call, provider_id: str) -> AuthProvider:
-    return _show(get_provider(call, provider_id))
+    return _show(call, get_provider(call, provider_id))
 
 
 @routes.scoped_or_not("PATCH /admin/auth_providers/{provider_id}", documented=True)
 def change_provider(call: Call, provider_id: str, body: ProviderChange) -> AuthProvider:
     provider = get_provider(call, provider_id)
     providers.change_provider(call.world, provider, body)
-    return _show(provider)
+    return _show(call, provider)
 
 
-@routes.scoped_or_not("DELETE /admin/auth_providers/{provider_id}", 204, documented=True)
-def delete_provider(call: Call, provider_id: str) -> None:
-    ingress.delete_provider(call.world, get_provider(call, provider_id))
+@routes.scoped_or_not("DELETE /admin/auth_providers/{provider_id}", documented=True)
+def delete_provider(call: Call, provider_id: str) -> AuthProvider:
+    provider = get_provider(call, provider_id)
+    ingress.delete_provider(call.world, provider)
+    return _show(call, provider)

@@ -1,9 +1,12 @@
 """Routes for trigger types and triggers."""
 
+from msgspec.structs import asdict
+
 from arcade_emulator.api import history
 from arcade_emulator.api.paging import newest_first, page
 from arcade_emulator.api.routing import Call, RouteTable
-from arcade_emulator.producers import trigger_types, triggers
+from arcade_emulator.api.waiting import transact_and_wait
+from arcade_emulator.producers import ingress, trigger_types, triggers
 from arcade_emulator.protocol.events import Event, EventDetail
 from arcade_emulator.protocol.paging import Page, Paging
 from arcade_emulator.protocol.triggers import (
@@ -11,6 +14,7 @@ from arcade_emulator.protocol.triggers import (
     Observation,
     Trigger,
     TriggerChange,
+    TriggerTrace,
     TriggerType,
 )
 from arcade_emulator.protocol.wire import Time
@@ -19,7 +23,7 @@ routes = RouteTable()
 
 
 def _show(call: Call, trigger: triggers.Trigger) -> Trigger:
-    reason = trigger.health_reason()
+    reason = trigger.health_reason(call.world)
     return Trigger(
         trigger.id,
         trigger.type_slug,
@@ -33,6 +37,11 @@ def _show(call: Call, trigger: triggers.Trigger) -> Trigger:
         Time(trigger.created_at),
         Time(trigger.updated_at),
     )
+
+
+def _trace(call: Call, trigger: triggers.Trigger) -> TriggerTrace:
+    blocked_reason = ingress.blocked_reason(call.world, trigger)
+    return TriggerTrace(**asdict(_show(call, trigger)), blocked_reason=blocked_reason)
 
 
 @routes.scoped("GET /trigger_types")
@@ -89,7 +98,21 @@ def get_trigger_event(call: Call, trigger_id: str, event_id: str) -> EventDetail
 
 
 @routes.control("POST /triggers/{trigger_id}/observations", 202)
-def observe(call: Call, trigger_id: str, body: Observation) -> Trigger:
-    trigger = call.get(triggers.Trigger, trigger_id)
-    triggers.observe(call.world, trigger, body.data)
-    return _show(call, trigger)
+async def observe(call: Call, trigger_id: str, body: Observation) -> Trigger:
+    def run() -> Trigger:
+        trigger = call.get(triggers.Trigger, trigger_id)
+        triggers.observe(call.world, trigger, body.data)
+        return _show(call, trigger)
+
+    return await transact_and_wait(call.world, run, body.wait)
+
+
+@routes.control("GET /triggers")
+def trace_triggers(call: Call, query: Paging) -> Page[TriggerTrace]:
+    found = call.world.records.all(triggers.Trigger, call.project)
+    return newest_first(found.values(), lambda each: _trace(call, each), query)
+
+
+@routes.control("GET /triggers/{trigger_id}")
+def trace_trigger(call: Call, trigger_id: str) -> TriggerTrace:
+    return _trace(call, call.get(triggers.Trigger, trigger_id))

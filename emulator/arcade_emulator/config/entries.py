@@ -20,6 +20,7 @@ from arcade_emulator.producers import (
     trigger_types,
     triggers,
 )
+from arcade_emulator.producers.mail_content import MailContent, read_eml
 from arcade_emulator.protocol.accounts import Expiry, NewConnection, Reason
 from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.ingress import IngressSettings, ScopeKind, SigningSecret
@@ -31,9 +32,11 @@ from arcade_emulator.protocol.providers import (
     ProviderStatus,
 )
 from arcade_emulator.protocol.schedules import NewSchedule, ScheduleChange
+from arcade_emulator.protocol.tools import NewStub, tool_key
 from arcade_emulator.protocol.triggers import NewTrigger, TriggerChange, TriggerType
 from arcade_emulator.protocol.webhooks import NewWebhook, WebhookChange
 from arcade_emulator.protocol.wire import Input, Name, Payload, Secret
+from arcade_emulator.tools import catalog
 
 
 class EntryContext(NamedTuple):
@@ -167,10 +170,10 @@ class EmailEntry(Mail, kw_only=True):
         return f"{self.user_id} {self.eml or self.subject}"
 
     def apply(self, context: EntryContext) -> str:
-        mail: Mail = self
+        mail: Mail | MailContent = self
         if self.eml:
             try:
-                mail = gmail.read_eml((context.folder / self.eml).read_bytes())
+                mail = read_eml((context.folder / self.eml).read_bytes())
             except (OSError, ValueError) as error:
                 raise BadInput(f"`eml`: {error}") from None
         return gmail.receive_mail(context.world, context.connection(self.user_id, "google"), mail)
@@ -196,4 +199,19 @@ class IngressEntry(Input):
             signing_secret=self.signing_secret,
             external_scope_kind=self.external_scope_kind,
         )
+        earlier = ingress.ingress_of(context.world, provider)
+        if earlier and earlier.external_scope_kind != self.external_scope_kind:
+            # A pinned ingress cannot change its kind of target, so it is made again.
+            context.world.records.delete(earlier)
         return ingress.configure_ingress(context.world, provider, settings).id
+
+
+class ToolEntry(NewStub, kw_only=True):
+    name: Name
+
+    def key(self) -> str:
+        return tool_key(self.name)
+
+    def apply(self, context: EntryContext) -> str:
+        stub = NewStub(self.result, self.error, self.provider_id, self.scopes, self.result_url)
+        return catalog.declare_stub(context.world, context.project, self.name, stub)

@@ -28,6 +28,7 @@ SECTIONS = (
     "triggers",
     "ingress",
     "emails",
+    "tools",
 )
 _BAD_KEY = "An API key must be printable ASCII with no spaces"
 
@@ -44,6 +45,7 @@ class ProjectEntry(Input):
     triggers: list[entries.TriggerEntry] | None = None
     ingress: list[entries.IngressEntry] | None = None
     emails: list[entries.EmailEntry] | None = None
+    tools: list[entries.ToolEntry] | None = None
 
     @property
     def project(self) -> str:

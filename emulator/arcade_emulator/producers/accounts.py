@@ -7,6 +7,7 @@ from arcade_emulator.core.events import Stream
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
 from arcade_emulator.producers.providers import named_provider
+from arcade_emulator.producers.timestamps import next_timestamp
 from arcade_emulator.producers.trigger_types import scopes_for_triggers
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.accounts import Binding, Expiry, NewConnection, Reason
@@ -41,6 +42,11 @@ class Connection(Record):
 def organization_of(project: str) -> str:
     """The history that holds organization-bound events. No subscription reads it."""
     return project.partition("/")[0]
+
+
+def user_info(user_id: str) -> dict[str, str]:
+    """What a provider would say of its user."""
+    return {"id": user_id, "email": user_id} if "@" in user_id else {"id": user_id}
 
 
 def find_connection(world: World, project: str, user_id: str, provider: str) -> Connection | None:
@@ -147,4 +153,7 @@ def _save(world: World, connection: Connection, change: str | None) -> None:
         del data["project_id"]
         history = organization_of(history)
     stream = Stream(history, f"connected_account.{change}", "connected_account", connection.id)
-    world.events.publish(stream, wire.encode(data).decode(), world.clock.now())
+    # The subject is the account, whose connection may have been deleted and made again.
+    account = f"{connection.provider_id}/{connection.user_id}"
+    timestamp = next_timestamp(world, connection.project, account, world.clock.now())
+    world.events.publish(stream, wire.encode(data).decode(), timestamp)

@@ -1,5 +1,6 @@
 """The OAuth flow that an app starts, and that a user approves or denies."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 
 from arcade_emulator.core.records import Record
@@ -24,6 +25,9 @@ class Authorization(Record):
     status: AuthorizationStatus = "pending"
     token: str | None = None
 
+    def labels(self) -> Iterable[str]:
+        return [self.user_id] if self.status == "pending" else []
+
     def due_at(self) -> int:
         return self.forget_at
 
@@ -37,22 +41,32 @@ def authorize(world: World, project: str, new: NewAuthorization) -> Authorizatio
     if provider.status != "active":
         raise Conflict(f"The auth provider `{provider.name}` is {provider.status}")
     asked = (requirement.oauth2 and requirement.oauth2.scopes) or []
-    authorization = Authorization(
-        id=world.new_id("auth"),
-        project=project,
-        user_id=new.user_id,
-        provider_id=provider.name,
-        scopes=list(dict.fromkeys([*asked, *provider.oauth2.scopes()])),
-        next_uri=new.next_uri,
-        forget_at=world.clock.now() + world.settings.retention.micros,
-    )
+    flow = _new_flow(world, project, new.user_id, provider.name)
+    flow.scopes = list(dict.fromkeys([*asked, *provider.oauth2.scopes()]))
+    flow.next_uri = new.next_uri
     if connection := find_connection(world, project, new.user_id, provider.name):
         if connection.status == "expired":
             require_reconnectable(connection)
         elif set(asked) <= set(connection.scopes):
-            authorization.status, authorization.token = "completed", connection.token
-            authorization.scopes = connection.scopes
-    return world.records.save(authorization)
+            flow.status, flow.token, flow.scopes = "completed", connection.token, connection.scopes
+            return world.records.save(flow)
+    for earlier in pending_flows(world, project, new.user_id, provider.name):
+        if set(earlier.scopes) == set(flow.scopes):
+            earlier.next_uri, earlier.forget_at = flow.next_uri or earlier.next_uri, flow.forget_at
+            return world.records.save(earlier)
+    return world.records.save(flow)
+
+
+def nothing_to_authorize(world: World, project: str, user_id: str) -> Authorization:
+    """For a tool that has no provider. Clients still ask for the status of such a flow."""
+    flow = _new_flow(world, project, user_id, provider="")
+    flow.status = "completed"
+    return world.records.save(flow)
+
+
+def pending_flows(world: World, project: str, user_id: str, provider: str) -> list[Authorization]:
+    of_user = world.records.all(Authorization, project, user_id).values()
+    return [flow for flow in of_user if flow.provider_id == provider]
 
 
 def approve(world: World, authorization: Authorization, approval: Approval) -> None:
@@ -74,6 +88,18 @@ def deny(world: World, authorization: Authorization) -> None:
     _require_pending(authorization)
     authorization.status = "failed"
     world.records.save(authorization)
+
+
+def _new_flow(world: World, project: str, user_id: str, provider: str) -> Authorization:
+    return Authorization(
+        id=world.new_id("ar"),
+        project=project,
+        user_id=user_id,
+        provider_id=provider,
+        scopes=[],
+        next_uri=None,
+        forget_at=world.clock.now() + world.settings.retention.micros,
+    )
 
 
 def _require_pending(authorization: Authorization) -> None:

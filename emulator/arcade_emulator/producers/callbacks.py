@@ -44,12 +44,20 @@ def _read_slack(post: Post, secret: str, now: int) -> Callback:
         return Callback(answer={"challenge": _text(body, "challenge")})
     if kind != "event_callback":
         return Callback()
-    workspace, event_id = _text(body, "team_id"), _text(body, "event_id")
     if not isinstance(body.get("event"), dict):
         raise BadInput("`event` must be an object")
     if _text(body["event"], "type") != "message":
         return Callback()
-    return Callback(data=payload, redelivery_key=event_id, targets={None: workspace})
+    targets: dict[str | None, str] = {None: _slack_workspace(body)}
+    return Callback(data=payload, redelivery_key=_text(body, "event_id"), targets=targets)
+
+
+def _slack_workspace(body: dict[str, Any]) -> str:
+    """Where the app is installed. In a shared channel the outer `team_id` may be the partner's."""
+    match body.get("authorizations"):
+        case [{"team_id": str()} as installation, *_]:
+            return _text(installation, "team_id")
+    return _text(body, "team_id")
 
 
 def _read_github(post: Post, secret: str, now: int) -> Callback:

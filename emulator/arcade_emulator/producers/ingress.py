@@ -6,9 +6,10 @@ from typing import ClassVar
 from arcade_emulator.core.events import Stream
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
-from arcade_emulator.producers import accounts
+from arcade_emulator.producers import accounts, trigger_filters
 from arcade_emulator.producers.callbacks import READERS, Callback, Post
 from arcade_emulator.producers.providers import Provider, find_provider
+from arcade_emulator.producers.timestamps import next_timestamp
 from arcade_emulator.producers.trigger_types import BUILT_IN
 from arcade_emulator.producers.triggers import Trigger
 from arcade_emulator.protocol.errors import BadInput, Conflict, NotFound, suggest
@@ -74,6 +75,11 @@ def configure_ingress(world: World, provider: Provider, settings: IngressSetting
         raise BadInput("`preserve_signing_secret` has no secret to keep; give `signing_secret`")
     if settings.connection_id:
         accounts.chosen_connection(world, provider.project, settings.connection_id, provider.name)
+    if ingress and ingress.pin and settings.external_scope_kind != ingress.external_scope_kind:
+        raise Conflict(
+            f"`external_scope_kind` cannot change: this ingress is pinned to the "
+            f"{ingress.external_scope_kind} {ingress.pin}; remove it and make it again"
+        )
     if ingress is None:
         ingress = Ingress(
             id=world.new_id("ing"),
@@ -83,8 +89,7 @@ def configure_ingress(world: World, provider: Provider, settings: IngressSetting
         )
     if secret and secret != ingress.signing_secret:
         ingress.signing_secret, ingress.current_secret_verified = secret, False
-    if settings.external_scope_kind != ingress.external_scope_kind:
-        ingress.external_scope_kind, ingress.pin = settings.external_scope_kind, None
+    ingress.external_scope_kind = settings.external_scope_kind
     ingress.connection_id = settings.connection_id
     return world.records.save(ingress)
 
@@ -109,10 +114,32 @@ def receive_callback(world: World, provider: Provider, post: Post) -> dict[str, 
     return callback.answer or {"status": _route(world, provider, ingress, callback)}
 
 
+def blocked_reason(world: World, trigger: Trigger) -> str | None:
+    """Why no callback can become an event of a trigger's type, if ingress is what feeds it."""
+    if trigger.type_slug not in READERS:
+        return None
+    name = BUILT_IN[trigger.type_slug].provider_id
+    reasons = []
+    for provider in world.records.all(Provider, trigger.project, name).values():
+        if (ingress := ingress_of(world, provider)) is None:
+            continue
+        if provider.status != "active":
+            reasons.append(f"the {name} provider is {provider.status}")
+        elif not _has_usable_account(world, ingress):
+            reasons.append(f"the {name} ingress has no usable account")
+        else:
+            return None
+    return reasons[-1] if reasons else f"the {name} provider has no ingress"
+
+
+def _has_usable_account(world: World, ingress: Ingress) -> bool:
+    connection = world.records.find(accounts.Connection, ingress.connection_id or "")
+    return connection is not None and connection.status == "active"
+
+
 def _route(world: World, provider: Provider, ingress: Ingress, callback: Callback) -> str:
     target = callback.targets.get(ingress.external_scope_kind)
     seen_id = f"{ingress.id}/{callback.redelivery_key}"
-    connection = world.records.find(accounts.Connection, ingress.connection_id or "")
     if provider.status != "active":
         return "provider_disabled"
     if callback.data is None:
@@ -121,14 +148,16 @@ def _route(world: World, provider: Provider, ingress: Ingress, callback: Callbac
         return "other_target"
     if world.records.find(SeenCallback, seen_id):
         return "duplicate"
-    if connection is None or connection.status != "active":
+    if not _has_usable_account(world, ingress):
         return NO_ACCOUNT
     project, now = ingress.project, world.clock.now()
     ingress.pin = target
     world.records.save(SeenCallback(id=seen_id, project=project, forget_at=now + SUPPRESSION))
     stream = Stream(project, ingress.type, "provider_ingress", provider.id)
-    event_seq = world.events.publish(stream, callback.data.text, now)
+    timestamp = next_timestamp(world, project, ingress.id, now)
+    event_seq = world.events.publish(stream, callback.data.text, timestamp)
     for trigger in world.records.all(Trigger, project, ingress.type).values():
-        if trigger.enabled:
+        listens = trigger.enabled and not trigger.health_reason(world)
+        if listens and trigger_filters.passes(trigger.type_slug, trigger.config, callback.data):
             world.events.link(event_seq, trigger.id)
     return "published"

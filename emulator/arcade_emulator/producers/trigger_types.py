@@ -23,7 +23,6 @@ def _object_schema(properties: dict[str, Any], **keywords: Any) -> Payload:
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _FILTER = {"type": "string", "minLength": 1}
-_NO_CONFIG = _object_schema({}, additionalProperties=False)
 _SAMPLE_MAIL = {
     "message_id": "19a4c2f07be31d55",
     "thread_id": "19a4c2f07be31d55",
@@ -56,9 +55,9 @@ BUILT_IN = {
         "webhook",
         "slack",
         name="Slack message received",
-        description="A message event from the pinned Slack workspace.",
+        description="A message event from the pinned Slack workspace, filtered by channel.",
         scopes=["channels:history"],
-        config_schema=_NO_CONFIG,
+        config_schema=_object_schema({"channel": _FILTER}, additionalProperties=False),
         payload_schema=_object_schema(
             {"team_id": _TEXT, "event_id": _TEXT, "event": {"type": "object"}},
             required=["team_id", "event_id", "event"],
@@ -74,8 +73,7 @@ BUILT_IN = {
         "github",
         name="GitHub push received",
         description="A push to the pinned GitHub installation, repository or organization.",
-        scopes=["repo"],
-        config_schema=_NO_CONFIG,
+        config_schema=_object_schema({}, additionalProperties=False),
         payload_schema=_object_schema({"ref": _TEXT, "repository": {"type": "object"}}),
         sample_payload=Payload(
             '{"ref":"refs/heads/main","repository":{"id":1,"full_name":"example/app"},"commits":[]}'

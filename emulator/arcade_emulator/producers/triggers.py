@@ -3,8 +3,8 @@
 A poll that would find nothing is not run. Its only trace, `last_polled_at`, is computed.
 """
 
-from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Iterable
+from typing import ClassVar
 
 from msgspec import UNSET
 
@@ -19,23 +19,14 @@ from arcade_emulator.core.faults.queue import (
 )
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
-from arcade_emulator.producers import accounts, mail_filters, trigger_types
+from arcade_emulator.producers import accounts, trigger_filters, trigger_types
 from arcade_emulator.producers.accounts import Connection
+from arcade_emulator.producers.timestamps import next_timestamp
 from arcade_emulator.protocol.errors import BadInput, Conflict
 from arcade_emulator.protocol.faults import FailPoll
 from arcade_emulator.protocol.times import SECOND
-from arcade_emulator.protocol.triggers import GMAIL, NewTrigger, TriggerChange, TriggerType
+from arcade_emulator.protocol.triggers import NewTrigger, TriggerChange, TriggerType
 from arcade_emulator.protocol.wire import Payload
-
-
-class Filter(NamedTuple):
-    check: Callable[[dict[str, Any]], None]
-    """Refuses a config that fits the schema but could never match."""
-    passes: Callable[[dict[str, Any], dict[str, Any]], bool]
-    """Whether a config lets an observation through."""
-
-
-_FILTERS = {GMAIL: Filter(mail_filters.check_filters, mail_filters.matches)}
 
 
 class Unseen(Record):
@@ -84,8 +75,10 @@ class Trigger(Record):
         )
         return max(min(failing, (moment - start) // interval), 0)
 
-    def health_reason(self) -> str | None:
-        return self.problem or ("the last poll failed" if self.poll_failed else None)
+    def health_reason(self, world: World) -> str | None:
+        # The stored `problem` may be from a release in which the type needed other scopes.
+        problem = _connection_problem(world, self)
+        return problem or ("the last poll failed" if self.poll_failed else None)
 
     def last_polled_at(self, now: int) -> int | None:
         if self.idle_since is None:
@@ -108,9 +101,8 @@ class Trigger(Record):
             use_fault(world, queued)
         else:
             self.polled_at = poll
-            type_filter, config = _FILTERS.get(self.type_slug), self.config.load()
             for unseen in _unseen(world, self):
-                if type_filter is None or type_filter.passes(config, unseen.data.load()):
+                if trigger_filters.passes(self.type_slug, self.config, unseen.data):
                     _publish(world, self, unseen.data, poll)
                 world.records.delete(unseen)
         self.poll_failed = queued is not None
@@ -210,8 +202,7 @@ def _replan(world: World, trigger: Trigger) -> None:
 
 def _check_config(trigger_type: TriggerType, config: Payload) -> None:
     trigger_types.check_config(trigger_type, config)
-    if trigger_type.slug in _FILTERS:
-        _FILTERS[trigger_type.slug].check(config.load())
+    trigger_filters.check_filters(trigger_type.slug, config)
 
 
 def _connection_problem(world: World, trigger: Trigger) -> str | None:
@@ -233,7 +224,8 @@ def _unseen(world: World, trigger: Trigger) -> list[Unseen]:
     return list(world.records.all(Unseen, trigger.project, trigger.id).values())
 
 
-def _publish(world: World, trigger: Trigger, data: Payload, timestamp: int) -> None:
+def _publish(world: World, trigger: Trigger, data: Payload, moment: int) -> None:
+    timestamp = next_timestamp(world, trigger.project, trigger.id, moment)
     stream = Stream(trigger.project, trigger.type_slug, "trigger", trigger.id)
     world.events.link(world.events.publish(stream, data.text, timestamp), trigger.id)
 

@@ -28,12 +28,22 @@ class Expiry(Input):
     """The token's remaining lifetime. Without it, the connection expires now."""
 
 
+class ConnectRequest(NewConnection):
+    wait: bool = True
+
+
+class ExpireRequest(Expiry):
+    wait: bool = True
+
+
 class Connection(Struct):
     id: str
     connection_id: str
     connection_status: Literal["active", "expired"]
     provider_id: str
     provider_type: Literal["oauth2"]
+    provider_description: str
+    provider_user_info: dict[str, str]
     scopes: list[str]
     user_id: str
 

@@ -29,20 +29,24 @@ class NewAuthorization(Input):
 class Approval(Input):
     scopes: list[Name] | None = None
     """For a reduced grant. By default, all that were asked for."""
+    wait: bool = True
 
 
 class Context(Struct, omit_defaults=True):
     token: str | None = None
+    user_info: dict[str, str] | None = None
 
 
-class Authorization(Struct):
+class Authorization(Struct, kw_only=True, omit_defaults=True):
     """An OAuth flow that an app has started."""
 
     id: str
     status: AuthorizationStatus
-    url: str | None
+    url: str | None = None
+    """The consent page, while the flow is pending."""
     user_id: str
-    provider_id: str
+    provider_id: str = ""
+    """Left out for a tool that needs no authorization."""
     scopes: list[str]
     context: Context
 

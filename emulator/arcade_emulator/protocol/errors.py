@@ -7,7 +7,7 @@ class Refusal(Exception):
     """A request that was not carried out. The message is written for the user."""
 
     status = 400
-    name = "invalid_request"
+    name = "malformed_request"
 
 
 class BadInput(Refusal, ValueError):
@@ -27,6 +27,22 @@ class Forbidden(Refusal):
 class NotFound(Refusal):
     status = 404
     name = "not_found"
+
+
+class AuthorizationRequired(Forbidden):
+    name = "tool_authorization_required"
+
+
+class ToolNotFound(NotFound):
+    name = "tool_not_found"
+
+
+class InjectedFailure(Refusal):
+    name = "injected_failure"
+
+    def __init__(self, status: int) -> None:
+        super().__init__("injected fail: the tool did not run")
+        self.status = status
 
 
 class Conflict(Refusal):

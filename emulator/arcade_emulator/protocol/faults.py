@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.times import MINUTE
+from arcade_emulator.protocol.tools import ToolError, as_tool_error
 from arcade_emulator.protocol.wire import Duration, Input, Payload, Time
 
 
@@ -41,7 +42,7 @@ class Timeout(Fault, tag="timeout"):
 
 
 class LoseResponse(Fault, tag="lose_response"):
-    """The receiver handles the attempt, but its answer is lost."""
+    """The receiver handles the attempt, or the tool runs, but the answer is lost."""
 
 
 class Duplicate(Fault, tag="duplicate"):
@@ -85,6 +86,26 @@ class Late(Fault, tag="late"):
 
 class FailPoll(Fault, tag="fail_poll"):
     """The poll fails. What it would have found waits for the next one."""
+
+
+class FailCall(Fault, tag="fail"):
+    """The call of a tool gets an HTTP error, and the tool does not run."""
+
+    status: Annotated[int, Meta(ge=400, le=599)] = 503
+
+
+class ReturnError(Fault, tag="return_error"):
+    """The tool does nothing, and reports an error inside a 200."""
+
+    error: ToolError | str
+    """A kind, a message, or the error's fields."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.error = as_tool_error(self.error)
+
+
+ToolFault = FailCall | ReturnError | LoseResponse
 
 
 class QueuedFault(Struct):

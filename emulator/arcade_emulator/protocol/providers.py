@@ -49,8 +49,14 @@ class ProviderChange(Input):
     oauth2: OAuthSettings | UnsetType = UNSET
 
 
+class ProviderBinding(Struct):
+    id: str
+    type: Literal["project"]
+
+
 class AuthProvider(Struct):
     id: str
+    binding: ProviderBinding
     provider_id: str
     description: str
     type: Literal["oauth2"]

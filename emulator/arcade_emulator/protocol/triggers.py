@@ -55,5 +55,11 @@ class Trigger(Struct):
     updated_at: Time
 
 
+class TriggerTrace(Trigger):
+    blocked_reason: str | None
+    """Why its provider's ingress lets nothing arrive. `health` is about its own connection."""
+
+
 class Observation(Input):
     data: Payload
+    wait: bool = True

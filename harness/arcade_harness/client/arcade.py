@@ -11,6 +11,7 @@ from yarl import URL
 
 from arcade_emulator.protocol.events import Event
 from arcade_emulator.protocol.times import to_datetime
+from arcade_emulator.protocol.tools import ToolCall
 from arcade_emulator.protocol.urls import address, is_loopback
 from arcade_emulator.protocol.webhooks import Webhook
 from arcade_emulator.protocol.wire import Payload
@@ -21,6 +22,7 @@ from arcade_harness.client.cdata import AsyncConnector
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.project import ProjectApi, all_projects
 from arcade_harness.client.sources import Sources
+from arcade_harness.client.tools import AsyncTool, ErrorGiven, declare_tool, retained_calls
 from arcade_harness.errors import InvalidInput
 from arcade_harness.hosting.adapters.built_in import verifier
 from arcade_harness.hosting.apps import TEST_ORIGIN
@@ -124,6 +126,28 @@ class ArcadeClient(Sources):
         """The project's retained events, oldest first."""
         return self._project.everything(f"{self._project.scope}/events", Event, type=event_type)
 
+    async def tool(
+        self,
+        name: str,
+        *,
+        result: Any = None,
+        error: ErrorGiven | None = None,
+        provider_id: str | None = None,
+        scopes: Sequence[str] | None = None,
+    ) -> AsyncTool:
+        """Declares a stub that the app can call. With only a name, finds the tool if there is one.
+
+        `result` is JSON, or a function of the call that returns JSON or a `ToolError`. `error` is
+        a kind, a message or the error's fields. With `provider_id`, a call needs a connection.
+        """
+        return declare_tool(
+            self._project, name, result, error=error, provider_id=provider_id, scopes=scopes
+        )
+
+    async def tool_calls(self, tool_name: str | None = None) -> list[ToolCall]:
+        """The project's retained calls of tools, oldest first."""
+        return retained_calls(self._project, tool_name)
+
     async def advance(self, duration: Span) -> None:
         """Runs all that falls due, in order, each at its own instant."""
         self._session.require_outside_receiver("advance")
@@ -135,7 +159,7 @@ class ArcadeClient(Sources):
         await self._session.call_and_serve("/_emulator/clock/drain")
 
     async def timeline(self) -> str:
-        """The latest attempts and unmatched events, as a failed test's report shows them."""
+        """The latest attempts, tool calls and unmatched events, as a failed test shows them."""
         return timeline.render(self._session)
 
     async def connector(self, connector_id: str, workspace: str | None = None) -> AsyncConnector:

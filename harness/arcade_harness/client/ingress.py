@@ -35,6 +35,7 @@ class AsyncIngress(Resource):
 
     def __init__(self, project: ProjectApi, provider_id: str, settings: Json) -> None:
         super().__init__(project, provider_id)
+        self._last_message_at = 0
         self.signing_secret: str = settings["signing_secret"].strip()
         self.callback_url: str = project.call("PUT", f"{self._scoped}/ingress", settings)[
             "callback_url"
@@ -61,7 +62,8 @@ class AsyncIngress(Resource):
     ) -> Callback:
         """Posts a Slack message event."""
         self._require("slack", "send_message")
-        now = self._session.now()
+        # A message's `ts` is its id in the channel, so no two are the same.
+        now = self._last_message_at = max(self._session.now(), self._last_message_at + 1)
         stamp = f"{now // SECOND}.{now % SECOND:06}"
         message = {"type": "message", "channel": channel, "user": user, "text": text}
         body = {

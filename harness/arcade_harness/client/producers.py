@@ -9,7 +9,7 @@ from typing import Literal
 from arcade_emulator.protocol.accounts import Connection, Reason
 from arcade_emulator.protocol.events import Event
 from arcade_emulator.protocol.schedules import Schedule
-from arcade_emulator.protocol.triggers import Trigger
+from arcade_emulator.protocol.triggers import TriggerTrace
 from arcade_emulator.protocol.wire import Time
 from arcade_harness import arguments
 from arcade_harness.arguments import Json, Span
@@ -69,6 +69,11 @@ class AsyncTrigger(Switchable):
         return self._read().health_reason
 
     @property
+    def blocked_reason(self) -> str | None:
+        """Why its provider's ingress lets nothing arrive, even if it is healthy; or None."""
+        return self._read().blocked_reason
+
+    @property
     def last_polled_at(self) -> datetime | None:
         """The time of its last poll that worked, or None."""
         return _optional_datetime(self._read().last_polled_at)
@@ -80,14 +85,14 @@ class AsyncTrigger(Switchable):
     async def observe(self, data: Json) -> None:
         """Feeds a trigger of a declared type: at its next poll, or at once for a webhook type."""
         body = {"data": arguments.payload(data, "data")}
-        await self._project.act("POST", f"{self._control}/observations", body)
+        await self._project.cause_events(f"{self._control}/observations", body)
 
     async def fail_poll(self, times: int | None = None, *, duration: Span | None = None) -> None:
         """The next polls fail. What they would have found waits for one that works."""
         self._inject("fail_poll", times, duration)
 
-    def _read(self) -> Trigger:
-        return self._project.get(self._scoped, Trigger)
+    def _read(self) -> TriggerTrace:
+        return self._project.get(self._control, TriggerTrace)
 
 
 class AsyncAccount(Resource):
@@ -118,7 +123,7 @@ class AsyncAccount(Resource):
     async def expire(self, reason: Reason = "refresh_failed", *, after: Span | None = None) -> None:
         """Expires it now, or when a token that lives for `after` runs out."""
         body = arguments.present(reason=reason, after=arguments.optional_seconds(after, "after"))
-        await self._project.act("POST", f"{self._control}/expire", body)
+        await self._project.cause_events(f"{self._control}/expire", body)
 
     async def reconnect(self, scopes: Sequence[str] | None = None) -> None:
         """Goes through the OAuth flow again, for its former scopes or for these."""
@@ -128,7 +133,7 @@ class AsyncAccount(Resource):
         request = {"user_id": shown.user_id, "auth_requirement": requirement}
         flow = project.call("POST", f"{project.scope}/auth/authorize", request)
         if flow["status"] == "pending":
-            await project.act("POST", f"{project.control}/authorizations/{flow['id']}/approve")
+            await project.cause_events(f"{project.control}/authorizations/{flow['id']}/approve", {})
 
     async def receive_email(
         self,

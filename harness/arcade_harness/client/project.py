@@ -37,6 +37,10 @@ class ProjectApi:
         await self.session.settle()
         return answer
 
+    async def cause_events(self, path: str, body: arguments.Json) -> Any:
+        """`act`, for a route that would itself wait, while the test's receivers could not run."""
+        return await self.act("POST", path, body | {"wait": False})
+
     def newest(self, path: str, kind: type[T], limit: int, **filters: object) -> Page[T]:
         query = urlencode(arguments.present(limit=limit, **filters))
         return self.get(f"{path}?{query}", Page[kind])  # type: ignore[valid-type]

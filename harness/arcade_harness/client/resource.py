@@ -33,7 +33,19 @@ class Resource(MustBeAwaited):
         return hash(self.id)
 
 
-class Switchable(Resource):
+class FaultTarget(Resource):
+    """Something for which faults can be queued."""
+
+    async def clear_faults(self) -> None:
+        """Drops the faults that are queued for it."""
+        self._project.call("DELETE", f"{self._control}/faults")
+
+    def _inject(self, kind: str, times: int | None, duration: Span | None, **details: Any) -> None:
+        extent = arguments.present(times=times, duration=arguments.optional_seconds(duration))
+        self._project.call("POST", f"{self._control}/faults", {"kind": kind, **extent, **details})
+
+
+class Switchable(FaultTarget):
     """A subscription, schedule or trigger."""
 
     @property
@@ -52,11 +64,3 @@ class Switchable(Resource):
     async def delete(self) -> None:
         """Deletes it. A subscription's pending deliveries are canceled."""
         self._project.call("DELETE", self._scoped)
-
-    async def clear_faults(self) -> None:
-        """Drops the faults that are queued for it."""
-        self._project.call("DELETE", f"{self._control}/faults")
-
-    def _inject(self, kind: str, times: int | None, duration: Span | None, **details: Any) -> None:
-        extent = arguments.present(times=times, duration=arguments.optional_seconds(duration))
-        self._project.call("POST", f"{self._control}/faults", {"kind": kind, **extent, **details})

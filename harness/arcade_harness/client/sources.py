@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol
 from urllib.parse import quote
 
 from arcade_emulator.protocol.accounts import Binding, Connection, Reason
@@ -86,7 +86,7 @@ class Sources(MustBeAwaited):
             token_lifetime=arguments.optional_seconds(token_lifetime, "token_lifetime"),
             expiry_reason=expiry_reason,
         )
-        made = await self._project.act("POST", f"{self._project.control}/connections", body)
+        made = await self._project.cause_events(f"{self._project.control}/connections", body)
         return AsyncAccount(self._project, made["id"])
 
     async def accounts(self) -> list[AsyncAccount]:
@@ -102,7 +102,8 @@ class Sources(MustBeAwaited):
         self, authorization_id: str, *, scopes: Sequence[str] | None = None
     ) -> AsyncAccount:
         """Finishes an authorization that the app started, with all its scopes or with these."""
-        done = await self._decide(authorization_id, "approve", present(scopes=scopes))
+        path = f"{self._flow_path(authorization_id)}/approve"
+        done = await self._project.cause_events(path, present(scopes=scopes))
         [connection] = self._project.everything(
             f"{self._project.control}/connections",
             Connection,
@@ -113,7 +114,7 @@ class Sources(MustBeAwaited):
 
     async def deny(self, authorization_id: str) -> None:
         """Refuses an authorization that the app started, as its user could."""
-        await self._decide(authorization_id, "deny", {})
+        await self._project.act("POST", f"{self._flow_path(authorization_id)}/deny")
 
     async def trigger_type(
         self,
@@ -176,6 +177,5 @@ class Sources(MustBeAwaited):
         )
         return AsyncIngress(self._project, provider_id, settings)
 
-    async def _decide(self, authorization_id: str, decision: str, body: Json) -> Any:
-        path = f"{self._project.control}/authorizations/{quote(authorization_id, safe='')}"
-        return await self._project.act("POST", f"{path}/{decision}", body)
+    def _flow_path(self, authorization_id: str) -> str:
+        return f"{self._project.control}/authorizations/{quote(authorization_id, safe='')}"

@@ -5,6 +5,7 @@ from datetime import datetime
 from arcade_emulator.protocol.deliveries import AttemptTrace, DeliveryTrace, in_order
 from arcade_emulator.protocol.events import EventTrace
 from arcade_emulator.protocol.times import EPOCH, format_time, from_datetime
+from arcade_emulator.protocol.tools import ToolCall
 from arcade_harness.client.project import all_projects
 from arcade_harness.session import Session
 from arcade_harness.text import TRACEBACK_FRAME, before_traceback, excerpt, printable
@@ -21,6 +22,18 @@ def outcome(attempt: AttemptTrace) -> str:
     if attempt.response_body:
         parts.append(excerpt(before_traceback(attempt.response_body)))
     return " ".join(parts)
+
+
+def describe_call(call: ToolCall) -> str:
+    parts = [str(call.status_code or "no answer"), call.outcome]
+    if call.error:
+        parts.append(f"{call.error.kind}: {excerpt(call.error.message or '')}")
+    if call.fault:
+        parts.append(f"(injected {call.fault})")
+    elif call.refusal:
+        parts.append(excerpt(call.refusal, 400))
+    user = f" for {call.user_id}" if call.user_id else ""
+    return f"{call.tool_name}{user}  {excerpt(call.payload.text, 100)}  {' '.join(parts)}"
 
 
 def render(session: Session, since: datetime = EPOCH) -> str:
@@ -49,6 +62,9 @@ def render(session: Session, since: datetime = EPOCH) -> str:
             lines.append((attempt.attempted_at, attempt.sequence, text))
             if TRACEBACK_FRAME in (attempt.response_body or ""):
                 frames = attempt.response_body or ""
+        for call in project.newest(f"{project.control}/tool_calls", ToolCall, MAX_LINES + 1).items:
+            if call.called_at >= since:
+                lines.append((call.called_at, call.sequence, f"  tool call  {describe_call(call)}"))
     lines.sort(key=lambda line: line[:2])
     shown = [f"{_clock(moment)}  {printable(text)}" for moment, _, text in lines[-MAX_LINES:]]
     if len(lines) > MAX_LINES:

@@ -1,0 +1,113 @@
+"""Routes that call and describe tools, and those that declare stubs and list the calls."""
+
+import asyncio
+
+from arcade_emulator.api.authorizations import show_authorization
+from arcade_emulator.api.paging import newest_first
+from arcade_emulator.api.routing import Call, RouteTable
+from arcade_emulator.protocol.authorizations import Authorization
+from arcade_emulator.protocol.paging import Page, Paging
+from arcade_emulator.protocol.tools import (
+    Execution,
+    NewExecution,
+    NewStub,
+    NewToolAuthorization,
+    Output,
+    ToolCall,
+    ToolCallQuery,
+    ToolDefinition,
+    ToolQuery,
+    ToolsQuery,
+    ToolTrace,
+    as_tool_error,
+)
+from arcade_emulator.tools import calls, catalog
+from arcade_emulator.tools.definitions import definition
+
+routes = RouteTable()
+
+
+def _trace(call: Call, tool: catalog.Tool) -> ToolTrace:
+    stub = tool.behaviour if isinstance(tool.behaviour, NewStub) else NewStub()
+    return ToolTrace(
+        tool.name,
+        stub is tool.behaviour,
+        tool.provider_id,
+        tool.scopes,
+        stub.result,
+        None if stub.error is None else as_tool_error(stub.error),
+        stub.result_url,
+        catalog.usage_of(call.world, tool).effects,
+    )
+
+
+@routes.scoped_or_not("POST /tools/execute", documented=True)
+async def execute_tool(call: Call, body: NewExecution) -> Execution:
+    """A tool's own failure comes inside the 200. No real tool runs."""
+    ended = await calls.execute(call.world, call.project, body)
+    if ended.status_code is None:
+        # The answer is to be lost. aiohttp closes the connection of a handler that is canceled.
+        raise asyncio.CancelledError
+    return Execution(
+        id=ended.id,
+        execution_id=ended.id,
+        execution_type="immediate",
+        status="failed" if ended.error else "success",
+        success=not ended.error,
+        duration=0.0,
+        finished_at=ended.time,
+        output=Output(ended.value, ended.error),
+    )
+
+
+@routes.scoped_or_not("POST /tools/authorize", documented=True)
+def authorize_tool(call: Call, body: NewToolAuthorization) -> Authorization:
+    return show_authorization(call, catalog.authorize_tool(call.world, call.project, body))
+
+
+@routes.scoped_or_not("GET /tools", documented=True)
+def list_tools(call: Call, query: ToolsQuery) -> Page[ToolDefinition]:
+    prefix = f"{query.toolkit.lower()}." if query.toolkit else ""
+    tools = catalog.project_tools(call.world, call.project)
+    found = [tool for tool in tools if tool.name.lower().startswith(prefix)]
+    return newest_first(found, lambda tool: definition(call.world, tool, query.user_id), query)
+
+
+@routes.scoped_or_not("GET /tools/{tool_name}", documented=True)
+def get_tool(call: Call, tool_name: str, query: ToolQuery) -> ToolDefinition:
+    tool = catalog.named_tool(call.world, call.project, tool_name)
+    return definition(call.world, tool, query.user_id)
+
+
+@routes.control("GET /tools")
+def trace_tools(call: Call, query: Paging) -> Page[ToolTrace]:
+    tools = catalog.project_tools(call.world, call.project)
+    return newest_first(tools, lambda tool: _trace(call, tool), query)
+
+
+@routes.control("GET /tools/{tool_name}")
+def trace_tool(call: Call, tool_name: str) -> ToolTrace:
+    return _trace(call, catalog.named_tool(call.world, call.project, tool_name))
+
+
+@routes.control("PUT /tools/{tool_name}")
+def declare_tool(call: Call, tool_name: str, body: NewStub) -> ToolTrace:
+    """Replaces an earlier stub of that name. The tool's calls and queued faults stay."""
+    catalog.declare_stub(call.world, call.project, tool_name, body)
+    return trace_tool(call, tool_name)
+
+
+@routes.control("DELETE /tools/{tool_name}", 204)
+def delete_tool(call: Call, tool_name: str) -> None:
+    catalog.delete_stub(call.world, call.project, tool_name)
+
+
+@routes.control("GET /tool_calls")
+def list_tool_calls(call: Call, query: ToolCallQuery) -> Page[ToolCall]:
+    found = calls.find_calls(call.world, call.project, query)
+    return newest_first(found, lambda stored: stored.call, query)
+
+
+@routes.control("GET /tool_calls/{call_id}")
+def get_tool_call(call: Call, call_id: str) -> ToolCall:
+    return call.get(calls.StoredCall, call_id).call
