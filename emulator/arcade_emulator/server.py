@@ -1,5 +1,6 @@
 """One server: its socket, its worlds and its routes."""
 
+import asyncio
 import os
 import socket
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from aiohttp import web
-from aiohttp.typedefs import Middleware
+from aiohttp.typedefs import Handler, Middleware
 from yarl import URL
 
 from arcade_emulator.api.access import Site
@@ -101,9 +102,14 @@ class Server:
         listener = self._options.reserved or _listen(self._options.host, self._options.port)
         try:
             self.worlds.open_main(self._options.db)
-            await self._runner.setup()
-            await web.SockSite(self._runner, listener).start()
+            if self.worlds.main.runner.has_due_work:
+                await self._serve_while_catching_up(listener)
+            else:
+                await self.worlds.start_main()
+                await self._serve(listener)
         except BaseException as error:
+            for site in self._runner.sites:
+                await site.stop()
             listener.close()
             if isinstance(error, Refusal):
                 raise StartError(f"{self._options.db}: {error}") from None
@@ -111,6 +117,25 @@ class Server:
         host, port = listener.getsockname()[:2]
         shown = {"0.0.0.0": DEFAULT_HOST, "::": "::1"}.get(host, host)
         self.origin = str(URL.build(scheme="http", host=shown, port=port))
+
+    async def _serve(self, listener: socket.socket) -> None:
+        await self._runner.setup()
+        await web.SockSite(self._runner, listener).start()
+
+    async def _serve_while_catching_up(self, listener: socket.socket) -> None:
+        """Health answers at once. Any other request waits until the missed work has run."""
+        caught_up = asyncio.Event()
+
+        @web.middleware
+        async def wait(request: web.Request, handler: Handler) -> web.StreamResponse:
+            if request.path != "/v1/health":
+                await caught_up.wait()
+            return await handler(request)
+
+        self.app.middlewares.append(wait)
+        await self._serve(listener)
+        await self.worlds.start_main()
+        caught_up.set()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeVar
 
 from arcade_emulator.config.file import Config
+from arcade_emulator.core.capacity import Capacity
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import Followers, World
 from arcade_emulator.producers import accounts, providers, triggers
@@ -52,6 +53,7 @@ class Worlds:
         self._settings = settings
         self._hooks = hooks
         self._hosted_worlds: list[HostedWorld] = []
+        self._capacity = Capacity()
         self._numbers = count(2)
         self.keys: dict[str, Access] = {}
 
@@ -62,6 +64,10 @@ class Worlds:
     def open_main(self, path: Path | None) -> None:
         self._open("main", self._settings, self._config.keys, path)
 
+    async def start_main(self) -> None:
+        """After a long downtime this takes a while. No key works until it is done."""
+        await self._start(self._hosted_worlds[0])
+
     async def create(self, caller: Access, change: SettingsChange) -> str:
         """Returns the new world's key."""
         if len(self._hosted_worlds) >= MAX_WORLDS:
@@ -69,12 +75,13 @@ class Worlds:
                 f"This server holds its limit of {MAX_WORLDS} worlds; "
                 "end one with DELETE /_emulator/world"
             )
-        key, position = _new_key(), len(self._hosted_worlds)
+        key = _new_key()
         settings = change.applied_to(_still_restricted(self._settings, caller.hosted.world))
+        hosted = self._open(f"world-{next(self._numbers)}", settings, {key: caller.project}, None)
         try:
-            self._open(f"world-{next(self._numbers)}", settings, {key: caller.project}, None)
+            await self._start(hosted)
         except StartError as error:
-            await self.end(self._hosted_worlds[position])
+            await self.end(hosted)
             raise BadInput(str(error)) from None
         return key
 
@@ -115,15 +122,23 @@ class Worlds:
         while self._hosted_worlds:
             await self._hosted_worlds.pop().world.close(with_server=True)
 
-    def _open(self, name: str, settings: Settings, keys: dict[str, str], path: Path | None) -> None:
-        hosted = HostedWorld(name, World(settings, self._hooks, _FOLLOWERS, path), settings, keys)
+    def _open(
+        self, name: str, settings: Settings, keys: dict[str, str], path: Path | None
+    ) -> HostedWorld:
+        hosted = HostedWorld(
+            name, World(settings, self._hooks, _FOLLOWERS, self._capacity, path), settings, keys
+        )
         self._hosted_worlds.append(hosted)
         world = hosted.world
         if settings.clock == "frozen" and not settings.start_time:
             hosted.settings = SettingsChange(start_time=Time(world.clock.now())).applied_to(
                 settings
             )
-        world.transact(lambda: self._populate(hosted, at_start=len(self._hosted_worlds) == 1))
+        return hosted
+
+    async def _start(self, hosted: HostedWorld) -> None:
+        at_start = hosted is self._hosted_worlds[0]
+        await hosted.world.start(lambda: self._populate(hosted, at_start))
         self._index_keys(hosted)
 
     def _populate(self, hosted: HostedWorld, at_start: bool = False) -> None:

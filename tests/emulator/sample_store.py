@@ -14,6 +14,7 @@ from tests.contract.helpers import (
     HOUR,
     Hook,
     Slack,
+    at,
     authorize,
     connect,
     expire,
@@ -60,6 +61,8 @@ def make(db):
         api.control("POST", "/trigger_types", declared)
         mount = {"origin": "https://shop.invalid", "to": "http://app.invalid"}
         api.call("POST", "/_emulator/mounts", mount)
+        alarm = {"at": at(1000 * HOUR), "url": "http://127.0.0.1:9/alarm"}
+        api.call("POST", "/_emulator/clock/alarms", alarm)
         other_project(api).http.close()
     # Left by a connector that the config file no longer has.
     message = Message(id="message", project="", connector="a", user="a", received_at=0, file="a")

@@ -1,10 +1,12 @@
 """Routes for the clock, and for worlds and their projects."""
 
+from contextlib import suppress
+
 from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.core import mounts
 from arcade_emulator.core.stop_conditions import StopCondition, UntilDrained, UntilTime
 from arcade_emulator.core.world import World
-from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.errors import BadInput, StoreFailed
 from arcade_emulator.protocol.settings import SettingsChange
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Input, Time
@@ -21,12 +23,12 @@ routes = RouteTable()
 
 
 def _clock(world: World) -> Clock:
-    def read() -> Clock:
-        # A time that was shown must survive a restart.
-        world.save_clock()
-        return Clock(Time(world.clock.now()), world.settings.clock)
-
-    return world.transact(read)
+    now = world.transact(world.clock.now)
+    # A time that was shown should survive a restart, but a full disk must not hide the clock.
+    if not world.runner.stalled:
+        with suppress(StoreFailed):
+            world.transact(world.save_clock, catch_up=False)
+    return Clock(Time(now), world.settings.clock)
 
 
 @routes.world_control("GET /clock")
@@ -87,6 +89,7 @@ def get_world(call: Call) -> WorldSummary:
         Time.maybe(call.world.deliveries.next_attempt_at()),
         call.access.hosted.name,
         call.world.runner.advancing,
+        call.world.runner.pacer.waits_for,
     )
 
 

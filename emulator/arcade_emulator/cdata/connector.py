@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ class Connector:
         partial = self.folder / file.with_name(f".{message_id}.partial")
         try:
             partial.parent.mkdir(parents=True, exist_ok=True)
-            with _locked(partial.parent, fcntl.LOCK_SH):
+            with _locked(partial.parent, alone=False):
                 partial.write_bytes(body)
                 partial.rename(self.folder / file)
         except OSError as error:
@@ -69,16 +69,22 @@ class Connector:
         """Removes what a killed server left half written. Its sender was never answered."""
         output = self.folder / self.output_dir
         # Another server may write into the same folder, and holds a shared lock while it does.
-        with suppress(OSError), _locked(output, fcntl.LOCK_EX):
+        with suppress(OSError), _locked(output, alone=True):
             for partial in output.glob(f".{MESSAGE_PREFIX}_*.partial"):
                 partial.unlink()
 
 
 @contextmanager
-def _locked(folder: Path, kind: int) -> Iterator[None]:
+def _locked(folder: Path, *, alone: bool) -> Iterator[None]:
+    if sys.platform == "win32":
+        # There, a file that is open cannot be removed.
+        yield
+        return
+    import fcntl
+
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, kind)
+        fcntl.flock(descriptor, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
         yield
     finally:
         os.close(descriptor)

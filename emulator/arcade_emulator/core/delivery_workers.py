@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections import deque
+from collections import OrderedDict, deque
 from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 WORKERS_PER_RUNNING_QUEUE = 32
 # With a frozen clock waiting costs no time, and thousands at once would overrun a receiver.
 MOST_FROZEN_WORKERS = 64
+# Eight attempts that are each this late still fit into the retention period, with their delays.
+_LATENESS_PER_RETENTION = 16
 
 
 @dataclass
@@ -31,6 +33,7 @@ class _Queue:
     waiting: deque[int] = field(default_factory=deque)
     workers: int = 0
     sending: int = 0
+    has_first_worker: bool = False
 
 
 class DeliveryWorkers:
@@ -40,10 +43,21 @@ class DeliveryWorkers:
         """Orders the attempts of one instant, and whatever is shown between them."""
         self._queues: dict[str, _Queue] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        self._unstarted: deque[tuple[str, _Queue]] = deque()
+        self._unstarted: deque[tuple[str, _Queue, bool]] = deque()
+        self._started = False
         self._watchers: dict[int, asyncio.Future[None]] = {}
-        self.under_way: set[int] = set()
-        """Deliveries that wait in a queue or are being sent."""
+        self.under_way: OrderedDict[int, int] = OrderedDict()
+        """Deliveries that wait in a queue or are being sent, and since when. Oldest first."""
+
+    def start(self) -> None:
+        """Until this is called, attempts only queue."""
+        self._started = True
+        self._start_workers()
+
+    def latest_safe_time(self) -> int:
+        """How far the clock may go before the oldest attempt under way has ended."""
+        since = next(iter(self.under_way.values()))
+        return since + self._world.settings.retention.micros // _LATENESS_PER_RETENTION
 
     def dispatch(self, seq: int) -> None:
         world = self._world
@@ -53,11 +67,13 @@ class DeliveryWorkers:
         name = "in_test" if mount and mount.in_test else webhook.id
         queue = self._queues.get(name) or self._queues.setdefault(name, _Queue())
         queue.waiting.append(seq)
-        self.under_way.add(seq)
+        self.under_way[seq] = world.clock.now()
         width = WORKERS_PER_RUNNING_QUEUE if world.clock.speed else 1
-        if queue.workers < min(width, queue.sending + len(queue.waiting)):
+        is_first = not queue.has_first_worker
+        if is_first or queue.workers < min(width, queue.sending + len(queue.waiting)):
             queue.workers += 1
-            self._unstarted.append((name, queue))
+            queue.has_first_worker = True
+            self._unstarted.append((name, queue, is_first))
             self._start_workers()
 
     def watch(self, seq: int) -> asyncio.Future[None]:
@@ -67,6 +83,12 @@ class DeliveryWorkers:
     def release(self, seq: int) -> None:
         if watcher := self._watchers.pop(seq, None):
             watcher.set_result(None)
+
+    def drop_waiting(self) -> None:
+        """Before a rollback, which puts them on the timeline again."""
+        for queue in self._queues.values():
+            while queue.waiting:
+                self._end(queue.waiting.pop())
 
     def abandon(self) -> list[asyncio.Task[None]]:
         """Cancels every attempt, and returns the tasks to wait for."""
@@ -81,40 +103,63 @@ class DeliveryWorkers:
         return abandoned
 
     def _start_workers(self) -> None:
-        while self._unstarted and (
-            self._world.clock.speed or len(self._tasks) < MOST_FROZEN_WORKERS
+        while (
+            self._unstarted
+            and self._started
+            and (self._world.clock.speed or len(self._tasks) < MOST_FROZEN_WORKERS)
         ):
             self._tasks.add(asyncio.create_task(self._work(*self._unstarted.popleft())))
 
-    async def _work(self, name: str, queue: _Queue) -> None:
-        world = self._world
+    async def _work(self, name: str, queue: _Queue, is_first: bool) -> None:
+        capacity = self._world.capacity
         while queue.waiting:
-            seq = queue.waiting.popleft()
-            queue.sending += 1
-            try:
-                await self._attempt(seq)
-            except Exception as error:
-                self.under_way.discard(seq)
-                world.runner.stall(error)
-            queue.sending -= 1
-            self.under_way.discard(seq)
-            self.release(seq)
-            world.runner.after_attempt()
+            if is_first:
+                await self._send_next(queue)
+            else:
+                async with capacity.overlapping_attempts:
+                    await self._send_next(queue)
         queue.workers -= 1
+        if is_first:
+            queue.has_first_worker = False
         if not queue.workers:
             del self._queues[name]
         self._tasks.discard(asyncio.current_task())
         self._start_workers()
 
-    async def _attempt(self, seq: int) -> None:
+    async def _send_next(self, queue: _Queue) -> None:
+        world = self._world
+        async with world.capacity.attempts:
+            if not queue.waiting:
+                return
+            seq = queue.waiting.popleft()
+            queue.sending += 1
+            try:
+                sent = await self._attempt(seq)
+            except Exception as error:
+                self._end(seq)
+                world.runner.stall(error)
+                sent = False
+            queue.sending -= 1
+        self._end(seq)
+        world.runner.after_attempt()
+        if not sent:
+            # Nothing touched the network, so nothing has let the API answer.
+            await asyncio.sleep(0)
+
+    def _end(self, seq: int) -> None:
+        self.under_way.pop(seq, None)
+        self.release(seq)
+
+    async def _attempt(self, seq: int) -> bool:
+        """Returns whether a request went out."""
         world = self._world
         webhook = world.deliveries.pending.get(seq)
         if webhook is None or not webhook.enabled:
-            return
+            return False
         delivery, event = world.deliveries.take_up(seq)
         if event.timestamp < world.events.cutoff():
             world.events.expire()
-            return
+            return False
         fault = self._take_fault(webhook, delivery)
         outgoing, sequence = Outgoing(world, webhook, delivery, event), next(self.sequence)
         # An id that a receiver has seen must survive a crash.
@@ -126,10 +171,7 @@ class DeliveryWorkers:
         else:
             attempts = [await outgoing.send(outgoing.sign())]
         if not attempts:
-            return
-        if attempts[0].request_headers is None:
-            # Nothing touched the network, so nothing has let the API answer.
-            await asyncio.sleep(0)
+            return False
         for number, attempt in enumerate(attempts, delivery.attempts + 1):
             attempt.attempted_at, attempt.sequence = outgoing.started_at, sequence
             attempt.url = outgoing.address.shown
@@ -137,6 +179,7 @@ class DeliveryWorkers:
             if world.hooks.on_attempt:
                 world.hooks.on_attempt(_log_line(outgoing, number, attempt))
         world.deliveries.record(delivery, attempts, world.clock.now() + outgoing.pretended_duration)
+        return attempts[0].request_headers is not None
 
     def _take_fault(self, webhook: Webhook, delivery: StoredDelivery) -> DeliveryFault | None:
         queued = next_fault(self._world, webhook)

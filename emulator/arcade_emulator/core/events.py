@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from arcade_emulator.core import ids
 from arcade_emulator.core.subscriptions import Webhook
 from arcade_emulator.protocol.errors import NotFound
+from arcade_emulator.protocol.times import HOUR
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
@@ -35,6 +37,8 @@ class StoredEvent(NamedTuple):
         return ids.event_id(self.run, self.seq)
 
 
+_EXPIRY = "expiry"
+_FIRST_BATCH = 16
 _SELECT = "SELECT seq, run, timestamp, data, stream FROM events"
 _NEWEST_FIRST = "ORDER BY timestamp DESC, seq DESC LIMIT ? OFFSET ?"
 
@@ -54,7 +58,7 @@ class Events:
         self._project_sizes = Counter[str]()
         for key, size in self._stream_sizes.items():
             self._project_sizes[self._streams[key].project] += size
-        self._oldest = self._find_oldest()
+        self._plan_expiry(self._find_oldest())
 
     def publish(self, stream: Stream, data: str, timestamp: int) -> int:
         """Records an event, makes its deliveries and returns its row number."""
@@ -67,8 +71,8 @@ class Events:
         )
         self._stream_sizes[key] += 1
         self._project_sizes[project] += 1
-        if timestamp < self._oldest:
-            self._oldest = timestamp
+        if self._oldest is None or timestamp < self._oldest:
+            self._plan_expiry(timestamp)
         for webhook in self._world.records.all(Webhook, project, stream.type).values():
             if webhook.enabled:
                 event = StoredEvent(seq, self.run, timestamp, data, stream)
@@ -129,32 +133,53 @@ class Events:
         """Events older than this are gone; one exactly this old is still there."""
         return self._world.clock.now() - self._world.settings.retention.micros
 
-    def expire(self, slack: int = 0) -> None:
-        """Frees what is past the cutoff. `slack` lets it build up while nobody is looking."""
+    def expire(self) -> None:
+        """Frees what is past the cutoff, for one slice at most. The timeline does the rest."""
         cutoff = self.cutoff()
-        if self._oldest >= cutoff - slack:
+        if self._oldest is None or self._oldest >= cutoff:
             return
+        deadline = time.monotonic() + self._world.capacity.slice_seconds()
         for project in list(self._project_sizes):
-            old, values = "FROM events WHERE project = ? AND timestamp < ?", (project, cutoff)
-            sizes = Counter(key for [key] in self._db.execute(f"SELECT stream {old}", values))
-            if not sizes:
-                continue
-            self._world.deliveries.delete_for_events(f"SELECT seq {old}", values)
-            self._db.execute(f"DELETE FROM event_links WHERE event IN (SELECT seq {old})", values)
-            self._db.execute(f"DELETE {old}", values)
-            self._project_sizes[project] -= sizes.total()
-            for key, size in sizes.items():
-                self._stream_sizes[key] -= size
-                if not self._stream_sizes[key]:
-                    self._db.execute("DELETE FROM streams WHERE id = ?", (key,))
-                    del self._stream_ids[self._streams.pop(key)], self._stream_sizes[key]
-        self._oldest = self._find_oldest()
+            # Batches start small, because one event may be huge or have thousands of deliveries.
+            batch = _FIRST_BATCH
+            while self._delete_oldest(project, cutoff, batch) == batch:
+                if time.monotonic() > deadline:
+                    self._world.timeline.plan(_EXPIRY, self._world.clock.now(), Events.expire, self)
+                    return
+                batch *= 2
+        self._plan_expiry(self._find_oldest())
 
-    def _find_oldest(self) -> float:
+    def _plan_expiry(self, oldest: int | None) -> None:
+        self._oldest = oldest
+        if oldest is None:
+            self._world.timeline.cancel(_EXPIRY)
+        else:
+            # While nobody looks, an hour's events go together. Each request expires them exactly.
+            due = oldest + self._world.settings.retention.micros + HOUR
+            self._world.timeline.plan(_EXPIRY, due, Events.expire, self)
+
+    def _delete_oldest(self, project: str, cutoff: int, most: int) -> int:
+        old = "FROM events WHERE project = ? AND timestamp < ? ORDER BY timestamp, seq LIMIT ?"
+        values = project, cutoff, most
+        sizes = Counter(key for [key] in self._db.execute(f"SELECT stream {old}", values))
+        if not sizes:
+            return 0
+        self._world.deliveries.delete_for_events(f"SELECT seq {old}", values)
+        self._db.execute(f"DELETE FROM event_links WHERE event IN (SELECT seq {old})", values)
+        self._db.execute(f"DELETE FROM events WHERE seq IN (SELECT seq {old})", values)
+        self._project_sizes[project] -= sizes.total()
+        for key, size in sizes.items():
+            self._stream_sizes[key] -= size
+            if not self._stream_sizes[key]:
+                self._db.execute("DELETE FROM streams WHERE id = ?", (key,))
+                del self._stream_ids[self._streams.pop(key)], self._stream_sizes[key]
+        return sizes.total()
+
+    def _find_oldest(self) -> int | None:
         query = "SELECT min(timestamp) FROM events WHERE project = ?"
         return min(
             (self._db.execute(query, (project,)).fetchone()[0] for project in +self._project_sizes),
-            default=float("inf"),
+            default=None,
         )
 
     def _add_stream(self, stream: Stream) -> int:

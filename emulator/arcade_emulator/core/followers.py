@@ -49,4 +49,4 @@ def add_alarm(world: World, new: NewAlarm) -> None:
 
 async def _post(world: World, url: str, notice: TimeNotice) -> PostResult:
     headers = {"content-type": "application/json", NOW_HEADER: str(notice.now)}
-    return await world.sender.post(address(url).url, headers, wire.encode(notice), None)
+    return await world.sender.post_when_able(address(url).url, headers, wire.encode(notice), None)

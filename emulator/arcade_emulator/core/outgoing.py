@@ -37,7 +37,7 @@ class Outgoing:
         """Virtual time that a fault says the attempt took."""
         self._mount = world.records.find(Mount, self.address.origin)
         self._shares_clock: bool | None = None
-        self._receiver_offset = 0
+        self._receiver_offset = self._skew = 0
 
     async def tell_follower(self) -> None:
         """Lets a receiver in another process catch up with the clock, and learns its time."""
@@ -48,6 +48,7 @@ class Outgoing:
 
     def sign(self, skew: int = 0) -> dict[str, str]:
         """The headers, stamped with the time on the receiver's own clock."""
+        self._skew = skew
         now = self.started_at if self._on_virtual_clock() else wall_clock() + self._receiver_offset
         return signed_headers(self.secrets, self.id, now // SECOND + skew, self.body)
 
@@ -66,7 +67,15 @@ class Outgoing:
         elif not self._may_send_to(url.host or ""):
             world.refused_hosts.add(url.raw_host or "")
             return StoredAttempt(error=f"not sent: {url.host} is not in `allowed_hosts`")
-        got = await world.sender.post(url, headers | extra, body or self.body, timeout)
+
+        def sign_again() -> dict[str, str]:
+            nonlocal headers
+            headers = self.sign(self._skew)
+            return headers | extra
+
+        got = await world.sender.post_when_able(
+            url, headers | extra, body or self.body, timeout, sign_again
+        )
         attempt = StoredAttempt(
             got.status_code, got.error, got.duration_ms, got.response_body, got.response_headers
         )

@@ -42,6 +42,10 @@ class Record(msgspec.Struct, kw_only=True, eq=False):
         """For a record that repeats: about how many steps it will take up to a time."""
         return 0
 
+    def bytes_until(self, world: World, moment: int) -> int:
+        """For a record that repeats: about how much event data it will store up to a time."""
+        return 0
+
 
 R = TypeVar("R", bound=Record)
 _IndexKey = tuple[type[Record], str, str | None]
@@ -54,6 +58,8 @@ class Records:
         self._index: dict[_IndexKey, dict[str, Record]] = {}
         self._labels: dict[str, set[str | None]] = {}
         self.unsaved: dict[str, Record] = {}
+        self.repeating: dict[str, Record] = {}
+        """Those of a kind that has its own `work_until`."""
         for kind, body in world.db.execute("SELECT kind, body FROM records ORDER BY rowid"):
             self.save(wire.decode(body, _KINDS[kind]))
         self.unsaved.clear()
@@ -63,6 +69,8 @@ class Records:
 
     def save(self, record: R) -> R:
         self._by_id[record.id] = record
+        if type(record).work_until is not Record.work_until:
+            self.repeating[record.id] = record
         self._reindex(record, {None, *record.labels()})
         self.touch(record)
         return record
@@ -81,6 +89,7 @@ class Records:
         self._reindex(record, set())
         del self._by_id[record.id], self._labels[record.id]
         self.unsaved.pop(record.id, None)
+        self.repeating.pop(record.id, None)
         self._world.timeline.cancel(record.id)
 
     def find(self, kind: type[R], record_id: str) -> R | None:

@@ -6,21 +6,21 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from arcade_emulator.core.instant import InstantWait
+from arcade_emulator.core.pacing import Pacer
 from arcade_emulator.core.stop_conditions import StopCondition
 from arcade_emulator.core.store import explained
-from arcade_emulator.protocol.errors import Conflict, Refusal
+from arcade_emulator.protocol.errors import Conflict, Refusal, StoreFailed
 from arcade_emulator.protocol.followers import TimeNotice
-from arcade_emulator.protocol.times import HOUR, format_time
+from arcade_emulator.protocol.times import format_time
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
 
 log = logging.getLogger("arcade_emulator")
 
-# How long the timeline may keep the API from answering.
-SLICE_SECONDS = 0.01
 STALL_SECONDS = 1.0
 
 
@@ -28,23 +28,35 @@ class AdvanceStopped(Conflict):
     name = "advance_stopped"
 
 
+class _Advance(NamedTuple):
+    condition: StopCondition
+    wait: InstantWait
+    reached: asyncio.Future[None]
+    started_at: int
+
+
 class Runner:
     def __init__(self, world: World) -> None:
         self._world = world
         self._loop = asyncio.get_running_loop()
         self._turn = asyncio.Lock()
-        self._condition: StopCondition | None = None
-        self._reached: asyncio.Future[None] | None = None
+        self._advance: _Advance | None = None
+        self._requested: set[asyncio.Future[None]] = set()
         self._next_pump: asyncio.Handle | None = None
-        self._pumps_soon = False
-        self._stalled: Exception | None = None
         self._outside_work: set[asyncio.Future[Any]] = set()
-        self._advances: set[asyncio.Future[None]] = set()
+        self.pacer = Pacer(world, self.pump)
+        self.stalled: Exception | None = None
+        """Why nothing runs for now."""
 
     @property
     def advancing(self) -> bool:
         """Whether an advance is under way, or waits its turn."""
-        return any(not reached.done() for reached in self._advances)
+        return any(not reached.done() for reached in self._requested)
+
+    @property
+    def has_due_work(self) -> bool:
+        due = self._world.timeline.next_due()
+        return due is not None and due <= self._world.clock.now()
 
     def wait_for(self, work: asyncio.Future[Any]) -> None:
         """Keeps advances from moving on, or ending, until some other work is done."""
@@ -57,29 +69,15 @@ class Runner:
 
         Callers take turns, and a canceled one stops where it is.
         """
-        world = self._world
         reached: asyncio.Future[None] = self._loop.create_future()
-        self._advances.add(reached)
+        self._requested.add(reached)
         try:
             async with self._turn:
-                if reached.done():
-                    return reached.result()
-                if self._stalled:
-                    raise self._stalled
-                clock = world.clock
-                clock.hold()
-                try:
-                    self._condition, self._reached = make_condition(), reached
-                    self.pump()
-                    await self._report_until(reached)
-                    if world.follower:
-                        await world.follower(TimeNotice(clock.now()))
-                finally:
-                    self._condition = self._reached = None
-                    clock.release()
-                    self.pump()
+                if not reached.done():
+                    await self._take_turn(make_condition, reached)
+                reached.result()
         finally:
-            self._advances.discard(reached)
+            self._requested.discard(reached)
 
     def stop_advances(self) -> None:
         """Ends every advance where the clock stands. Attempts that are under way go on."""
@@ -88,11 +86,10 @@ class Runner:
 
     def pump(self) -> None:
         """Runs what is due, for one slice at most, and arranges to be called again."""
-        if self._stalled:
+        if self.stalled:
             return
         self._cancel_next_pump()
         try:
-            self._world.events.expire(slack=HOUR)
             reached = self._run_slice()
             self._world.commit()
         except Conflict as refusal:
@@ -105,12 +102,11 @@ class Runner:
 
     def pump_soon(self) -> None:
         """All that happens in one turn of the loop shares one pump."""
-        if not self._pumps_soon and not self._stalled:
-            self._cancel_next_pump()
-            self._next_pump, self._pumps_soon = self._loop.call_soon(self.pump), True
+        if not self._next_pump and not self.stalled:
+            self._next_pump = self._loop.call_soon(self.pump)
 
     def after_attempt(self) -> None:
-        if self._condition:
+        if self._advance:
             # The advance goes on from here, often into the same queue, with no switch of task.
             self.pump()
         else:
@@ -118,52 +114,92 @@ class Runner:
 
     def stall(self, error: Exception) -> None:
         """Falls back to what is stored, and pauses so that a full disk causes no flood."""
-        self._stalled = reported = explained(error)
+        world = self._world
+        self.stalled = reported = explained(error)
         log.error("%s", reported, exc_info=error if reported is error else None)
-        self._world.roll_back()
-        self._finish(self._stalled)
+        world.workers.drop_waiting()
+        world.roll_back()
+        now = world.clock.now()
+        if reported is not error and self._advance and now > self._advance.started_at:
+            reported = StoreFailed(
+                f"The store cannot be written, so the advance ended at {format_time(now)}: {error}"
+            )
+        self._finish(reported)
         self._cancel_next_pump()
         self._next_pump = self._loop.call_later(STALL_SECONDS, self.resume)
 
     def resume(self) -> None:
-        self._stalled = None
+        self.stalled = None
         self.pump()
 
     def halt(self, reason: Refusal) -> None:
         """Ends all advances, and runs nothing until `resume`."""
-        self._stalled = reason
+        self.stalled = reason
         self._interrupt(reason)
         self._cancel_next_pump()
+        self.pacer.cancel_timer()
 
-    def _interrupt(self, reason: Refusal) -> None:
-        self._condition = None
-        for reached in self._advances:
-            if not reached.done():
-                reached.set_exception(reason)
+    async def _take_turn(
+        self, make_condition: Callable[[], StopCondition], reached: asyncio.Future[None]
+    ) -> None:
+        if self.stalled:
+            raise self.stalled
+        world, clock = self._world, self._world.clock
+        wait = InstantWait(world.workers.under_way, self._outside_work, frozen=not clock.speed)
+        clock.hold()
+        self.pacer.cancel_timer()
+        try:
+            self._advance = _Advance(make_condition(), wait, reached, clock.now())
+            self.pump()
+            await self._report_until(reached)
+            if world.follower:
+                await world.follower(TimeNotice(clock.now()))
+        finally:
+            self._advance = None
+            clock.release()
+            self.pump()
 
     def _run_slice(self) -> bool:
         """True if the advance has met its stop condition."""
-        world, condition = self._world, self._condition
-        timeline, clock, under_way = world.timeline, world.clock, world.workers.under_way
-        deadline = time.monotonic() + SLICE_SECONDS
+        world, advance = self._world, self._advance
+        timeline, clock = world.timeline, world.clock
+        deadline = time.monotonic() + world.capacity.slice_seconds()
+        now = clock.now()
         while True:
             due = timeline.next_due()
-            if due is None or due > clock.now():
-                if condition is None:
-                    if due is not None and clock.speed:
-                        delay = clock.real_seconds_until(due)
-                        self._next_pump = self._loop.call_later(delay, self.pump)
+            if due is None or due > now:
+                if advance is None:
+                    if clock.stands_still or not self.pacer.reaches(due):
+                        return False
+                elif not advance.wait.is_over():
                     return False
-                if under_way or self._outside_work:
-                    return False
-                if condition.ends_before(due):
-                    return True
-                assert due is not None
-                clock.move_to(due)
+                elif not self._move_on(advance, due):
+                    world.events.expire()
+                    if not self.has_due_work:
+                        return True
+                    due = timeline.next_due()
+                now = clock.now()
+                if due is None or due > now:
+                    continue
             timeline.run_next()
             if time.monotonic() > deadline:
                 self.pump_soon()
+                world.capacity.busy_runners.add(self)
                 return False
+
+    def _move_on(self, advance: _Advance, due: int | None) -> bool:
+        """Moves the clock to the advance's next step. False if it is at its end."""
+        world = self._world
+        if world.workers.under_way:
+            # The attempts that the advance leaves behind must not see their events expire.
+            limit = world.workers.latest_safe_time()
+            due = limit if due is None else min(due, limit)
+        if advance.condition.ends_before(due):
+            return False
+        assert due is not None
+        world.clock.move_to(due)
+        advance.wait.rounds = 0
+        return True
 
     async def _report_until(self, reached: asyncio.Future[None]) -> None:
         show = self._world.hooks.on_progress
@@ -177,15 +213,22 @@ class Runner:
         await reached
 
     def _finish(self, error: Exception | None) -> None:
-        reached, self._condition = self._reached, None
-        if reached is None or reached.done():
+        advance, self._advance = self._advance, None
+        if advance is None or advance.reached.done():
             return
         if error:
-            reached.set_exception(error)
+            advance.reached.set_exception(error)
         else:
-            reached.set_result(None)
+            advance.reached.set_result(None)
+
+    def _interrupt(self, reason: Refusal) -> None:
+        self._advance = None
+        for reached in self._requested:
+            if not reached.done():
+                reached.set_exception(reason)
 
     def _cancel_next_pump(self) -> None:
         if self._next_pump:
             self._next_pump.cancel()
-            self._next_pump, self._pumps_soon = None, False
+            self._next_pump = None
+            self._world.capacity.busy_runners.discard(self)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from arcade_emulator.core.world import World
 
 MAX_STEPS = 1_000_000
+MAX_BYTES = 2**30
 
 
 class StopCondition(Protocol):
@@ -72,9 +73,16 @@ class UntilDrained:
 
 
 def _check_work(world: World, target: int, field: str) -> None:
-    steps = sum(record.work_until(world, target) for record in world.records)
+    repeating = world.records.repeating.values()
+    steps = sum(record.work_until(world, target) for record in repeating)
     if steps > MAX_STEPS:
         raise BadInput(
             f"`{field}` would run about {steps:,} schedule fires, deliveries or failing polls, and "
             f"one advance may run {MAX_STEPS:,}; advance less far, or disable their source"
+        )
+    size = sum(record.bytes_until(world, target) for record in repeating)
+    if size > MAX_BYTES:
+        raise BadInput(
+            f"`{field}` would store about {size / 2**30:,.1f} GiB of schedule payloads, and one "
+            f"advance may store {MAX_BYTES // 2**30} GiB; advance less far, or shorten the payload"
         )

@@ -15,6 +15,14 @@ _PRIVATE = 0o600
 # The start of a SQLite file: its magic text, `user_version` and `application_id`.
 _HEADER = struct.Struct(">16s44xi4xi")
 
+MAX_TEMPORARY_BYTES = 4 * 2**30
+_TEMPORARY = f"""
+PRAGMA page_size = 4096;
+PRAGMA max_page_count = {MAX_TEMPORARY_BYTES // 4096};
+PRAGMA cache_size = 256;
+PRAGMA journal_mode = MEMORY;
+PRAGMA secure_delete = OFF;
+"""
 _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
@@ -52,8 +60,10 @@ COMMIT;
 
 def open_store(path: Path | None) -> sqlite3.Connection:
     if path is None:
-        db = sqlite3.connect(":memory:")
-        db.executescript(_SCHEMA)
+        # What outgrows the cache goes to a file with no name, which ends with the process. With
+        # `:memory:`, history would fill the machine, and each commit would slow as it grows.
+        db = sqlite3.connect("")
+        db.executescript(_TEMPORARY + _SCHEMA)
         return db
     try:
         return _open_file(path)

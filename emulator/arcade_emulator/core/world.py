@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from arcade_emulator.core.capacity import Capacity
 from arcade_emulator.core.clock import Clock
 from arcade_emulator.core.deliveries import Deliveries
 from arcade_emulator.core.delivery_workers import DeliveryWorkers
@@ -30,8 +31,14 @@ Followers = Mapping[type[Record], Callable[["World", Any], None]]
 
 class World:
     def __init__(
-        self, settings: Settings, hooks: Hooks, followers: Followers, path: Path | None = None
+        self,
+        settings: Settings,
+        hooks: Hooks,
+        followers: Followers,
+        capacity: Capacity,
+        path: Path | None = None,
     ) -> None:
+        self.capacity = capacity
         self._followers = followers
         self.settings = settings
         self.hooks = hooks
@@ -65,11 +72,11 @@ class World:
         One that overdue work cannot affect need not `catch_up` with it first.
         """
         self._require_open()
-        if catch_up:
-            self._catch_up()
+        # The running clock may stand at a fire that its timer has not reached yet.
+        if catch_up and self.clock.speed and self.runner.has_due_work:
+            self.runner.pump()
+        self._settle()
         try:
-            self.events.expire()
-            self.commit()
             result = operation()
             self.commit()
         except (Refusal, StartError):
@@ -80,17 +87,41 @@ class World:
             self.runner.stall(error)
             raise explained(error) from None
         finally:
+            if not self.clock.stands_still:
+                self.runner.pacer.set_limit(self.timeline.next_due())
             self.runner.pump_soon()
         return result
+
+    async def start(self, populate: Callable[[], None]) -> None:
+        """Runs what fell due while the server was down, and only then changes the world.
+
+        Nothing is sent before that: the change may disable the subscription.
+        """
+        runner = self.runner
+
+        def populate_in_order() -> None:
+            failure = runner.stalled if runner.has_due_work else None
+            populate()
+            if failure and self.records.unsaved:
+                raise failure
+
+        self.clock.hold()
+        while runner.has_due_work and not runner.stalled:
+            runner.pump()
+            await asyncio.sleep(0)
+        self.transact(populate_in_order)
+        self.clock.release()
+        self.workers.start()
 
     def commit(self) -> None:
         if self.records.unsaved:
             self.records.flush()
-        if self._on_disk and (self.db.in_transaction or not self.clock.speed):
+        if self._on_disk and (self.db.in_transaction or self.clock.stands_still):
             self.save_clock()
         if self.db.in_transaction:
             self.db.commit()
             self._announce_change()
+        self.clock.commit()
 
     def save_clock(self) -> None:
         now = self.clock.now()
@@ -102,10 +133,10 @@ class World:
     def roll_back(self) -> None:
         """Returns to the last commit, in memory too."""
         self.db.rollback()
+        self.clock.roll_back()
         self._load()
-        # Remember what is stored. Otherwise every read tries to save the clock, and fails while
-        # the disk is full.
-        [self._saved_time] = self.db.execute("SELECT max(now) FROM clock").fetchone()
+        # Otherwise every read would try to save the clock, and fail while the disk is full.
+        self._saved_time = self.clock.now()
 
     def next_change(self) -> asyncio.Future[None]:
         """Done at the next commit. Wait with `asyncio.wait`: other callers share it."""
@@ -164,12 +195,14 @@ class World:
         self._announce_change()
         return self.workers.abandon()
 
-    def _catch_up(self) -> None:
-        # The running clock may have passed a fire that its timer has not reached yet.
-        if self.clock.speed:
-            due = self.timeline.next_due()
-            if due is not None and due <= self.clock.now():
-                self.runner.pump()
+    def _settle(self) -> None:
+        """Stores the world's own work. If that fails, a request that only reads can still go on."""
+        try:
+            if not self.runner.stalled:
+                self.events.expire()
+            self.commit()
+        except Exception as error:
+            self.runner.stall(error)
 
     def _announce_change(self) -> None:
         if self._changed:

@@ -24,7 +24,6 @@ from arcade_emulator.protocol.wire import given
 if TYPE_CHECKING:
     from arcade_emulator.producers.cron import Cron
 
-MAX_OVERDUE = 100_000
 _RULES = ("interval_seconds", "cron", "run_at")
 
 
@@ -72,11 +71,18 @@ class Schedule(Record):
         return self.next_fire_at
 
     def work_until(self, world: World, moment: int) -> int:
-        if self.next_fire_at is None or self.next_fire_at > moment:
-            return 0
         subscribed = world.records.all(Webhook, self.project, self.event_type).values()
         deliveries = sum(webhook.enabled for webhook in subscribed)
-        return self.rule.fires_within(moment - self.next_fire_at) * max(deliveries, 1)
+        return self._fires_until(moment) * max(deliveries, 1)
+
+    def bytes_until(self, world: World, moment: int) -> int:
+        fires = self._fires_until(moment)
+        return fires and fires * len(self.payload.encode())
+
+    def _fires_until(self, moment: int) -> int:
+        if self.next_fire_at is None or self.next_fire_at > moment:
+            return 0
+        return self.rule.fires_within(moment - self.next_fire_at)
 
     def run(self, world: World) -> None:
         fire = self.next_fire_at
@@ -163,11 +169,8 @@ def delete_schedule(world: World, schedule: Schedule) -> None:
 
 
 def _publish_overdue(world: World, schedule: Schedule, now: int) -> None:
-    """After a restart the timeline is behind, and a change must not reach fires of the past."""
-    # This is bounded, so that a schedule which outruns the machine can still be stopped.
-    for _ in range(MAX_OVERDUE):
-        if schedule.next_fire_at is None or schedule.next_fire_at > now:
-            return
+    """A change must not reach a fire that is due, and has not had its turn yet."""
+    while schedule.next_fire_at is not None and schedule.next_fire_at <= now:
         schedule.run(world)
 
 

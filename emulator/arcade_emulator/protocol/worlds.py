@@ -41,6 +41,8 @@ class WorldSummary(Struct):
     """`main` for the server's own world. No two worlds of one server ever share a name."""
     advancing: bool
     """Whether an advance or a drain is under way, whoever asked for it."""
+    clock_waits_for: str | None
+    """What keeps the running clock below its speed, if anything does."""
 
 
 class NewMount(Input):

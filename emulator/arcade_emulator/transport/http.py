@@ -5,6 +5,9 @@ our traffic is not theirs to see. This one sends exactly the headers that it is 
 """
 
 import asyncio
+import errno
+import re
+import socket
 import ssl
 import sys
 from collections.abc import AsyncIterator, Mapping
@@ -24,6 +27,9 @@ else:
 # that is kept for long races with the server's closing it.
 _IDLE_SECONDS = 0.05
 _MOST_HEAD_BYTES = 128 * 1024
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
+_FOLD = re.compile(rb"\r?\n[ \t]+")
+_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 _STAYS_OPEN = (STAYS_OPEN_HEADER.encode(), b"1")
 
 Body = bytes | AsyncIterator[bytes]
@@ -33,7 +39,7 @@ Body = bytes | AsyncIterator[bytes]
 class Response:
     """As much as came. `status` is None if no answer began; `error` tells what went wrong."""
 
-    __slots__ = ("body", "connected", "error", "headers", "status")
+    __slots__ = ("body", "connected", "error", "headers", "shortage", "status")
 
     def __init__(self) -> None:
         self.status: int | None = None
@@ -41,6 +47,8 @@ class Response:
         self.body = bytearray()
         self.error: str | None = None
         self.connected = False
+        self.shortage = False
+        """This process lacked the means to connect, so the error says nothing of the server."""
 
 
 class _Connection(asyncio.Protocol):
@@ -53,7 +61,9 @@ class _Connection(asyncio.Protocol):
         self._parser.set_dangerous_leniencies(lenient_optional_cr_before_lf=True)
         self._response = Response()
         self._done: asyncio.Future[None] | None = None
-        self._kept = self._head_bytes = 0
+        self._kept = 0
+        self._unparsed_head = b""
+        self._bytes_outside_body = 0
         self._deadline = self._timeout = 0.0
         self._alarm: asyncio.TimerHandle | None = None
 
@@ -63,7 +73,7 @@ class _Connection(asyncio.Protocol):
 
     def expect(self, response: Response, kept: int, done: asyncio.Future[None]) -> None:
         self._response, self._kept, self._done = response, kept, done
-        self._head_bytes, self._timeout, self.reusable = 0, 0, False
+        self._bytes_outside_body, self._timeout, self.reusable = 0, 0, False
 
     def limit(self, started: float, timeout: float) -> None:
         """One timer serves request after request: when it rings early, it is set again."""
@@ -93,17 +103,31 @@ class _Connection(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         error = None
+        self._bytes_outside_body += len(data)
         try:
-            self._parser.feed_data(data)
+            self._parse(data)
         except (httptools.HttpParserError, httptools.HttpParserUpgrade) as cause:
             error = f"broken answer: it is not HTTP ({cause})"
-        if self._response.status is None:
-            self._head_bytes += len(data)
-            if self._head_bytes > _MOST_HEAD_BYTES:
-                error = "broken answer: its headers are too long"
+        if self._bytes_outside_body > _MOST_HEAD_BYTES:
+            part = "trailers" if self._response.status else "headers"
+            error = f"broken answer: its {part} are too long"
         if error:
             self.finish(error)
             self.transport.abort()
+
+    def _parse(self, data: bytes) -> None:
+        """A head reaches the parser only when it is whole, so that it can be mended first."""
+        searched = max(len(self._unparsed_head) - 2, 0)
+        data, self._unparsed_head = self._unparsed_head + data, b""
+        while self._done and self._response.status is None and data[:5] == b"HTTP/"[: len(data)]:
+            end = _END_OF_HEAD.search(data, searched)
+            if end is None:
+                self._unparsed_head = data
+                return
+            self._parser.feed_data(_as_llhttp_takes_it(data[: end.end()]))
+            data, searched = data[end.end() :], 0
+        if data:
+            self._parser.feed_data(data)
 
     def connection_lost(self, error: Exception | None) -> None:
         names = {name.lower() for name, _ in self._response.headers}
@@ -123,7 +147,9 @@ class _Connection(asyncio.Protocol):
             self.transport.abort()
 
     def on_header(self, name: bytes, value: bytes) -> None:
-        self._response.headers.append((name, value))
+        # What comes after the status is known is a trailer.
+        if self._response.status is None:
+            self._response.headers.append((name, value))
 
     def on_headers_complete(self) -> None:
         status = self._parser.get_status_code()
@@ -133,7 +159,7 @@ class _Connection(asyncio.Protocol):
             self._response.status = status
 
     def on_body(self, chunk: bytes) -> None:
-        body = self._response.body
+        body, self._bytes_outside_body = self._response.body, 0
         body += chunk[: self._kept - len(body)]
         if len(body) >= self._kept:
             self.finish()
@@ -142,6 +168,23 @@ class _Connection(asyncio.Protocol):
         if self._response.status and self._done:
             self.reusable = self._parser.should_keep_alive() and _ends_cleanly(self._response)
             self.finish()
+
+
+def _as_llhttp_takes_it(head: bytes) -> bytes:
+    """Unfolds headers, and drops a repeat of the same `Content-Length`. RFC 9112 allows both."""
+    if b"\n " in head or b"\n\t" in head:
+        head = _FOLD.sub(b" ", head)
+    if head.lower().count(b"\ncontent-length:") < 2:
+        return head
+    lines, lengths = [], set()
+    for line in head.split(b"\n"):
+        name, _, value = line.partition(b":")
+        if name.lower() == b"content-length":
+            if value.strip() in lengths:
+                continue
+            lengths.add(value.strip())
+        lines.append(line)
+    return b"\n".join(lines)
 
 
 def _ends_cleanly(response: Response) -> bool:
@@ -193,6 +236,7 @@ class Client:
                     connection = await _connect(*server)
             except (OSError, ValueError, asyncio.TimeoutError) as error:
                 response.error = _connect_failure(f"{server[1]}:{server[2]}", error, timeout)
+                response.shortage = _is_shortage(error)
                 return response
         response.connected = True
         done = loop.create_future()
@@ -271,9 +315,29 @@ class Client:
 
 
 async def _connect(scheme: str, host: str, port: int) -> _Connection:
-    tls = _tls() if scheme == "https" else None
+    tls = None
+    if scheme == "https":
+        # With no descriptor to read them, the trusted certificates would be skipped in silence.
+        _require_descriptors()
+        tls = _tls()
     loop = asyncio.get_running_loop()
     return (await loop.create_connection(_Connection, host, port, ssl=tls))[1]
+
+
+def _require_descriptors() -> None:
+    for end in socket.socketpair():
+        end.close()
+
+
+def _is_shortage(error: Exception) -> bool:
+    if isinstance(error, ConnectionError | asyncio.TimeoutError | ValueError):
+        return False
+    try:
+        # The resolver, and a host with several addresses, hide the number of their error.
+        _require_descriptors()
+    except OSError as cause:
+        error = cause
+    return getattr(error, "errno", None) in _SHORTAGES and not isinstance(error, ssl.SSLError)
 
 
 def _connect_failure(where: str, error: Exception, timeout: float | None) -> str:

@@ -1,13 +1,20 @@
 """One POST to a receiver, and what came of it."""
 
+import asyncio
+import logging
 import time
+from collections.abc import Callable
 
 import msgspec
 from yarl import URL
 
 from arcade_emulator.transport.http import Body, Client
 
+log = logging.getLogger("arcade_emulator")
+
 KEPT_BODY = 4096
+_SHORTAGE_PAUSE_SECONDS = 0.1
+_QUIET_SECONDS = 60
 _KEPT_HEADERS = 50
 
 
@@ -19,6 +26,7 @@ class PostResult(msgspec.Struct):
     response_headers: list[tuple[str, str]] = []
     connected: bool = True
     response_cut: bool = False
+    shortage: bool = False
 
     @property
     def succeeded(self) -> bool:
@@ -26,6 +34,26 @@ class PostResult(msgspec.Struct):
 
 
 class Sender(Client):
+    _warned_at = float("-inf")
+
+    async def post_when_able(
+        self,
+        url: URL,
+        headers: dict[str, str],
+        body: bytes,
+        timeout: float | None,
+        renew: Callable[[], dict[str, str]] | None = None,
+    ) -> PostResult:
+        """`post`, after waiting out any shortage of ours. `renew` makes headers after a wait."""
+        while (result := await self.post(url, headers, body, timeout)).shortage:
+            if time.monotonic() - self._warned_at > _QUIET_SECONDS:
+                self._warned_at = time.monotonic()
+                log.warning("Requests wait for this process, at no cost: %s", result.error)
+            await asyncio.sleep(_SHORTAGE_PAUSE_SECONDS)
+            if renew:
+                headers = renew()
+        return result
+
     async def post(
         self, url: URL, headers: dict[str, str], body: Body, timeout: float | None
     ) -> PostResult:
@@ -34,7 +62,11 @@ class Sender(Client):
         response = await self.request("POST", url, headers, body, timeout, KEPT_BODY + 1)
         duration_ms = round((time.perf_counter() - started) * 1000)
         result = PostResult(
-            response.status, response.error, duration_ms, connected=response.connected
+            response.status,
+            response.error,
+            duration_ms,
+            connected=response.connected,
+            shortage=response.shortage,
         )
         if response.status is not None:
             result.response_body = response.body[:KEPT_BODY].decode(errors="replace")
