@@ -39,8 +39,18 @@ class Alarm(Record):
 
     def run(self, world: World) -> None:
         world.records.delete(self)
-        notice = TimeNotice(world.clock.now())
-        world.runner.wait_for(asyncio.ensure_future(_post(world, self.url, notice)))
+        world.runner.wait_for(asyncio.ensure_future(self._ring(world)))
+
+    async def _ring(self, world: World) -> None:
+        # The attempts of the same instant go first, so that the order repeats from run to run.
+        runner, clock = world.runner, world.clock
+        while clock.stands_still and runner.has_due_work and not runner.stalled:
+            await asyncio.sleep(0)
+        if attempts := [world.workers.watch(seq) for seq in world.workers.under_way]:
+            await asyncio.wait(attempts)
+        # A reset makes a new clock, and nothing from before it may be sent.
+        if world.clock is clock and not world.closed:
+            await world.ask_test(_post(world, self.url, TimeNotice(clock.now())))
 
 
 def add_alarm(world: World, new: NewAlarm) -> None:

@@ -73,9 +73,10 @@ class Outgoing:
             headers = self.sign(self._skew)
             return headers | extra
 
-        got = await world.sender.post_when_able(
+        posting = world.sender.post_when_able(
             url, headers | extra, body or self.body, timeout, sign_again
         )
+        got = await (world.ask_test(posting) if mount and mount.in_test else posting)
         attempt = StoredAttempt(
             got.status_code, got.error, got.duration_ms, got.response_body, got.response_headers
         )

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import sqlite3
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -53,6 +53,8 @@ class World:
         self.random_bytes: Callable[[int], bytes] = os.urandom
         self.follower: Follower | None = None
         """Moves the clocks of receivers in other processes. It outlasts a reset."""
+        self.requests_to_test: set[object] = set()
+        """One token for each unanswered request that only a test's own thread can answer."""
         self.closed = self._closed_with_server = False
         self._on_disk = path is not None
         self._saved_time: int | None = None
@@ -62,6 +64,14 @@ class World:
 
     def new_id(self, prefix: str) -> str:
         return f"{prefix}_{self.random_bytes(12).hex()}"
+
+    async def ask_test(self, request: Awaitable[T]) -> T:
+        """Awaits a request to a receiver or a job inside a test."""
+        self.requests_to_test.add(request)
+        try:
+            return await request
+        finally:
+            self.requests_to_test.discard(request)
 
     def tell_follower(self, record: Record) -> None:
         self._followers[type(record)](self, record)
@@ -193,6 +203,7 @@ class World:
     def _halt(self, reason: Refusal) -> list[asyncio.Task[None]]:
         self.runner.halt(reason)
         self._announce_change()
+        self.requests_to_test.clear()
         return self.workers.abandon()
 
     def _settle(self) -> None:

@@ -1,11 +1,14 @@
 """Times and durations. Inside the engine both are whole microseconds.
 
 The engine may share a process with freezegun, which replaces `datetime` and `time.time` in
-every module. Nothing here goes through a name that it can replace.
+every module. Nothing here goes through a name that it can replace. It may also share one with
+time-machine, which changes the clock functions themselves: only `wall_clock` is sure to be real.
 """
 
 import datetime as dt
 import re
+import sys
+from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -38,6 +41,10 @@ def to_datetime(micros: int) -> dt.datetime:
 
 
 def wall_clock() -> int:
+    if real_clocks := getattr(sys.modules.get("time_machine"), "escape_hatch", None):
+        # It raises while nobody travels.
+        with suppress(ValueError):
+            return int(real_clocks.time.time_ns()) // 1000
     return from_datetime(EPOCH.now(dt.timezone.utc))
 
 
