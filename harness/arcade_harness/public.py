@@ -6,11 +6,13 @@ from arcade_emulator.protocol.deliveries import AttemptTrace as Attempt
 from arcade_emulator.protocol.deliveries import DeliveryTrace as Delivery
 from arcade_emulator.protocol.events import Event
 from arcade_emulator.protocol.received import Request
+from arcade_emulator.protocol.tools import ToolCall, ToolError, ToolRequest
 from arcade_harness.check.report import Probe, Report
 from arcade_harness.client.cdata import AsyncConnector
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.ingress import AsyncIngress, Callback
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
+from arcade_harness.client.tools import AsyncTool
 from arcade_harness.emulation import emulate
 from arcade_harness.errors import ArcadeError
 from arcade_harness.interface.arcade import AsyncArcade
@@ -21,6 +23,7 @@ from arcade_harness.interface.blocking import (
     Hook,
     Ingress,
     Schedule,
+    Tool,
     Trigger,
 )
 from arcade_harness.target import Target
@@ -35,6 +38,7 @@ __all__ = [
     "AsyncHook",
     "AsyncIngress",
     "AsyncSchedule",
+    "AsyncTool",
     "AsyncTrigger",
     "Attempt",
     "Authorization",
@@ -50,6 +54,10 @@ __all__ = [
     "Request",
     "Schedule",
     "Target",
+    "Tool",
+    "ToolCall",
+    "ToolError",
+    "ToolRequest",
     "Trigger",
     "emulate",
 ]

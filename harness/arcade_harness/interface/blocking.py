@@ -9,11 +9,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from arcade_emulator.protocol.received import Request
+from arcade_emulator.protocol.tools import ToolCall
 from arcade_harness.client.cdata import AsyncConnector
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.ingress import AsyncIngress
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
 from arcade_harness.client.resource import Switchable
+from arcade_harness.client.tools import AsyncTool
 from arcade_harness.errors import Misuse
 from arcade_harness.interface.arcade import AsyncArcade
 
@@ -137,6 +139,7 @@ class Trigger(_Switchable):
 
     health: str
     health_reason: str | None
+    blocked_reason: str | None
     last_polled_at: datetime | None
     events = _blocking(AsyncTrigger.events)
     observe = _blocking(AsyncTrigger.observe)
@@ -168,6 +171,19 @@ class Ingress(_BlockingWrapper):
     push = _blocking(AsyncIngress.push)
     redeliver = _blocking(AsyncIngress.redeliver)
     remove = _blocking(AsyncIngress.remove)
+
+
+class Tool(_BlockingWrapper):
+    """A tool: the calls that it got, and its faults."""
+
+    name: str
+    calls: list[ToolCall]
+    effects: int
+    fail = _blocking(AsyncTool.fail)
+    return_error = _blocking(AsyncTool.return_error)
+    lose_response = _blocking(AsyncTool.lose_response)
+    clear_faults = _blocking(AsyncTool.clear_faults)
+    delete = _blocking(AsyncTool.delete)
 
 
 class Connector(_BlockingWrapper):
@@ -220,3 +236,5 @@ class Arcade(_BlockingWrapper):
     trigger = _wrapping(AsyncArcade.trigger, Trigger)
     triggers = _wrapping(AsyncArcade.triggers, _each(Trigger))
     ingress = _wrapping(AsyncArcade.ingress, Ingress)
+    tool = _wrapping(AsyncArcade.tool, Tool)
+    tool_calls = _blocking(AsyncArcade.tool_calls)
