@@ -7,9 +7,12 @@ from aiohttp import web
 
 from arcade_emulator.api.access import SITE
 from arcade_emulator.api.routing import read_body
+from arcade_emulator.core.world import World
+from arcade_emulator.producers.accounts import find_connection
 from arcade_emulator.producers.authorizations import Authorization, approve, deny
+from arcade_emulator.producers.triggers import missing_scopes
 from arcade_emulator.protocol.authorizations import Approval
-from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.errors import BadInput, NotFound, Refusal
 
 CONSENT = "/_emulator/consent/"
 
@@ -30,6 +33,7 @@ _HEAD = """<!doctype html>
   :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif }
   main { max-width: 32rem; margin: 12vh auto; padding: 0 1rem; overflow-wrap: anywhere }
   h1 { font-size: 1.4rem }
+  a { color: light-dark(#0b6e63, #5fd0c0) }
   fieldset { border: 1px solid #8886; border-radius: 8px; margin: 0 0 1rem; padding: .75rem 1rem }
   label { display: flex; gap: .5rem; align-items: baseline; padding: .2rem 0 }
   button { font: inherit; padding: .45rem 1.2rem; border: 1px solid #8888; border-radius: 6px }
@@ -39,40 +43,102 @@ _HEAD = """<!doctype html>
 
 
 async def show_page(request: web.Request) -> web.Response:
-    _, authorization = request.app[SITE].worlds.find(Authorization, request.match_info["id"])
-    return _page(authorization)
+    try:
+        world, authorization = _find(request)
+        if authorization.status == "pending":
+            return _page(_form(authorization))
+        return _page(world.transact(lambda: _outcome(world, authorization)))
+    except Refusal as refusal:
+        return _refusal_page(refusal, None)
 
 
 async def decide(request: web.Request) -> web.Response:
-    form = parse_qs((await read_body(request)).decode(errors="replace"))
-    world, authorization = request.app[SITE].worlds.find(Authorization, request.match_info["id"])
-    if form.get("decision") == ["approve"]:
-        world.transact(lambda: approve(world, authorization, Approval(form.get("scope", []))))
-        if authorization.next_uri:
-            raise web.HTTPSeeOther(authorization.next_uri)
-    elif form.get("decision") == ["deny"]:
-        world.transact(lambda: deny(world, authorization))
-    else:
-        raise BadInput("`decision` must be approve or deny")
+    authorization = None
+    try:
+        form = parse_qs((await read_body(request)).decode(errors="replace"))
+        world, authorization = _find(request)
+        decision = form.get("decision")
+        if decision not in (["approve"], ["deny"]):
+            raise BadInput("`decision` must be approve or deny")
+        # The second click of a double click changes nothing, and leads where the first did.
+        if decision == ["approve"] and authorization.status != "completed":
+            world.transact(lambda: approve(world, authorization, Approval(form.get("scope", []))))
+        elif decision == ["deny"] and authorization.status != "failed":
+            world.transact(lambda: deny(world, authorization))
+    except Refusal as refusal:
+        if authorization and authorization.status != "pending":
+            note = "<p>This was decided earlier, so your click changed nothing.</p>"
+            return _page(_outcome(world, authorization, note), refusal.status)
+        return _refusal_page(refusal, authorization)
+    if decision == ["approve"] and authorization.next_uri:
+        raise web.HTTPSeeOther(authorization.next_uri)
     raise web.HTTPSeeOther(request.path)
 
 
-def _page(authorization: Authorization) -> web.Response:
-    who = f"{escape(authorization.provider_id)} for {escape(authorization.user_id)}"
-    if authorization.status == "pending":
-        boxes = "".join(
-            f'<label><input type="checkbox" name="scope" value="{scope}" checked> {scope}</label>'
-            for scope in map(escape, authorization.scopes)
-        )
-        content = f"""<h1>Connect {who}</h1>
+def _find(request: web.Request) -> tuple[World, Authorization]:
+    try:
+        return request.app[SITE].worlds.find(Authorization, request.match_info["id"])
+    except NotFound:
+        raise NotFound(
+            "This link is not known. It may be incomplete, have passed its retention, or be from "
+            "before a reset or a restart. Start the authorization again to get a new one"
+        ) from None
+
+
+def _account(authorization: Authorization) -> str:
+    return f"{escape(authorization.provider_id)} for {escape(authorization.user_id)}"
+
+
+def _form(authorization: Authorization) -> str:
+    boxes = "".join(
+        f'<label><input type="checkbox" name="scope" value="{scope}" checked> {scope}</label>'
+        for scope in map(escape, authorization.scopes)
+    )
+    return f"""<h1>Connect {_account(authorization)}</h1>
 <p>This page stands in for the provider's own. No real account is involved.</p>
 <form method="post">
 <fieldset><legend>Scopes to grant</legend>{boxes or "None were asked for."}</fieldset>
 <button name="decision" value="approve">Approve</button>
 <button name="decision" value="deny">Deny</button>
 </form>"""
-    else:
-        outcome = "Connected" if authorization.status == "completed" else "Denied"
-        content = f"<h1>{outcome}: {who}</h1><p>You can close this page.</p>"
+
+
+def _outcome(world: World, authorization: Authorization, note: str = "") -> str:
+    decided = "Approved" if authorization.status == "completed" else "Denied"
+    return (
+        f"<h1>{decided}: {_account(authorization)}</h1>{note}"
+        f"<p>{escape(_state_of_account(world, authorization))}</p>{_way_back(authorization)}"
+    )
+
+
+def _state_of_account(world: World, authorization: Authorization) -> str:
+    """As it is now, which may be long after the decision."""
+    connection = find_connection(
+        world, authorization.project, authorization.user_id, authorization.provider_id
+    )
+    if connection is None:
+        return "The account is not connected."
+    if connection.status == "expired":
+        return "The account's connection is expired."
+    if missing := missing_scopes(world, connection):
+        return f"The account is connected, but lacks {', '.join(missing)}. Authorize it again."
+    return "The account is connected."
+
+
+def _way_back(authorization: Authorization | None) -> str:
+    if authorization is None:
+        return '<p><a href="/dashboard/">Open the dashboard</a></p>'
+    if authorization.next_uri is None:
+        return "<p>You can close this page.</p>"
+    return f'<p><a href="{escape(authorization.next_uri)}">Go back</a></p>'
+
+
+def _refusal_page(refusal: Refusal, authorization: Authorization | None) -> web.Response:
+    cause = escape(str(refusal).replace("`", ""))
+    content = f"<h1>This authorization cannot go on</h1><p>{cause}.</p>{_way_back(authorization)}"
+    return _page(content, refusal.status)
+
+
+def _page(content: str, status: int = 200) -> web.Response:
     html = f"{_HEAD}<main>{content}</main></html>"
-    return web.Response(text=html, content_type="text/html", headers=_HEADERS)
+    return web.Response(text=html, status=status, content_type="text/html", headers=_HEADERS)

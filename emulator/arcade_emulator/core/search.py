@@ -1,0 +1,128 @@
+"""Finds events by their text, by an id, and by what became of their deliveries."""
+
+import asyncio
+import json
+import re
+from typing import Any, NamedTuple
+
+from arcade_emulator.core import ids
+from arcade_emulator.core.world import World
+from arcade_emulator.protocol.dashboard import EventSearch
+
+# History has no index of its text, which would slow every publish. It is read in slices instead,
+# and other requests are answered between them.
+ROWS_PER_SLICE = 2000
+
+_ID = re.compile(r"(?:evt|msg)_[0-9a-f]+")
+# A JSON key stays with the start of its value, so that `"id": 7` does not find every 7.
+_WORD = re.compile(r'"[^"\s]*":\s*\S+|\S+')
+_ITS_DELIVERIES = "SELECT 1 FROM deliveries WHERE event = events.seq"
+
+
+class _Condition(NamedTuple):
+    sql: str
+    values: list[Any]
+
+
+async def search_events(world: World, project: str, search: EventSearch) -> list[int]:
+    """The row numbers of all the events that match, newest first."""
+    while True:
+        run = world.events.run
+        found = await _scan(world, project, search)
+        # After a reset or a rollback, the row numbers that were found may be other events'.
+        if world.transact(lambda: world.events.run) == run:
+            return [seq for _, seq in sorted(found, reverse=True)]
+
+
+async def _scan(world: World, project: str, search: EventSearch) -> list[tuple[int, int]]:
+    """The time and the row number of each match."""
+    conditions = _filters(project, search)
+    if named := world.transact(lambda: _named_events(world, project, search.text)):
+        slices = [(seq, seq) for seq in named]
+    else:
+        conditions += map(_contains, set(_WORD.findall(search.text)))
+        slices = _slices(world)
+    where = _joined(conditions, "AND")
+    # Left to itself, SQLite would read the project's whole index again for each slice.
+    query = (
+        "SELECT timestamp, seq FROM events NOT INDEXED"
+        f" WHERE seq BETWEEN ? AND ? AND timestamp >= ? AND {where.sql}"
+    )
+    found: list[tuple[int, int]] = []
+    for first, last in slices:
+        if world.closed:
+            break
+        found += world.db.execute(query, [first, last, world.events.cutoff(), *where.values])
+        await asyncio.sleep(0)
+    return found
+
+
+def _slices(world: World) -> list[tuple[int, int]]:
+    query = "SELECT (SELECT min(seq) FROM events), (SELECT max(seq) FROM events)"
+    oldest, newest = world.db.execute(query).fetchone()
+    if oldest is None:
+        return []
+    starts = range(oldest, newest + 1, ROWS_PER_SLICE)
+    return [(start, start + ROWS_PER_SLICE - 1) for start in starts]
+
+
+def _named_events(world: World, project: str, text: str) -> set[int]:
+    """The events that the ids in a text point at, so that a whole line of a log can be given."""
+    named = set()
+    for given in _ID.findall(text):
+        seq = ids.row_number(given)
+        delivery = world.deliveries.at(seq)
+        is_delivery = delivery is not None and delivery.id == given
+        event = world.events.at(delivery.event_seq if delivery and is_delivery else seq)
+        if event and event.stream.project == project and (is_delivery or event.id == given):
+            named.add(event.seq)
+    return named
+
+
+def _filters(project: str, search: EventSearch) -> list[_Condition]:
+    conditions = [_Condition("project = ?", [project])]
+    for field in ("type", "source_type", "source_id"):
+        if (value := getattr(search, field)) is not None:
+            conditions.append(_of_streams(_Condition(f"{field} = ?", [value])))
+    if search.delivery_status == "none":
+        conditions.append(_Condition(f"NOT EXISTS ({_ITS_DELIVERIES})", []))
+    elif search.delivery_status:
+        has_status = f"EXISTS ({_ITS_DELIVERIES} AND status = ?)"
+        conditions.append(_Condition(has_status, [search.delivery_status]))
+    return conditions
+
+
+def _contains(word: str) -> _Condition:
+    # The data is compact JSON. The word may be a piece of that, or of a string inside it.
+    as_json = "".join(word.split())
+    inside_a_string = json.dumps(word, ensure_ascii=False)[1:-1]
+    # SQLite would end the pattern at a NUL, which JSON holds only escaped.
+    spellings = {spelling for spelling in (as_json, inside_a_string) if "\0" not in spelling}
+    places = [_column_contains("data", spelling) for spelling in spellings]
+    if "\0" not in word:
+        places.append(_of_streams(_column_contains("type", word)))
+    return _joined(places, "OR")
+
+
+def _column_contains(column: str, text: str) -> _Condition:
+    """Ignores case."""
+    if text.isascii():
+        escaped = re.sub(r"[%_\\]", r"\\\g<0>", text)
+        return _Condition(f"{column} LIKE ? ESCAPE '\\'", [f"%{escaped}%"])
+    # LIKE is quicker, but knows the case of ASCII letters only.
+    return _Condition(f"{column} GLOB ?", [f"*{''.join(map(_in_either_case, text))}*"])
+
+
+def _in_either_case(character: str) -> str:
+    """A piece of a GLOB pattern."""
+    cases = {each for each in (character, character.lower(), character.upper()) if len(each) == 1}
+    return f"[{''.join(cases)}]" if len(cases) > 1 or character in "*?[" else character
+
+
+def _of_streams(condition: _Condition) -> _Condition:
+    return _Condition(f"stream IN (SELECT id FROM streams WHERE {condition.sql})", condition.values)
+
+
+def _joined(conditions: list[_Condition], operator: str) -> _Condition:
+    sql = f" {operator} ".join(condition.sql for condition in conditions)
+    return _Condition(f"({sql})", [value for each in conditions for value in each.values])
