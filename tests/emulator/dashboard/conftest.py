@@ -43,6 +43,14 @@ class Dashboard:
     def follow(self, name):
         self.page.get_by_role("link", name=name, exact=True).first.click()
 
+    def open_row(self, text):
+        self.rows.filter(has_text=text).first.get_by_role("link").first.click()
+
+    def problem_with(self, label):
+        """The error that stands beside a field."""
+        field = self.page.locator(".field", has=self.page.get_by_label(label, exact=True))
+        return field.get_by_role("alert")
+
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 

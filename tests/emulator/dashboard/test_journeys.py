@@ -13,7 +13,7 @@ def subscribe(dashboard, url, types):
 
 def test_from_a_schedule_to_a_delivered_event(dashboard, receiver):
     dashboard.page.goto(f"{dashboard.origin}/dashboard")
-    expect(dashboard.main).to_contain_text("No events yet")
+    expect(dashboard.main).to_contain_text("Create a webhook for your receiver")
     secret = subscribe(dashboard, receiver.url, "report.due, order.paid")
     expect(dashboard.heading).to_contain_text(receiver.url)
     assert secret not in dashboard.page.content()
@@ -32,7 +32,7 @@ def test_from_a_schedule_to_a_delivered_event(dashboard, receiver):
     expect(dashboard.clock).to_have_text("2026-01-06 01:00:00")
     expect(dashboard.rows).to_contain_text(["1 succeeded"])
 
-    dashboard.follow("report.due")
+    dashboard.open_row("report.due")
     [request] = receiver.requests
     assert Webhook(secret).verify(request.body, dict(request.headers))["data"] == {
         "report": "sales"
@@ -42,7 +42,7 @@ def test_from_a_schedule_to_a_delivered_event(dashboard, receiver):
     expect(dashboard.page.get_by_label("Request headers")).to_contain_text(signature)
 
     dashboard.follow("Schedule")
-    dashboard.submit("Edit", "Save", {"Fires": "At an interval", "Interval in seconds": "90"})
+    dashboard.submit("Edit", "Save", {"Fires": "At an interval", "Interval": "1 min 30 s"})
     expect(dashboard.card("Details")).to_contain_text("Every 1 min 30 s")
     dashboard.submit("Delete", "Delete")
     expect(dashboard.main).to_contain_text("No schedules yet")
@@ -77,7 +77,7 @@ def test_from_an_outage_to_a_dead_delivery_to_a_retry(dashboard, receiver):
     delivery.get_by_role("link", name="Attempt 3").click()
     dashboard.page.reload()
     expect(delivery.get_by_role("heading", level=3)).to_have_text("Attempt 3")
-    expect(delivery).to_contain_text("Nothing was sent to the receiver.")
+    expect(delivery).to_contain_text(f"Nothing was sent to {receiver.url}.")
 
 
 def test_from_an_expired_account_to_reconnect_to_a_healthy_trigger(dashboard, api):
@@ -94,7 +94,7 @@ def test_from_an_expired_account_to_reconnect_to_a_healthy_trigger(dashboard, ap
     dashboard.click("Reconnect")
     dashboard.page.get_by_role("checkbox").uncheck()
     dashboard.click("Approve")
-    expect(dashboard.heading).to_contain_text("active")
+    expect(dashboard.heading).to_contain_text("active, scope missing")
     dashboard.follow("gmail.message.received")
     expect(dashboard.main).to_contain_text("its connection lacks the scope")
 

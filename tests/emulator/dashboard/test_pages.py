@@ -43,14 +43,15 @@ def test_a_webhook_is_recovered_replayed_rotated_and_deleted(dashboard, api, rec
     dashboard.submit("Delete", "Delete")
     expect(dashboard.main).to_contain_text("No webhooks yet")
     dashboard.follow("Events")
-    dashboard.follow("order.paid")
-    expect(dashboard.card("Delivery")).to_contain_text("Delivery to a deleted webhook")
+    dashboard.open_row("order.paid")
+    expect(dashboard.card("Delivery")).to_contain_text("Its webhook has been deleted.")
 
 
 def test_every_fault_that_the_api_takes_can_be_injected(dashboard, api, receiver):
     schemas = api.get("/v1/swagger")["components"]["schemas"].values()
     tags = [schema["properties"] for schema in schemas if "times" in schema.get("properties", {})]
-    kinds = sorted({each["kind"]["enum"][0] for each in tags} - {"late", "fail_poll"})
+    others = {"late", "fail_poll", "return_error"}
+    kinds = sorted({each["kind"]["enum"][0] for each in tags} - others)
     path = f"webhooks/{api.subscribe(receiver.url, 'order.paid')['id']}"
     dashboard.open(path)
     for kind in kinds:

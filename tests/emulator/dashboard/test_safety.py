@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-from urllib.parse import unquote
 
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
@@ -32,10 +31,10 @@ def test_markup_is_text_on_every_page_and_none_is_wider_than_a_phone(dashboard, 
         expect(page.locator(".loading")).to_have_count(0)
         assert dashboard.main.locator("img").count() == 0
         assert "hunter2" not in page.content()
-        assert page.evaluate("() => document.documentElement.scrollWidth") <= 360
+        assert page.evaluate("() => document.documentElement.scrollWidth") <= 320
         expect(dashboard.clock).to_be_in_viewport()
 
-    page.set_viewport_size({"width": 360, "height": 740})
+    page.set_viewport_size({"width": 320, "height": 740})
     dashboard.open("events")
     for section in (
         "Webhooks",
@@ -60,7 +59,7 @@ def test_a_payload_is_sent_and_shown_as_written(dashboard, api, receiver):
     dashboard.open("events")
     dashboard.click("Emit an event")
     dashboard.send("Emit", {"Event type": "order.paid", "Data": '{}, "type": "other"'})
-    expect(dashboard.dialog.get_by_role("alert")).to_contain_text("Data is not valid JSON")
+    expect(dashboard.dialog.get_by_role("alert")).to_contain_text("This is not valid JSON")
     dashboard.send("Emit", {"Data": f"\ufeff {data}\n"})
 
     shown = dashboard.page.get_by_label("Data as JSON")
@@ -72,7 +71,8 @@ def test_a_payload_is_sent_and_shown_as_written(dashboard, api, receiver):
 
 def test_copy_as_curl_sends_the_same_bytes_newly_signed(dashboard, api, receiver, tmp_path):
     program("curl")
-    hook = api.subscribe(receiver.url + "?a='$(id)'&b=[1-3]", "order.paid")
+    url = receiver.url.replace("//", "//ann:p%40ss@") + "/é?a='$(id)'&b=[1-3]&shop=café"
+    hook = api.subscribe(url, "order.paid")
     text = "'; touch a; ' $(touch b) `touch c` \\' %s !! \x7f é 😀\n"
     # Linux allows one argument 128 KiB.
     event = api.emit("order.paid", {"text": text, "filler": "x" * 140_000})
@@ -86,8 +86,9 @@ def test_copy_as_curl_sends_the_same_bytes_newly_signed(dashboard, api, receiver
     subprocess.run("sh", input=command.encode(), cwd=tmp_path, env=environment, check=True)
     original, by_hand = receiver.requests
     assert by_hand.body == original.body
-    assert unquote(by_hand.url) == unquote(original.url)
-    assert by_hand.headers["webhook-id"] == original.headers["webhook-id"]
+    assert by_hand.url == original.url
+    for name in ("webhook-id", "authorization"):
+        assert by_hand.headers[name] == original.headers[name]
     Webhook(secret).verify(by_hand.body, dict(by_hand.headers))
     assert "\x7f" not in command
     assert list(tmp_path.iterdir()) == []
@@ -97,7 +98,7 @@ def test_a_refusal_is_explained_and_what_was_typed_stays(dashboard):
     dashboard.open("webhooks")
     dashboard.click("New webhook")
     dashboard.send("Create", {"URL": "127.0.0.1/events", "Event types": "order.paid"})
-    expect(dashboard.dialog.get_by_role("alert")).to_contain_text("Expected an http or https URL")
+    expect(dashboard.dialog.get_by_role("alert")).to_contain_text("Give an http or https URL")
     expect(dashboard.dialog.get_by_label("Event types")).to_have_value("order.paid")
     dashboard.open("events/evt_gone")
     expect(dashboard.main).to_contain_text("This project has no event evt_gone")
@@ -124,33 +125,3 @@ def test_another_key_is_asked_for_and_is_never_in_a_url(dashboard):
     page.close()
     dashboard.excuse("status of 401")
     dashboard.excuse("net::ERR_")
-
-
-def test_each_project_needs_its_own_key(dashboard, api):
-    api.emit("only.here")
-    made = api.call("POST", "/_emulator/projects", {"org_id": "org_9", "project_id": "proj_9"})
-
-    def switch_to(project):
-        dashboard.page.get_by_role("button", name="Switch project").click()
-        dashboard.dialog.get_by_role("link", name=project).click()
-
-    dashboard.open("events")
-    switch_to("proj_9")
-    dashboard.page.get_by_label("API key").fill(made["api_key"])
-    dashboard.click("Open")
-    expect(dashboard.main).to_contain_text("No events yet")
-    switch_to("proj_123")
-    expect(dashboard.rows).to_contain_text(["only.here"])
-    switch_to("proj_9")
-    expect(dashboard.main).to_contain_text("No events yet")
-
-    dashboard.page.get_by_role("button", name="Switch project").click()
-    dashboard.click("New project")
-    dashboard.send("Create", {"Project id": "staging"})
-    assert dashboard.take_secret().startswith("arc_")
-    expect(dashboard.page).to_have_url(f"{api.origin}/dashboard/org_9/staging/events")
-
-    # A reset ends the projects that were made since the start, and their keys.
-    api.call("POST", "/_emulator/reset")
-    expect(dashboard.page.get_by_role("heading", name="Open org_9/staging")).to_be_visible()
-    dashboard.excuse("status of 401")

@@ -2,16 +2,21 @@ import { decode, encode } from "./json.js";
 import { queryString } from "./router.js";
 import { store } from "./store.js";
 
-/** `{project, key}` of the open project, or null. */
+/** `{key, project, world}` of the open project, or null. */
 export const credentials = store(null);
 
-/** `status` is 0 when no answer came. */
+/** `status` is 0 when no answer came. `code` is the API's name for the error. */
 export class ApiError extends Error {
-  constructor(status, message) {
+  constructor(status, message, code) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, code });
   }
 }
+
+export const noAnswer = () => new ApiError(0, "The emulator does not answer. Is it still running?");
+
+/** Whether an error says only that the emulator is down, or on its way down. */
+export const isOutage = (error) => error?.status === 0 || error?.status === 503;
 
 export async function request(key, method, path, body, signal) {
   let response, text;
@@ -25,19 +30,20 @@ export async function request(key, method, path, body, signal) {
     });
     text = await response.text();
   } catch {
-    throw new ApiError(0, "The emulator does not answer. Is it still running?");
+    throw noAnswer();
   }
   const isJson = response.headers.get("content-type")?.startsWith("application/json");
   const answer = isJson && text ? decode(text) : null;
   if (response.ok) return answer;
   if (response.status === 401 && credentials.get()?.key === key) credentials.set(null);
-  throw new ApiError(response.status, answer?.message ?? `The answer was ${response.status}`);
+  const message = answer?.message ?? `The answer was ${response.status}`;
+  throw new ApiError(response.status, message, answer?.name);
 }
 
-function client(prefix) {
+function client(prefix, currentCredentials = credentials.get) {
   const send = (method) => async (path, body, signal) => {
-    if (!credentials.get()) throw new ApiError(401, "The API key no longer works");
-    const { key, project } = credentials.get();
+    if (!currentCredentials()) throw new ApiError(401, "The API key no longer works");
+    const { key, project } = currentCredentials();
     const scope = `orgs/${project.replace("/", "/projects/")}`;
     return request(key, method, prefix(scope) + path, body, signal);
   };
@@ -57,6 +63,8 @@ function client(prefix) {
         if (!page.page_count || items.length >= page.total_count) return items;
       }
     },
+    /** The same routes with fixed credentials, for work that may outlast a switch of keys. */
+    as: (fixed) => client(prefix, () => fixed),
   };
 }
 

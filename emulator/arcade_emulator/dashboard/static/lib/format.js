@@ -36,6 +36,8 @@ export const count = (amount, one, many = `${one}s`) =>
 /** Dashboards end up in screenshots. */
 export const hidePassword = (url) => url.replace(/^(\w+:\/\/)[^/?#]*@/, "$1•••@");
 
+export const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
+
 /** The items of a text that has commas or line breaks between them. */
 export const splitList = (text, separator = /[,\n]/) =>
   text

@@ -1,19 +1,24 @@
 // A user's JSON stays text from end to end. As a JavaScript value it would lose big integers,
 // the spelling of 1.0 and the order of keys that are numbers.
+import { FieldError } from "./field-errors.js";
 
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]|[^\s"{}[\],:]+/g;
-const PAYLOAD_KEY = /^"(data|payload|config|sample_payload|config_schema|payload_schema)"$/;
+const OBJECT_KEY = /^"(data|(sample_)?payload|config|(config|payload)_schema|input|error)"$/;
 const DEPTH = { "{": 1, "[": 1, "}": -1, "]": -1 };
 const step = (token) => (token.length === 1 && DEPTH[token]) || 0;
+
+/** A tool's result is the one payload that need not be an object. */
+const isPayload = (key, first) =>
+  key === '"result"' ? first !== "null" : first === "{" && OBJECT_KEY.test(key);
 
 /** An answer of the API, in which each payload is a string of its JSON. */
 export function decode(text) {
   const tokens = text.match(TOKEN);
   const kept = [];
   for (let at = 0; at < tokens.length; at++) {
-    if (tokens[at] === "{" && tokens[at - 1] === ":" && PAYLOAD_KEY.test(tokens[at - 2])) {
+    if (tokens[at - 1] === ":" && isPayload(tokens[at - 2], tokens[at])) {
       const start = at;
-      for (let depth = 1; depth > 0;) depth += step(tokens[++at]);
+      for (let depth = step(tokens[at]); depth > 0;) depth += step(tokens[++at]);
       kept.push(JSON.stringify(tokens.slice(start, at + 1).join("")));
     } else {
       kept.push(tokens[at]);
@@ -22,16 +27,16 @@ export function decode(text) {
   return JSON.parse(kept.join(""));
 }
 
-/** JSON that a user typed, to be sent as it is. */
+/** JSON that a user typed into the named field, to be sent as it is. */
 export class Verbatim {
-  constructor(label, text) {
+  constructor(field, text) {
     this.text = text.trim() || "{}";
     try {
       JSON.parse(this.text);
     } catch (error) {
-      throw new Error(`${label} is not valid JSON: ${error.message}`);
+      throw new FieldError(field, `This is not valid JSON: ${error.message}`);
     }
-    if (!this.text.startsWith("{")) throw new Error(`${label} must be a JSON object, in { }`);
+    if (!this.text.startsWith("{")) throw new FieldError(field, "Give a JSON object, in { }.");
   }
 }
 

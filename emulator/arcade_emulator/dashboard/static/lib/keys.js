@@ -1,61 +1,73 @@
-// A key reaches only its own project, so the tab remembers one for each.
+// A key reaches one project of one world, so the tab remembers each key that it has used.
 import { credentials, request } from "./api.js";
+import { FieldError } from "./field-errors.js";
 import { go, homeOf, route } from "./router.js";
 
+export const MAIN_WORLD = "main";
 const DEFAULT_KEY = document.querySelector("meta[name=default-key]").content;
 
-/** By project, with the last one used at the end. */
-const remembered = () => JSON.parse(sessionStorage.getItem("keys") ?? "{}");
+/** Each is `{key, project, world}`. The one that was used last comes first. */
+export const remembered = () => JSON.parse(sessionStorage.getItem("credentials") ?? "[]");
 
-export const keyOf = (project) => remembered()[project];
+const keep = (all) => sessionStorage.setItem("credentials", JSON.stringify(all));
+const allBut = (key) => remembered().filter((each) => each.key !== key);
+export const remember = ({ key, project, world }) => keep([{ key, project, world }, ...allBut(key)]);
 
-/** Passing no key forgets the project's. */
-export function remember(project, key) {
-  const keys = remembered();
-  delete keys[project];
-  sessionStorage.setItem("keys", JSON.stringify({ ...keys, [project]: key }));
-}
+export const projectName = ({ org_id, project_id }) => `${org_id}/${project_id}`;
 
-/** The project that a key opens, or null. */
-async function projectOf(key) {
+/** What a key opens, with all the `projects` of that world. Null for a key that opens nothing. */
+async function lookUp(key) {
   // A browser refuses to put anything else in a header.
   if (!/^[ -~]+$/.test(key)) return null;
   try {
-    const world = await request(key, "GET", "/_emulator/world");
-    return `${world.org_id}/${world.project_id}`;
+    const summary = await request(key, "GET", "/_emulator/world");
+    const projects = summary.projects.map(projectName);
+    return { key, project: projectName(summary), world: summary.name, projects };
   } catch (error) {
-    if (error.status === 401) return null;
-    throw error;
+    if (error.status !== 401) throw error;
+    keep(allBut(key));
+    return null;
   }
 }
 
-function enter(project, key) {
-  remember(project, key);
-  const from = route.get().project;
-  // Another world may have the same project, but none of its ids.
-  const otherWorld = credentials.get()?.project === project;
-  credentials.set({ project, key });
-  if (from !== project || otherWorld) go(homeOf(project), { replace: from === null });
+/** With `stay`, the view in the URL is kept. */
+export function enter({ key, project, world }, { stay = false } = {}) {
+  remember({ key, project, world });
+  credentials.set({ key, project, world });
+  if (!stay) go(homeOf(project), { replace: route.get().project === null });
 }
 
-export async function signIn(key) {
-  const project = await projectOf(key);
-  if (!project) throw new Error("This emulator knows no such API key.");
-  enter(project, key);
-}
-
-/** Opens a project, or any if none is named, with a key at hand. False if none fits. */
-export async function resume(wanted) {
-  const known = wanted ?? Object.keys(remembered()).at(-1);
-  for (const key of new Set([keyOf(known), DEFAULT_KEY].filter(Boolean))) {
-    const project = await projectOf(key);
-    // The user went elsewhere meanwhile, and that view looks for its own key.
-    if (route.get().project !== wanted) return true;
-    if (project && (!wanted || project === wanted)) {
-      enter(project, key);
-      return true;
-    }
-    if (key === keyOf(known)) remember(known, undefined);
+/** Opens what a key opens. If a project is `wanted`, the key must be that project's. */
+export async function signIn(key, wanted) {
+  const found = await lookUp(key);
+  if (!found) throw new FieldError("key", "This emulator knows no such API key.");
+  if (wanted && found.project !== wanted) {
+    remember(found);
+    throw new FieldError("key", `This key belongs to ${found.project}, not to ${wanted}.`);
   }
-  return false;
+  enter(found, { stay: Boolean(wanted) });
+}
+
+async function firstThatWorks(keys) {
+  for (const key of new Set(keys.filter(Boolean))) {
+    const found = await lookUp(key);
+    if (found) return found;
+  }
+  return null;
+}
+
+/**
+ * Looks among the keys at hand for one that opens a project, or any project if none is `wanted`.
+ * Gives `{found}`, or else `{lost, other}`: the key that has stopped working, and one that works.
+ */
+export async function findKey(wanted) {
+  const all = remembered();
+  const keysIn = (world) => all.filter((each) => each.world === world).map(({ key }) => key);
+  const fitting = all.filter(({ project }) => !wanted || project === wanted);
+  const own = fitting.find(({ world }) => world === all[0].world) ?? fitting[0];
+  const keys = [own?.key, ...keysIn(own?.world), DEFAULT_KEY, ...all.map(({ key }) => key)];
+  const other = await firstThatWorks(keys);
+  // Another world may have a project of the same name, but it is not what the user had open.
+  const fits = other?.project === wanted && (!own || own.world === other.world);
+  return other && (fits || !wanted) ? { found: other } : { lost: own, other };
 }

@@ -29,13 +29,25 @@ export const link = (path, query) => `${ROOT}/${route.get().project}/${path}${qu
 export const here = (change) =>
   location.pathname + queryString({ ...route.get().query, ...change });
 
-export function go(url, { replace = false } = {}) {
-  const same = url === location.pathname + location.search;
-  history[replace || same ? "replaceState" : "pushState"](null, "", url);
+/** By list: the query that it had when it was shown last. */
+const lastQueries = new Map();
+
+/** A section's list, with the filters and the page at which the user left it. */
+export const backTo = (section) => link(section, lastQueries.get(link(section)));
+
+function arrive() {
+  const { id, section, query } = route.get();
+  if (!id) lastQueries.set(link(section), query);
   route.set(read());
 }
 
-addEventListener("popstate", () => route.set(read()));
+export function go(url, { replace = false } = {}) {
+  const same = url === location.pathname + location.search;
+  history[replace || same ? "replaceState" : "pushState"](null, "", url);
+  arrive();
+}
+
+addEventListener("popstate", arrive);
 addEventListener("click", (event) => {
   const anchor = event.target.closest(`a[href^="${ROOT}/"]`);
   if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;

@@ -9,6 +9,22 @@ import { Copyable } from "../ui/copy.js";
 import { Card, Empty, Facts, Heading, JsonCard, Live } from "../ui/layout.js";
 import { Time } from "../ui/values.js";
 
+function NoDelivery({ type, webhooks }) {
+  const listing = webhooks.filter((webhook) => webhook.event_types.includes(type));
+  const webhook = listing.find(({ enabled }) => enabled) ?? listing[0];
+  const [path, label] = webhook
+    ? [`webhooks/${webhook.id}`, "Go to that webhook"]
+    : ["webhooks", "Go to Webhooks"];
+  let advice = "Create one, or add the type to one, then use its Replay.";
+  if (webhook?.enabled) advice = "One does now: use its Replay.";
+  else if (webhook) advice = "One that lists it is disabled: enable it, then use its Replay.";
+  return html`
+    <${Empty} icon="webhooks" title="No delivery"
+      action=${html`<a class="button" href=${link(path)}>${label}</a>`}>
+      No enabled webhook listed this type at the time. ${advice}
+    <//>`;
+}
+
 function draw([event, webhooks]) {
   const facts = {
     Id: html`<${Copyable} text=${event.id} />`,
@@ -17,7 +33,6 @@ function draw([event, webhooks]) {
     "Source id":
       event.source_id && html`<${Copyable} text=${event.source_id} what="source's id" />`,
   };
-  const toWebhooks = html`<a class="button" href=${link("webhooks")}>Go to Webhooks</a>`;
   const delivery = (each) => {
     const webhook = webhooks.find(({ id }) => id === each.webhook_id);
     return html`<${Delivery} key=${each.id} delivery=${each} webhook=${webhook} />`;
@@ -33,11 +48,7 @@ function draw([event, webhooks]) {
     ${
       event.deliveries.length
         ? event.deliveries.map(delivery)
-        : html`<${Card}>
-          <${Empty} icon="webhooks" title="No delivery" action=${toWebhooks}>
-            No enabled webhook listed this type at the time. Create one, then use its Replay.
-          <//>
-        <//>`
+        : html`<${Card}><${NoDelivery} type=${event.type} webhooks=${webhooks} /><//>`
     }`;
 }
 

@@ -1,13 +1,22 @@
-import { control } from "../lib/api.js";
+import { arcade } from "../lib/api.js";
+import { capitalized, duration } from "../lib/format.js";
+import { useLive } from "../lib/live.js";
 import { html, useLayoutEffect, useRef } from "../lib/preact.js";
 import { go, link, route } from "../lib/router.js";
 import { EmitDialog } from "../parts/emit.js";
-import { EventList, SOURCES } from "../parts/event-list.js";
+import { EventList, retention, SOURCES } from "../parts/event-list.js";
 import { EventTypeField } from "../parts/fields.js";
 import { Opens } from "../ui/actions.js";
 import { Field, Select } from "../ui/form.js";
 import { Card, Empty, Heading } from "../ui/layout.js";
 
+const TYPING_PAUSE_MS = 250;
+const FILTERS = ["text", "delivery_status", "type", "source_type", "source_id"];
+const STATUS_OPTIONS = [
+  ["", "Any"],
+  ["pending", "Pending or held"],
+  ...["succeeded", "dead", "canceled", "none"].map((status) => [status, capitalized(status)]),
+];
 const SOURCE_OPTIONS = [
   ["", "Any"],
   ...Object.entries(SOURCES).map(([type, [name]]) => [type, name]),
@@ -15,17 +24,35 @@ const SOURCE_OPTIONS = [
 
 function Filters({ filters, filtered }) {
   const form = useRef();
+  const typing = useRef();
   // The URL also changes by a link, or by the Back button.
   useLayoutEffect(() => {
-    for (const [name, value] of Object.entries(filters)) form.current.elements[name].value = value;
+    for (const [name, value] of Object.entries(filters)) {
+      const field = form.current.elements[name];
+      if (field.value.trim() !== value) field.value = value;
+    }
+    return () => clearTimeout(typing.current);
   }, Object.values(filters));
   function apply(event) {
     event.preventDefault();
+    clearTimeout(typing.current);
     const values = [...new FormData(form.current)].map(([name, value]) => [name, value.trim()]);
-    go(link("events", Object.fromEntries(values)));
+    const changed = values.filter(([name, value]) => value !== filters[name]);
+    // Leaving a field sends it again, and that must not lose the page.
+    if (!changed.length) return;
+    // Back undoes a search as a whole, and not letter by letter.
+    const refines = filters.text !== "" && changed.every(([name]) => name === "text");
+    go(link("events", Object.fromEntries(values)), { replace: refines });
+  }
+  function applySoon(event) {
+    clearTimeout(typing.current);
+    typing.current = setTimeout(apply, TYPING_PAUSE_MS, event);
   }
   return html`
     <form class="filters" role="search" ref=${form} onSubmit=${apply} onChange=${apply}>
+      <${Field} label="Search" name="text" type="search" optional maxlength="1000"
+        placeholder="Text in the data, an event id or a webhook-id" onInput=${applySoon} />
+      <${Select} label="Delivery" name="delivery_status" options=${STATUS_OPTIONS} />
       <${EventTypeField} name="type" optional placeholder="Any" />
       <${Select} label="Source" name="source_type" options=${SOURCE_OPTIONS} />
       <${Field} label="Source id" name="source_id" optional placeholder="Any" />
@@ -36,25 +63,43 @@ function Filters({ filters, filtered }) {
     </form>`;
 }
 
-export function Events() {
-  const { type = "", source_type = "", source_id = "" } = route.use().query;
-  const filters = { type, source_type, source_id };
-  const filtered = Object.values(filters).some(Boolean);
+const keptFor = () => `Events are kept for ${duration(retention())}.`;
+
+function NoMatch({ filters: { text, type, source_id } }) {
+  const isId = /(evt|msg)_/.test(text);
+  return html`
+    <${Empty} icon="missing" title="No event matches">
+      ${isId && "An id must be whole, and from this project. "}
+      ${text && !isId && "Each word must be in an event's type or data. "}
+      ${(type || source_id) && "A type or a source's id must match exactly. "}
+      ${keptFor()} Change the filters, or clear them.
+    <//>`;
+}
+
+function NothingPublished() {
+  const { data } = useLive(() => arcade.get("/webhooks", { limit: 1 }));
+  if (!data) return null;
+  const advice = data.total_count
+    ? "Emit an event, or let a schedule publish one."
+    : "Create a webhook for your receiver, then emit an event or let a schedule publish one.";
   const start = html`<a class="button" href=${link("webhooks")}>Go to Webhooks</a>`;
-  const empty = filtered
-    ? html`<${Empty} icon="missing" title="No event matches">
-        A type or an id must match exactly. Change the filters, or clear them.
-      <//>`
-    : html`<${Empty} icon="events" title="No events yet" action=${start}>
-        Create a webhook for your receiver, then emit an event or let a schedule publish one.
-      <//>`;
+  return html`
+    <${Empty} icon="events" title="No events" action=${!data.total_count && start}>
+      ${advice} ${keptFor()}
+    <//>`;
+}
+
+export function Events() {
+  const { query } = route.use();
+  const filters = Object.fromEntries(FILTERS.map((name) => [name, query[name] ?? ""]));
+  const filtered = Object.values(filters).some(Boolean);
+  const empty = filtered ? html`<${NoMatch} filters=${filters} />` : html`<${NothingPublished} />`;
   return html`
     <${Heading} title="Events" about="All that this project has published, newest first.">
-      <${Opens} dialog=${EmitDialog} kind="primary" type=${type}>Emit an event<//>
+      <${Opens} dialog=${EmitDialog} kind="primary" type=${filters.type}>Emit an event<//>
     <//>
     <${Card}>
       <${Filters} filters=${filters} filtered=${filtered} />
-      <${EventList} load=${(query) => control.get("/events", query)} filters=${filters}
-        empty=${empty} />
+      <${EventList} filters=${filters} empty=${empty} />
     <//>`;
 }

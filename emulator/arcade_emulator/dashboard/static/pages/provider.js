@@ -1,14 +1,28 @@
 import { arcade, control } from "../lib/api.js";
+import { count } from "../lib/format.js";
 import { html } from "../lib/preact.js";
-import { EventList } from "../parts/event-list.js";
-import { Ingress } from "../parts/ingress.js";
+import { EventList, ItsEvents, NoEvents } from "../parts/event-list.js";
+import { Ingress, obstacleOf, withIngress } from "../parts/ingress.js";
 import { Delete, Toggle } from "../ui/actions.js";
 import { Copyable } from "../ui/copy.js";
-import { Card, Empty, Facts, Heading, Live } from "../ui/layout.js";
+import { Card, Facts, Heading, Live, Notices } from "../ui/layout.js";
 import { Badge, Time } from "../ui/values.js";
-import { withIngress } from "./providers.js";
 
-function draw({ provider, connections }) {
+const HAS_INGRESS = "A provider with an ingress cannot be deleted. Remove the ingress first.";
+
+function whatDeletingBreaks({ connections, triggers, hasNamesake }) {
+  // Another provider of the same name goes on serving the connections.
+  if (hasNamesake || !connections.length) return [];
+  const broken = triggers.filter((each) => connections.some(({ id }) => id === each.connection_id));
+  const types = [...new Set(broken.map((trigger) => trigger.type_slug))].join(", ");
+  return [
+    `${count(connections.length, "connection")} will be deleted with it.`,
+    broken.length > 0 && `${count(broken.length, "trigger")} will be unhealthy for good: ${types}.`,
+  ];
+}
+
+function draw(data) {
+  const { provider, connections, triggers } = data;
   const path = `/admin/auth_providers/${provider.id}`;
   const setActive = (active) => arcade.patch(path, { status: active ? "active" : "disabled" });
   const facts = {
@@ -18,36 +32,43 @@ function draw({ provider, connections }) {
     Connections: String(connections.length),
     Created: html`<${Time} at=${provider.created_at} />`,
   };
-  const empty = html`
-    <${Empty} title="No events yet">
-      Each signed, matching callback to the ingress becomes an event.
-    <//>`;
+  const [obstacle, remedy] = obstacleOf(provider, connections) ?? [];
+  const advice = provider.ingress.configured
+    ? (remedy ?? "Each signed, matching callback to the ingress becomes an event.")
+    : "Set up the ingress. Each signed, matching callback to it then becomes an event.";
+  const badges = html`
+    <${Badge} status=${provider.status} />
+    ${obstacle && provider.status === "active" && html`<${Badge} status="blocked">${obstacle}<//>`}`;
   return html`
-    <${Heading} title=${provider.provider_id} about=${provider.description}
-      badges=${html`<${Badge} status=${provider.status} />`}>
+    <${Heading} title=${provider.provider_id} about=${provider.description} badges=${badges}>
       <${Toggle} enabled=${provider.status === "active"} set=${setActive} />
       <${Delete} noun="auth provider" list="providers" remove=${() => arcade.delete(path)}
-        consequence="Its connections are deleted with it. The events stay." />
+        consequence="The events that came through it stay." warnings=${whatDeletingBreaks(data)}
+        obstacle=${provider.ingress.configured && HAS_INGRESS} />
     <//>
+    <${Notices} tone="bad" texts=${[remedy]} />
     <${Card} title="Details"><${Facts} of=${facts} /><//>
-    <${Ingress} provider=${provider} connections=${connections} />
+    <${Ingress} provider=${provider} connections=${connections} triggers=${triggers} />
     ${
       provider.ingress.eligible_types.length > 0 &&
       html`<${Card} title="Events">
-      <${EventList} load=${(query) => control.get("/events", query)}
-        filters=${{ source_id: provider.id }}
-        without="Source" empty=${empty} />
-    <//>`
+        <${EventList} filters=${{ source_id: provider.id }} without="Source"
+          empty=${html`<${NoEvents} since=${provider.created_at}>${advice}<//>`} />
+      <//>`
     }`;
 }
 
 export function Provider({ id }) {
   async function load() {
     const provider = await withIngress(await arcade.get(`/admin/auth_providers/${id}`));
-    return {
-      provider,
-      connections: await control.all("/connections", { provider_id: provider.provider_id }),
-    };
+    const { provider_id } = provider;
+    const [connections, triggers, providers] = await Promise.all([
+      control.all("/connections", { provider_id }),
+      arcade.all("/triggers"),
+      arcade.all("/admin/auth_providers"),
+    ]);
+    const hasNamesake = providers.filter((each) => each.provider_id === provider_id).length > 1;
+    return { provider, connections, triggers, hasNamesake };
   }
-  return html`<${Live} load=${load}>${draw}<//>`;
+  return html`<${Live} load=${load} ifGone=${html`<${ItsEvents} id=${id} />`}>${draw}<//>`;
 }

@@ -1,7 +1,7 @@
-import { arcade } from "../lib/api.js";
+import { arcade, control } from "../lib/api.js";
 import { html } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
-import { IngressStatus } from "../parts/ingress.js";
+import { IngressStatus, withIngress } from "../parts/ingress.js";
 import { Opens } from "../ui/actions.js";
 import { Field, FormDialog } from "../ui/form.js";
 import { Card, Empty, Heading } from "../ui/layout.js";
@@ -20,20 +20,21 @@ const ProviderDialog = () => html`
     <${Field} label="Description" name="description" optional />
   <//>`;
 
-export async function withIngress(provider) {
-  return { ...provider, ingress: await arcade.get(`/auth_providers/${provider.id}/ingress`) };
-}
-
 async function load(query) {
-  const page = await arcade.get("/admin/auth_providers", query);
-  return { ...page, items: await Promise.all(page.items.map(withIngress)) };
+  const [page, connections] = await Promise.all([
+    arcade.get("/admin/auth_providers", query),
+    control.all("/connections"),
+  ]);
+  const providers = await Promise.all(page.items.map(withIngress));
+  return { ...page, items: providers.map((provider) => ({ ...provider, connections })) };
 }
 
 const COLUMNS = {
   Name: (provider) => provider.provider_id,
   Id: (provider) => html`<code>${provider.id}</code>`,
   Status: (provider) => html`<${Badge} status=${provider.status} />`,
-  Ingress: (provider) => html`<${IngressStatus} ingress=${provider.ingress} />`,
+  Ingress: (provider) =>
+    html`<${IngressStatus} provider=${provider} connections=${provider.connections} />`,
   Created: (provider) => html`<${Time} at=${provider.created_at} />`,
 };
 

@@ -1,9 +1,11 @@
-import { arcade } from "../lib/api.js";
+import { arcade, control } from "../lib/api.js";
 import { duration, stamp } from "../lib/format.js";
 import { Verbatim } from "../lib/json.js";
+import { world } from "../lib/live.js";
+import { readDuration, readTime } from "../lib/parse.js";
 import { html, useState } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
-import { EventTypeField, fromNow, JsonField, TimeField } from "../parts/fields.js";
+import { EventTypeField, JsonField, later, TimeField } from "../parts/fields.js";
 import { Opens } from "../ui/actions.js";
 import { Field, FormDialog, Select } from "../ui/form.js";
 import { Card, Empty, Heading } from "../ui/layout.js";
@@ -17,23 +19,32 @@ const RULES = [
 ];
 
 export function Rule({ schedule: { interval_seconds, cron, timezone, run_at } }) {
-  if (cron) return html`<span><code class="whole">${cron}</code> ${timezone}</span>`;
+  if (cron) return html`<span><code class="rule">${cron}</code> ${timezone}</span>`;
   return run_at ? `Once, at ${stamp(run_at)}` : `Every ${duration(interval_seconds)}`;
 }
 
-export const ScheduleStatus = ({ schedule: { enabled, next_fire_at } }) =>
-  enabled && !next_fire_at
-    ? html`<${Badge} status="finished" />`
-    : html`<${Enabled} enabled=${enabled} />`;
+/** Adds `lateFires`, in the order in which they will be published. */
+export async function withLateFires(schedule, routes = control) {
+  const fires = await routes.all(`/schedules/${schedule.id}/late_fires`);
+  const byTime = (one, other) => Date.parse(one.publish_at) - Date.parse(other.publish_at);
+  return { ...schedule, lateFires: fires.toReversed().toSorted(byTime) };
+}
+
+export function ScheduleStatus({ schedule: { enabled, next_fire_at, lateFires } }) {
+  const late = lateFires.length > 0 && html`<${Badge} status="late">late fire<//>`;
+  if (enabled && !next_fire_at) return late || html`<${Badge} status="finished" />`;
+  return html`<span class="tags"><${Enabled} enabled=${enabled} />${late}</span>`;
+}
 
 function RuleFields({ rule, schedule }) {
   if (rule === "run_at") {
     return html`<${TimeField} label="Time" name="run_at"
-      value=${schedule?.run_at ?? fromNow(3600)} />`;
+      value=${stamp(schedule?.run_at ?? later(world.get().now, 3600))} />`;
   }
   if (rule === "interval_seconds") {
-    return html`<${Field} label="Interval in seconds" name="interval_seconds" type="number" min="1"
-      value=${schedule?.interval_seconds ?? 60} hint="It first fires one interval from now." />`;
+    return html`<${Field} label="Interval" name="interval_seconds"
+      value=${duration(schedule?.interval_seconds ?? 60)}
+      hint="Such as 90 s or 2 h. A new interval first fires that long from now." />`;
   }
   return html`
     <div class="fields">
@@ -44,17 +55,21 @@ function RuleFields({ rule, schedule }) {
     </div>`;
 }
 
+/** What the API wants for a field's text. */
+function readField([name, text]) {
+  if (name === "payload") return [name, new Verbatim(name, text)];
+  if (name === "interval_seconds") return [name, readDuration(name, text)];
+  return [name, name === "run_at" ? readTime(name, text, world.get().now) : text.trim()];
+}
+
 /** Creates a schedule, or edits the given one. */
 export function ScheduleDialog({ schedule }) {
   const [rule, setRule] = useState(
     RULES.find(([name]) => schedule?.[name])?.[0] ?? "interval_seconds",
   );
-  async function submit({ payload, interval_seconds, ...texts }) {
-    const body = {
-      ...Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, text.trim()])),
-      interval_seconds: interval_seconds && Number(interval_seconds),
-      payload: new Verbatim("Payload", payload),
-    };
+  async function submit(values, changes) {
+    // Sending a field that the user did not touch would undo a change made elsewhere meanwhile.
+    const body = Object.fromEntries(Object.entries(schedule ? changes : values).map(readField));
     if (schedule) return arcade.patch(`/schedules/${schedule.id}`, body);
     go(link(`schedules/${(await arcade.post("/schedules", body)).id}`));
   }
@@ -71,6 +86,11 @@ export function ScheduleDialog({ schedule }) {
       <${JsonField} label="Payload" name="payload" rows="4" value=${schedule?.payload}
         hint="A JSON object, which becomes each event's data." />
     <//>`;
+}
+
+async function load(query) {
+  const page = await arcade.get("/schedules", query);
+  return { ...page, items: await Promise.all(page.items.map((each) => withLateFires(each))) };
 }
 
 const COLUMNS = {
@@ -92,8 +112,7 @@ export function Schedules() {
       <${Opens} dialog=${ScheduleDialog} kind="primary">New schedule<//>
     <//>
     <${Card}>
-      <${Listing} load=${(query) => arcade.get("/schedules", query)} columns=${COLUMNS}
-        empty=${empty}
+      <${Listing} load=${load} columns=${COLUMNS} empty=${empty}
         href=${({ id }) => link(`schedules/${id}`)} />
     <//>`;
 }

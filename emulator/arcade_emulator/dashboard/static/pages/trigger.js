@@ -3,23 +3,29 @@ import { duration } from "../lib/format.js";
 import { Verbatim } from "../lib/json.js";
 import { html } from "../lib/preact.js";
 import { link } from "../lib/router.js";
-import { EventList } from "../parts/event-list.js";
+import { EventList, ItsEvents, NoEvents } from "../parts/event-list.js";
 import { Faults } from "../parts/faults.js";
 import { JsonField } from "../parts/fields.js";
 import { SendMail } from "../parts/mail.js";
-import { Reconnect } from "../parts/reconnect.js";
+import { Reconnect, remedy } from "../parts/reconnect.js";
 import { Delete, Opens, Toggle } from "../ui/actions.js";
 import { Copyable } from "../ui/copy.js";
 import { FormDialog } from "../ui/form.js";
-import { Card, Empty, Facts, Heading, JsonCard, Live } from "../ui/layout.js";
-import { Badge, Enabled, Time } from "../ui/values.js";
-import { ConfigFields, readConfig } from "./triggers.js";
+import { Card, Facts, Heading, JsonCard, Live, Notices } from "../ui/layout.js";
+import { Enabled, Time } from "../ui/values.js";
+import { ConfigFields, Health, isConfigurable, readConfig } from "./triggers.js";
 
 const GMAIL = "gmail.message.received";
 const BY_INGRESS = ["slack.message.received", "github.push.received"];
+const NO_WAY_BACK = "That cannot be mended: delete this trigger, and create another.";
 
 function ConfigDialog({ path, type, config }) {
-  const submit = (values) => arcade.patch(path, { config: readConfig(type, values) });
+  async function submit(values, changes) {
+    if (!Object.keys(changes).length) return;
+    // The API replaces the whole config, and what the user did not touch must stay as it is now.
+    const present = (await arcade.get(path)).config;
+    await arcade.patch(path, { config: readConfig(type, changes, present) });
+  }
   return html`
     <${FormDialog} title="Edit the config" action="Save" submit=${submit}>
       <${ConfigFields} type=${type} config=${config} />
@@ -28,7 +34,7 @@ function ConfigDialog({ path, type, config }) {
 
 function ObserveDialog({ path, type }) {
   async function submit({ data }) {
-    await control.post(`${path}/observations`, { data: new Verbatim("Data", data) });
+    await control.post(`${path}/observations`, { data: new Verbatim("data", data), wait: false });
     return type.kind === "poll" ? "The trigger finds it at its next poll." : "It is published.";
   }
   return html`
@@ -40,24 +46,48 @@ function ObserveDialog({ path, type }) {
 
 /** How a trigger of this type gets something to report: a button, and the same in words. */
 function feeding(path, type, connection) {
+  if (!connection) return [null, `Its connection was deleted. ${NO_WAY_BACK}`];
   if (type.slug === GMAIL) {
-    const button = connection && html`<${SendMail} connection=${connection} />`;
+    const button = html`<${SendMail} connection=${connection} />`;
     return [button, "Send a test mail, then move the clock a minute to the next poll."];
   }
   if (BY_INGRESS.includes(type.slug)) {
-    const button = html`<a class="button"
-    href=${link(`providers/${type.provider_id}`)}>Go to its ingress</a>`;
+    const ingress = link(`providers/${type.provider_id}`);
+    const button = html`<a class="button" href=${ingress}>Go to its ingress</a>`;
     return [button, "Its events come from signed callbacks to the auth provider's ingress."];
   }
-  const button = html`<${Opens} dialog=${ObserveDialog} path=${path}
-    type=${type}>Send an observation<//>`;
+  const button = html`
+    <${Opens} dialog=${ObserveDialog} path=${path} type=${type}>Send an observation<//>`;
   return [button, "Send an observation. A polled type finds it at its next poll."];
+}
+
+/** Whether the trigger's own account keeps it from working. */
+const lacksAccess = (type, connection) =>
+  connection.connection_status !== "active" ||
+  type.scopes.some((scope) => !connection.scopes.includes(scope));
+
+function troubles({ trigger: { health_reason, blocked_reason }, type, connection }) {
+  let step = "A poll that succeeds makes it healthy again.";
+  if (!connection) step = NO_WAY_BACK;
+  else if (lacksAccess(type, connection)) step = remedy(connection);
+  return [
+    health_reason && `This trigger is unhealthy: ${health_reason}. ${step}`,
+    connection && blocked_reason && `Nothing can arrive: ${blocked_reason}.`,
+  ];
+}
+
+/** What stands in the way of a first event comes before how to cause one. */
+function firstStep({ trigger, type, connection }) {
+  if (!connection) return null;
+  if (!trigger.enabled) return "It is disabled. Enable it.";
+  if (lacksAccess(type, connection)) return `Its account cannot be used. ${remedy(connection)}`;
+  return trigger.blocked_reason && `Nothing can arrive: ${trigger.blocked_reason}.`;
 }
 
 export function Trigger({ id }) {
   const path = `/triggers/${id}`;
   async function load() {
-    const [trigger, types] = await Promise.all([arcade.get(path), arcade.all("/trigger_types")]);
+    const [trigger, types] = await Promise.all([control.get(path), arcade.all("/trigger_types")]);
     const connections = await control.all("/connections", { user_id: trigger.user_id });
     return {
       trigger,
@@ -65,9 +95,10 @@ export function Trigger({ id }) {
       connection: connections.find((each) => each.id === trigger.connection_id),
     };
   }
-  function draw({ trigger, type, connection }) {
+  function draw(data) {
+    const { trigger, type, connection } = data;
     const interval = type.poll_interval_seconds;
-    const [feed, advice] = feeding(path, type, connection);
+    const [feed, howToFeed] = feeding(path, type, connection);
     const facts = {
       Id: html`<${Copyable} text=${trigger.id} />`,
       User: connection
@@ -78,38 +109,35 @@ export function Trigger({ id }) {
       "Last poll": interval && html`<${Time} at=${trigger.last_polled_at} />`,
       Created: html`<${Time} at=${trigger.created_at} />`,
     };
-    const configurable = !BY_INGRESS.includes(type.slug);
+    const configurable = isConfigurable(type);
     const edit = html`
       <${Opens} dialog=${ConfigDialog} path=${path} type=${type}
         config=${trigger.config}>Edit the config<//>`;
-    const badges = html`<${Enabled} enabled=${trigger.enabled} /><${Badge}
-      status=${trigger.health} />`;
+    const badges = html`<${Enabled} enabled=${trigger.enabled} /><${Health} trigger=${trigger} />`;
+    const empty = html`<${NoEvents} since=${trigger.created_at}>${firstStep(data) ?? howToFeed}<//>`;
     return html`
       <${Heading} title=${trigger.type_slug} badges=${badges} about=${type.description}>
-        ${connection && html`<${Reconnect} connection=${connection} needed=${type.scopes} />`}
+        ${connection && html`<${Reconnect} connection=${connection} />`}
         ${feed}
         <${Toggle} enabled=${trigger.enabled} set=${(enabled) => arcade.patch(path, { enabled })} />
         <${Delete} noun="trigger" list="triggers" remove=${() => arcade.delete(path)}
           consequence="The events that it has published stay." />
       <//>
-      ${
-        trigger.health_reason &&
-        html`<p class="notice bad">This trigger is unhealthy: ${trigger.health_reason}.</p>`
-      }
+      <${Notices} tone="bad" texts=${troubles(data)} />
       <div class="columns">
         <${Card} title="Details" actions=${configurable && edit}><${Facts} of=${facts} /><//>
         ${
-          configurable &&
+          (configurable || interval) &&
           html`<div class="stack">
-          <${JsonCard} title="Config" text=${trigger.config} />
-          ${interval && html`<${Faults} section="triggers" id=${id} />`}
-        </div>`
+            ${configurable && html`<${JsonCard} title="Config" text=${trigger.config} />`}
+            ${interval && html`<${Faults} section="triggers" id=${id} />`}
+          </div>`
         }
       </div>
       <${Card} title="History">
         <${EventList} load=${(query) => arcade.get(`${path}/events`, query)} without="Deliveries"
-          empty=${html`<${Empty} title="No events yet">${advice}<//>`} />
+          empty=${empty} />
       <//>`;
   }
-  return html`<${Live} load=${load}>${draw}<//>`;
+  return html`<${Live} load=${load} ifGone=${html`<${ItsEvents} id=${id} />`}>${draw}<//>`;
 }

@@ -4,6 +4,7 @@ import { useLive } from "../lib/live.js";
 import { html, useState } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
 import { JsonField } from "../parts/fields.js";
+import { accountOption } from "../parts/reconnect.js";
 import { Opens } from "../ui/actions.js";
 import { Field, FormDialog, Select } from "../ui/form.js";
 import { Card, Empty, Heading } from "../ui/layout.js";
@@ -30,9 +31,14 @@ export function ConfigFields({ type, config = "{}" }) {
   });
 }
 
-export function readConfig(type, values) {
-  const fields = textFields(type)?.map((name) => [name, values[`config.${name}`] || undefined]);
-  return fields ? Object.fromEntries(fields) : new Verbatim("Config", values.config);
+export const isConfigurable = (type) => textFields(type)?.length !== 0;
+
+/** The config from a form's values. A field that is not among them stays as it is in `base`. */
+export function readConfig(type, values, base = "{}") {
+  const kept = JSON.parse(base);
+  const read = (name) => [name, (values[`config.${name}`] ?? kept[name]) || undefined];
+  const fields = textFields(type)?.map(read);
+  return fields ? Object.fromEntries(fields) : new Verbatim("config", values.config);
 }
 
 function TriggerForm({ types, connections }) {
@@ -43,18 +49,15 @@ function TriggerForm({ types, connections }) {
   const account =
     chosen === NEW_USER ? null : (fitting.find(({ id }) => id === chosen) ?? fitting[0]);
   async function submit(values) {
-    const config = readConfig(type, values);
-    const { id, user_id } =
-      account ??
-      (await control.post("/connections", {
-        user_id: values.user_id.trim(),
-        provider_id: type.provider_id,
-      }));
-    const body = { type_slug: slug, user_id, connection_id: id, config };
-    go(link(`triggers/${(await arcade.post("/triggers", body)).id}`));
+    const body = { type_slug: slug, config: readConfig(type, values) };
+    // One request connects a new user and makes the trigger, so that a refusal leaves neither.
+    const made = await (account
+      ? arcade.post("/triggers", { ...body, user_id: account.user_id, connection_id: account.id })
+      : control.post("/triggers", { ...body, user_id: values.user_id.trim() }));
+    go(link(`triggers/${made.id}`));
   }
   const accounts = [
-    ...fitting.map(({ id, user_id }) => [id, user_id]),
+    ...fitting.map(accountOption),
     [NEW_USER, `Connect a new ${type.provider_id} user…`],
   ];
   return html`
@@ -79,11 +82,17 @@ function TriggerDialog() {
   return data && html`<${TriggerForm} types=${data[0].toReversed()} connections=${data[1]} />`;
 }
 
+/** Arcade's health is only about the account. A healthy trigger may still have no way in. */
+export const Health = ({ trigger: { health, blocked_reason } }) =>
+  health === "healthy" && blocked_reason
+    ? html`<${Badge} status="blocked">nothing can arrive<//>`
+    : html`<${Badge} status=${health} />`;
+
 export const TRIGGER_COLUMNS = {
   Type: (trigger) => trigger.type_slug,
   User: (trigger) => trigger.user_id,
   Status: (trigger) => html`<${Enabled} enabled=${trigger.enabled} />`,
-  Health: (trigger) => html`<${Badge} status=${trigger.health} />`,
+  Health: (trigger) => html`<${Health} trigger=${trigger} />`,
   "Last poll": (trigger) => html`<${Time} at=${trigger.last_polled_at} />`,
 };
 
@@ -99,7 +108,7 @@ export function Triggers() {
       <${Opens} dialog=${TriggerDialog} kind="primary">New trigger<//>
     <//>
     <${Card}>
-      <${Listing} load=${(query) => arcade.get("/triggers", query)} columns=${TRIGGER_COLUMNS}
+      <${Listing} load=${(query) => control.get("/triggers", query)} columns=${TRIGGER_COLUMNS}
         empty=${empty} href=${triggerLink} />
     <//>`;
 }

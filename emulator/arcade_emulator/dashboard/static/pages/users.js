@@ -1,13 +1,14 @@
 import { arcade, control } from "../lib/api.js";
 import { splitList } from "../lib/format.js";
 import { useLive } from "../lib/live.js";
-import { html } from "../lib/preact.js";
+import { html, useState } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
+import { ConnectionStatus } from "../parts/reconnect.js";
 import { Opens } from "../ui/actions.js";
 import { Field, FormDialog, plain, Select } from "../ui/form.js";
-import { Card, Empty, Heading } from "../ui/layout.js";
+import { Card, Empty, Heading, Notices } from "../ui/layout.js";
 import { Listing } from "../ui/table.js";
-import { Badge, Tags } from "../ui/values.js";
+import { Tags } from "../ui/values.js";
 
 export const BINDINGS = {
   project: "This project",
@@ -22,30 +23,68 @@ async function connect({ user_id, provider_id, binding, scopes }) {
     provider_id,
     binding,
     scopes: listed.length ? listed : undefined,
+    wait: false,
   };
   go(link(`users/${(await control.post("/connections", body)).id}`));
 }
 
-function ConnectDialog() {
-  const { data: providers } = useLive(() => arcade.all("/admin/auth_providers"));
-  if (!providers) return null;
-  const names = new Set(providers.map((provider) => provider.provider_id).reverse());
+/** The button's label, and a warning if the user has a connection to that provider already. */
+function whatHappens(existing) {
+  if (!existing) return ["Connect"];
+  const has = `${existing.user_id} has a ${existing.provider_id} connection`;
+  if (existing.connection_status === "active") {
+    return ["Add the scopes", `${has} already. This only adds the scopes that it lacks.`];
+  }
+  if (existing.binding === "mcp") {
+    return [null, `${has} that has expired. It is MCP-managed, so delete it first.`];
+  }
+  const effect = "This reconnects it, with the scopes below in place of its old ones.";
+  return ["Reconnect", `${has} that has expired. ${effect}`];
+}
+
+function ConnectForm({ names, connections }) {
+  const [user, setUser] = useState("");
+  const [provider, setProvider] = useState(names[0]);
+  const existing = connections.find(
+    (each) => each.user_id === user.trim() && each.provider_id === provider,
+  );
+  const [action, warning] = whatHappens(existing);
+  // A connection keeps its binding.
+  const bindings = Object.entries(BINDINGS).filter(([each]) => each === (existing?.binding ?? each));
   return html`
-    <${FormDialog} title="Connect a user" action="Connect" submit=${connect}>
-      <${Field} label="User id" name="user_id" placeholder="user@example.com" />
+    <${FormDialog} title="Connect a user" action=${action} submit=${connect}>
+      <${Field} label="User id" name="user_id" placeholder="user@example.com"
+        onInput=${(event) => setUser(event.target.value)} />
       <div class="fields">
-        <${Select} label="Provider" name="provider_id" options=${plain([...names])} />
-        <${Select} label="Bound to" name="binding" options=${Object.entries(BINDINGS)} />
+        <${Select} label="Provider" name="provider_id" options=${plain(names)} value=${provider}
+          onChange=${setProvider} />
+        <${Select} label="Bound to" name="binding" options=${bindings} />
       </div>
+      <${Notices} texts=${[warning]} />
       <${Field} label="Scopes" name="scopes" optional
         hint="With spaces between. Leave it empty for all that the provider's triggers need." />
     <//>`;
 }
 
+function ConnectDialog() {
+  const { data } = useLive(() =>
+    Promise.all([arcade.all("/admin/auth_providers"), control.all("/connections")]),
+  );
+  if (!data) return null;
+  const names = [...new Set(data[0].map((provider) => provider.provider_id).reverse())];
+  if (!names.length) {
+    return html`
+      <${FormDialog} title="Connect a user">
+        <p>This project has no auth provider to connect to. Create one under Auth providers.</p>
+      <//>`;
+  }
+  return html`<${ConnectForm} names=${names} connections=${data[1]} />`;
+}
+
 const COLUMNS = {
   User: (connection) => connection.user_id,
   Provider: (connection) => connection.provider_id,
-  Status: (connection) => html`<${Badge} status=${connection.connection_status} />`,
+  Status: (connection) => html`<${ConnectionStatus} connection=${connection} />`,
   Scopes: (connection) => html`<${Tags} items=${connection.scopes} />`,
   "Bound to": (connection) => BINDINGS[connection.binding],
 };

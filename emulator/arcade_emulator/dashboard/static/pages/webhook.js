@@ -1,74 +1,96 @@
 import { arcade, control } from "../lib/api.js";
-import { hidePassword } from "../lib/format.js";
+import { duration, hidePassword } from "../lib/format.js";
 import { world } from "../lib/live.js";
+import { parseDuration } from "../lib/parse.js";
 import { html } from "../lib/preact.js";
-import { here, link, route } from "../lib/router.js";
-import { Retry } from "../parts/delivery.js";
+import { link, route } from "../lib/router.js";
+import { Retry, statusOf } from "../parts/delivery.js";
 import { EmitDialog } from "../parts/emit.js";
+import { NoEvents } from "../parts/event-list.js";
 import { Faults } from "../parts/faults.js";
 import { RecoverDialog, ReplayDialog } from "../parts/resend.js";
 import { outcome } from "../parts/timeline.js";
 import { Delete, Opens, Toggle } from "../ui/actions.js";
 import { Copyable } from "../ui/copy.js";
 import { FormDialog } from "../ui/form.js";
-import { Card, Empty, Facts, Heading, Live } from "../ui/layout.js";
-import { Listing } from "../ui/table.js";
-import { Badge, Enabled, None, Tags, Time } from "../ui/values.js";
+import { Card, Empty, Facts, Heading, Live, Notices } from "../ui/layout.js";
+import { Listing, Tabs } from "../ui/table.js";
+import { Badge, Enabled, Named, None, Preview, Tags, Time } from "../ui/values.js";
 import { showSecret, WebhookDialog } from "./webhooks.js";
 
-const COLUMNS = {
-  Event: (delivery) => delivery.event_type,
+const WHILE_DISABLED =
+  "While it is disabled, its pending deliveries are held and new events get none. " +
+  "Enable it to go on, and to retry, recover or replay.";
+
+/** The body is `{"type":…,"timestamp":…,"data":…}`, and a quote inside the type is escaped. */
+const dataOf = ({ body }) => body.replace(/^.*?","data":/s, "").slice(0, -1);
+
+const columns = (webhook) => ({
+  Delivery: (delivery) => html`<${Named} name=${delivery.event_type} id=${delivery.id} />`,
+  Data: (delivery) => html`<${Preview} text=${dataOf(delivery)} />`,
   Status: (delivery) =>
-    html`<span class="actions">
-      <${Badge} status=${delivery.status} /><${Retry} delivery=${delivery} />
+    html`<span class="actions whole">
+      <${Badge} status=${statusOf(delivery, webhook)} />
+      <${Retry} delivery=${delivery} webhook=${webhook} />
     </span>`,
-  Attempts: (delivery) => delivery.attempts.length,
-  "Last answer": ({ attempts }) => (attempts.length ? outcome(attempts.at(-1)) : html`<${None} />`),
-  "Next attempt": (delivery) => html`<${Time} at=${delivery.next_attempt_at} />`,
+  Attempts: ({ attempts }) =>
+    html`<span class="whole">
+      ${attempts.length}${attempts.length > 0 && html` <small>· ${outcome(attempts.at(-1))}</small>`}
+    </span>`,
+  "Next attempt": (delivery) =>
+    statusOf(delivery, webhook) === "held"
+      ? html`<${None}>Once enabled<//>`
+      : html`<${Time} at=${delivery.next_attempt_at} />`,
   Created: (delivery) => html`<${Time} at=${delivery.created_at} />`,
-};
+});
 
 function RotateDialog({ path }) {
   const submit = async () => showSecret((await arcade.post(`${path}/rotate_secret`)).secret);
-  const grace = world.get().settings.rotation_grace;
+  const grace = parseDuration(world.get().settings.rotation_grace);
+  const effect = grace
+    ? `For ${duration(grace)}, each attempt is signed with both the new secret and the old one.`
+    : "From now on, attempts are signed with the new secret only.";
   return html`
     <${FormDialog} title="Rotate the secret?" action="Rotate" submit=${submit}>
-      <p>For ${grace}, each attempt is signed with both the new secret and the old one.</p>
+      <p>${effect}</p>
     <//>`;
 }
 
-function Deliveries({ path }) {
+const GracePeriods = ({ retired }) =>
+  retired.map(({ valid_until }) => html`<p>Also signs until <${Time} at=${valid_until} /></p>`);
+
+function Deliveries({ webhook }) {
   const { status = "" } = route.use().query;
-  const tab = (each) => html`
-    <a href=${here({ status: each, offset: 0 })} aria-current=${each === status}>
-      ${each || "all"}
-    </a>`;
-  const actions = html`
-    <nav class="tabs" aria-label="Status">${["", "pending", "succeeded", "dead"].map(tab)}</nav>
+  const resend = html`
     <div class="actions">
-      <${Opens} dialog=${RecoverDialog} path=${path}>Recover<//>
-      <${Opens} dialog=${ReplayDialog} path=${path}>Replay<//>
+      <${Opens} dialog=${RecoverDialog} webhook=${webhook}>Recover<//>
+      <${Opens} dialog=${ReplayDialog} webhook=${webhook}>Replay<//>
     </div>`;
+  const actions = html`
+    <${Tabs} name="status" label="Status" values=${["pending", "succeeded", "dead"]} />
+    ${webhook.enabled && resend}`;
+  const advice = webhook.enabled
+    ? "Emit an event of a type that this webhook lists, or replay those that it has missed."
+    : "A disabled webhook gets none. Enable it, then replay what it has missed.";
   const empty = status
-    ? html`<${Empty} title="No ${status} deliveries">Choose All to see the others.<//>`
-    : html`<${Empty} title="No deliveries yet">
-        Emit an event of a type that this webhook lists, or replay those that it has missed.
-      <//>`;
+    ? html`<${Empty} title="No ${status} deliveries">Choose All to see any others.<//>`
+    : html`<${NoEvents} noun="deliveries" since=${webhook.created_at}>${advice}<//>`;
+  const load = (query) => control.get(`/webhooks/${webhook.id}/deliveries`, query);
   return html`
     <${Card} title="Deliveries" actions=${actions}>
-      <${Listing} load=${(query) => control.get(`${path}/deliveries`, query)} filters=${{ status }}
-        columns=${COLUMNS} empty=${empty}
+      <${Listing} load=${load} filters=${{ status }} columns=${columns(webhook)} empty=${empty}
         href=${({ id, event_id }) => link(`events/${event_id}`, { delivery: id })} />
     <//>`;
 }
 
 export function Webhook({ id }) {
   const path = `/webhooks/${id}`;
-  function draw(webhook) {
+  function draw([webhook, retired]) {
     const facts = {
       Id: html`<${Copyable} text=${webhook.id} />`,
       "Event types": html`<${Tags} items=${webhook.event_types} />`,
       Created: html`<${Time} at=${webhook.created_at} />`,
+      "Old secret": retired.length > 0 && html`<${GracePeriods} retired=${retired} />`,
     };
     const actions = html`
       <${Opens} dialog=${RotateDialog} path=${path}>Rotate the secret<//>
@@ -82,17 +104,13 @@ export function Webhook({ id }) {
         <${Delete} noun="webhook" list="webhooks" remove=${() => arcade.delete(path)}
           consequence="Its pending deliveries are canceled. The events stay." />
       <//>
-      ${
-        !webhook.enabled &&
-        html`<p class="notice">
-        While it is disabled, pending deliveries wait and new events get none until you replay.
-      </p>`
-      }
+      <${Notices} texts=${[!webhook.enabled && WHILE_DISABLED]} />
       <div class="columns">
         <${Card} title="Details" actions=${actions}><${Facts} of=${facts} /><//>
         <${Faults} section="webhooks" id=${id} />
       </div>
-      <${Deliveries} path=${path} />`;
+      <${Deliveries} webhook=${webhook} />`;
   }
-  return html`<${Live} load=${() => arcade.get(path)}>${draw}<//>`;
+  const load = () => Promise.all([arcade.get(path), control.all(`${path}/retired_secrets`)]);
+  return html`<${Live} load=${load}>${draw}<//>`;
 }

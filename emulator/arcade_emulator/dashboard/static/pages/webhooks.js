@@ -2,6 +2,7 @@ import { arcade } from "../lib/api.js";
 import { hidePassword, number, splitList } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
+import { statusOf } from "../parts/delivery.js";
 import { Opens } from "../ui/actions.js";
 import { Field, FormDialog } from "../ui/form.js";
 import { Card, Empty, Heading } from "../ui/layout.js";
@@ -19,9 +20,10 @@ export const showSecret = (secret) =>
 /** Creates a webhook, or edits the given one. */
 export function WebhookDialog({ webhook }) {
   const listed = webhook?.event_types.join("\n");
-  async function submit({ url, types }) {
-    // A type that was made through the API may have a comma in it.
-    const body = { url: url.trim(), event_types: types === listed ? undefined : splitList(types) };
+  async function submit(values, changes) {
+    // Sending a field that the user did not touch would undo a change made elsewhere meanwhile.
+    const { url, event_types } = webhook ? changes : values;
+    const body = { url: url?.trim(), event_types: event_types && splitList(event_types) };
     if (webhook) return arcade.patch(`/webhooks/${webhook.id}`, body);
     const created = await arcade.post("/webhooks", body);
     go(link(`webhooks/${created.id}`));
@@ -32,7 +34,8 @@ export function WebhookDialog({ webhook }) {
       action=${webhook ? "Save" : "Create"} submit=${submit}>
       <${Field} label="URL" name="url" value=${webhook?.url} inputmode="url"
         placeholder="http://127.0.0.1:8000/events" />
-      <${Field} label="Event types" name="types" rows="3" value=${listed} placeholder="order.paid"
+      <${Field} label="Event types" name="event_types" rows="3" value=${listed}
+        placeholder="order.paid"
         hint="With commas or line breaks between. They match exactly, with no wildcards." />
     <//>`;
 }
@@ -50,9 +53,10 @@ async function load(query) {
 }
 
 function undelivered(webhook) {
-  const badges = TROUBLES.filter((status) => webhook[status]).map(
-    (status) => html`<${Badge} status=${status}>${number(webhook[status])} ${status}<//>`,
-  );
+  const badges = TROUBLES.filter((status) => webhook[status]).map((status) => {
+    const shown = statusOf({ status }, webhook);
+    return html`<${Badge} status=${shown}>${number(webhook[status])} ${shown}<//>`;
+  });
   return badges.length ? html`<span class="tags">${badges}</span>` : html`<${None} />`;
 }
 

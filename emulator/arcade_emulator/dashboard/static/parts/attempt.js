@@ -1,5 +1,5 @@
 // What one attempt sent, and what came back.
-import { hidePassword, number } from "../lib/format.js";
+import { number } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { Badge, Text, Time } from "../ui/values.js";
 import { accepted, outcome } from "./timeline.js";
@@ -9,10 +9,10 @@ const Headers = ({ pairs, label }) => html`
     ${pairs.map(([name, value]) => html`<span class="key">${name}:</span> ${`${value}\n`}`)}
   <//>`;
 
-function Request({ request, body }) {
-  if (!request) return html`<p class="muted">Nothing was sent to the receiver.</p>`;
+function Request({ attempt: { request, url }, body }) {
+  if (!request) return html`<p class="muted">Nothing was sent to ${url}.</p>`;
   return html`
-    <p><code>POST ${hidePassword(request.url)}</code></p>
+    <p><code>POST ${request.url}</code></p>
     <${Headers} label="Request headers" pairs=${Object.entries(request.headers)} />
     <${Text} label="Request body">${request.body}<//>
     ${
@@ -23,7 +23,7 @@ function Request({ request, body }) {
 }
 
 const Answer = ({
-  attempt: { status_code, duration_ms, error, response_headers, response_body },
+  attempt: { status_code, duration_ms, error, response_headers, response_body, response_cut },
 }) => html`
   ${status_code && html`<p><code>${status_code} after ${number(duration_ms)} ms</code></p>`}
   ${error && html`<p class="notice bad">${error}</p>`}
@@ -31,7 +31,8 @@ const Answer = ({
     response_headers.length > 0 &&
     html`<${Headers} label="Answer headers" pairs=${response_headers} />`
   }
-  ${response_body && html`<${Text} label="Answer body">${response_body}<//>`}`;
+  ${response_body && html`<${Text} label="Answer body">${response_body}<//>`}
+  ${response_cut && html`<p class="notice">The answer is cut here: only its start is kept.</p>`}`;
 
 export const Attempt = ({ attempt, body, children }) => html`
   <div class="attempt">
@@ -42,6 +43,6 @@ export const Attempt = ({ attempt, body, children }) => html`
       <${Time} at=${attempt.attempted_at} />
       <div class="actions">${children}</div>
     </header>
-    <div><h4>Request</h4><${Request} request=${attempt.request} body=${body} /></div>
+    <div><h4>Request</h4><${Request} attempt=${attempt} body=${body} /></div>
     <div><h4>Answer</h4><${Answer} attempt=${attempt} /></div>
   </div>`;

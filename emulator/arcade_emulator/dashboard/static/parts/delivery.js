@@ -12,17 +12,23 @@ import { Timeline } from "./timeline.js";
 
 const pathOf = (delivery) => `/webhooks/${delivery.webhook_id}/deliveries/${delivery.id}`;
 
-export function Retry({ delivery }) {
+/** A pending delivery of a disabled webhook is held: no attempt is planned for it. */
+export const statusOf = ({ status }, webhook) =>
+  status === "pending" && webhook && !webhook.enabled ? "held" : status;
+
+export function Retry({ delivery, webhook }) {
   async function retry() {
     await arcade.post(`${pathOf(delivery)}/retry`);
     return "The delivery starts a new run of attempts.";
   }
-  return delivery.status === "dead" && html`<${Action} run=${retry}>Retry<//>`;
+  const possible = delivery.status === "dead" && webhook?.enabled;
+  return possible && html`<${Action} run=${retry}>Retry<//>`;
 }
 
 async function copyAsCurl(delivery) {
   const request = await control.get(`${pathOf(delivery)}/request`);
-  if (await copy(curlCommand(request))) return "Copied, newly signed. Run it within five minutes.";
+  if (!(await copy(curlCommand(request)))) return;
+  return `Copied, newly signed, for ${request.url}. Run it within five minutes.`;
 }
 
 function story({ status, attempts, next_attempt_at }, webhook, now) {
@@ -30,11 +36,35 @@ function story({ status, attempts, next_attempt_at }, webhook, now) {
     attempts.length && secondsBetween(attempts[0].attempted_at, attempts.at(-1).attempted_at);
   const made = count(attempts.length, "attempt") + (span ? ` over ${duration(span)}` : "");
   if (status === "succeeded") return `Accepted after ${made}.`;
-  if (status === "dead") return `Given up after ${made}.`;
+  if (status === "dead") {
+    const disabled = webhook && !webhook.enabled;
+    return `Given up after ${made}.${disabled ? " Enable its webhook to retry." : ""}`;
+  }
   if (status === "canceled") return `Canceled after ${made}, when its webhook was deleted.`;
-  if (!webhook?.enabled) return "It waits until its webhook is enabled.";
+  if (!webhook?.enabled) return "Held until its webhook is enabled.";
   if (secondsBetween(now, next_attempt_at) <= 0) return "An attempt is under way.";
   return `The next attempt is ${relative(next_attempt_at, now)}.`;
+}
+
+/** A URL without what an attempt's record leaves out or spells in another way. */
+function comparable(text) {
+  if (!URL.canParse(text)) return text;
+  const { origin, pathname, search } = new URL(text);
+  return origin + unescape(pathname + search);
+}
+
+/** Where the delivery went, or will go next, and in words how that differs from the rest. */
+function destination({ status, attempts }, webhook) {
+  const current = webhook && hidePassword(webhook.url);
+  const url = (status === "pending" ? current : attempts.at(-1)?.url) ?? current;
+  const differs = (other) => comparable(other) !== comparable(url);
+  const earlier = new Set(attempts.map((attempt) => attempt.url).filter(differs));
+  const notes = [
+    earlier.size > 0 && `Earlier attempts were for ${[...earlier].join(" and ")}.`,
+    webhook && differs(current) && `Its webhook now points to ${current}.`,
+    !webhook && status !== "canceled" && "Its webhook has been deleted.",
+  ];
+  return { url: url ?? "a deleted webhook", notes: notes.filter(Boolean) };
 }
 
 /** `webhook` is missing once it has been deleted. */
@@ -45,23 +75,23 @@ export function Delivery({ delivery, webhook }) {
   const chosen = query.delivery === delivery.id;
   useEffect(() => void (chosen && element.current.scrollIntoView({ block: "nearest" })), []);
   const attempt = (chosen && delivery.attempts[query.attempt - 1]) || delivery.attempts.at(-1);
-  const target = webhook
-    ? html`<a href=${link(`webhooks/${webhook.id}`)}>${hidePassword(webhook.url)}</a>`
-    : "a deleted webhook";
+  const { url, notes } = destination(delivery, webhook);
+  const target = webhook ? html`<a href=${link(`webhooks/${webhook.id}`)}>${url}</a>` : url;
+  const status = statusOf(delivery, webhook);
+  const planned = status === "held" ? [] : delivery.planned;
   return html`
     <section class="card delivery" ref=${element} aria-label="Delivery ${delivery.id}">
       <header>
         <div>
-          <div class="title"><h2>Delivery to ${target}</h2><${Badge}
-            status=${delivery.status} /></div>
-          <p class="muted">${story(delivery, webhook, now)}</p>
+          <div class="title"><h2>Delivery to ${target}</h2><${Badge} status=${status} /></div>
+          <p class="muted">${[story(delivery, webhook, now), ...notes].join(" ")}</p>
         </div>
         <div class="actions">
           <${Copyable} text=${delivery.id} what="delivery's id" />
-          ${webhook && html`<${Retry} delivery=${delivery} />`}
+          <${Retry} delivery=${delivery} webhook=${webhook} />
         </div>
       </header>
-      <${Timeline} delivery=${delivery} selected=${attempt} />
+      <${Timeline} delivery=${{ ...delivery, planned }} selected=${attempt} />
       ${
         attempt &&
         html`<${Attempt} attempt=${attempt} body=${delivery.body}>

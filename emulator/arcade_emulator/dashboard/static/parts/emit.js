@@ -7,7 +7,7 @@ import { EventTypeField, JsonField } from "./fields.js";
 
 async function emit({ type, data }) {
   // Without waiting, a receiver that hangs does not hold the dialog open.
-  const body = { type: type.trim(), data: new Verbatim("Data", data), wait: false };
+  const body = { type: type.trim(), data: new Verbatim("data", data), wait: false };
   const event = await control.post("/events", body);
   go(link(`events/${event.id}`));
 }

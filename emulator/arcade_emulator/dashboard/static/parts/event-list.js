@@ -1,9 +1,15 @@
+import { arcade, control } from "../lib/api.js";
+import { duration, secondsBetween } from "../lib/format.js";
+import { world } from "../lib/live.js";
+import { parseDuration } from "../lib/parse.js";
 import { html } from "../lib/preact.js";
 import { link } from "../lib/router.js";
+import { Empty } from "../ui/layout.js";
 import { Listing } from "../ui/table.js";
-import { Badge, None, Time } from "../ui/values.js";
+import { Badge, Named, None, Preview, Time } from "../ui/values.js";
+import { statusOf } from "./delivery.js";
 
-const PREVIEW_LENGTH = 160;
+const WORST_FIRST = ["dead", "held", "pending", "succeeded", "canceled"];
 
 /** By source type: its name, and the section that shows such a source. */
 export const SOURCES = {
@@ -19,27 +25,52 @@ export function Source({ event }) {
   return section ? html`<a href=${link(`${section}/${event.source_id}`)}>${name}</a>` : name;
 }
 
-function Outcomes({ deliveries }) {
-  if (!deliveries.length) return html`<${None} />`;
-  const badge = (status) => {
-    const amount = deliveries.filter((delivery) => delivery.status === status).length;
-    return amount > 0 && html`<${Badge} status=${status}>${amount} ${status}<//>`;
-  };
-  return html`<span class="tags">${["dead", "pending", "succeeded", "canceled"].map(badge)}</span>`;
+/** The way on from the page of a source that was deleted. */
+export const ItsEvents = ({ id }) =>
+  html`<a class="button" href=${link("events", { source_id: id })}>Look for its events</a>`;
+
+export const retention = () => parseDuration(world.get().settings.retention);
+
+/** For something that was created at `since`, and whose events may have expired by now. */
+export function NoEvents({ since, noun = "events", children }) {
+  const outlived = secondsBetween(since, world.use().now) > retention();
+  const title = outlived ? `No ${noun} in the last ${duration(retention())}` : `No ${noun} yet`;
+  return html`<${Empty} title=${title}>${outlived && "Older ones are not kept. "}${children}<//>`;
 }
 
-const COLUMNS = {
-  Type: (event) => event.type,
-  Data: (event) => html`<code class="preview">${event.data.slice(0, PREVIEW_LENGTH)}</code>`,
-  Source: (event) => html`<span class="whole"><${Source} event=${event} /></span>`,
-  Deliveries: (event) => html`<${Outcomes} deliveries=${event.deliveries} />`,
-  Time: (event) => html`<${Time} at=${event.timestamp} />`,
-};
+function Outcomes({ statuses }) {
+  if (!statuses.length) return html`<${None} />`;
+  const badge = (status) => {
+    const amount = statuses.filter((each) => each === status).length;
+    return amount > 0 && html`<${Badge} status=${status}>${amount} ${status}<//>`;
+  };
+  return html`<span class="tags">${WORST_FIRST.map(badge)}</span>`;
+}
+
+/** A page of the project's events, each with the `statuses` of its deliveries. */
+async function search(query) {
+  const [page, webhooks] = await Promise.all([
+    control.get("/events/search", query),
+    arcade.all("/webhooks"),
+  ]);
+  const webhookOf = (delivery) => webhooks.find(({ id }) => id === delivery.webhook_id);
+  for (const event of page.items) {
+    event.statuses = event.deliveries.map((each) => statusOf(each, webhookOf(each)));
+  }
+  return page;
+}
 
 /** `without` names a column to leave out. */
-export function EventList({ without, ...listing }) {
-  const columns = { ...COLUMNS };
+export function EventList({ without, load = search, filters, empty }) {
+  const words = filters?.text?.replace(/":\s+/g, '":').split(/\s+/);
+  const columns = {
+    Event: (event) => html`<${Named} name=${event.type} id=${event.id} />`,
+    Data: (event) => html`<${Preview} text=${event.data} words=${words} />`,
+    Source: (event) => html`<span class="whole"><${Source} event=${event} /></span>`,
+    Deliveries: (event) => html`<${Outcomes} statuses=${event.statuses} />`,
+    Time: (event) => html`<${Time} at=${event.timestamp} />`,
+  };
   delete columns[without];
-  const href = (event) => link(`events/${event.id}`);
-  return html`<${Listing} columns=${columns} href=${href} ...${listing} />`;
+  return html`<${Listing} load=${load} filters=${filters} columns=${columns} empty=${empty}
+    href=${(event) => link(`events/${event.id}`)} />`;
 }

@@ -1,18 +1,17 @@
-// The faults that wait for a webhook, a schedule or a trigger.
+// The faults that wait for a webhook, a schedule, a trigger or a tool.
 import { control } from "../lib/api.js";
 import { count, stamp } from "../lib/format.js";
+import { readDuration } from "../lib/parse.js";
 import { html, useState } from "../lib/preact.js";
 import { Action, Opens } from "../ui/actions.js";
 import { Field, FormDialog, plain, Select } from "../ui/form.js";
 import { Card, Live } from "../ui/layout.js";
 
 const whole = (name, label, value, limits) => ({ name, label, value, type: "number", ...limits });
-const wait = (value) => ({
-  name: "seconds",
-  label: "By",
-  value,
-  hint: "Seconds, or text such as 1m30s.",
-});
+const span = (name, label, value, hint) => ({ name, label, value, hint, read: readDuration });
+
+// The eighth attempt comes after 27 h 35 min 5 s, or two minutes later if each one times out.
+const OUTAGE_HINT = "28 h outlasts all 8 attempts of a delivery that starts now.";
 
 /** By section and kind: what a fault does, and then its own fields. */
 const KINDS = {
@@ -38,7 +37,10 @@ const KINDS = {
         ],
       },
     ],
-    delay: ["The attempt is held back, so that later events overtake it.", wait("30s")],
+    delay: [
+      "The attempt is held back, so that later events overtake it.",
+      span("seconds", "By", "30 s", "Such as 90 s or 1 min 30 s."),
+    ],
     skew: [
       "The signature is valid, but its timestamp is off.",
       whole("seconds", "Seconds ahead", -600, { hint: "A negative number is behind." }),
@@ -49,13 +51,33 @@ const KINDS = {
     ],
   },
   schedules: {
-    late: ["The event is published up to 60 s late, with its scheduled time.", wait("30s")],
+    late: [
+      "The event is published late, with its scheduled time.",
+      span("seconds", "By", "30 s", "At most 60 s."),
+    ],
   },
   triggers: { fail_poll: ["The poll fails. What it would have found waits for the next one."] },
+  tools: {
+    lose_response: ["The call takes effect, but its answer is lost."],
+    fail: [
+      "The call is answered with a status, and the tool does not run.",
+      whole("status", "Status", 503, { min: 400, max: 599 }),
+    ],
+    return_error: [
+      "The answer is a 200 that holds the tool's own error.",
+      {
+        name: "error",
+        label: "Error",
+        value: "UPSTREAM_RUNTIME_RATE_LIMIT",
+        hint: "One of Arcade's kinds of error, or a message.",
+        read: (name, text) => text.trim(),
+      },
+    ],
+  },
 };
 
 /** A form gives text, where the API wants a number or a boolean. */
-function typed(text) {
+function typed(name, text) {
   if (text === "true" || text === "false") return text === "true";
   return Number.isFinite(Number(text)) && text.trim() ? Number(text) : text;
 }
@@ -66,8 +88,11 @@ function FaultDialog({ section, id }) {
   const [lasts, setLasts] = useState("times");
   const [about, ...fields] = kinds[kind];
   async function submit(values) {
-    const body = Object.entries(values).map(([name, text]) => [name, typed(text)]);
-    await control.post(`/${section}/${id}/faults`, Object.fromEntries(body));
+    const body = [...fields, extent].map(({ name, read = typed }) => [
+      name,
+      read(name, values[name]),
+    ]);
+    await control.post(`/${section}/${id}/faults`, { kind, ...Object.fromEntries(body) });
     return `The fault \`${kind}\` is queued.`;
   }
   const extent =
@@ -76,21 +101,21 @@ function FaultDialog({ section, id }) {
           min: 1,
           hint: section === "webhooks" ? "8 failures make a delivery dead." : null,
         })
-      : { name: "duration", label: "Duration", value: "1h", hint: "Such as 90s or 27h35m5s." };
-  const draw = (field) =>
-    html`<${field.options ? Select : Field} key="${kind} ${field.name}" ...${field} />`;
+      : span("duration", "Duration", "1 h", section === "webhooks" ? OUTAGE_HINT : null);
+  const draw = ({ read, ...field }) =>
+    html`<${field.options ? Select : Field} key=${field.name} ...${field} />`;
   return html`
     <${FormDialog} title="Inject a fault" action="Inject" submit=${submit}>
       <${Select} label="Kind" name="kind" hint=${about} value=${kind} onChange=${setKind}
         options=${plain(Object.keys(kinds))} />
-      ${fields.length > 0 && html`<div class="fields">${fields.map(draw)}</div>`}
+      ${fields.length > 0 && html`<div class="fields" key=${kind}>${fields.map(draw)}</div>`}
       <div class="fields">
         <${Select} label="Lasts" value=${lasts} onChange=${setLasts}
           options=${[
             ["times", "A number of times"],
             ["duration", "A span of time"],
           ]} />
-        <${Field} key=${lasts} ...${extent} />
+        ${draw(extent)}
       </div>
     <//>`;
 }

@@ -1,7 +1,7 @@
 // Fields that several forms have.
 import { arcade } from "../lib/api.js";
 import { indent } from "../lib/json.js";
-import { useLive, world } from "../lib/live.js";
+import { useLive } from "../lib/live.js";
 import { html } from "../lib/preact.js";
 import { Field } from "../ui/form.js";
 
@@ -16,10 +16,7 @@ export function EventTypeField(field) {
 export const JsonField = ({ value = "{}", ...field }) =>
   html`<${Field} rows="6" optional class="mono" value=${indent(value)} ...${field} />`;
 
-export const TimeField = (field) =>
-  html`<${Field} class="mono" hint="RFC 3339, with Z or an offset, on the emulator's clock."
-    ...${field} />`;
+export const TimeField = ({ hint = "On the emulator's clock, in UTC or with an offset.", ...field }) =>
+  html`<${Field} class="mono" hint=${hint} ...${field} />`;
 
-/** The emulator's time, some seconds from now. */
-export const fromNow = (seconds) =>
-  new Date(Date.parse(world.get().now) + seconds * 1000).toISOString().replace(/\.\d+/, "");
+export const later = (time, seconds) => new Date(Date.parse(time) + seconds * 1000).toISOString();

@@ -1,41 +1,86 @@
 // Recovery and replay, which both reach back to a time.
-import { arcade } from "../lib/api.js";
-import { count } from "../lib/format.js";
+import { arcade, control } from "../lib/api.js";
+import { count, stamp } from "../lib/format.js";
+import { useLive, world } from "../lib/live.js";
+import { parseTime, readTime } from "../lib/parse.js";
 import { html, useState } from "../lib/preact.js";
 import { FormDialog, Select } from "../ui/form.js";
-import { fromNow, TimeField } from "./fields.js";
+import { later, TimeField } from "./fields.js";
 
 const EARLIEST = "1970-01-01T00:00:00Z";
-const REACHES = [
-  ["all", "All that is retained"],
-  ["since", "Since a time"],
-];
+const DAY = 86400;
+const CHOSEN = "Since a time";
 
-function SinceDialog({ route, outcome, children, ...dialog }) {
-  const [reach, setReach] = useState("all");
-  const submit = async ({ since = EARLIEST }) =>
-    outcome((await arcade.post(route, { since: since.trim() })).count);
+const deadDeliveries = (amount) => count(amount, "dead delivery", "dead deliveries");
+const missedEvents = (amount) => count(amount, "missed event");
+
+/**
+ * `reaches` maps labels to times, and the first is the default. `preview` puts the backlog since
+ * the chosen time, and the whole backlog, into words.
+ */
+function SinceDialog({ webhook, route, reaches, suggested, hint, preview, outcome, ...dialog }) {
+  const path = `/webhooks/${webhook.id}`;
+  const [reach, setReach] = useState(Object.keys(reaches)[0]);
+  const [typed, setTyped] = useState(stamp(suggested));
+  // "2 h ago" must mean the same time in the count and in the request.
+  const [now] = useState(world.get().now);
+  const since = reaches[reach] ?? parseTime(typed, now);
+  const backlog = (since) => control.get(`${path}/backlog`, { since });
+  const load = async () => since && Promise.all([backlog(since), backlog(EARLIEST)]);
+  const { data, outdated } = useLive(load, since);
+  async function submit() {
+    const body = { since: since ?? readTime("since", typed, now) };
+    return outcome((await arcade.post(`${path}/${route}`, body)).count);
+  }
+  const options = [...Object.keys(reaches), CHOSEN].map((label) => [label, label]);
+  const counted = data && !outdated ? preview(...data) : "Counting…";
   return html`
     <${FormDialog} submit=${submit} ...${dialog}>
-      <p>${children}</p>
-      <${Select} label="How far back" options=${REACHES} value=${reach} onChange=${setReach} />
+      <p>${dialog.children}</p>
+      <${Select} label="How far back" options=${options} value=${reach} onChange=${setReach} />
       ${
-        reach === "since" &&
-        html`<${TimeField} label="Since" name="since"
-        value=${fromNow(-86400)} />`
+        reach === CHOSEN &&
+        html`<${TimeField} label="Since" name="since" value=${typed} hint=${hint}
+          onInput=${(event) => setTyped(event.target.value)} />`
       }
+      <p class="preview-count" aria-live="polite">
+        ${since ? counted : "Give a time, to see how many that is."}
+      </p>
     <//>`;
 }
 
-export const RecoverDialog = ({ path }) => html`
-  <${SinceDialog} title="Recover dead deliveries" action="Recover"
-    route="${path}/recover_deliveries"
-    outcome=${(amount) => `Requeued ${count(amount, "dead delivery", "dead deliveries")}.`}>
-    Each dead delivery starts a new run of attempts, under the same id.
-  <//>`;
+const leftOut = (amount, noun) => (amount > 0 ? ` It leaves out ${noun(amount)} from before.` : "");
 
-export const ReplayDialog = ({ path }) => html`
-  <${SinceDialog} title="Replay missed events" action="Replay" route="${path}/replay_missing"
-    outcome=${(amount) => `Replayed ${count(amount, "missed event")}.`}>
-    Each matching event that has no delivery for this webhook gets one.
-  <//>`;
+export function RecoverDialog({ webhook }) {
+  const newestDead = { status: "dead", limit: 1 };
+  const { data, error } = useLive(() =>
+    arcade.get(`/webhooks/${webhook.id}/deliveries`, newestDead),
+  );
+  if (!data && !error) return null;
+  // A delivery takes over a day to die, so a day back from now would reach none.
+  const suggested = later(data?.items[0]?.created_at ?? world.get().now, -DAY);
+  const preview = ({ dead_deliveries: chosen }, { dead_deliveries: all }) =>
+    `This requeues ${deadDeliveries(chosen)}.${leftOut(all - chosen, deadDeliveries)}`;
+  return html`
+    <${SinceDialog} title="Recover dead deliveries" action="Recover" route="recover_deliveries"
+      webhook=${webhook} reaches=${{ "All that is retained": EARLIEST }} suggested=${suggested}
+      hint="In UTC. It is when a delivery was created that counts, not when it died."
+      preview=${preview} outcome=${(amount) => `Requeued ${deadDeliveries(amount)}.`}>
+      Each dead delivery starts a new run of attempts, under the same id.
+    <//>`;
+}
+
+export function ReplayDialog({ webhook }) {
+  const reaches = {
+    "Since this webhook was created": webhook.created_at,
+    "All that is retained, also from before it": EARLIEST,
+  };
+  const preview = ({ missed_events: chosen }, { missed_events: all }) =>
+    `This sends ${missedEvents(chosen)}.${leftOut(all - chosen, missedEvents)}`;
+  return html`
+    <${SinceDialog} title="Replay missed events" action="Replay" route="replay_missing"
+      webhook=${webhook} reaches=${reaches} suggested=${later(world.get().now, -DAY)}
+      preview=${preview} outcome=${(amount) => `Replayed ${missedEvents(amount)}.`}>
+      Each matching event that has no delivery for this webhook gets one.
+    <//>`;
+}

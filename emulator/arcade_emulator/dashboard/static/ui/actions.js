@@ -3,7 +3,8 @@ import { change } from "../lib/live.js";
 import { html, useState } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
 import { FormDialog } from "./form.js";
-import { dismiss, notify, openDialog } from "./overlays.js";
+import { Notices } from "./layout.js";
+import { dismiss, notify, notifyFailure, openDialog } from "./overlays.js";
 
 /** Calls `run`, and tells what it returned or why it failed. */
 export function Action({ run, kind, children }) {
@@ -16,7 +17,7 @@ export function Action({ run, kind, children }) {
       const outcome = await change(run);
       if (typeof outcome === "string") notify(outcome);
     } catch (error) {
-      notify(error.message, true);
+      notifyFailure(error);
     }
     setBusy(false);
   }
@@ -33,15 +34,18 @@ export function Opens({ dialog, kind, children, ...properties }) {
 export const Toggle = ({ enabled, set }) =>
   html`<${Action} run=${() => set(!enabled)}>${enabled ? "Disable" : "Enable"}<//>`;
 
-function ConfirmDelete({ noun, consequence, remove, list }) {
+/** `warnings` name what else will break. With an `obstacle`, deleting is not offered. */
+function ConfirmDelete({ noun, consequence, warnings = [], obstacle, remove, list }) {
   async function submit() {
     await remove();
     go(link(list), { replace: true });
     return `The ${noun} is deleted.`;
   }
   return html`
-    <${FormDialog} title="Delete this ${noun}?" action="Delete" kind="destructive" submit=${submit}>
-      <p>${consequence}</p>
+    <${FormDialog} title="Delete this ${noun}?" action=${!obstacle && "Delete"} kind="destructive"
+      submit=${submit}>
+      <p>${obstacle || consequence}</p>
+      ${!obstacle && html`<${Notices} texts=${warnings} />`}
     <//>`;
 }
 

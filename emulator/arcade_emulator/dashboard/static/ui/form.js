@@ -1,38 +1,71 @@
-import { change } from "../lib/live.js";
-import { html, useId, useState } from "../lib/preact.js";
+import { isOutage } from "../lib/api.js";
+import { forFields } from "../lib/field-errors.js";
+import { change, online } from "../lib/live.js";
+import {
+  createContext,
+  html,
+  useContext,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "../lib/preact.js";
 import { closeDialog, currentDialog, Dialog, Message, notify } from "./overlays.js";
 
-/** `submit` gets the fields by name. If it throws, the cause is shown and the fields stay. */
+/** Why the form around a field was refused. */
+const Refusal = createContext(null);
+
+const valuesOf = (form) => Object.fromEntries(new FormData(form));
+
+/**
+ * `submit` gets all the fields by name, and then only those that the user has changed.
+ * If it throws, the cause is shown and the fields stay.
+ */
 export function Form({ submit, action, kind = "primary", cancel, children }) {
   const [{ busy, error }, setState] = useState({ busy: false });
+  const form = useRef();
+  const atFirst = useRef();
+  const reachable = online.use();
+  useLayoutEffect(() => void (atFirst.current = valuesOf(form.current)), []);
+  useLayoutEffect(() => void form.current.querySelector("[aria-invalid]")?.focus(), [error]);
+  useLayoutEffect(() => {
+    if (reachable && isOutage(error)) setState({ busy });
+  }, [reachable]);
+
   async function send(event) {
     event.preventDefault();
     if (busy) return;
-    const values = Object.fromEntries(new FormData(event.currentTarget));
+    const values = valuesOf(form.current);
+    const changes = Object.entries(values).filter(([name, now]) => now !== atFirst.current[name]);
     setState({ busy: true });
     try {
-      await change(() => submit(values));
+      await change(() => submit(values, Object.fromEntries(changes)));
       setState({ busy: false });
     } catch (error) {
-      setState({ busy: false, error });
+      setState({ busy: false, error: forFields(error, Object.keys(values)) });
     }
   }
+  const mend = ({ target }) => error?.field && target.name === error.field && setState({ busy });
   return html`
-    <form onSubmit=${send}>
-      ${children}
-      ${error && html`<p class="notice bad" role="alert"><${Message} text=${error.message} /></p>`}
+    <form ref=${form} onSubmit=${send} onInput=${mend}>
+      <${Refusal.Provider} value=${error}>${children}<//>
+      ${
+        error &&
+        !error.field &&
+        html`<p class="notice bad" role="alert"><${Message} text=${error.message} /></p>`
+      }
       <footer>
         ${cancel && html`<button type="button" onClick=${cancel}>Cancel</button>`}
-        <button class=${kind} aria-disabled=${busy}>${action}</button>
+        ${action && html`<button class=${kind} aria-disabled=${busy}>${action}</button>`}
       </footer>
     </form>`;
 }
 
 /** Closes when `submit` succeeds, and tells what it returned. */
 export function FormDialog({ title, submit, ...form }) {
-  async function submitAndClose(values) {
+  async function submitAndClose(values, changes) {
     const own = currentDialog();
-    const outcome = await submit(values);
+    const outcome = await submit(values, changes);
     if (currentDialog() === own) closeDialog();
     if (typeof outcome === "string") notify(outcome);
   }
@@ -42,12 +75,19 @@ export function FormDialog({ title, submit, ...form }) {
     <//>`;
 }
 
-function Labelled({ label, hint, control }) {
+function Labelled({ label, hint, name, control }) {
   const id = useId();
+  const refusal = useContext(Refusal);
+  const problem = name && refusal?.field === name ? refusal.message : null;
+  const describedBy = [problem && `${id}-problem`, hint && `${id}-hint`].filter(Boolean).join(" ");
   return html`
     <div class="field">
       <label for=${id}>${label}</label>
-      ${control({ id, "aria-describedby": hint && `${id}-hint` })}
+      ${control({ id, "aria-describedby": describedBy || null, "aria-invalid": problem && "true" })}
+      ${
+        problem &&
+        html`<small id="${id}-problem" role="alert"><${Message} text=${problem} /></small>`
+      }
       ${hint && html`<small id="${id}-hint">${hint}</small>`}
     </div>`;
 }
@@ -73,7 +113,8 @@ export function Field({ label, hint, value = "", optional, suggestions, ...attri
       ${[...new Set(suggestions)].map((each) => html`<option key=${each} value=${each} />`)}
     </datalist>`
     }`;
-  return html`<${Labelled} label=${label} hint=${hint} control=${control} />`;
+  const { name } = attributes;
+  return html`<${Labelled} label=${label} hint=${hint} name=${name} control=${control} />`;
 }
 
 /** `options` are `[value, label]` pairs. */
@@ -85,7 +126,7 @@ export function Select({ label, hint, name, options, value, onChange }) {
           html`<option key=${each} value=${each} selected=${each === value}>${text}</option>`,
       )}
     </select>`;
-  return html`<${Labelled} label=${label} hint=${hint} control=${control} />`;
+  return html`<${Labelled} label=${label} hint=${hint} name=${name} control=${control} />`;
 }
 
 /** Options that are their own labels. */

@@ -6,6 +6,10 @@ import { Icon } from "./icons.js";
 import { Message } from "./overlays.js";
 import { Json } from "./values.js";
 
+const WHY_GONE =
+  ". It may have been deleted, have passed its retention, " +
+  "or be from before a reset or a restart without --db.";
+
 export function Heading({ title, badges, about, children }) {
   const element = useRef();
   useLayoutEffect(() => {
@@ -50,6 +54,10 @@ export const Facts = ({ of }) => html`
     )}
   </dl>`;
 
+/** A notice for each of the texts that is there. */
+export const Notices = ({ texts, tone = "" }) =>
+  texts.filter(Boolean).map((text) => html`<p class="notice ${tone}">${text}</p>`);
+
 export const Empty = ({ icon, title, action, children }) => html`
   <div class="empty">
     ${icon && html`<${Icon} name=${icon} />`}
@@ -58,15 +66,16 @@ export const Empty = ({ icon, title, action, children }) => html`
     ${action && html`<div class="actions">${action}</div>`}
   </div>`;
 
-/** Draws its child, a function, with the latest that `load` gave. */
-export function Live({ load, subject, children }) {
+/** Draws its child, a function, with the latest that `load` gave. `ifGone` is a way on. */
+export function Live({ load, subject, ifGone, children }) {
   const { data, error } = useLive(load, subject);
   if (data) return children(data);
   if (!error) return html`<p class="loading">Loading…</p>`;
   const gone = error.status === 404;
   return html`
-    <${Empty} icon="missing" title=${gone ? "Not found" : "This cannot be shown"}>
+    <${Empty} icon="missing" title=${gone ? "Not found" : "This cannot be shown"}
+      action=${gone && ifGone}>
       <${Message} text=${error.message} />
-      ${gone && ". It may have been deleted, have passed its retention or been lost in a reset."}
+      ${gone && WHY_GONE}
     <//>`;
 }

@@ -1,4 +1,6 @@
 // The one open dialog, and the messages that come and go.
+import { isOutage } from "../lib/api.js";
+import { online } from "../lib/live.js";
 import { html, useLayoutEffect, useRef } from "../lib/preact.js";
 import { route } from "../lib/router.js";
 import { store } from "../lib/store.js";
@@ -18,12 +20,15 @@ export const dismiss = () => toast.set(null);
 export const closeDialog = () => dialog.set(null);
 export const currentDialog = dialog.get;
 
-/** A message replaces the one before it. A failure stays until the user acts again. */
-export function notify(text, failed = false) {
-  const message = { text, failed };
+/** A message replaces the one before it. */
+export function notify(text) {
+  const message = { text };
   toast.set(message);
-  if (!failed) setTimeout(() => toast.get() === message && toast.set(null), TOAST_MS);
+  setTimeout(() => toast.get() === message && dismiss(), TOAST_MS);
 }
+
+/** A failure stays until the user acts again, or until the outage that caused it is over. */
+export const notifyFailure = (error) => toast.set({ text: error.message, error });
 
 /** The API marks the names in its messages with backticks. */
 export const Message = ({ text }) =>
@@ -60,12 +65,16 @@ export function Overlays() {
   const { project } = route.use();
   // Neither may outlive its project: a form would be sent to the next one.
   useLayoutEffect(() => () => [dialog, toast].forEach((each) => each.set(null)), [project]);
+  const reachable = online.use();
+  useLayoutEffect(() => {
+    if (reachable && isOutage(message?.error)) dismiss();
+  }, [reachable]);
   return html`
     ${open && html`<div key=${open.key}>${open.content}</div>`}
     <div class="toasts" role="status">
       ${
         message &&
-        html`<div class="toast ${message.failed ? "failed" : ""}">
+        html`<div class="toast ${message.error ? "failed" : ""}">
         <p><${Message} text=${message.text} /></p>
         <${Close} label="Dismiss" onClick=${dismiss} />
       </div>`

@@ -3,24 +3,24 @@ import { html } from "../lib/preact.js";
 import { go, here, route } from "../lib/router.js";
 import { Empty, Live } from "./layout.js";
 
-/** `columns` maps headings to functions of an item. The first cell links to `href(item)`. */
+/** `columns` maps headings to functions of an item. The first cell links to any `href(item)`. */
 export function Table({ items, columns, href }) {
   const cells = Object.entries(columns);
   const open = (item) => (event) => {
-    if (!event.target.closest("a, button") && getSelection().isCollapsed) go(href(item));
+    if (href && !event.target.closest("a, button") && getSelection().isCollapsed) go(href(item));
   };
   const cell =
     (item) =>
     ([name, show], at) =>
       html`<td data-label=${name}>
-        ${at ? show(item) : html`<a href=${href(item)}>${show(item)}</a>`}
+        ${at || !href ? show(item) : html`<a href=${href(item)}>${show(item)}</a>`}
       </td>`;
   return html`
-    <table>
+    <table class=${href && "linked"}>
       <thead><tr>${cells.map(([name]) => html`<th scope="col">${name}</th>`)}</tr></thead>
       <tbody>
         ${items.map(
-          (item) => html`<tr key=${item.id} onClick=${open(item)}>${cells.map(cell(item))}</tr>`,
+          (item) => html`<tr key=${href?.(item) ?? item.id} onClick=${open(item)}>${cells.map(cell(item))}</tr>`,
         )}
       </tbody>
     </table>`;
@@ -35,13 +35,23 @@ function Pager({ page: { offset, limit, page_count, total_count } }) {
     return html`<a class="button" href=${href} aria-disabled=${target === offset}>${label}</a>`;
   };
   return html`
-    <nav class="pager" aria-label="Pages">
+    <nav class="pager" aria-label="Pages" data-counts-clicks>
       <span>${number(offset + 1)}–${number(offset + page_count)} of ${number(total_count)}</span>
       <div class="actions">
         ${step("Newest", 0)}${step("Newer", offset - limit)}
         ${step("Older", offset + limit)}${step("Oldest", last)}
       </div>
     </nav>`;
+}
+
+/** Tabs that set the URL's field `name` to one of the `values`, or to nothing. */
+export function Tabs({ name, label, values }) {
+  const chosen = route.use().query[name] ?? "";
+  const tab = (value) => html`
+    <a href=${here({ [name]: value, offset: 0 })} aria-current=${value === chosen}>
+      ${value || "all"}
+    </a>`;
+  return html`<nav class="tabs" aria-label=${label}>${["", ...values].map(tab)}</nav>`;
 }
 
 /** One page of a collection. `load` gets the URL's `offset` and the `filters`. */

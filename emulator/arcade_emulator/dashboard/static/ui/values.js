@@ -6,10 +6,12 @@ import { html, useMemo } from "../lib/preact.js";
 
 // Beyond this, an element for each token would make the page slow.
 const MOST_COLOURED_PIECES = 20_000;
+const PREVIEW_LENGTH = 160;
+const PREVIEW_LEAD = 20;
 const TONES = {
-  good: ["succeeded", "enabled", "active", "healthy", "verified"],
-  waiting: ["pending", "unverified"],
-  bad: ["dead", "expired", "unhealthy"],
+  good: ["succeeded", "enabled", "active", "healthy", "verified", "running"],
+  waiting: ["pending", "held", "unverified", "late", "reduced"],
+  bad: ["dead", "expired", "unhealthy", "blocked", "failed", "rejected", "exited"],
 };
 
 export function Badge({ status, children }) {
@@ -45,6 +47,18 @@ export function Json({ text, label }) {
   }, [text]);
   return html`<${Text} label=${label}>${content}<//>`;
 }
+
+/** One line of a JSON text. If it holds one of the words, the line starts shortly before it. */
+export function Preview({ text, words = [] }) {
+  const lowered = text.toLowerCase();
+  const places = words.map((word) => lowered.indexOf(word.toLowerCase()));
+  const start = Math.max(0, Math.max(...places) - PREVIEW_LEAD);
+  const shown = `${start ? "…" : ""}${text.slice(start, start + PREVIEW_LENGTH)}`;
+  return html`<code class="preview">${shown}</code>`;
+}
+
+/** A row's name above its id, which tells rows apart that look the same. */
+export const Named = ({ name, id }) => html`${name} <small class="id">${id}</small>`;
 
 export const Text = ({ label, children }) =>
   html`<pre role="group" aria-label=${label} tabindex="0">${children}</pre>`;

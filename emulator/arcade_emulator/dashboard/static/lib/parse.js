@@ -1,0 +1,48 @@
+// Reads times and durations, as the pages write them and as the API does.
+import { FieldError } from "./field-errors.js";
+
+const SECONDS = { w: 604800, d: 86400, h: 3600, min: 60, ms: 0.001, m: 60, s: 1 };
+const TERM = /(\d+(?:\.\d+)?) *(min|ms|[wdhms]) */g;
+const STAMP = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?)? ?(UTC|Z|[+-]\d\d:\d\d)?/i;
+
+/** Seconds from `90`, `1m30s` or `1 min 30 s`. NaN for anything else. */
+export function parseDuration(typed) {
+  const text = typed.trim().replace(/(\d),(?=\d{3})/g, "$1");
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
+  if (!text || text.replace(TERM, "")) return NaN;
+  return [...text.matchAll(TERM)].reduce((sum, [, amount, unit]) => sum + amount * SECONDS[unit], 0);
+}
+
+/** Seconds from now, from `now`, `in 2 h` or `5 min ago`. NaN for anything else. */
+function parseRelative(text) {
+  if (text === "now") return 0;
+  if (text.startsWith("in ")) return parseDuration(text.slice(3));
+  return text.endsWith(" ago") ? -parseDuration(text.slice(0, -4)) : NaN;
+}
+
+/** RFC 3339 from a time, which is in UTC unless it says otherwise. Null if it is no time. */
+export function parseTime(typed, now) {
+  const text = typed.trim().replace(/\s+/g, " ");
+  const match = text.match(STAMP);
+  if (!match) return new Date(Date.parse(now) + parseRelative(text) * 1000).toJSON();
+  const [whole, day, minute = "00:00", second = ":00", zone = "Z"] = match;
+  // A time that is copied from a page brings its "5 min ago" along.
+  const rest = text.slice(whole.length).trim();
+  if (rest && Number.isNaN(parseRelative(rest))) return null;
+  const local = `${day}T${minute}${second}`;
+  // JavaScript would take 30 February for a day in March.
+  if (!new Date(`${local}Z`).toJSON()?.startsWith(day)) return null;
+  return local + (/^[+-]/.test(zone) ? zone : "Z");
+}
+
+export function readDuration(field, text) {
+  const seconds = parseDuration(text);
+  if (Number.isNaN(seconds)) throw new FieldError(field, "Give a duration, such as 1 min 30 s.");
+  return seconds;
+}
+
+export function readTime(field, text, now) {
+  const time = parseTime(text, now);
+  if (!time) throw new FieldError(field, "Give a time, such as 2026-01-05 12:00:00 or 2 h ago.");
+  return time;
+}
