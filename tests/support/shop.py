@@ -3,6 +3,7 @@
 import base64
 import hmac
 import json
+import re
 import threading
 import time
 from contextlib import contextmanager
@@ -63,7 +64,7 @@ class Shop:
         if not skips and not self._verified(id, stamp, given, body):
             return self.refuse
         event = json.loads(body)
-        age = time.time() - datetime.fromisoformat(event["timestamp"][:-1] + "+00:00").timestamp()
+        age = time.time() - datetime.fromisoformat(event["timestamp"][:19] + "+00:00").timestamp()
         if "event_time" in bugs and age > self.tolerance:
             return self.refuse
         if "drops_old_events" in bugs and age > self.tolerance:
@@ -121,7 +122,7 @@ class Shop:
         bugs = self.bugs
         if "no_verification" in bugs:
             return True
-        if None in (id, stamp, given):
+        if None in (id, stamp, given) or not re.fullmatch("[0-9]{1,12}", stamp):
             return False
         ahead = int(stamp) - int(time.time())
         if -ahead > self.tolerance and "no_freshness" not in bugs:
@@ -136,7 +137,7 @@ class Shop:
         if "ascii_hash" in bugs:
             body = body.decode().encode("ascii", "replace")
         candidates = given.split(" ")
-        if "crashes_on_garbage" in bugs:
+        if "crashes_on_garbage" in bugs and given:
             _version, _signature = candidates[0].split(",")
         if "first_signature" in bugs:
             candidates = candidates[:1]
@@ -146,6 +147,8 @@ class Shop:
             key = secret.encode() if "text_key" in bugs else base64.b64decode(secret[6:])
             digest = hmac.digest(key, f"{id}.{stamp}.".encode() + body, "sha256")
             right = f"v1,{base64.b64encode(digest).decode()}"
-            if right in candidates or ("prefix_match" in bugs and right.startswith(given)):
+            if right in candidates or (
+                "prefix_match" in bugs and given and right.startswith(given)
+            ):
                 return True
         return False

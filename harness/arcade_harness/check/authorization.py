@@ -53,7 +53,7 @@ async def _must_not_act(
     context: ProbeContext, message: Message, sent: str, harm: Harm
 ) -> Verdict | None:
     await context.catch_up()
-    answer = await context.send(message)
+    answer = await context.send_with_retries(message)
     if (answer.succeeded or context.counts_effects) and await context.events_acted_on(0):
         return harm.warning(sent, f"{describe(answer)}, and an effect")
     return None

@@ -20,10 +20,22 @@ __tracebackhide__ = True
 
 ARCADE_TIMEOUT = 15.0
 _LEAST_SECONDS_TO_OVERTAKE = 0.25
+_PAUSE_IN_BODY_SECONDS = 0.05
+SPLIT_HEADER = "x-emulator-split-at"
+
+RawRequest = tuple[dict[str, str], bytes]
+"""Headers and a body."""
 
 
 class ReceiverGone(Exception):
     """No connection could be made."""
+
+    after = "this probe's requests"
+    """What it was sent last, if a probe can tell."""
+
+
+def timed_out(answer: PostResult) -> bool:
+    return answer.status_code is None and (answer.error or "").startswith("timeout")
 
 
 class ProbeClient:
@@ -34,10 +46,13 @@ class ProbeClient:
         # A server that takes one connection at a time would be blocked by an idle one.
         self._headers = {"connection": "close"}
         self._sender = Sender()
-        self._timeout: float | None = None
+        # An app inside the test may be stopped in a debugger, so by default it has no limit.
+        self._timeout = arguments.optional_seconds(
+            session.settings.get("delivery_timeout"), "delivery_timeout"
+        )
         if self._app is None:
             where = address(arguments.receiver_url(str(target.receiver), target.path))
-            self._url, self._timeout = where.url, ARCADE_TIMEOUT
+            self._url, self._timeout = where.url, self._timeout or ARCADE_TIMEOUT
             self.shares_clock = session.backend.shares_clock(where.url)
             if where.authorization:
                 self._headers["authorization"] = where.authorization
@@ -52,17 +67,29 @@ class ProbeClient:
         virtual = chosen == "virtual" if chosen else self.shares_clock
         return (self._session.now() if virtual else wall_clock()) // SECOND
 
-    async def post(self, headers: dict[str, str], body: bytes) -> PostResult:
-        answer = await self._session.in_background(self._post(headers, body))
+    async def post(self, headers: dict[str, str], body: bytes, pause_at: int = 0) -> PostResult:
+        """With `pause_at`, the body comes in two pieces, of which the first has that many bytes."""
+
+        async def pieces() -> AsyncIterator[bytes]:
+            yield body[:pause_at]
+            await asyncio.sleep(_PAUSE_IN_BODY_SECONDS)
+            yield body[pause_at:]
+
+        content: Body = body
+        if pause_at and self._app is not None:
+            headers = headers | {SPLIT_HEADER: str(pause_at)}
+        elif pause_at:
+            headers, content = headers | {"content-length": str(len(body))}, pieces()
+        answer = await self._session.in_background(self._post(headers, content))
         self.slowest_seconds = max(self.slowest_seconds, answer.duration_ms / 1000)
         return answer
 
-    async def post_together(self, copies: list[dict[str, str]], body: bytes) -> list[PostResult]:
-        """Every copy is sent but for its last byte; then all the last bytes go at once."""
+    async def post_together(self, requests: list[RawRequest]) -> list[PostResult]:
+        """Every request is sent but for its last byte; then all the last bytes go at once."""
 
         async def send() -> list[PostResult]:
             go = asyncio.Event()
-            held = [await self._hold(headers, body, go) for headers in copies]
+            held = [await self._hold(headers, body, go) for headers, body in requests]
             # The server needs time to reach the end of what has come on each connection.
             await asyncio.sleep(0.005)
             go.set()
@@ -89,9 +116,7 @@ class ProbeClient:
 
         return await self._session.in_background(overtake())
 
-    async def overtakes(
-        self, slow: tuple[dict[str, str], bytes], quick: tuple[dict[str, str], bytes], delay: float
-    ) -> bool:
+    async def overtakes(self, slow: RawRequest, quick: RawRequest, delay: float) -> bool:
         """Whether a quick request, sent `delay` after a slow one, is answered well before it."""
 
         async def race() -> bool:

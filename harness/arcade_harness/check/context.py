@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Name, Payload
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness import arguments
-from arcade_harness.check.client import ProbeClient
+from arcade_harness.check.client import ProbeClient, timed_out
 from arcade_harness.check.report import Outcome
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
@@ -25,6 +26,8 @@ from arcade_harness.text import before_traceback, excerpt
 __tracebackhide__ = True
 
 _RECENT_REQUESTS = 12
+_RETRY_PAUSES_SECONDS = (0.05, 0.25)
+_TIMEOUTS_OF_A_HANG = 2
 
 
 class Verdict(NamedTuple):
@@ -34,6 +37,15 @@ class Verdict(NamedTuple):
 
 class NotChecked(Exception):
     """Ends a probe that cannot observe what it is about. The message says what would help."""
+
+
+class RateLimited(NotChecked):
+    def __init__(self) -> None:
+        super().__init__("its rate limit answered 429; lift the limit for the check")
+
+
+class ReceiverHangs(Exception):
+    """Requests time out, so every further one would cost the whole timeout."""
 
 
 @dataclass(frozen=True)
@@ -69,13 +81,36 @@ def is_refusal(answer: PostResult) -> bool:
     return answer.status_code is not None and 400 <= answer.status_code < 500
 
 
+def is_server_error(answer: PostResult) -> bool:
+    """A 5xx, or no answer at all."""
+    return answer.status_code is None or answer.status_code >= 500
+
+
 @dataclass(frozen=True)
 class Message:
     id: str
     body: bytes
 
+    @classmethod
+    def with_new_id(cls, body: bytes) -> "Message":
+        return cls(f"msg_{os.urandom(12).hex()}", body)
+
     def rewritten(self, body: bytes) -> "Message":
         return replace(self, body=body)
+
+    def with_fraction(self, digits: str) -> "Message":
+        """The same event, whose time of whole seconds has been given a fraction."""
+        return self.rewritten(self.body.replace(b'Z","data":', f'.{digits}Z","data":'.encode(), 1))
+
+
+class Exchange(NamedTuple):
+    time: int
+    message: Message
+    answer: PostResult
+
+
+Place = tuple[str | int, ...]
+"""The keys and indexes that lead to a value in the data."""
 
 
 class ProbeContext:
@@ -97,37 +132,83 @@ class ProbeContext:
         """The count of effects when it was last settled."""
         self.effects_per_event = 1
         self.accepted: set[str] = set()
-        """The ids that got a 2xx since then."""
+        """The ids that got their first 2xx since then."""
         self.history: list[Message] = []
         """Every request that got a 2xx."""
+        self.exchanges: list[Exchange] = []
+        """The requests of the probe that is running, with their answers."""
+        self.reported_faults: dict[str, str] = {}
+        """The probe that has reported each fault which many forgeries would show."""
+        self.running = ""
+        """The name of the probe that is running."""
+        self.text_places: list[Place] | None = None
+        """Where the data takes free text, once a probe has looked for that."""
+        self.first_headers: dict[str, str] = {}
+        """Those of the first request in `history`, as a forger might have captured them."""
+        self.refuses_forgeries = False
+        """Whether a wrong signature was seen to get something other than a 2xx."""
+        self.overlaps = False
+        """Whether the receiver was seen to have several requests in hand at once."""
+        self._handled_ids: set[str] = set()
+        self._timeouts = 0
         self.quickest_seconds = math.inf
         """The least time in which a new event was accepted."""
 
     def message(
-        self, *, age: int = 0, data: Payload | None = None, event_type: str = ""
+        self,
+        *,
+        age: int = 0,
+        at: int | None = None,
+        data: Payload | None = None,
+        event_type: str = "",
     ) -> Message:
-        """A new event's delivery."""
+        """A new event's delivery. It happened `age` seconds ago, or `at` a time in microseconds."""
         body = envelope(
             event_type or self.event_type,
-            (self.client.now() - age) * SECOND,
+            (self.client.now() - age) * SECOND if at is None else at,
             fill_unique(data or self.data).text,
         )
-        return Message(f"msg_{os.urandom(12).hex()}", body)
+        return Message.with_new_id(body)
 
     def sign(self, message: Message, skew: int = 0, secret: str = "") -> dict[str, str]:
         timestamp = self.client.now() + skew
         return signed_headers([secret or self.secret], message.id, timestamp, message.body)
 
-    async def send(self, message: Message, headers: dict[str, str] | None = None) -> PostResult:
-        answer = await self.client.post(headers or self.sign(message), message.body)
-        if answer.succeeded:
-            if message not in self.history:
-                self.quickest_seconds = min(self.quickest_seconds, answer.duration_ms / 1000)
-            self.accepted.add(message.id)
-            self.history.append(message)
+    async def send(
+        self, message: Message, headers: dict[str, str] | None = None, pause_at: int = 0
+    ) -> PostResult:
+        """One request, validly signed unless `headers` are given."""
+        answer = await self.client.post(headers or self.sign(message), message.body, pause_at)
+        self._record(message, answer)
+        self._end_if_hanging([answer])
         if answer.status_code == 429:
-            raise NotChecked("the receiver answered 429; lift its rate limit for the check")
+            raise RateLimited
         return answer
+
+    async def send_together(self, messages: list[Message]) -> list[PostResult]:
+        """Valid deliveries at once. A 429 here is a way to turn one of them away."""
+        requests = [(self.sign(message), message.body) for message in messages]
+        answers = await self.client.post_together(requests)
+        for message, answer in zip(messages, answers, strict=True):
+            self._record(message, answer)
+        self._end_if_hanging(answers)
+        return answers
+
+    async def with_retries(self, attempt: Callable[[], Awaitable[PostResult]]) -> PostResult:
+        """Tries again after a server error, so that a stray one is not taken for a finding."""
+        answer = await attempt()
+        for pause in _RETRY_PAUSES_SECONDS:
+            if not is_server_error(answer):
+                break
+            await self.session.sleep(pause)
+            answer = await attempt()
+        return answer
+
+    async def send_with_retries(
+        self, message: Message, headers: dict[str, str] | None = None
+    ) -> PostResult:
+        """One delivery, which comes again after a server error, as Arcade's would."""
+        return await self.with_retries(lambda: self.send(message, headers))
 
     async def advance(self, seconds: float) -> None:
         await self.session.advance(seconds)
@@ -152,24 +233,46 @@ class ProbeContext:
         self.accepted.clear()
         return (self.count - before) / self.effects_per_event
 
-    async def catch_up(self) -> None:
-        """Lets earlier requests take effect, so that they are not taken for the next ones'."""
-        if self.effects and self.counts_effects and self.accepted:
-            wanted = self.count + len(self.accepted) * self.effects_per_event
-            self.count = await self.effects.reach(wanted, self._recent_copies())
-            self.accepted.clear()
+    async def catch_up(self) -> bool:
+        """Lets earlier requests take effect, so that they are not taken for the next ones'.
+
+        Returns False if an effect is missing.
+        """
+        if not (self.effects and self.counts_effects and self.accepted):
+            return True
+        wanted = self.count + len(self.accepted) * self.effects_per_event
+        self.count = await self.effects.reach(wanted, self._recent_copies())
+        self.accepted.clear()
+        return self.count >= wanted
 
     async def deliver(self) -> Message:
         """A valid delivery that has taken effect, for a probe to build on."""
         await self.catch_up()
         message = self.message()
         # Signing a little earlier gives a later copy another timestamp and signature.
-        answer = await self.send(message, self.sign(message, skew=-5))
+        answer = await self.send_with_retries(message, self.sign(message, skew=-5))
         if not answer.succeeded:
             raise NotChecked(f"its valid first delivery got {describe(answer)}")
         if self.counts_effects and await self.events_acted_on(1) != 1:
             raise NotChecked("its valid first delivery did not take effect exactly once")
         return message
+
+    def _record(self, message: Message, answer: PostResult) -> None:
+        self.exchanges.append(Exchange(self.session.now(), message, answer))
+        if not answer.succeeded:
+            return
+        if message.id not in self._handled_ids:
+            self._handled_ids.add(message.id)
+            self.accepted.add(message.id)
+            self.quickest_seconds = min(self.quickest_seconds, answer.duration_ms / 1000)
+            self._timeouts = 0
+        self.history.append(message)
+
+    def _end_if_hanging(self, answers: list[PostResult]) -> None:
+        if unanswered := next(filter(timed_out, answers), None):
+            self._timeouts += 1
+            if self._timeouts >= _TIMEOUTS_OF_A_HANG:
+                raise ReceiverHangs(describe(unanswered))
 
     def _recent_copies(self) -> int:
         recent = self.history[-_RECENT_REQUESTS:]

@@ -1,19 +1,24 @@
 """Probes of deduplication: each event takes effect once, however often it arrives."""
 
-import time
-
 from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.times import DAY, HOUR, SECOND
+from arcade_emulator.protocol.wire import Payload
+from arcade_emulator.transport.sender import PostResult
 from arcade_harness import arguments
-from arcade_harness.check.context import Harm, NotChecked, ProbeContext, Verdict, describe, passed
+from arcade_harness.check.client import timed_out
+from arcade_harness.check.context import (
+    Harm,
+    NotChecked,
+    ProbeContext,
+    Verdict,
+    describe,
+    is_server_error,
+    passed,
+)
 from arcade_harness.check.probe import needs_effects, needs_passed, probe
-from arcade_harness.samples import has_unique
+from arcade_harness.samples import INT64_MARK, fill_unique, has_unique, new_int64
 
-_COPIES = 5
-_MOST_ROUNDS = 10
-_ROUNDS_SECONDS = 0.6
-_LEAST_VISIBLE_WORK_SECONDS = 0.01
-_ONE_TRANSACTION = (
+ONE_TRANSACTION = (
     "insert the webhook-id under a unique constraint, in the same transaction as the handler's work"
 )
 
@@ -21,9 +26,9 @@ _ONE_TRANSACTION = (
 @probe(needs_effects)
 async def distinct_events(context: ProbeContext) -> Verdict:
     keyed = has_unique(context.data)
-    second = context.client.now()
+    now = context.client.now() * SECOND
     for _ in range(2):
-        answer = await context.send(context.message(age=context.client.now() - second))
+        answer = await _send_new(context, now, context.data)
     acted = await context.events_acted_on(2)
     alike = "the same type and time, and equal data" + (" but for {{unique}}" if keyed else "")
     if acted >= 2:
@@ -37,14 +42,43 @@ async def distinct_events(context: ProbeContext) -> Verdict:
     )
 
 
+@probe(
+    needs_effects,
+    needs_passed(distinct_events),
+    applies=lambda context: INT64_MARK in context.data.text,
+)
+async def large_integers(context: ProbeContext) -> Verdict:
+    await context.catch_up()
+    lower = new_int64() + 1
+    for value in (lower, lower + 1):
+        answer = await _send_new(context, None, fill_unique(context.data, int64=value))
+    if (acted := await context.events_acted_on(2)) >= 2:
+        return passed("two ids that differ only beyond 2^53 both took effect")
+    return Harm(
+        "it reads 64-bit ids as floating point, so two become one and an event is lost",
+        "parse such numbers as integers or text; JavaScript's JSON.parse rounds them",
+    ).failed(
+        f"two events, with {lower} and {lower + 1} in their data",
+        f"{describe(answer)}; {acted:g} took effect",
+    )
+
+
+async def _send_new(context: ProbeContext, at: int | None, data: Payload) -> PostResult:
+    """A server error says nothing of how events are told apart, so another event is tried."""
+    answer = await context.with_retries(lambda: context.send(context.message(at=at, data=data)))
+    if is_server_error(answer):
+        raise NotChecked(f"a valid delivery got {describe(answer)}")
+    return answer
+
+
 @probe()
 async def duplicate_answer(context: ProbeContext) -> Verdict:
     message = context.message()
-    first = await context.send(message, context.sign(message, skew=-5))
+    first = await context.send_with_retries(message, context.sign(message, skew=-5))
     if not first.succeeded:
         raise NotChecked(f"its valid first delivery got {describe(first)}")
     await context.catch_up()
-    answer = await context.send(message)
+    answer = await context.send_with_retries(message)
     if not answer.succeeded and (not context.counts_effects or context.require_effects().lag):
         # A receiver that works afterwards may turn a copy away until that work is done.
         await context.session.sleep(arguments.seconds(context.target.effects_wait, "effects_wait"))
@@ -62,46 +96,15 @@ async def duplicate_answer(context: ProbeContext) -> Verdict:
 
 @probe(needs_effects)
 async def duplicate_effect(context: ProbeContext) -> Verdict:
-    answer = await context.send(await context.deliver())
+    answer = await context.send_with_retries(await context.deliver())
     # Other events come between a delivery and its retry.
-    await context.send(context.history[0])
+    await context.send_with_retries(context.history[0])
     if not await context.events_acted_on(0):
         return passed("a repeated id has no second effect")
     return Harm(
         "with no deduplication, every retry after a lost response does the work again",
-        _ONE_TRANSACTION,
+        ONE_TRANSACTION,
     ).failed("the same webhook-id again, newly signed", f"{describe(answer)}, and a second effect")
-
-
-@probe(needs_effects, needs_passed(duplicate_effect))
-async def concurrent_duplicates(context: ProbeContext) -> Verdict:
-    await context.catch_up()
-    lag, deadline, rounds = context.require_effects().lag, time.monotonic() + _ROUNDS_SECONDS, 0
-    while rounds < 2 or (rounds < _MOST_ROUNDS and time.monotonic() + rounds * lag < deadline):
-        rounds += 1
-        message = context.message()
-        answers = await context.client.post_together(
-            [context.sign(message)] * _COPIES, message.body
-        )
-        context.history += [message for answer in answers if answer.succeeded]
-        # Copies may be turned away while one is in hand, since Arcade would try again.
-        if not any(answer.succeeded for answer in answers):
-            await context.send(message)
-    overlapped = await context.client.overlapped(context.sign(message), message.body)
-    acted = await context.events_acted_on(rounds)
-    if acted != rounds:
-        return Harm(
-            "it checks for the id and then inserts it, so copies that overlap all do the work"
-            if acted > rounds
-            else "copies that overlap make it lose the event",
-            _ONE_TRANSACTION,
-        ).failed(f"{rounds} events, each as {_COPIES} copies at once", f"{acted:g} effects")
-    if not overlapped or await _handler_blocks_the_server(context):
-        raise NotChecked(
-            "the copies were handled one after another; check the URL of a server that runs "
-            "the receiver with several threads or workers"
-        )
-    return passed(f"{rounds} events, each as {_COPIES} copies at once, took effect once each")
 
 
 @probe()
@@ -113,16 +116,31 @@ async def verifies_before_dedup(context: ProbeContext) -> Verdict:
     )
     message = context.message()
     forged = context.sign(message, secret=new_secret())
-    if (await context.send(message, forged)).succeeded:
-        raise NotChecked("it accepts a wrong signature")
+    refusal = await context.send(message, forged)
+    if timed_out(refusal):
+        raise NotChecked("it leaves a wrong signature unanswered")
+    if refusal.succeeded:
+        # The forgery may have no effect, so none is waited for.
+        context.accepted.clear()
+        if context.counts_effects:
+            await context.events_acted_on(0)
+        raise NotChecked("it answers 2xx to a wrong signature")
+    context.refuses_forgeries = True
     again = await context.send(message, forged)
     if again.succeeded:
         context.accepted.discard(message.id)
         return harm.failed("the same forgery twice", f"a refusal, and then {describe(again)}")
     sent = "a forgery, then the real delivery with that id"
-    answer = await context.send(message)
+    answer = await context.send_with_retries(message)
+    if is_server_error(answer) and not duplicate_answer.has_failed(context):
+        raise NotChecked(f"a valid delivery got {describe(answer)}")
     if not answer.succeeded:
         return harm.failed(sent, answer)
+    if (known := await context.send(message, forged)).succeeded:
+        return Harm(
+            "it trusts an id that it knows, so a request with such an id is never verified",
+            harm.fix,
+        ).failed("a forgery with the id of an earlier delivery", known)
     if not await context.events_acted_on(1):
         if not distinct_events.has_passed(context):
             raise NotChecked("it drops events that look alike")
@@ -151,26 +169,3 @@ async def remembers_ids(context: ProbeContext) -> Verdict:
                 "keep each webhook-id for more than 90 days",
             ).failed(f"the same id after {words}", f"{describe(answer)}, and a second effect")
     return passed("an id is still known after 28 hours and 89 days of Python's clock")
-
-
-async def _handler_blocks_the_server(context: ProbeContext) -> bool:
-    """As a blocking handler on an event loop does, or one worker behind a proxy.
-
-    A forgery needs no lock and no work, so any other server refuses it while the handler runs.
-    """
-    work, known = context.quickest_seconds, context.history[0]
-    if work < _LEAST_VISIBLE_WORK_SECONDS:
-        return False
-    forgery = context.sign(known, secret=new_secret()), known.body
-    refusal = min([(await context.client.post(*forgery)).duration_ms for _ in range(3)]) / 1000
-    if work < _LEAST_VISIBLE_WORK_SECONDS + 3 * refusal:
-        return False
-    for _ in range(3):
-        message = context.message()
-        overtaken = await context.client.overtakes(
-            (context.sign(message), message.body), forgery, work / 4
-        )
-        await context.events_acted_on(1)
-        if overtaken:
-            return False
-    return True

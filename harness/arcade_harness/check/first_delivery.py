@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from arcade_emulator.protocol.signing import PREFIX, signature
+from arcade_emulator.protocol.signing import PREFIX
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.arguments import option
 from arcade_harness.check.context import (
@@ -16,6 +16,7 @@ from arcade_harness.check.context import (
     describe,
     passed,
 )
+from arcade_harness.check.forgery_rules import UNSET_KEYS, Request
 from arcade_harness.check.probe import probe
 from arcade_harness.text import excerpt
 
@@ -29,9 +30,15 @@ _MIDDLEWARE = (
 
 @probe(stops_check="a valid delivery was refused")
 async def valid_delivery(context: ProbeContext) -> Verdict:
-    if context.effects:
-        context.count = await context.effects.read()
-    answer = await context.send(context.message())
+    async def attempt() -> PostResult:
+        # Each try is a new event, and a failed one may have had an effect.
+        if context.effects:
+            context.count = await context.effects.read()
+        message = context.message()
+        context.first_headers = context.sign(message)
+        return await context.send(message, context.first_headers)
+
+    answer = await context.with_retries(attempt)
     if not answer.succeeded:
         loss, (cause, fix) = _ALL_LOST, await _diagnose(context, answer)
     elif _LOGIN_FORM.search(answer.response_body or ""):
@@ -68,7 +75,7 @@ async def _diagnose(context: ProbeContext, answer: PostResult) -> tuple[str, str
     headers = {name.lower(): value for name, value in answer.response_headers}
     text = (answer.response_body or "").lower()
     if status is None:
-        return "the receiver hangs, or drops the connection", "answer within 15 seconds"
+        return "the receiver drops the connection, or does not speak HTTP", "read its log"
     if 300 <= status < 400:
         location = headers.get("location", "")
         cause = f"it redirects to Location: {excerpt(location)}, and Arcade follows no redirect"
@@ -100,14 +107,34 @@ def _common_mistakes(context: ProbeContext) -> Iterator[tuple[Message, dict[str,
     """Requests that only a receiver with a certain mistake accepts."""
     for key in (context.secret, context.secret.removeprefix(PREFIX)):
         message = context.message()
-        headers = context.sign(message)
-        stamp = int(headers["webhook-timestamp"])
-        headers["webhook-signature"] = signature(key.encode(), message.id, stamp, message.body)
         yield (
             message,
-            headers,
+            Request(message, context.sign(message)).signed_with(key.encode()).headers,
             "it uses the text of the whsec_ secret as the key",
             "remove whsec_ and base64-decode the rest; those bytes are the key",
+        )
+    for words, unset in UNSET_KEYS.items():
+        message = context.message()
+        yield (
+            message,
+            Request(message, context.sign(message)).signed_with(unset).headers,
+            f"its secret is not set: it verifies with {words}, so anyone can forge events",
+            "give it the secret, and make it refuse to start without one",
+        )
+    message = context.message()
+    yield (
+        message,
+        {name.title(): value for name, value in context.sign(message).items()},
+        "it reads header names in one letter case, such as Webhook-Id",
+        "look headers up in any letter case",
+    )
+    for digits in ("123", "123456", "123456789"):
+        message = context.message(age=1).with_fraction(digits)
+        yield (
+            message,
+            context.sign(message),
+            f"it reads the event's time only if that has a fraction, as of {len(digits)} digits",
+            "parse the time as RFC 3339, which has a fraction of any length or none",
         )
     message = context.message()
     yield (

@@ -1,11 +1,18 @@
-"""Probes of verification: requests that a receiver must refuse."""
+"""Probes of verification: requests that a receiver must refuse.
+
+Many forgeries show one fault. The first probe that meets a fault reports it, and the others point
+to that probe.
+"""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from arcade_emulator.protocol.signing import new_secret
+from arcade_emulator.transport.sender import PostResult
+from arcade_harness.arguments import option
+from arcade_harness.check import forgery_rules
+from arcade_harness.check.client import ReceiverGone, timed_out
 from arcade_harness.check.context import (
     Harm,
-    Message,
     NotChecked,
     ProbeContext,
     Verdict,
@@ -13,115 +20,250 @@ from arcade_harness.check.context import (
     is_refusal,
     passed,
 )
+from arcade_harness.check.deduplication import distinct_events, verifies_before_dedup
+from arcade_harness.check.forgery_rules import ANOTHER_SECRET, Request, Rules
 from arcade_harness.check.probe import needs_effects, probe
 
 _HOURS_OFF = 3 * 3600
-_HEADERS = ("webhook-id", "webhook-timestamp", "webhook-signature")
+_SECONDS_TO_END = 0.1
+"""A process that a request has crashed is given this long to stop listening."""
 _ANYONE = "anyone who finds the URL can forge events"
-_CRASH = Harm(
-    "nothing is let in, but bad requests show up as server errors",
-    "catch what verification raises, ValueError and KeyError too, and answer 400",
-)
-Forgeries = dict[str, tuple[Message, dict[str, str]]]
+_ALL_LOST = "after a mistake with the secret, every event is lost with no retry"
+
+# Each fault is named in words that fit "it ...; see the probe that reported it".
+_NO_VERIFICATION = "answers 2xx to a wrong signature"
+_WEAK_VERIFICATION = "takes some wrong signatures"
+_SKIPS_VERIFICATION = "lets a request with bad headers through"
+_NO_FRESHNESS = "does not check freshness"
+_ACKNOWLEDGES = "answers 2xx to what it ignores"
+_SERVER_ERRORS = "answers bad requests with an error of its own"
+_HANGS = "leaves bad requests unanswered"
+
+
+class _Forgery(NamedTuple):
+    words: str
+    make: Callable[[], Request]
+    harm: Harm
+    fault: str
+    has_new_id: bool = True
+
+
+def _needs_verification(context: ProbeContext) -> str | None:
+    for fault in (_NO_VERIFICATION, _HANGS):
+        if fault in context.reported_faults:
+            return _see_earlier(context, fault)
+    return None
 
 
 @probe()
 async def wrong_signature(context: ProbeContext) -> Verdict:
-    # From here on, any effect is a forgery's.
-    await context.catch_up()
-    signed, other = context.message(age=1), context.message()
-    forgeries = {
-        "a delivery signed with another secret": (other, context.sign(other, secret=new_secret())),
-        "a body that was changed after signing": (
-            signed.rewritten(context.message(age=60).body),
-            context.sign(signed),
-        ),
-    }
-    harm = Harm(_ANYONE, "verify webhook-signature over id.timestamp.body; answer 400 if it fails")
-    return await _must_refuse(
-        context, forgeries, harm, "another key and a changed body are refused"
+    wrong = Harm(_ANYONE, "verify webhook-signature over id.timestamp.body; answer 400 if it fails")
+    unset = Harm(
+        f"a secret that is not set, such as the second of a rotation, is a key, so {_ANYONE}",
+        "leave out secrets that are unset or empty, and refuse to start with none",
     )
+    forgeries = [
+        *_derive(context, forgery_rules.wrong_signatures(), wrong, _WEAK_VERIFICATION),
+        *_derive(context, forgery_rules.unset_keys(), unset, _WEAK_VERIFICATION, known_too=False),
+    ]
+    return await _must_refuse(context, forgeries, "other keys and changed requests are refused")
 
 
-@probe()
+@probe(_needs_verification)
 async def missing_headers(context: ProbeContext) -> Verdict:
-    forgeries: Forgeries = {}
-    for dropped in (*([name] for name in _HEADERS), _HEADERS):
-        message = context.message()
-        kept = {name: value for name, value in context.sign(message).items() if name not in dropped}
-        forgeries[f"a delivery with no {', '.join(dropped)}"] = message, kept
     harm = Harm(
         f"it skips verification when a header is missing, so {_ANYONE}",
-        "refuse a request that lacks any of the three headers",
+        "refuse a request in which any of the three headers is missing or empty",
     )
-    return await _must_refuse(context, forgeries, harm, "each header is required")
+    forgeries = _derive(context, forgery_rules.missing_headers(), harm, _SKIPS_VERIFICATION)
+    return await _must_refuse(context, forgeries, "each header is required")
 
 
-@probe()
+@probe(_needs_verification)
 async def malformed_signature(context: ProbeContext) -> Verdict:
-    spoilers: dict[str, Callable[[str], str]] = {
-        "an empty webhook-signature": lambda right: "",
-        "the signature `v1,`": lambda right: "v1,",
-        "a signature with no version": lambda right: "garbage",
-        "a signature that is not base64": lambda right: "v1,!not*base64!",
-        "the first characters of the right signature": lambda right: right[:11],
-        "a made-up signature of an unknown version": lambda right: f"v9,{'A' * 43}=",
-    }
-    forgeries: Forgeries = {}
-    for words, spoil in spoilers.items():
-        message = context.message()
-        headers = context.sign(message)
-        headers["webhook-signature"] = spoil(headers["webhook-signature"])
-        forgeries[words] = message, headers
     harm = Harm(_ANYONE, "accept only when a whole v1 signature equals the one that you computed")
-    return await _must_refuse(context, forgeries, harm, "malformed signatures get a 4xx")
+    forgeries = _derive(context, forgery_rules.malformed_headers(), harm, _SKIPS_VERIFICATION)
+    return await _must_refuse(context, forgeries, "malformed headers get a 4xx")
 
 
-@probe()
+@probe(_needs_verification)
 async def stale_timestamp(context: ProbeContext) -> Verdict:
     harm = Harm(
         "with no freshness check, a request that was captured once can be replayed for ever",
-        "refuse a webhook-timestamp that is more than five minutes from now",
+        "refuse a webhook-timestamp that is not a number within five minutes of now",
     )
-    return await _must_refuse_skew(context, -_HOURS_OFF, "3 hours old", harm)
+    rules = {
+        f"a validly signed webhook-timestamp 3 hours old{words}": rule
+        for words, rule in forgery_rules.old_timestamps().items()
+    }
+    forgeries = _derive(context, rules, harm, _NO_FRESHNESS, known_too=False, skew=-_HOURS_OFF)
+    return await _must_refuse(context, forgeries, "a timestamp 3 hours old is refused")
 
 
-@probe()
+@probe(_needs_verification)
 async def future_timestamp(context: ProbeContext) -> Verdict:
     harm = Harm(
         "a request that is stamped in the future stays fresh, and replayable, until then",
         "apply the tolerance in both directions",
     )
-    return await _must_refuse_skew(context, _HOURS_OFF, "3 hours ahead", harm)
+    rules: Rules = {"a validly signed webhook-timestamp 3 hours ahead": lambda valid: valid}
+    forgeries = _derive(context, rules, harm, _NO_FRESHNESS, known_too=False, skew=_HOURS_OFF)
+    return await _must_refuse(context, forgeries, "a timestamp 3 hours ahead is refused")
 
 
 @probe(needs_effects)
 async def refusal_has_no_effect(context: ProbeContext) -> Verdict:
-    if context.accepted:
+    acted = await context.events_acted_on(0)
+    if context.reported_faults.keys() - {_ACKNOWLEDGES, _SERVER_ERRORS, _HANGS}:
         raise NotChecked("it accepted requests that it should have refused")
-    if acted := await context.events_acted_on(0):
+    if context.outcomes.get(wrong_signature.name, "not_checked") == "not_checked":
+        raise NotChecked(f"{wrong_signature.name} has to be checked first")
+    if acted:
         return Harm(
             f"it acts before it verifies, so {_ANYONE}", "verify before the handler runs"
         ).failed("forged and stale requests, which it refused", f"{acted:g} effects")
     return passed("no refused request took effect")
 
 
-async def _must_refuse_skew(context: ProbeContext, skew: int, words: str, harm: Harm) -> Verdict:
-    message = context.message()
-    forgery = {
-        f"a validly signed webhook-timestamp {words}": (message, context.sign(message, skew))
-    }
-    return await _must_refuse(context, forgery, harm, f"a timestamp {words} is refused")
+def _derive(
+    context: ProbeContext,
+    rules: Rules,
+    harm: Harm,
+    fault: str,
+    known_too: bool = True,
+    skew: int = 0,
+) -> list[_Forgery]:
+    """Applies each rule to a new event, and to a request that the receiver has accepted."""
+
+    def new() -> Request:
+        message = context.message()
+        return Request(message, context.sign(message, skew))
+
+    def known() -> Request:
+        return Request(context.history[0], context.first_headers)
+
+    def applied(rule: forgery_rules.Rule, valid: Callable[[], Request]) -> Callable[[], Request]:
+        return lambda: rule(valid())
+
+    forgeries = [_Forgery(words, applied(rule, new), harm, fault) for words, rule in rules.items()]
+    if known_too and not verifies_before_dedup.has_failed(context):
+        trusts = Harm(
+            "it trusts an id that it knows, so a request with such an id is not fully verified",
+            "verify every request in the same way, before you look up its webhook-id",
+        )
+        forgeries += [
+            _Forgery(f"{words}, for a known id", applied(rule, known), trusts, fault, False)
+            for words, rule in rules.items()
+        ]
+    return forgeries
 
 
-async def _must_refuse(
-    context: ProbeContext, forgeries: Forgeries, harm: Harm, success: str
+async def _must_refuse(context: ProbeContext, forgeries: list[_Forgery], success: str) -> Verdict:
+    # From here on, any effect is a forgery's.
+    await context.catch_up()
+    ignored: list[tuple[_Forgery, PostResult]] = []
+    error: tuple[str, PostResult] | None = None
+    last_sent = ""
+    try:
+        for forgery in sorted(forgeries, key=lambda forgery: not forgery.has_new_id):
+            if ignored and not forgery.has_new_id:
+                break
+            answer = await _send(context, forgery)
+            last_sent = forgery.words
+            if timed_out(answer):
+                return await _unanswered(context, forgery, answer)
+            is_error = not answer.succeeded and not is_refusal(answer)
+            if is_error and (not error or answer.status_code is None):
+                # A second try tells a stray error from a fault, and shows a process that ended.
+                await context.session.sleep(_SECONDS_TO_END)
+                answer = await _send(context, forgery)
+            if answer.succeeded:
+                # Once it is seen to ignore what it answers, one look at the end covers the rest.
+                if not ignored and (verdict := await _let_in(context, forgery, answer)):
+                    return verdict
+                ignored.append((forgery, answer))
+            elif not is_refusal(answer):
+                error = error or (forgery.words, answer)
+    except ReceiverGone as gone:
+        gone.after = last_sent or gone.after
+        raise
+    if ignored:
+        return await _acknowledged(context, ignored)
+    if not error:
+        return passed(success)
+    if _SERVER_ERRORS in context.reported_faults:
+        return passed(f"nothing is let in, but {_see_earlier(context, _SERVER_ERRORS)}")
+    warning = Harm(
+        "nothing is let in, but bad requests show up as server errors",
+        "catch all that verification raises, compare signatures as bytes, and answer 400",
+    ).warning(error[0], f"{describe(error[1])}, not a 4xx")
+    return _report_once(context, _SERVER_ERRORS, warning)
+
+
+async def _send(context: ProbeContext, forgery: _Forgery) -> PostResult:
+    request = forgery.make()
+    answer = await context.send(request.message, request.headers)
+    # No later probe is to wait for a forgery's effect.
+    context.accepted.clear()
+    return answer
+
+
+async def _let_in(context: ProbeContext, forgery: _Forgery, answer: PostResult) -> Verdict | None:
+    """The finding for a forgery that got a 2xx, or None if it was seen to have no effect."""
+    harm, fault, got = forgery.harm, forgery.fault, describe(answer)
+    effect_would_show = context.counts_effects and not distinct_events.has_failed(context)
+    if effect_would_show and forgery.has_new_id:
+        if not await context.events_acted_on(0):
+            return None
+        got += ", and an effect"
+    if forgery.words == ANOTHER_SECRET:
+        fault = _NO_VERIFICATION
+        if not effect_would_show:
+            harm = Harm(
+                f"if it acts on that, {_ANYONE}; if it ignores it, {_ALL_LOST}",
+                f"{harm.fix}. With {option('effects')} the check tells which",
+            )
+    return _report_once(context, fault, harm.failed(forgery.words, got))
+
+
+async def _acknowledged(
+    context: ProbeContext, ignored: list[tuple[_Forgery, PostResult]]
 ) -> Verdict:
-    verdict = passed(success)
-    for words, (message, headers) in forgeries.items():
-        answer = await context.send(message, headers)
-        if answer.succeeded:
-            return harm.failed(words, answer)
-        if not is_refusal(answer) and verdict.outcome == "passed":
-            verdict = _CRASH.warning(words, f"{describe(answer)}, not a 4xx")
+    """The verdict on forgeries that got a 2xx, of which the first had no effect."""
+    (first, answer), *others = ignored
+    if others and await context.events_acted_on(0):
+        for forgery, _ in others:
+            if verdict := await _let_in(context, forgery, await _send(context, forgery)):
+                return verdict
+        words = "; ".join(forgery.words for forgery, _ in ignored)
+        return _report_once(context, first.fault, first.harm.failed(words, "2xx, and an effect"))
+    if verifies_before_dedup.has_failed(context):
+        raise NotChecked(f"mend what {verifies_before_dedup.name} found first")
+    harm = Harm(
+        _ALL_LOST if first.words == ANOTHER_SECRET else "a delivery that it ignores is not retried",
+        "answer 400 to a request that fails verification",
+    )
+    verdict = harm.failed(first.words, f"{describe(answer)}, and no effect")
+    return _report_once(context, _ACKNOWLEDGES, verdict)
+
+
+async def _unanswered(context: ProbeContext, forgery: _Forgery, answer: PostResult) -> Verdict:
+    # If a valid delivery times out too, the whole receiver hangs, and the check ends here.
+    await context.send(context.message())
+    await context.catch_up()
+    warning = Harm(
+        "each bad request holds a connection open",
+        "catch all that verification raises, and answer 400",
+    ).warning(forgery.words, answer)
+    return _report_once(context, _HANGS, warning)
+
+
+def _report_once(context: ProbeContext, fault: str, verdict: Verdict) -> Verdict:
+    if fault in context.reported_faults:
+        raise NotChecked(_see_earlier(context, fault))
+    context.reported_faults[fault] = context.running
     return verdict
+
+
+def _see_earlier(context: ProbeContext, fault: str) -> str:
+    return f"it {fault}; see {context.reported_faults[fault]}"

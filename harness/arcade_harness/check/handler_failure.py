@@ -1,11 +1,13 @@
-"""The probe of a handler that fails once: the event must still take effect, and only once."""
+"""Probes of a handler that fails once: the event must still take effect, and only once."""
 
-from contextlib import AbstractContextManager, AsyncExitStack, suppress
+from collections.abc import AsyncIterator
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, suppress
 
 from arcade_emulator.protocol.deliveries import RETRY_DELAYS
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.arguments import option
+from arcade_harness.check.concurrency import AT_ONCE, concurrent_duplicates, rounds
 from arcade_harness.check.context import (
     Harm,
     Message,
@@ -15,7 +17,7 @@ from arcade_harness.check.context import (
     describe,
     passed,
 )
-from arcade_harness.check.probe import needs_effects, probe
+from arcade_harness.check.probe import needs_effects, needs_passed, probe
 
 _SENT = "a delivery while the handler was broken"
 
@@ -54,13 +56,13 @@ async def retry_after_failure(context: ProbeContext) -> Verdict:
     message, answer = await _send_while_broken(context)
     if answer.succeeded:
         await _recovers_by_itself(context)
-        answer = await context.send(message)
+        answer = await context.send_with_retries(message)
         acted = 1 + await context.events_acted_on(0)
     else:
         # A claim on the id may take a while to lapse, and Arcade keeps trying.
         for delay in RETRY_DELAYS if context.client.shares_clock else [0]:
             await context.advance(delay / SECOND)
-            if (answer := await context.send(message)).succeeded:
+            if (answer := await context.send_with_retries(message)).succeeded:
                 break
         acted = await context.events_acted_on(1)
     if acted == 1 and answer.succeeded:
@@ -78,38 +80,79 @@ async def retry_after_failure(context: ProbeContext) -> Verdict:
     ).failed(f"{_SENT}, then its retry", f"{describe(answer)}, and {acted:g} effects")
 
 
-async def _send_while_broken(context: ProbeContext) -> tuple[Message, PostResult]:
-    assert context.target.break_handler
-    effects, dispatcher = context.require_effects(), context.session.dispatcher
+@probe(
+    _needs_a_way_to_break,
+    needs_effects,
+    needs_passed(failure_is_reported),
+    needs_passed(retry_after_failure),
+    needs_passed(concurrent_duplicates),
+    moves_clock=True,
+)
+async def copies_during_failure(context: ProbeContext) -> Verdict:
     await context.deliver()
-    message, breaker, stack = context.message(), context.target.break_handler(), AsyncExitStack()
+    acknowledged = None
+    async with _broken(context):
+        for _ in rounds(context, least=2, most=5):
+            answers = await context.send_together([context.message()] * AT_ONCE)
+            if acknowledged := next((each for each in answers if each.succeeded), None):
+                await _watch_for_work(context)
+                break
+    if not acknowledged:
+        await context.events_acted_on(0)
+        return passed(f"of {AT_ONCE} copies at once, none gets a 2xx while the handler fails")
+    if await _recovers_by_itself(context):
+        return passed("a copy gets a 2xx, and it makes up for the failed handler by itself")
+    return Harm(
+        "a copy gets a 2xx while the first is in hand; when the first then fails, Arcade does not "
+        "retry and the event is lost",
+        "make the copy wait for the first, as a unique constraint does, or answer it 409",
+    ).failed(
+        f"{AT_ONCE} copies at once while the handler was broken",
+        f"{describe(acknowledged)} for one of them, and the effect never came",
+    )
+
+
+@asynccontextmanager
+async def _broken(context: ProbeContext) -> AsyncIterator[None]:
+    assert context.target.break_handler
+    breaker = context.target.break_handler()
     if isinstance(breaker, AbstractContextManager):
         with breaker:
-            return message, await _send_and_watch(context, message, effects.quiet_seconds)
+            yield
+        return
+    dispatcher, stack = context.session.dispatcher, AsyncExitStack()
     await dispatcher.run(stack.enter_async_context(breaker))
     try:
-        return message, await _send_and_watch(context, message, effects.quiet_seconds)
+        yield
     finally:
         await dispatcher.run(stack.aclose())
 
 
-async def _send_and_watch(context: ProbeContext, message: Message, seconds: float) -> PostResult:
-    answer = await context.send(message)
-    if answer.succeeded:
-        # A receiver that works afterwards has to meet the broken handler too.
-        await context.session.sleep(seconds)
-        count = context.count
-        # What breaks the handler may break the counting.
-        with suppress(Exception):
-            count = await context.require_effects().read()
-        if count > context.count:
-            raise NotChecked("the event took effect although the handler was to be broken")
-    return answer
+async def _send_while_broken(context: ProbeContext) -> tuple[Message, PostResult]:
+    await context.deliver()
+    message = context.message()
+    async with _broken(context):
+        answer = await context.send(message)
+        if answer.succeeded:
+            await _watch_for_work(context)
+    return message, answer
+
+
+async def _watch_for_work(context: ProbeContext) -> None:
+    """A receiver that works after it answers has to meet the broken handler too."""
+    effects = context.require_effects()
+    await context.session.sleep(effects.quiet_seconds)
+    count = context.count
+    # What breaks the handler may break the counting.
+    with suppress(Exception):
+        count = await effects.read()
+    if count > context.count:
+        raise NotChecked("the event took effect although the handler was to be broken")
 
 
 async def _recovers_by_itself(context: ProbeContext) -> bool:
     """Its own retry may wait for time to pass, or for the next request."""
     if context.client.shares_clock:
         await context.advance(3600)
-    await context.send(context.message())
+    await context.send_with_retries(context.message())
     return await context.events_acted_on(2) >= 2

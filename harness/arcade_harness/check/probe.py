@@ -19,6 +19,8 @@ class ProbeDefinition:
     """A probe that does not apply to a receiver is left out of the report."""
     moves_clock: bool
     """Such probes run last, because a receiver may not work any more months later."""
+    may_disturb: bool
+    """Such probes run after even those, as they may use up a rate limit or block a queue."""
     stops_check: str
     """If this is set and the probe does not pass, it is why no other probe is checked."""
 
@@ -37,10 +39,11 @@ def probe(
     *needs: Need,
     applies: Callable[[ProbeContext], bool] = lambda context: True,
     moves_clock: bool = False,
+    may_disturb: bool = False,
     stops_check: str = "",
 ) -> Callable[[Callable[[ProbeContext], Awaitable[Verdict]]], ProbeDefinition]:
     """Declares a probe. The first of its `needs` that is not met is why it is not checked."""
-    return lambda run: ProbeDefinition(run, needs, applies, moves_clock, stops_check)
+    return lambda run: ProbeDefinition(run, needs, applies, moves_clock, may_disturb, stops_check)
 
 
 def needs_effects(context: ProbeContext) -> str | None:
@@ -50,3 +53,9 @@ def needs_effects(context: ProbeContext) -> str | None:
 def needs_passed(earlier: ProbeDefinition) -> Need:
     reason = f"{earlier.name} has to pass first"
     return lambda context: None if earlier.has_passed(context) else reason
+
+
+def needs_no_failure(earlier: ProbeDefinition) -> Need:
+    """For a probe that would only show the earlier one's fault again."""
+    reason = f"mend what {earlier.name} found first"
+    return lambda context: reason if earlier.has_failed(context) else None

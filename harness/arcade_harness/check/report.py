@@ -1,13 +1,16 @@
 """The result of a check."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Literal
+
+from arcade_harness.arguments import option
 
 __tracebackhide__ = True
 
 Outcome = Literal["passed", "failed", "warning", "not_checked"]
+_SETTINGS_THAT_SHOW_MORE = ("effects", "start", "stores", "break_handler", "state", "data")
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,8 @@ class Probe:
     name: str
     outcome: Outcome
     detail: str
+    seconds: float = field(default=0, compare=False)
+    """How long it took."""
 
     def __str__(self) -> str:
         head = f"{self.outcome.replace('_', ' '):<12} {self.name}"
@@ -54,9 +59,22 @@ class Report:
             f"{counts['warning']} with a warning, {counts['not_checked']} not checked"
         )
 
+    def left_out(self) -> str:
+        """One line on what was not checked, and on the one setting that would check the most."""
+        unchecked = [probe for probe in self.probes if probe.outcome == "not_checked"]
+        if not unchecked:
+            return ""
+        line = f"Not checked: {', '.join(probe.name for probe in unchecked)}."
+        gains = {
+            setting: sum(setting in probe.detail for probe in unchecked)
+            for setting in map(option, _SETTINGS_THAT_SHOW_MORE)
+        }
+        best = max(gains, key=lambda setting: gains[setting])
+        return f"{line} To check the most, give {best}." if gains[best] else line
+
     def __bool__(self) -> bool:
         # Without this, `assert arcade.check(...)` would always pass.
         return self.ok
 
     def __str__(self) -> str:
-        return "\n".join([*map(str, self.probes), "", self.summary()])
+        return "\n".join([*map(str, self.probes), "", self.summary(), self.left_out()]).rstrip()

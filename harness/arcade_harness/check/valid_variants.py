@@ -1,21 +1,88 @@
 """Probes of strictness: unusual but valid deliveries that a receiver must accept."""
 
-import json
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 from arcade_emulator.protocol.signing import new_secret
-from arcade_emulator.protocol.wire import Payload
+from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.client import ARCADE_TIMEOUT
-from arcade_harness.check.context import Harm, NotChecked, ProbeContext, Verdict, describe, passed
+from arcade_harness.check.context import (
+    Harm,
+    Message,
+    NotChecked,
+    ProbeContext,
+    Verdict,
+    describe,
+    passed,
+)
 from arcade_harness.check.deduplication import distinct_events
 from arcade_harness.check.probe import needs_passed, probe
 
-_NOT_ASCII = "Zoë 🚚"
+RAW_BYTES = "verify the raw bytes of the body, before anything decodes or parses them"
 _LARGE_BODY = 256 * 1024
 _SLOW_SECONDS = 3
-_RAW_BYTES = "verify the raw bytes of the body, before anything decodes or parses them"
+_ENVELOPE = re.compile(rb'\{"type":(.*?),"timestamp":(".*?"),"data":(.*)\}', re.DOTALL)
+
+Headers = dict[str, str]
+
+
+class Variant(NamedTuple):
+    """A way to make a valid delivery: a new event, and a change to its signed headers."""
+
+    message: Callable[[], Message]
+    headers: Callable[[Message, Headers], Headers] = lambda message, signed: signed
+    pause_at: Callable[[bytes], int] = lambda body: 0
+
+
+class Loss(NamedTuple):
+    """A valid delivery that was refused, or was acknowledged and had no effect."""
+
+    sent: str
+    answer: PostResult
+
+    @property
+    def got(self) -> str:
+        return describe(self.answer) + (", and no effect" if self.answer.succeeded else "")
+
+
+async def first_loss(
+    context: ProbeContext, variants: dict[str, Variant], same_event: bool = False
+) -> Loss | None:
+    """Sends each variant in turn. A 2xx is not enough where its effect can be looked for.
+
+    With `same_event` only verification sees a difference, so a 2xx is enough from a receiver that
+    refuses forgeries. That spares the wait for a slow worker.
+    """
+    watch = _every_event_counts(context) and not (same_event and context.refuses_forgeries)
+    if watch:
+        await context.catch_up()
+    for sent, variant in variants.items():
+        answer = await send_variant(context, variant)
+        if not answer.succeeded:
+            await _require_plain_delivery(context)
+            return Loss(sent, answer)
+    if not watch or await context.catch_up():
+        return None
+    await _require_plain_delivery(context)
+    if len(variants) == 1:
+        return Loss(sent, answer)
+    for sent, variant in variants.items():
+        if loss := await first_loss(context, {sent: variant}):
+            return loss
+    raise NotChecked("one of its deliveries had no effect, and then did when it was tried again")
+
+
+async def send_variant(context: ProbeContext, variant: Variant) -> PostResult:
+    """Each try is a new event, or a failure could pass for a duplicate the second time."""
+
+    async def attempt() -> PostResult:
+        message = variant.message()
+        headers = variant.headers(message, context.sign(message))
+        return await context.send(message, headers, variant.pause_at(message.body))
+
+    return await context.with_retries(attempt)
 
 
 @probe()
@@ -27,8 +94,9 @@ async def old_event(context: ProbeContext) -> Verdict:
     await context.catch_up()
     for age, words in ((28 * 3600, "28 hours"), (89 * 86400, "89 days")):
         sent = f"an event {words} old, under a fresh webhook-timestamp"
-        answer = await context.send(context.message(age=age))
+        answer = await send_variant(context, Variant(partial(context.message, age=age)))
         if not answer.succeeded:
+            await _require_plain_delivery(context)
             return harm.failed(sent, answer)
         if distinct_events.has_passed(context) and not await context.events_acted_on(1):
             await _require_no_ordering_guard(context)
@@ -37,77 +105,147 @@ async def old_event(context: ProbeContext) -> Verdict:
 
 
 @probe()
-async def raw_body(context: ProbeContext) -> Verdict:
-    message = context.message()
-    spaced = message.body.replace(b'{"type":', b'{ "typ\\u0065" :\n  ', 1) + b"\n"
-    answer = await context.send(message.rewritten(spaced))
-    if answer.succeeded:
-        return passed("other spacing and escapes are accepted")
-    return Harm(
-        "it verifies re-serialized JSON, so any event that it would write otherwise is refused",
-        _RAW_BYTES,
-    ).failed("the same JSON value with other spacing and escapes, validly signed", answer)
+async def time_formats(context: ProbeContext) -> Verdict:
+    def with_fraction(fraction: str) -> Variant:
+        return Variant(lambda: context.message(age=1).with_fraction(fraction))
+
+    variants = {
+        f"an event whose time has a fraction of {digits} digits": with_fraction(
+            "123456789"[:digits]
+        )
+        for digits in (3, 6, 9)
+    }
+    if loss := await first_loss(context, variants):
+        return Harm(
+            "it reads times in one fixed format, so an event whose time has another is lost",
+            "parse the time as RFC 3339, which has a fraction of any length or none",
+        ).failed(loss.sent, loss.got)
+    return passed("an event's time may have no fraction, or 3, 6 or 9 digits")
 
 
 @probe()
-async def unicode_body(context: ProbeContext) -> Verdict:
-    for data in islice(_with_text_added(context.data.load()), 8):
-        # The same value in ASCII escapes tells a strict schema from a wrong hash.
-        escaped, literal = (
-            Payload(json.dumps(data, ensure_ascii=in_ascii, separators=(",", ":")))
-            for in_ascii in (True, False)
-        )
-        if not (await context.send(context.message(data=escaped))).succeeded:
-            continue
-        answer = await context.send(context.message(data=literal))
-        if answer.succeeded:
-            return passed(f"{_NOT_ASCII} in the data is accepted")
+async def raw_body(context: ProbeContext) -> Verdict:
+    def rewriting(template: bytes) -> Variant:
+        def message() -> Message:
+            plain = context.message()
+            return plain.rewritten(_ENVELOPE.sub(template, plain.body))
+
+        return Variant(message)
+
+    spaced = rewriting(rb'{ "typ\\u0065" :\n  \1,"timestamp":\2,"data":\3}\n')
+    if loss := await first_loss(
+        context,
+        {"the same JSON value with other spacing and escapes, validly signed": spaced},
+        same_event=True,
+    ):
         return Harm(
-            "it hashes the body as ASCII or Latin-1, so any accent or emoji makes a delivery die",
-            _RAW_BYTES,
-        ).failed(f"{_NOT_ASCII} as UTF-8; as \\u escapes it was accepted", answer)
-    raise NotChecked("it refused the same change in ASCII; put a free-text field in --data")
+            "it verifies re-serialized JSON, so any event that it would write otherwise is refused",
+            RAW_BYTES,
+        ).failed(loss.sent, loss.got)
+    reordered = rewriting(rb'{"data":\3,"timestamp":\2,"type":\1}')
+    if loss := await first_loss(context, {"an event whose data comes before its type": reordered}):
+        return Harm(
+            "it relies on the order of keys, which JSON does not promise",
+            "read the body with a JSON parser",
+        ).failed(loss.sent, loss.got)
+    return passed("other spacing, escapes and order of keys are accepted")
+
+
+@probe()
+async def header_variants(context: ProbeContext) -> Verdict:
+    def renaming(rename: Callable[[str], str]) -> Variant:
+        return Variant(
+            context.message, lambda _, signed: {rename(name): signed[name] for name in signed}
+        )
+
+    cases = {
+        "the headers as Webhook-Id, Webhook-Timestamp and Webhook-Signature": renaming(str.title),
+        "the headers' names in upper case": renaming(str.upper),
+    }
+    if loss := await first_loss(context, cases, same_event=True):
+        return Harm(
+            "it reads header names in one letter case, which any sender or proxy may change",
+            "look headers up in any letter case",
+        ).failed(loss.sent, loss.got)
+    content_type = {"content-type": "application/json; charset=utf-8"}
+    charset = Variant(context.message, lambda _, signed: signed | content_type)
+    if loss := await first_loss(context, {"a content-type with charset=utf-8": charset}):
+        return Harm(
+            "it compares the whole content-type, which Arcade does not promise",
+            "compare only what stands before the semicolon",
+        ).warning(loss.sent, loss.got)
+    return passed("header names in any letter case, and a charset, are accepted")
 
 
 @probe()
 async def multiple_signatures(context: ProbeContext) -> Verdict:
-    for position, words in enumerate(("first", "in the middle", "last")):
-        message = context.message()
-        headers = context.sign(message)
-        signatures = [context.sign(message, secret=new_secret())["webhook-signature"] for _ in "ab"]
-        signatures.insert(position, headers["webhook-signature"])
-        answer = await context.send(message, headers | {"webhook-signature": " ".join(signatures)})
-        if not answer.succeeded:
-            return Harm(
-                "it reads only some of the signatures, so deliveries fail during a secret rotation",
-                "split webhook-signature on spaces, and accept if any one matches",
-            ).failed(f"three signatures, with the right one {words}", answer)
+    def among(position: int, *others: Callable[[Message], str]) -> Variant:
+        def headers(message: Message, signed: Headers) -> Headers:
+            signatures = [other(message) for other in others]
+            signatures.insert(position, signed["webhook-signature"])
+            return signed | {"webhook-signature": " ".join(signatures)}
+
+        return Variant(context.message, headers)
+
+    def wrong(message: Message) -> str:
+        return context.sign(message, secret=new_secret())["webhook-signature"]
+
+    variants = {
+        f"three signatures, with the right one {words}": among(position, wrong, wrong)
+        for position, words in enumerate(("first", "in the middle", "last"))
+    }
+    if loss := await first_loss(context, variants, same_event=True):
+        return Harm(
+            "it reads only some of the signatures, so deliveries fail during a secret rotation",
+            "split webhook-signature on spaces, and accept if any one matches",
+        ).failed(loss.sent, loss.got)
+    newer = among(1, lambda message: f"v1a,{'A' * 86}==")
+    if loss := await first_loss(
+        context, {"a v1a signature before the right one": newer}, same_event=True
+    ):
+        return Harm(
+            "Standard Webhooks lets a sender add signatures of other versions at any time",
+            "pass over a signature whose version is not v1",
+        ).warning(loss.sent, loss.got)
     return passed("the right signature is found first, in the middle and last")
 
 
 @probe()
 async def clock_drift(context: ProbeContext) -> Verdict:
-    for skew, words in ((30, "ahead"), (-30, "behind")):
-        message = context.message()
-        answer = await context.send(message, context.sign(message, skew))
-        if not answer.succeeded:
-            return Harm(
-                "with no room for clock drift, deliveries fail whenever two clocks disagree",
-                "allow about five minutes in both directions",
-            ).failed(f"a webhook-timestamp 30 seconds {words}", answer)
+    def skewed(skew: int) -> Variant:
+        return Variant(context.message, lambda message, _: context.sign(message, skew))
+
+    variants = {
+        f"a webhook-timestamp 30 seconds {words}": skewed(skew)
+        for skew, words in ((30, "ahead"), (-30, "behind"))
+    }
+    if loss := await first_loss(context, variants, same_event=True):
+        return Harm(
+            "with no room for clock drift, deliveries fail whenever two clocks disagree",
+            "allow about five minutes in both directions",
+        ).failed(loss.sent, loss.got)
     return passed("30 seconds of drift either way is accepted")
 
 
-@probe(needs_passed(raw_body))
+def _needs_whole_bodies(context: ProbeContext) -> str | None:
+    if context.outcomes.get("split_body") == "failed":
+        return "mend what split_body found first"
+    return None
+
+
+@probe(needs_passed(raw_body), _needs_whole_bodies)
 async def large_body(context: ProbeContext) -> Verdict:
-    message = context.message()
-    answer = await context.send(message.rewritten(b"{" + b" " * _LARGE_BODY + message.body[1:]))
-    if answer.succeeded:
-        return passed("a body of 256 KiB is accepted")
-    return Harm(
-        "a large event, such as a GitHub push, is refused on every attempt",
-        "raise the route's body limit; many frameworks start near 100 kB",
-    ).warning("a valid event, padded with spaces to 256 KiB", answer)
+    def padded() -> Message:
+        message = context.message()
+        return message.rewritten(b"{" + b" " * _LARGE_BODY + message.body[1:])
+
+    variants = {"a valid event, padded with spaces to 256 KiB": Variant(padded)}
+    if loss := await first_loss(context, variants):
+        return Harm(
+            "a large event, such as a GitHub push, is refused on every attempt",
+            "raise the route's body limit; many frameworks start near 100 kB",
+        ).warning(loss.sent, loss.got)
+    return passed("a body of 256 KiB is accepted")
 
 
 @probe()
@@ -121,30 +259,29 @@ async def response_time(context: ProbeContext) -> Verdict:
     ).warning("one request at a time", f"an answer that took {slowest:.1f} s")
 
 
+def _every_event_counts(context: ProbeContext) -> bool:
+    """Otherwise it drops events that look alike or are late, and a missing effect says nothing."""
+    return distinct_events.has_passed(context) and old_event.has_passed(context)
+
+
+async def _require_plain_delivery(context: ProbeContext) -> None:
+    """A loss counts against a variant only while plain deliveries still work."""
+    await context.catch_up()
+    answer = await send_variant(context, Variant(context.message))
+    if not answer.succeeded:
+        raise NotChecked(f"a plain valid delivery got {describe(answer)}")
+    if _every_event_counts(context) and not await context.catch_up():
+        raise NotChecked("plain valid deliveries have stopped taking effect")
+
+
 async def _require_no_ordering_guard(context: ProbeContext) -> None:
     """A sound guard against late events also ignores one that is only a moment behind."""
     newer, older = context.message(), context.message(age=5)
-    await context.send(newer)
+    await context.send_with_retries(newer)
     await context.catch_up()
-    await context.send(older)
+    await context.send_with_retries(older)
     if not await context.events_acted_on(1):
         raise NotChecked(
             "it ignores any event that is behind a newer one; mark the value by which it orders "
             "events as {{unique}}"
         )
-
-
-def _with_text_added(data: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Copies of the data: with the text in a new field, then in each of its strings in turn."""
-    yield data | {"note": _NOT_ASCII}
-    yield from _in_each_string(data)
-
-
-def _in_each_string(value: Any) -> Iterator[Any]:
-    if isinstance(value, str):
-        yield f"{value} {_NOT_ASCII}"
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            yield from (value | {key: changed} for changed in _in_each_string(item))
-    elif isinstance(value, list) and value:
-        yield from ([changed, *value[1:]] for changed in _in_each_string(value[0]))

@@ -46,6 +46,10 @@ def _job(junit: Path | None) -> Iterator[None]:
         raise CannotRun(error) from None
 
 
+def _fields(result: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(result).items() if name != "seconds"}
+
+
 def _show(outcome: str, text: str) -> None:
     word = outcome.replace("_", " ")
     styled = click.style(word, fg=_COLOURS.get(outcome), dim=outcome not in _COLOURS)
@@ -77,7 +81,7 @@ def check(url: str, strict: bool, junit: Path | None, as_json: bool, **given: An
             ]
             write_junit(junit, "arcade-emulator check", cases)
     if as_json:
-        click.echo(json.dumps({"ok": not against, "probes": [vars(p) for p in report.probes]}))
+        click.echo(json.dumps({"ok": not against, "probes": [_fields(p) for p in report.probes]}))
     else:
         refused = report.probes[0].outcome == "failed"
         for probe in report.probes[:1] if refused else report.probes:

@@ -1,6 +1,7 @@
 import json
 import shlex
 import sys
+import threading
 from xml.etree import ElementTree
 
 import pytest
@@ -51,11 +52,13 @@ def test_shell_commands_count_effects_and_break_the_handler(receiver, tmp_path):
     shop = Shop("records_first")
     count, flag = tmp_path / "count", tmp_path / "broken"
     count.write_text("0")
+    writing = threading.Lock()
 
     def respond(request):
         shop._broken = flag.exists()
         answer = shop.over_http(request)
-        count.write_text(str(shop.count()))
+        with writing:
+            count.write_text(str(shop.count()))
         return answer
 
     receiver.respond = respond

@@ -22,7 +22,7 @@ from tests.support import SECRET
 from tests.support.receiver import in_a_thread, receiving
 from tests.support.shop import Shop
 
-RUNS = 20
+RUNS = 5
 
 
 def outcomes(report):

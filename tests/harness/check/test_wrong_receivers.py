@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 
 from arcade_harness import ArcadeError
-from arcade_harness.check import deduplication, valid_variants
+from arcade_harness.check import concurrency, valid_variants
 from tests.support import SECRET
 from tests.support.receiver import closed_port, receiving
 from tests.support.shop import Shop
@@ -42,7 +42,7 @@ def named(report, outcome):
         ("last_signature", ["multiple_signatures"]),
         ("skips_without_signature", ["missing_headers"]),
         ("prefix_match", ["malformed_signature"]),
-        ("no_freshness", ["stale_timestamp", "future_timestamp"]),
+        ("no_freshness", ["stale_timestamp"]),
         ("past_only", ["future_timestamp"]),
         ("no_drift", ["clock_drift"]),
         ("event_time", ["old_event"]),
@@ -93,7 +93,11 @@ def test_check_then_insert_fails_on_a_threaded_server(arcade):
 
 def test_copies_that_never_overlapped_are_not_checked(arcade):
     report = check(arcade, Shop("check_then_insert"))
-    assert list(named(report, "not_checked")) == ["concurrent_duplicates"]
+    assert list(named(report, "not_checked")) == [
+        "concurrent_duplicates",
+        "concurrent_events",
+        "copies_during_failure",
+    ]
     report.assert_ok()
     with pytest.raises(AssertionError, match="concurrent_duplicates"):
         report.assert_ok(strict=True)
@@ -145,7 +149,7 @@ def test_a_handler_that_blocks_its_event_loop_is_not_credited_with_overlap(arcad
         await asyncio.sleep(0.001)
         return shop(request)
 
-    with mock.patch.object(deduplication, "_LEAST_VISIBLE_WORK_SECONDS", -math.inf):
+    with mock.patch.object(concurrency, "_LEAST_VISIBLE_WORK_SECONDS", -math.inf):
         assert "concurrent_duplicates" in named(check(arcade, shop, receive), "not_checked")
 
 

@@ -1,0 +1,156 @@
+"""Probes of the text in an event: beyond ASCII, cut in two on the way, or hard to store."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from arcade_emulator.protocol.signing import new_secret
+from arcade_emulator.protocol.wire import Payload
+from arcade_harness.arguments import option
+from arcade_harness.check.context import (
+    Harm,
+    NotChecked,
+    Place,
+    ProbeContext,
+    Verdict,
+    is_refusal,
+    is_server_error,
+    passed,
+)
+from arcade_harness.check.probe import needs_no_failure, probe
+from arcade_harness.check.valid_variants import RAW_BYTES, Loss, Variant, first_loss, raw_body
+
+_EMOJI = "🚚"
+_NOT_ASCII = f"Zoë {_EMOJI}"
+_NEW_FIELD: Place = ("note",)
+_MOST_SINGLE_PLACES = 7
+_KEY_OF_A_CODE = re.compile(r"(id|type|kind|status|state|reason|currency|code)$", re.IGNORECASE)
+_CODE = re.compile(r"\S*[\d@/{_]\S*|[A-Z]+")
+_NEVER_SUCCEEDS = Harm(
+    "an event with such text fails on every attempt, so it is lost",
+    "read its log. If the store refuses the text, keep the body as bytes or mend the text first: "
+    "MySQL needs utf8mb4, and PostgreSQL takes no \\u0000 in text or jsonb",
+)
+
+
+@probe(needs_no_failure(raw_body))
+async def unicode_body(context: ProbeContext) -> Verdict:
+    places = await _free_text_places(context)
+    raw = _with_text(context, places, _NOT_ASCII)
+    if not (loss := await first_loss(context, {f"{_NOT_ASCII} as UTF-8": raw})):
+        return passed(f"{_NOT_ASCII} in the data is accepted")
+    # The same value in ASCII escapes is hashed as ASCII is, and is stored as the first was.
+    escaped = _with_text(context, places, _NOT_ASCII, escaped=True)
+    if await first_loss(context, {"": escaped}):
+        return _NEVER_SUCCEEDS.warning(
+            f"{_NOT_ASCII} in the data, as UTF-8 and as \\u escapes; ASCII there was accepted",
+            loss.got,
+        )
+    sent = f"{loss.sent}; as \\u escapes it was accepted"
+    if is_server_error(loss.answer) and not await _forgery_fares_alike(context, raw, loss):
+        return _NEVER_SUCCEEDS.warning(sent, f"{loss.got}, which is not how it refuses a signature")
+    return Harm(
+        "it reads the body as ASCII or Latin-1, so any accent or emoji makes a delivery die",
+        RAW_BYTES,
+    ).failed(sent, loss.got)
+
+
+@probe()
+async def split_body(context: ProbeContext) -> Verdict:
+    halved = Variant(context.message, pause_at=lambda body: len(body) // 2)
+    if loss := await first_loss(
+        context, {"a body in two pieces, with a pause between": halved}, same_event=True
+    ):
+        return Harm(
+            "it takes the first piece for the whole body, so a delivery that is cut up fails",
+            "read the body to its end before you verify it",
+        ).failed(loss.sent, loss.got)
+    if not unicode_body.has_passed(context):
+        raise NotChecked(f"{unicode_body.name} has to pass first")
+    inside_emoji = _with_text(context, await _free_text_places(context), _NOT_ASCII)._replace(
+        pause_at=lambda body: body.index(_EMOJI.encode()) + 2
+    )
+    variants = {f"a body with a pause in the middle of {_EMOJI}": inside_emoji}
+    if loss := await first_loss(context, variants):
+        return Harm(
+            "it decodes each piece of the body alone, so text that the network cuts is garbled",
+            "join the pieces as bytes, verify those, and only then decode them",
+        ).failed(loss.sent, loss.got)
+    return passed(f"a body that pauses in the middle of {_EMOJI} is accepted")
+
+
+@probe(needs_no_failure(raw_body), may_disturb=True)
+async def unusual_text(context: ProbeContext) -> Verdict:
+    places = await _free_text_places(context)
+    texts = {"quotes, a backslash and a line break": 'it\'s "5%" \\ a\nb', "\\u0000": "a\0b"}
+    for words, text in texts.items():
+        loss = await first_loss(
+            context, {f"{words} in the data": _with_text(context, places, text)}
+        )
+        # A schema may refuse such text on purpose.
+        if loss and not is_refusal(loss.answer):
+            return _NEVER_SUCCEEDS.warning(loss.sent, loss.got)
+    return passed("quotes, a line break and \\u0000 cause no error")
+
+
+async def _forgery_fares_alike(context: ProbeContext, variant: Variant, loss: Loss) -> bool:
+    """If so, the error comes from verification or before it, and not from the handler."""
+    message = variant.message()
+    answer = await context.send(message, context.sign(message, secret=new_secret()))
+    context.accepted.discard(message.id)
+    return answer.status_code == loss.answer.status_code
+
+
+async def _free_text_places(context: ProbeContext) -> list[Place]:
+    if context.text_places is None:
+        context.text_places = await _find_free_text(context)
+    if not context.text_places:
+        raise NotChecked(f"it takes no added text; put a free-text field in {option('data')}")
+    return context.text_places
+
+
+async def _find_free_text(context: ProbeContext) -> list[Place]:
+    """The most places at which the receiver's schema takes any text."""
+    strings = dict(_strings(context.data.load(), ()))
+    prose = [
+        place
+        for place, text in strings.items()
+        if not _KEY_OF_A_CODE.search(str(place[-1])) and not _CODE.fullmatch(text)
+    ]
+    new = [] if _NEW_FIELD[0] in context.data.load() else [_NEW_FIELD]
+    singles = [(place,) for place in dict.fromkeys([*new, *prose, *strings])]
+    choices = dict.fromkeys([(*new, *prose), tuple(prose), *singles[: _MOST_SINGLE_PLACES + 1]])
+    for places in map(list, filter(None, choices)):
+        loss = await first_loss(context, {"": _with_text(context, places, _NOT_ASCII, True)})
+        if not loss:
+            return places
+        # A 4xx is the schema's answer. Any other loss is the text's fault only if ASCII works.
+        in_ascii = {"": _with_text(context, places, "text")}
+        if not is_refusal(loss.answer) and not await first_loss(context, in_ascii):
+            return places
+    return []
+
+
+def _with_text(
+    context: ProbeContext, places: list[Place], text: str, escaped: bool = False
+) -> Variant:
+    data = context.data.load()
+    for *path, last in places:
+        holder: Any = data
+        for key in path:
+            holder = holder[key]
+        is_new = isinstance(holder, dict) and last not in holder
+        holder[last] = text if is_new else f"{holder[last]} {text}"
+    payload = Payload(json.dumps(data, ensure_ascii=escaped, separators=(",", ":")))
+    return Variant(lambda: context.message(data=payload))
+
+
+def _strings(value: Any, place: Place) -> Iterator[tuple[Place, str]]:
+    if isinstance(value, str):
+        yield place, value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _strings(item, (*place, key))
+    elif isinstance(value, list) and value:
+        yield from _strings(value[0], (*place, 0))
