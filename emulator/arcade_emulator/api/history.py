@@ -57,6 +57,7 @@ def trace_delivery(world: World, delivery: deliveries.StoredDelivery) -> Deliver
             if attempt.request_headers
             else None,
             response_headers=attempt.response_headers,
+            response_cut=attempt.response_cut,
         )
         for number, attempt in enumerate(world.deliveries.attempts(delivery), 1)
     ]

@@ -48,6 +48,8 @@ class AttemptTrace(Attempt, frozen=True, rename={"sent": "request"}):
     """Where it was meant to go, without any password. The subscription's may differ by now."""
     sent: SentRequest | None
     response_headers: list[tuple[str, str]]
+    response_cut: bool
+    """Whether the answer's body was longer than what `response_body` keeps."""
 
     @property
     def request(self) -> Request | None:
