@@ -53,9 +53,7 @@ class Server:
         self.origin = ""
         self.worlds = Worlds(self.config, options.settings, hooks or Hooks())
         public_url = options.public_url and options.public_url.rstrip("/")
-        self.app = build_app(Site(self.worlds, public_url))
-        for route in CDATA_ROUTES:
-            self.app.router.add_route(route.method, route.path, route.handle)
+        self.app = build_app(Site(self.worlds, public_url), CDATA_ROUTES)
         self.app.middlewares.extend(options.middlewares)
         add_dashboard(self.app)
         self._runner = web.AppRunner(

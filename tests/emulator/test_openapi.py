@@ -52,6 +52,7 @@ def furnish(api):
     return {
         "tool_name": "Gmail.ListEmails",
         "call_id": execute(api, "Gmail.ListEmails")["id"],
+        **dict.fromkeys(["workspace", "connector_id", "message_id"], "none"),
         "org_id": "org_123",
         "project_id": "proj_123",
         "webhook_id": hook.id,
@@ -106,6 +107,14 @@ def test_schemathesis_finds_no_500_and_no_answer_outside_the_document(monkeypatc
     assert sum(min(each) < 300 for each in statuses) > len(operations) / 2
 
 
+def test_every_operation_has_an_id_of_its_own_and_cdata_is_there(api):
+    paths = api.get("/v1/swagger")["paths"]
+    ids = [operation["operationId"] for item in paths.values() for operation in item.values()]
+    assert sorted(ids) == sorted(set(ids))
+    assert {"executeTool", "executeToolUnscoped", "resendMessageInWorkspace"} <= set(ids)
+    assert set(paths["/connector/{connector_id}/webhook.rsb"]) == {"post", "put"}
+
+
 def test_the_document_marks_what_is_assumed(api):
     paths = api.get("/v1/swagger")["paths"]
     scope = "/v1/orgs/{org_id}/projects/{project_id}"
@@ -113,5 +122,5 @@ def test_the_document_marks_what_is_assumed(api):
     assert paths[f"{scope}/webhooks"]["post"]["x-schema-fidelity"] == "assumed"
     assert paths[f"{scope}/trigger_types"]["get"]["x-fidelity"] == "assumed"
     for path, item in paths.items():
-        grades = {item[method]["x-fidelity"] for method in item.keys() - {"parameters"}}
+        grades = {item[method]["x-fidelity"] for method in item}
         assert ("emulator" in grades) == path.startswith("/_emulator"), path

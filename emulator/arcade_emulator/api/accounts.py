@@ -107,7 +107,9 @@ def receive_mail(call: Call, connection_id: str, body: Mail) -> ReceivedMail:
     return ReceivedMail(gmail.receive_mail(call.world, connection, body))
 
 
-@routes.control("POST /connections/{connection_id}/gmail/eml", 201)
+@routes.control(
+    "POST /connections/{connection_id}/gmail/eml", 201, file_type="application/octet-stream"
+)
 async def receive_eml(call: Call, connection_id: str) -> ReceivedMail:
     """The body is an .eml file."""
     # A large file takes a while to parse, and other requests should not wait for that.

@@ -1,21 +1,36 @@
 """Puts the routes together."""
 
+from collections.abc import Sequence
+from functools import cache
+
 from aiohttp import web
 
 from arcade_emulator.api import consent, ingress
 from arcade_emulator.api.access import SITE, Site, guard
 from arcade_emulator.api.all_routes import ROUTES
-from arcade_emulator.api.routing import reply
+from arcade_emulator.api.routing import Route, reply
 
 
-def build_app(site: Site) -> web.Application:
+def build_app(site: Site, connector_routes: Sequence[Route]) -> web.Application:
+    """The connectors' routes are handed in, because their package builds on this one."""
+    routes = [*ROUTES, *connector_routes]
+
+    @cache
+    def document() -> bytes:
+        from arcade_emulator.api import openapi
+
+        return openapi.document(routes)
+
+    async def swagger(request: web.Request) -> web.Response:
+        return web.Response(body=document(), content_type="application/json")
+
     app = web.Application(middlewares=[guard])
     app[SITE] = site
     # aiohttp tries routes in turn, and the short ones are asked for most.
-    for route in sorted(ROUTES, key=lambda route: (route.path.count("/"), route.path)):
+    for route in sorted(routes, key=lambda route: (route.path.count("/"), route.path)):
         app.router.add_route(route.method, route.path, route.handle)
     app.router.add_get("/v1/health", _health)
-    app.router.add_get("/v1/swagger", _swagger)
+    app.router.add_get("/v1/swagger", swagger)
     app.router.add_get(consent.CONSENT + "{id}", consent.show_page)
     app.router.add_post(consent.CONSENT + "{id}", consent.decide)
     app.router.add_post(ingress.CALLBACK + "{id}", ingress.receive_callback)
@@ -25,9 +40,3 @@ def build_app(site: Site) -> web.Application:
 
 async def _health(request: web.Request) -> web.Response:
     return reply({"healthy": True})
-
-
-async def _swagger(request: web.Request) -> web.Response:
-    from arcade_emulator.api.openapi import document
-
-    return web.Response(body=document(), content_type="application/json")

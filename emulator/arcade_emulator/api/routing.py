@@ -51,6 +51,8 @@ class Route:
     status: int
     documented: bool
     """Whether Arcade documents that the route exists."""
+    file_type: str | None = None
+    """The media type of a body that the handler reads itself."""
 
     def __post_init__(self) -> None:
         self.body: Any = self.handler.__annotations__.get("body")
@@ -91,13 +93,20 @@ class _Registrar:
         self._prefixes = prefixes
 
     def __call__(
-        self, route: str, status: int = 200, *, documented: bool = False
+        self,
+        route: str,
+        status: int = 200,
+        *,
+        documented: bool = False,
+        file_type: str | None = None,
     ) -> Callable[[Handler], Handler]:
         method, path = route.split()
 
         def register(handler: Handler) -> Handler:
             for prefix in self._prefixes:
-                self._routes.append(Route(method, prefix + path, handler, status, documented))
+                self._routes.append(
+                    Route(method, prefix + path, handler, status, documented, file_type)
+                )
             return handler
 
         return register

@@ -43,7 +43,7 @@ class AsyncTool(FaultTarget):
     @property
     def effects(self) -> int:
         """How many calls have succeeded, including those that are no longer retained."""
-        return self._project.get(self._control, ToolTrace).effects
+        return self._read().effects
 
     async def fail(
         self, times: int | None = None, status: int = 503, *, duration: Span | None = None
@@ -67,13 +67,16 @@ class AsyncTool(FaultTarget):
         """Deletes the stub. One of Gmail's tools then runs on the mailbox again."""
         self._project.call("DELETE", self._control)
 
+    def _read(self) -> ToolTrace:
+        return self._project.get(self._control, ToolTrace)
+
 
 def retained_calls(project: ProjectApi, tool_name: str | None) -> list[ToolCall]:
     return project.everything(f"{project.control}/tool_calls", ToolCall, tool_name=tool_name)
 
 
 def find_tool(project: ProjectApi, name: str) -> AsyncTool:
-    return AsyncTool(project, project.get(AsyncTool(project, name)._control, ToolTrace).name)
+    return AsyncTool(project, AsyncTool(project, name)._read().name)
 
 
 def declare_tool(project: ProjectApi, name: str, result: Any, **fields: Any) -> AsyncTool:

@@ -1,7 +1,7 @@
 """Every step, by its key in a scenario file. Each has the name of the fixture's method."""
 
 from arcade_harness.scenarios.context import Step
-from arcade_harness.scenarios.steps import deliveries, expect, faults, producers
+from arcade_harness.scenarios.steps import deliveries, expect, faults, producers, tools
 
 STEPS: dict[str, type[Step]] = {
     "subscribe": deliveries.Subscribe,
@@ -16,9 +16,10 @@ STEPS: dict[str, type[Step]] = {
     "enable": deliveries.Enable,
     "disable": deliveries.Disable,
     "delete": deliveries.Delete,
-    "clear_faults": deliveries.ClearFaults,
+    "clear_faults": tools.ClearFaults,
     **faults.STEPS,
     **producers.STEPS,
+    "tool": tools.DeclareTool,
     "expect": expect.Expect,
     "check": expect.Check,
 }

@@ -9,9 +9,12 @@ from msgspec import Meta
 from arcade_emulator.protocol.deliveries import AttemptTrace, DeliveryTrace, Status, in_order
 from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.times import MICROSECOND, format_duration
+from arcade_emulator.protocol.tools import Outcome
 from arcade_emulator.protocol.wire import Duration, Name, Payload, given
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.run import run_check
+from arcade_harness.client.tools import find_tool
+from arcade_harness.effects import Effects
 from arcade_harness.scenarios.context import ScenarioContext, Step, Unmet
 
 Count = Annotated[int, Meta(ge=0)]
@@ -51,17 +54,33 @@ class Expect(Step):
     status: Literal["active", "expired"] | None = None
     trigger: Name | None = None
     health: Literal["healthy", "unhealthy"] | None = None
+    tool: Name | None = None
+    calls: Count | None = None
+    """How often the tool was called since the start, whatever came of it."""
+    outcomes: list[Outcome] | None = None
+    """What came of each of those calls."""
 
     def __post_init__(self) -> None:
         if (self.account is None) != (self.status is None):
             raise BadInput("`account` and `status` go together")
         if (self.trigger is None) != (self.health is None):
             raise BadInput("`trigger` and `health` go together")
+        if (self.tool is None) != (self.calls is None and self.outcomes is None):
+            raise BadInput("`tool` goes together with `calls` or `outcomes`")
         named = {name for name, value in given(self).items() if value is not None}
         if not named - {"webhook", "event"}:
             raise BadInput("This expects nothing; give a count such as `succeeded: 1`")
-        if self.webhook is None and named & set(_OF_WEBHOOK):
-            self.webhook = ""
+        if self.event and self.events is not None:
+            raise BadInput(
+                "`event` cannot narrow `events`, which counts all the project's events; for this "
+                "event's deliveries give `deliveries`, or use two `expect` steps"
+            )
+        if named & set(_OF_WEBHOOK):
+            self.webhook = self.webhook or ""
+        elif unused := sorted(named & {"webhook", "event"}):
+            raise BadInput(
+                f"`{unused[0]}` would be ignored here; it narrows only {', '.join(_OF_WEBHOOK)}"
+            )
 
     async def run(self, context: ScenarioContext) -> None:
         if context.rehearsal:
@@ -78,6 +97,10 @@ class Expect(Step):
             start = context.effects_at_start
             count = await context.effects.settle(start + self.effects, start, _COPIES_AHEAD)
             comparisons.append(("effects", self.effects, count - start))
+        if self.tool:
+            outcomes = await self._outcomes(context, self.tool)
+            comparisons.append(("calls", self.calls, len(outcomes)))
+            comparisons.append(("outcomes", self.outcomes, outcomes))
         if self.account:
             comparisons.append(
                 ("status", self.status, context.named["account"][self.account].status)
@@ -93,6 +116,20 @@ class Expect(Step):
         ]
         if unmet:
             raise Unmet("\n".join(unmet))
+
+    async def _outcomes(self, context: ScenarioContext, name: str) -> list[Outcome]:
+        """Calls are waited for as effects are, since a receiver may work after it answers."""
+        tool = find_tool(context.arcade._project, name)
+
+        def outcomes() -> list[Outcome]:
+            return [call.outcome for call in tool.calls if call.called_at >= context.start]
+
+        calls = Effects.of(
+            context.session, replace(context.target, effects=lambda: len(outcomes()))
+        )
+        assert calls
+        await calls.settle(max(self.calls or 0, len(self.outcomes or [])), 0, _COPIES_AHEAD)
+        return outcomes()
 
     async def _deliveries(self, context: ScenarioContext, webhook: str) -> list[DeliveryTrace]:
         found = await context.hook(webhook).deliveries()

@@ -5,22 +5,38 @@ from typing import Any, get_args
 import msgspec
 
 from arcade_emulator.protocol import wire
-from arcade_emulator.protocol.faults import DeliveryFault, FailPoll, Fault, Late
+from arcade_emulator.protocol.faults import (
+    DeliveryFault,
+    FailPoll,
+    Fault,
+    Late,
+    ReturnError,
+    ToolFault,
+)
 from arcade_emulator.protocol.wire import Name
 from arcade_harness.scenarios.context import ScenarioContext, Step, WebhookStep
+from arcade_harness.scenarios.steps.tools import require_one_subject, tool_for_fault
+
+_FOR_TOOLS = {fault.__struct_config__.tag for fault in get_args(ToolFault)}
 
 
 def _step(fault: type[Fault], subject: str) -> tuple[str, type[Step]]:
     kind, own = str(fault.__struct_config__.tag), msgspec.structs.fields(fault)
+    also_for_tools = subject == "webhook" and kind in _FOR_TOOLS
 
     def as_fault(step: Any) -> Fault:
         return fault(**{field.name: getattr(step, field.name) for field in own})
 
     def check(step: Any) -> None:
         as_fault(step)
+        if also_for_tools:
+            require_one_subject(step)
 
     async def run(step: Any, context: ScenarioContext) -> None:
-        resource = context.named[subject][getattr(step, subject)]
+        if getattr(step, "tool", None):
+            resource = await tool_for_fault(context, step.tool)
+        else:
+            resource = context.named[subject][getattr(step, subject)]
         details = wire.decode(wire.encode(as_fault(step)), dict[str, Any])
         await getattr(resource, details.pop("kind"))(**details)
 
@@ -28,6 +44,8 @@ def _step(fault: type[Fault], subject: str) -> tuple[str, type[Step]]:
         (field.name, field.type) if field.required else (field.name, field.type, field.default)
         for field in own
     ]
+    if also_for_tools:
+        fields.append(("tool", Name | None, None))
     made: Any = msgspec.defstruct(
         f"{fault.__name__}Step",
         fields if subject == "webhook" else [(subject, Name), *fields],
@@ -48,5 +66,6 @@ STEPS = dict(
         *(_step(fault, "webhook") for fault in get_args(DeliveryFault)),
         _step(Late, "schedule"),
         _step(FailPoll, "trigger"),
+        _step(ReturnError, "tool"),
     ]
 )
