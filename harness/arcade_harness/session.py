@@ -4,26 +4,24 @@ from __future__ import annotations
 
 import asyncio
 import inspect
-import time
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextlib import ExitStack, nullcontext
 from types import CoroutineType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.headers import NOW_HEADER, REFUSED_HEADER
 from arcade_harness.backend.api_client import Reply
 from arcade_harness.backend.backend import Backend, RunningTest
+from arcade_harness.backend.sockets import require_loopback
+from arcade_harness.clock.frozen import FrozenTime
 from arcade_harness.environment import past_any_proxy, variables_set
 from arcade_harness.errors import ArcadeError, InvalidInput, Misuse
 from arcade_harness.hosting.apps import HostedApps
 from arcade_harness.hosting.dispatcher import ReceiverDispatcher
 from arcade_harness.hosting.mounts import Mounts
 from arcade_harness.settings import Settings, world_settings
-
-if TYPE_CHECKING:
-    from arcade_harness.clock.frozen import FrozenTime
 
 __tracebackhide__ = True
 
@@ -34,6 +32,7 @@ class Session:
     def __init__(self, backend: Backend, settings: Settings, *, blocking: bool) -> None:
         if backend.test:
             raise Misuse("A test has one world: ask for `arcade` or for `arcade_async`, not both")
+        require_loopback()
         self.backend = backend
         self.settings = settings
         self.dispatcher = ReceiverDispatcher(blocking)
@@ -50,22 +49,25 @@ class Session:
         """The last time that a server in another process has told us."""
         self.calls: list[CoroutineType[Any, Any, Any]] = []
         """Those of an async harness, each of which has to be awaited."""
+        self.check_requests: list[tuple[int, str]] = []
+        """The virtual time and a line for requests of the check, which the emulator never sees."""
+        self._ended_at: int | None = None
         self._frozen: FrozenTime | None = None
         self._reported_hosts: set[str] = set()
-        body = world_settings(settings, time.time()) | {"preload": bool(self.emulator.server)}
+        body = world_settings(settings) | {"preload": bool(self.emulator.server)}
         with ExitStack() as undo:
             backend.test = RunningTest(self.dispatcher, self.freezes_time)
             undo.callback(setattr, backend, "test", None)
             undo.enter_context(variables_set(past_any_proxy(self.emulator.variables)))
-            self.call_now("POST", "/_emulator/reset", body)
+            self._read(self._start_afresh(body).result(), None)
             if self.freezes_time:
-                from arcade_harness.clock.frozen import FrozenTime
-
                 self._frozen = FrozenTime(self.now)
                 undo.enter_context(self._frozen)
             self._undo = undo.pop_all()
 
     def now(self) -> int:
+        if self._ended_at is not None:
+            return self._ended_at
         server = self.emulator.server
         return server.now() if server else self.reported_time
 
@@ -99,7 +101,7 @@ class Session:
             await self.advance(0)
 
     async def wait(self, future: Future[T]) -> T:
-        with self._frozen.on_top() if self._frozen else nullcontext():
+        with self._frozen.for_receivers() if self._frozen else nullcontext():
             return await self.dispatcher.wait(future)
 
     async def in_background(self, work: Coroutine[Any, Any, T]) -> T:
@@ -135,15 +137,20 @@ class Session:
                 self.dispatcher.cancel_jobs()
                 self.apps.stop_all_blocking()
             finally:
-                # The reset leaves our thread idle before time thaws.
-                quiet = {"preload": False, "allowed_hosts": []}
-                reset = self._send("POST", "/_emulator/reset", quiet, "")
+                self._ended_at = self.now()
+                reset = self._start_afresh({"preload": False, "allowed_hosts": []})
                 self.closed = True
                 self._undo.callback(self.dispatcher.close)
                 self.backend.proxy.remove_routes()
                 if not self.emulator.server:
                     self.backend.submit(self.mounts.close()).result()
                 reset.result()
+
+    def _start_afresh(self, settings: dict[str, Any]) -> Future[Reply]:
+        if self.emulator.joined:
+            # That world is somebody else's, so we only learn its time.
+            return self._send("GET", "/_emulator/clock", None, "")
+        return self._send("POST", "/_emulator/reset", settings, "")
 
     def _hear_time(self, now: int) -> None:
         self.reported_time = now

@@ -1,5 +1,6 @@
 """The settings of one test: the marker's keywords, the ini options and `emulate`'s arguments."""
 
+import datetime
 from collections.abc import Sequence
 from typing import Any, Literal, TypedDict
 
@@ -20,7 +21,7 @@ class Settings(TypedDict, total=False):
     allowed_hosts: Sequence[str]
 
 
-def world_settings(settings: Settings, now: float) -> dict[str, Any]:
+def world_settings(settings: Settings) -> dict[str, Any]:
     """The body of the reset that starts a test."""
     known = list(Settings.__annotations__)
     for name in settings:
@@ -28,7 +29,7 @@ def world_settings(settings: Settings, now: float) -> dict[str, Any]:
             raise InvalidInput(f"`{name}` is not an arcade setting{suggest(name, known)}")
     if not isinstance(settings.get("freeze_time", True), bool):
         raise InvalidInput("`freeze_time` is True or False; `start_time` says at which time")
-    start = settings.get("start_time") or times.format_time(int(now) * times.SECOND)
+    start = settings.get("start_time") or _next_whole_second()
     return arguments.present(
         clock="frozen",
         start_time=arguments.moment(start, "start_time"),
@@ -40,3 +41,9 @@ def world_settings(settings: Settings, now: float) -> dict[str, Any]:
         ),
         rotation_grace=arguments.optional_seconds(settings.get("rotation_grace"), "rotation_grace"),
     )
+
+
+def _next_whole_second() -> str:
+    """What was stamped before the test must lie in its past. A user's own freeze counts here."""
+    now = times.from_datetime(datetime.datetime.now(datetime.timezone.utc))
+    return times.format_time(now + -now % times.SECOND)

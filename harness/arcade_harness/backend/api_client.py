@@ -41,10 +41,15 @@ class ApiClient:
         self._client = Client()
 
     async def fetch(
-        self, method: str, path: str, body: bytes | None, headers: dict[str, str]
+        self,
+        method: str,
+        path: str,
+        body: bytes | None,
+        headers: dict[str, str],
+        timeout: float | None = None,
     ) -> Reply:
         url, sent = URL(self._origin + path, encoded=True), {"user-agent": OUR_AGENT, **headers}
-        got = await self._client.request(method, url, sent, body or b"", None, sys.maxsize)
+        got = await self._client.request(method, url, sent, body or b"", timeout, sys.maxsize)
         if got.error or got.status is None:
             raise ArcadeError(f"Cannot reach the emulator at {self._origin}: {got.error}")
         fields = {name.decode().lower(): value.decode("latin-1") for name, value in got.headers}

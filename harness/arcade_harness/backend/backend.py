@@ -14,6 +14,7 @@ from arcade_emulator.protocol.urls import is_loopback
 from arcade_emulator.server import Options
 from arcade_harness.backend.deadlock_guard import deadlock_guard
 from arcade_harness.backend.emulators import Emulator, open_world_at, start_own_server
+from arcade_harness.backend.sockets import require_loopback
 from arcade_harness.backend.thread import LoopThread
 from arcade_harness.console import show_progress
 from arcade_harness.errors import InvalidInput
@@ -40,13 +41,16 @@ class Backend:
         config: Path | None = None,
         server_url: str | None = None,
         server_key: str | None = None,
+        join_world: bool = False,
         reserved: socket.socket | None = None,
     ) -> None:
+        """`join_world` works in the world that `server_key` opens, and never resets it."""
         if config and server_url:
             raise InvalidInput(
                 "A config file cannot be used with a running server, where each test's world "
                 "starts empty; leave out one of the two"
             )
+        require_loopback()
         self.test: RunningTest | None = None
         self.proxy = ReceiverProxy()
         with ExitStack() as undo:
@@ -55,7 +59,7 @@ class Backend:
             self.submit(self.proxy.start()).result()
             undo.callback(lambda: self.submit(self.proxy.stop()).result())
             if server_url:
-                opening = open_world_at(server_url, server_key)
+                opening = open_world_at(server_url, server_key, join_world)
             else:
                 opening = self._start_own_server(config, reserved)
             self.emulator = self.submit(opening).result()

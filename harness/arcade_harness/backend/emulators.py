@@ -11,6 +11,9 @@ from arcade_harness.arguments import receiver_url
 from arcade_harness.backend.api_client import ApiClient
 from arcade_harness.errors import ArcadeError, InvalidInput
 
+# A server that is silent must not keep a run from starting, or from ending.
+_ANSWER_SECONDS = 10
+
 
 @dataclass
 class Emulator:
@@ -20,6 +23,8 @@ class Emulator:
     """The API key of each project, by `org_id/project_id`. The first is the test's own."""
     server: Server | None = None
     """None if it runs in another process."""
+    joined: bool = False
+    """Whether the world was there before us, and so is neither reset nor ended."""
 
     @property
     def api_key(self) -> str:
@@ -37,11 +42,11 @@ class Emulator:
         try:
             if self.server:
                 await self.server.stop()
-            else:
+            elif not self.joined:
                 # A server that has gone has taken the world with it.
                 with suppress(ArcadeError):
                     key = {"authorization": self.api_key}
-                    await self.api.fetch("DELETE", "/_emulator/world", None, key)
+                    await self.api.fetch("DELETE", "/_emulator/world", None, key, _ANSWER_SECONDS)
         finally:
             await self.api.close()
 
@@ -55,15 +60,19 @@ async def start_own_server(options: Options, hooks: Hooks) -> Emulator:
     return Emulator(server.origin, ApiClient(server.origin), server.project_keys, server)
 
 
-async def open_world_at(server_url: str, server_key: str | None) -> Emulator:
+async def open_world_at(server_url: str, server_key: str | None, join: bool) -> Emulator:
     try:
         origin = receiver_url(server_url, "/").rstrip("/")
     except InvalidInput as error:
         raise InvalidInput(f"The emulator's server: {error}") from None
     api, key = ApiClient(origin), {"authorization": (server_key or DEFAULT_API_KEY).strip()}
     try:
-        settings = b'{"clock":"frozen","preload":false}'
-        reply = await api.fetch("POST", "/_emulator/worlds", settings, key)
+        if join:
+            reply = await api.fetch("GET", "/_emulator/world", None, key, _ANSWER_SECONDS)
+        else:
+            # A reset that the test posts by itself comes back to these settings.
+            settings = b'{"clock":"frozen","preload":false,"allowed_hosts":[]}'
+            reply = await api.fetch("POST", "/_emulator/worlds", settings, key, _ANSWER_SECONDS)
         if reply.status == 401:
             raise ArcadeError(
                 f"The emulator at {origin} has another API key. Give it as "
@@ -74,4 +83,6 @@ async def open_world_at(server_url: str, server_key: str | None) -> Emulator:
     except BaseException:
         await api.close()
         raise
-    return Emulator(origin, api, {f"{world['org_id']}/{world['project_id']}": world["api_key"]})
+    project = f"{world['org_id']}/{world['project_id']}"
+    api_key = key["authorization"] if join else world["api_key"]
+    return Emulator(origin, api, {project: api_key}, joined=join)

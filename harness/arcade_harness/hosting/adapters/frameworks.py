@@ -1,4 +1,4 @@
-"""What Django's and Flask's own test clients do around a request."""
+"""What the frameworks' own test clients do around a request, or around start-up."""
 
 import sys
 from collections.abc import Iterator
@@ -27,3 +27,13 @@ def as_in_a_test_client() -> Iterator[list[BaseException]]:
                 if signal.disconnect(database.close_old_connections):
                     undo.callback(signal.connect, database.close_old_connections)
         yield escaped
+
+
+@contextmanager
+def able_to_start_again() -> Iterator[None]:
+    """Outside its test mode Sanic starts only once in a process, and each test starts its apps."""
+    with ExitStack() as undo:
+        if sanic := sys.modules.get("sanic"):
+            undo.callback(setattr, sanic.Sanic, "test_mode", sanic.Sanic.test_mode)
+            sanic.Sanic.test_mode = True
+        yield
