@@ -119,7 +119,7 @@ class Session:
             )
 
     def check_ending(self) -> None:
-        """Raises for a call that was never awaited, or a host that was refused."""
+        """Raises for a call that was never awaited, an error not yet raised, or a refused host."""
         created = inspect.CORO_CREATED
         if forgotten := [each for each in self.calls if inspect.getcoroutinestate(each) == created]:
             names = dict.fromkeys(f"{each.__name__}()" for each in forgotten)
@@ -129,6 +129,7 @@ class Session:
                 f"{', '.join(names)} was never awaited, so it did nothing. Await every method of "
                 "the async harness, or use `arcade` in a test that is not `async def`"
             )
+        self.dispatcher.raise_reported_error()
         self.call_now("GET", "/_emulator/clock")
 
     def close(self) -> None:

@@ -118,7 +118,7 @@ def _serve_results(session: Session, function: Callable[[ToolRequest], Any]) -> 
             return wire.encode({"result": _plain_json(result)})
         except BaseException as error:
             # The app may well swallow a tool's error, and the test must not pass for that.
-            session.dispatcher._errors.append(error)
+            session.dispatcher.report_error(error)
             return wire.encode({"error": {"message": f"The `result` function raised {error!r}"}})
 
     async def route(path: str, headers: Headers, body: bytes, now: int) -> Answer:

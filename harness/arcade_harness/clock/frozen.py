@@ -99,14 +99,11 @@ def _nanoseconds(now: Callable[[], int]) -> Callable[[], int]:
 
     def time_ns() -> int:
         reader = sys._getframe().f_back
-        module = reader.f_globals.get("__name__") if reader else None
-        # pytest stamps its reports, and a `freeze_time(tick=True)` ticks, by the real clock.
-        # freezegun's functions that are named `fake_` read on behalf of the user's code.
-        if module == "_pytest.timing" or (
-            reader and module == "freezegun.api" and not reader.f_code.co_name.startswith("fake_")
-        ):
+        if reader and reader.f_globals.get("__name__") == "_pytest.timing":
+            # pytest stamps its reports by the real clock.
             return wall_clock() * 1000
-        return now() * 1000
+        frozen = with_freezegun.time_for(reader) if reader and _freezegun_is_installed else None
+        return (now() if frozen is None else frozen) * 1000
 
     return time_ns
 

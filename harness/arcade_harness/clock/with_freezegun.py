@@ -5,16 +5,30 @@ import importlib
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from types import FrameType
 from typing import Any
 
 from freezegun import api
 
-from arcade_emulator.protocol.times import to_datetime
+from arcade_emulator.protocol.times import MICROSECOND, to_datetime, wall_clock
 from arcade_harness.clock.patching import patched
 
 
 def is_active() -> bool:
     return bool(api.freeze_factories)
+
+
+def time_for(reader: FrameType) -> int | None:
+    """What code that calls a real clock function gets, if freezegun has a say in it."""
+    module = str(reader.f_globals.get("__name__"))
+    if module == api.__name__:
+        # Its `fake_` functions read for code that a freeze leaves out. The others read to tick.
+        return None if reader.f_code.co_name.startswith("fake_") else wall_clock()
+    # These are copies, since another thread may end the freeze meanwhile.
+    match api.freeze_factories[-1:], api.ignore_lists[-1:]:
+        case [factory], [ignored] if not module.startswith(ignored):
+            return (factory() - _naive(0)) // MICROSECOND
+    return None
 
 
 @contextmanager

@@ -85,6 +85,16 @@ class ReceiverDispatcher:
             with suppress(RuntimeError):
                 loop.call_soon_threadsafe(self._run_jobs)
 
+    def report_error(self, error: BaseException) -> None:
+        """Has the call that is under way raise an error, or else the next. Any thread may call."""
+        self._errors.append(error)
+
+    def raise_reported_error(self) -> None:
+        """For the end of a test, which no call follows."""
+        errors, self._errors = self._errors, []
+        if errors:
+            raise errors[0]
+
     async def wait(self, future: Future[T]) -> T:
         """Serves receivers until a future is done, then raises what escaped from one.
 
@@ -119,6 +129,8 @@ class ReceiverDispatcher:
         for task in list(self._tasks):
             if not task.get_loop().is_closed():
                 task.cancel()
+        while self._jobs:
+            self._jobs.popleft().answer.cancel()
 
     def close(self) -> None:
         if loop := self._own_loop:
