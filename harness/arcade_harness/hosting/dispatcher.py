@@ -64,6 +64,7 @@ class ReceiverDispatcher:
         self._tasks: set[asyncio.Task[None]] = set()
         self._errors: list[BaseException] = []
         self._handling = 0
+        self._has_cancelled_jobs = False
         self.most_at_once = 0
         """The most requests that receivers have had in hand together."""
 
@@ -126,6 +127,7 @@ class ReceiverDispatcher:
 
     def cancel_jobs(self) -> None:
         """A test that was interrupted leaves its receivers in the middle of a request."""
+        self._has_cancelled_jobs = True
         for task in list(self._tasks):
             if not task.get_loop().is_closed():
                 task.cancel()
@@ -218,7 +220,7 @@ class ReceiverDispatcher:
             self._errors.insert(0, error)
             for future in self._waits:
                 future.cancel()
-        elif error and job.raise_errors:
+        elif error and job.raise_errors and not self._has_cancelled_jobs:
             self._errors.append(error)
         job.answer.set_result(answer)
 

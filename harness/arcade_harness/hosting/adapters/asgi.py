@@ -14,6 +14,7 @@ from arcade_harness.hosting.adapters.base import (
     Receiver,
     body_pieces,
     checked_headers,
+    checked_status,
     header_bytes,
 )
 from arcade_harness.hosting.adapters.frameworks import able_to_start_again, as_in_a_test_client
@@ -107,7 +108,9 @@ class _Exchange:
                 (name.decode("latin-1"), value.decode("latin-1"))
                 for name, value in message.get("headers", ())
             ]
-            self.answer = Answer(message["status"], headers=checked_headers(headers))
+            self.answer = Answer(
+                checked_status(message["status"]), headers=checked_headers(headers)
+            )
         elif kind == "http.response.body" and self.answer and not self.complete.is_set():
             self.answer.body += message.get("body", b"")
             if not message.get("more_body"):

@@ -62,6 +62,12 @@ def checked_headers(headers: list[tuple[str, str]]) -> list[tuple[str, str]]:
     return list(headers)
 
 
+def checked_status(status: int) -> int:
+    if not 200 <= status <= 999:
+        raise ValueError(f"The app answered with {status}, which is no final HTTP status")
+    return int(status)
+
+
 async def forward(sender: Sender, url: str, headers: Headers, body: bytes) -> Answer | None:
     """Passes a request on to a server of this process. None if that gave no answer."""
     pieces = body_pieces(headers, body)

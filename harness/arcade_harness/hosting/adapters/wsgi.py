@@ -14,6 +14,7 @@ from arcade_harness.hosting.adapters.base import (
     Answer,
     Receiver,
     checked_headers,
+    checked_status,
     header_bytes,
 )
 from arcade_harness.hosting.adapters.frameworks import as_in_a_test_client
@@ -58,7 +59,9 @@ class _Response:
             raise RuntimeError("The WSGI app called start_response twice")
         if self._answer and self._answer.body:
             raise exc_info[1]
-        self._answer = Answer(int(status.split()[0]), headers=checked_headers(headers))
+        self._answer = Answer(
+            checked_status(int(status.split()[0])), headers=checked_headers(headers)
+        )
         return self.write
 
     def write(self, chunk: bytes) -> None:
