@@ -3,6 +3,7 @@
 import asyncio
 
 from arcade_emulator.api import history
+from arcade_emulator.api.deadlocks import wait_unless_deadlocked, would_wait_for_itself
 from arcade_emulator.api.paging import page
 from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.core import events
@@ -70,6 +71,8 @@ async def emit(call: Call, body: NewEvent) -> Event:
         return events.StoredEvent(seq, world.events.run, now, body.data.text, stream)
 
     event = world.transact(publish, catch_up=False)
-    if body.wait and not world.clock.speed and (made := world.deliveries.of_event(event.seq)):
-        await asyncio.wait([world.workers.watch(delivery.seq) for delivery in made])
+    waits = body.wait and not world.clock.speed and not would_wait_for_itself(call)
+    if waits and (made := world.deliveries.of_event(event.seq)):
+        turns = [world.workers.watch(delivery.seq) for delivery in made]
+        await wait_unless_deadlocked(call, asyncio.wait(turns))
     return history.show_event(event)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from arcade_emulator.api.deadlocks import advance_unless_deadlocked
 from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.core import mounts
 from arcade_emulator.core.stop_conditions import StopCondition, UntilDrained, UntilTime
@@ -47,13 +48,13 @@ async def advance(call: Call, body: Advance) -> Clock:
             return UntilTime(world, body.to.micros, "to")
         return UntilTime(world, world.clock.now() + round((body.seconds or 0) * SECOND), "seconds")
 
-    await world.runner.advance_until(condition)
+    await advance_unless_deadlocked(call, condition)
     return _clock(world)
 
 
 @routes.world_control("POST /clock/drain")
 async def drain(call: Call, body: Input) -> Clock:
-    await call.world.runner.advance_until(lambda: UntilDrained(call.world))
+    await advance_unless_deadlocked(call, lambda: UntilDrained(call.world))
     return _clock(call.world)
 
 

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 from yarl import URL
 
 from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.headers import HARNESS_AGENT
 from arcade_emulator.transport.http import Client
 from arcade_harness.errors import ArcadeError, InvalidInput
-
-OUR_AGENT = "arcade-harness"
 
 
 class Reply(NamedTuple):
@@ -48,7 +47,7 @@ class ApiClient:
         headers: dict[str, str],
         timeout: float | None = None,
     ) -> Reply:
-        url, sent = URL(self._origin + path, encoded=True), {"user-agent": OUR_AGENT, **headers}
+        url, sent = URL(self._origin + path, encoded=True), {"user-agent": HARNESS_AGENT, **headers}
         got = await self._client.request(method, url, sent, body or b"", timeout, sys.maxsize)
         if got.error or got.status is None:
             raise ArcadeError(f"Cannot reach the emulator at {self._origin}: {got.error}")

@@ -12,7 +12,6 @@ from yarl import URL
 from arcade_emulator.protocol.settings import Hooks, Settings
 from arcade_emulator.protocol.urls import is_loopback
 from arcade_emulator.server import Options
-from arcade_harness.backend.deadlock_guard import deadlock_guard
 from arcade_harness.backend.emulators import Emulator, open_world_at, start_own_server
 from arcade_harness.backend.sockets import require_loopback
 from arcade_harness.backend.thread import LoopThread
@@ -86,10 +85,6 @@ class Backend:
             reserved=reserved,
             config=config,
             settings=Settings(clock="frozen", allowed_hosts=[], preload=False),
-            middlewares=[deadlock_guard(self._is_stuck)],
         )
         hooks = Hooks(shares_clock=self.shares_clock, on_progress=show_progress)
         return await start_own_server(options, hooks)
-
-    def _is_stuck(self) -> bool:
-        return bool(self.test and self.test.dispatcher.is_stuck)

@@ -68,10 +68,6 @@ class ReceiverDispatcher:
         self.most_at_once = 0
         """The most requests that receivers have had in hand together."""
 
-    @property
-    def is_stuck(self) -> bool:
-        return bool(self._jobs) and not self._waits
-
     def inside_receiver(self) -> bool:
         """A thread that calls while the test waits is taken for a receiver's."""
         if _owner.get() in self._busy_receivers:
