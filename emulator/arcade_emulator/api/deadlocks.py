@@ -31,17 +31,27 @@ async def wait_unless_deadlocked(call: Call, waiting: Awaitable[object]) -> None
     if _is_from_harness(call):
         await waiting
         return
-    work = asyncio.ensure_future(waiting)
+    # The work stays in this task. In another, the next advance could begin before this one's
+    # caller has read the clock.
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    gave_up = False
+
+    def look(unanswered_before: set[object]) -> None:
+        nonlocal timer, gave_up
+        if task and unanswered_before & call.world.requests_to_test:
+            gave_up = task.cancel()
+        else:
+            timer = loop.call_later(_POLL_SECONDS, look, set(call.world.requests_to_test))
+
+    timer = loop.call_later(_POLL_SECONDS, look, set())
     try:
-        unanswered: set[object] = set()
-        while not work.done():
-            if unanswered & call.world.requests_to_test:
-                raise _deadlock()
-            unanswered = set(call.world.requests_to_test)
-            await asyncio.wait([work], timeout=_POLL_SECONDS)
-        work.result()
+        await waiting
+    except asyncio.CancelledError:
+        if gave_up:
+            raise _deadlock() from None
+        raise
     finally:
-        work.cancel()
+        timer.cancel()
 
 
 def _deadlock() -> Conflict:
