@@ -8,6 +8,7 @@ from textwrap import indent
 from typing import Literal
 
 from arcade_emulator.protocol.events import Event
+from arcade_emulator.protocol.tools import ToolCall
 from arcade_harness.arguments import option
 from arcade_harness.client import timeline
 from arcade_harness.client.project import ProjectApi
@@ -81,8 +82,8 @@ async def play(
     if not target.next_secret and any(isinstance(step, RotateSecret) for step in steps):
         return Result(scenario.name, "skipped", no_next_secret())
     notes = [no_effects()] if not effects and any(map(_expects_effects, steps)) else []
-    if _has_event_now(project):
-        # Without this, `since: start` would take in an event from before this scenario.
+    if _has_history_now(project):
+        # Without this, `since: start` and the counts would take in what came before this scenario.
         await project.session.advance(1)
     context = ScenarioContext(project, target, scenario.document.path.parent, effects, rehearsal)
     # Counting effects may need what the app sets up when it starts.
@@ -92,7 +93,7 @@ async def play(
         failure = await _run_steps(scenario, context)
     finally:
         # What it set up would disturb the next scenario in the same world.
-        for kind in ("webhook", "schedule", "trigger"):
+        for kind in ("webhook", "schedule", "trigger", "tool"):
             for resource in context.named[kind].values():
                 with suppress(ArcadeError):
                     await resource.delete()
@@ -114,9 +115,12 @@ async def _run_steps(scenario: Scenario, context: ScenarioContext) -> str:
     return ""
 
 
-def _has_event_now(project: ProjectApi) -> bool:
-    newest = project.newest(f"{project.scope}/events", Event, 1).items
-    return any(event.time.micros == project.session.now() for event in newest)
+def _has_history_now(project: ProjectApi) -> bool:
+    """An event may be stamped a little ahead of the clock, to keep it after the one before."""
+    events = project.newest(f"{project.scope}/events", Event, 1).items
+    calls = project.newest(f"{project.control}/tool_calls", ToolCall, 1).items
+    times = [event.time for event in events] + [call.time for call in calls]
+    return any(time.micros >= project.session.now() for time in times)
 
 
 def _expects_effects(step: object) -> bool:
