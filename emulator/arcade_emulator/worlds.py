@@ -1,5 +1,6 @@
 """The worlds of one server, and which API key opens which project."""
 
+import logging
 import os
 import random
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from arcade_emulator.protocol.errors import BadInput, Conflict, NotFound, StartE
 from arcade_emulator.protocol.providers import NewProvider
 from arcade_emulator.protocol.settings import Hooks, Settings, SettingsChange
 from arcade_emulator.protocol.wire import Time
+
+log = logging.getLogger("arcade_emulator")
 
 MAX_WORLDS = 128
 R = TypeVar("R", bound=Record)
@@ -138,10 +141,12 @@ class Worlds:
 
     async def _start(self, hosted: HostedWorld) -> None:
         at_start = hosted is self._hosted_worlds[0]
-        await hosted.world.start(lambda: self._populate(hosted, at_start))
+        for line in await hosted.world.start(lambda: self._populate(hosted, at_start)):
+            log.warning("%s", line)
         self._index_keys(hosted)
 
-    def _populate(self, hosted: HostedWorld, at_start: bool = False) -> None:
+    def _populate(self, hosted: HostedWorld, at_start: bool = False) -> list[str]:
+        """Returns lines for the log, which hold only once the world has been stored."""
         world = hosted.world
         # What the config file makes has the same ids and secrets after every reset.
         world.random_bytes = random.Random(hosted.id_seed).randbytes
@@ -149,8 +154,9 @@ class Worlds:
             for project in hosted.first_keys.values():
                 if not world.records.find(Project, project):
                     _create_project(world, project, None)
-                if world.settings.preload:
-                    self._config.preload(world, project, at_start)
+            if not world.settings.preload:
+                return []
+            return self._config.preload(world, hosted.first_keys.values(), at_start)
         finally:
             world.random_bytes = os.urandom
 

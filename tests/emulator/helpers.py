@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import resource
 import threading
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,6 +30,25 @@ def write_config(folder, **sections):
     path = folder / "arcade.json"
     path.write_text(json.dumps({"projects": [sections]}, indent=2))
     return path
+
+
+@contextmanager
+def full_disk(served, db, room=0):
+    """The store's log cannot grow by more than `room` bytes until the block ends."""
+    pid, size = served.process.pid, Path(f"{db}-wal").stat().st_size
+    before = resource.prlimit(pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (size + room, before[1]))
+    try:
+        yield
+    finally:
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, before)
+
+
+def wait_until(holds):
+    """For what a server does by itself, and announces in no other way. Each look is a request."""
+    deadline = time.monotonic() + 90
+    while not holds():
+        assert time.monotonic() < deadline, "it did not happen"
 
 
 def unplug(monkeypatch):

@@ -1,6 +1,9 @@
+import http.client
+import json
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -17,7 +20,9 @@ from tests.contract.helpers import (
     schedule,
     trigger,
 )
+from tests.emulator.helpers import FROZEN
 from tests.support import START
+from tests.support.server import serve
 
 ADVANCE = "/_emulator/clock/advance"
 
@@ -205,3 +210,78 @@ def test_under_the_running_clock_attempts_overlap(running, receiver):
         running.emit("order.paid")
     running.advance(0)
     assert hook.statuses() == ["succeeded"] * 3
+
+
+def begin_advance(api):
+    """Returns the connection on which its answer will come, once the server has the request."""
+    client = http.client.HTTPConnection("127.0.0.1", api.http.base_url.port, timeout=60)
+    client.request("POST", ADVANCE, b'{"seconds": 60}', {"Authorization": api.key})
+    for _ in range(5):
+        now(api)
+    return closing(client)
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "left_at"),
+    [("/_emulator/reset", "conflict", START), ("/_emulator/clock/stop", "advance_stopped", at(1))],
+)
+def test_an_advance_that_waits_its_turn_ends_with_the_one_before(
+    api, receiver, path, name, left_at
+):
+    release = threading.Event()
+    receiver.respond = lambda request: release.wait(30) and 204
+    Hook(api, receiver.url, "tick")
+    schedule(api, run_at=at(1))
+    with begin_advance(api) as first, begin_advance(api) as second:
+        receiver.next_request()
+        assert api.get("/_emulator/world")["advancing"]
+        api.call("POST", path)
+        assert not api.get("/_emulator/world")["advancing"]
+        release.set()
+        for answer in (first.getresponse(), second.getresponse()):
+            assert (answer.status, json.load(answer).get("name")) == (409, name)
+    assert api.advance(0) == left_at
+
+
+def test_an_advance_that_the_server_stops_under_gets_503(receiver):
+    release = threading.Event()
+    receiver.respond = lambda request: release.wait(30) and 204
+    with serve(*FROZEN) as served:
+        Hook(served.api, receiver.url, "tick")
+        schedule(served.api, run_at=at(1))
+        with begin_advance(served.api) as client:
+            receiver.next_request()
+            served.process.terminate()
+            assert client.getresponse().status == 503
+    release.set()
+
+
+def test_enabling_a_subscription_during_an_attempt_sends_no_extra_one(api, receiver):
+    hook = Hook(api, receiver.url)
+
+    def switch_off_and_on(request):
+        if len(receiver.requests) == 1:
+            hook.change(enabled=False)
+            hook.change(enabled=True)
+        return 500
+
+    receiver.respond = switch_off_and_on
+    api.emit("order.paid")
+    api.advance(0)
+    assert (len(receiver.requests), hook.delivery()["next_attempt_at"]) == (1, at(5))
+
+
+@pytest.mark.parametrize(
+    ("weekdays", "days"),
+    [
+        ("sat-sun", [10, 11]),
+        ("6-0", [10, 11]),
+        ("MON-SUN", range(6, 13)),
+        ("sun-sun", [11]),
+        ("fri-sun/2", [9, 11]),
+    ],
+)
+def test_a_cron_range_may_end_on_sunday(api, weekdays, days):
+    schedule(api, cron=f"0 9 * * {weekdays}")
+    api.advance(7 * DAY)
+    assert [moment(event["timestamp"]).day for event in events(api)] == list(days)

@@ -265,3 +265,11 @@ def test_a_bomb_is_refused(saved, text, cause):
 def test_a_file_that_cannot_be_read_is_named(tmp_path):
     assert complaint(tmp_path / "missing.yaml") == ": No such file or directory"
     assert complaint(tmp_path) == ": Is a directory"
+
+
+@pytest.mark.parametrize("first_line", ["---", "projects:", "# A comment"])
+def test_an_unknown_yaml_version_is_named_with_its_line(tmp_path, first_line):
+    path = tmp_path / "arcade.yaml"
+    path.write_text(f"{first_line}\n%YAML 1.3\n  - api_key: a\n")
+    with pytest.raises(StartError, match=r"yaml:2: `%YAML` must name"), in_process(config=path):
+        pass

@@ -86,10 +86,20 @@ def test_no_answer_in_time_is_one_failed_attempt(api, behave):
         sends(b"\xff\x00\x1b[2J garbage\r\n\r\n"),
         sends(b"HTTP/1.1 2000 OK\r\n\r\n"),
         sends(OK + b"content-length: -1\r\n\r\n"),
+        sends(OK + b"content-length: 1\r\ncontent-length: 2\r\n\r\nok"),
         repeats(OK + b"x-long: ", b"a" * 65536),
         repeats(OK, b"x-many: a\r\n" * 1000),
     ],
-    ids=["resets", "hangs up", "garbage", "status", "length", "long header", "many headers"],
+    ids=[
+        "resets",
+        "hangs up",
+        "garbage",
+        "status",
+        "length",
+        "two lengths",
+        "long header",
+        "many headers",
+    ],
 )
 def test_a_broken_answer_is_one_failed_attempt(api, behave):
     """delivery.failure"""
@@ -141,6 +151,36 @@ def test_a_gigabyte_is_not_read(api, head, piece):
     assert (delivery["status"], attempt["response_body"]) == ("succeeded", "a" * 4096)
     # No more than the sockets' buffers took.
     assert sum(sent) < GIGABYTE // 20
+
+
+@pytest.mark.parametrize(
+    ("start", "piece"),
+    [(b"0\r\n", b"x-more: a\r\n" * 6000), (b"0\r\nx-long: ", b"a" * 65536), (b"1;", b"a" * 65536)],
+    ids=["many trailers", "long trailer", "chunk extension"],
+)
+def test_what_follows_the_body_without_end_is_not_read(api, start, piece):
+    sent = []
+
+    def flood(connection):
+        connection.sendall(OK + b"transfer-encoding: chunked\r\n\r\n2\r\nok\r\n" + start)
+        for _ in range(GIGABYTE // 10 // len(piece)):
+            connection.sendall(piece)
+            sent.append(len(piece))
+
+    delivery, attempt = only_attempt(api, flood)
+    assert (delivery["status"], attempt["response_body"]) == ("succeeded", "ok")
+    assert "too long" in attempt["error"] and sum(sent) < GIGABYTE // 20
+
+
+def test_a_head_that_comes_byte_by_byte_is_read_whole(api):
+    def drips(connection):
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        for byte in OK + b"content-length: 2\r\nx-a: b\r\n c\r\ncontent-length: 2\r\n\r\nok":
+            connection.sendall(bytes([byte]))
+            time.sleep(0.001)
+
+    _, attempt = only_attempt(api, drips)
+    assert (attempt["status_code"], attempt["error"], attempt["response_body"]) == (200, None, "ok")
 
 
 def test_under_the_running_clock_100_hanging_subscriptions_delay_no_other(api, receiver):

@@ -2,12 +2,13 @@ import gzip
 import json
 import socket
 
+import psutil
 import pytest
 
-from tests.contract.helpers import DAY, Hook, connect, events, refused, schedule
-from tests.emulator.helpers import in_process
+from tests.contract.helpers import DAY, Hook, at, connect, events, refused, schedule
+from tests.emulator.helpers import FROZEN, in_process
 from tests.support import START
-from tests.support.server import Api
+from tests.support.server import Api, serve
 
 MIB = 2**20
 
@@ -167,3 +168,20 @@ def test_an_event_reaches_more_subscriptions_than_are_served_at_a_time(api, rece
         api.subscribe(receiver.url, "tick")
     deliveries = api.get(f"/events/{api.emit('tick')['id']}")["deliveries"]
     assert [delivery["status"] for delivery in deliveries] == ["succeeded"] * 150
+
+
+def test_an_advance_to_a_time_goes_36500_days_at_most(api):
+    for time in ("8999-01-01T00:00:00Z", at(36_500 * DAY + 1)):
+        refused(api.send("POST", "/_emulator/clock/advance", {"to": time}), 400, "36,500 days")
+    assert api.call("POST", "/_emulator/clock/advance", {"to": at(36_500 * DAY)})
+
+
+def test_an_advance_stores_1_gib_of_payloads_at_most_and_not_in_memory():
+    with serve(*FROZEN) as served:
+        api, process = served.api, psutil.Process(served.process.pid)
+        schedule(api, interval_seconds=60, payload={"text": "x" * (MIB - 200)})
+        refused(api.send("POST", "/_emulator/clock/advance", {"seconds": 3 * DAY}), 400, "1 GiB")
+        before = process.memory_info().rss
+        assert api.advance(100 * 60) == at(100 * 60)
+        assert process.memory_info().rss - before < 30 * MIB
+        assert api.get("/events", limit=1)["total_count"] == 100

@@ -277,7 +277,7 @@ def test_a_restart_with_the_same_config_duplicates_and_undoes_nothing(db, tmp_pa
         assert [listed(api, path) for path in paths] == before
 
 
-def test_an_edited_entry_updates_what_it_made_and_a_removed_one_stays(db, tmp_path, receiver):
+def test_an_edited_entry_updates_what_it_made_and_keeps_its_id(db, tmp_path, receiver):
     webhook = {"url": receiver.url, "event_types": ["a"], "secret": SECRET}
     often = {"name": "Often", "event_type": "tick", "interval_seconds": 60}
     removed = often | {"name": "Removed", "event_type": "tock"}

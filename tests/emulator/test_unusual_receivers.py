@@ -80,6 +80,8 @@ def three_fires(api, url):
             "\ufffd",
         ),
         (b"HTTP/1.1 500 Oops\r\nContent-Length: 0\r\n\r\n", True, 500, ""),
+        (b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\ncontent-length:2\r\n\r\nok", False, 200, "ok"),
+        (b"HTTP/1.1 200 OK\r\nX-A: b,\r\n\tc\r\nContent-Length: 3\r\n\r\no\n ", False, 200, "o\n "),
     ],
     ids=[
         "ends with its connection",
@@ -90,6 +92,8 @@ def three_fires(api, url):
         "answers twice",
         "not UTF-8",
         "hangs up after an error",
+        "the same length twice",
+        "folded header",
     ],
 )
 def test_each_attempt_gets_its_own_answer(api, answer, hangs_up, status, body):

@@ -189,3 +189,24 @@ def test_allowed_hosts_keeps_requests_from_every_other_host(monkeypatch):
         assert sent == allowed
         for hook in hooks[len(allowed) :]:
             assert "allowed_hosts" in hook.attempts("error")[0]
+
+
+def test_a_limit_on_hosts_outlasts_a_reset_and_passes_to_a_new_world(api):
+    def allowed(api):
+        return api.get("/_emulator/world")["settings"]["allowed_hosts"]
+
+    api.call("POST", RESET, {"allowed_hosts": []})
+    api.call("POST", RESET)
+    with api.new_world() as child, api.new_world(allowed_hosts=None) as free:
+        assert (allowed(api), allowed(child), allowed(free)) == ([], [], None)
+    api.call("POST", RESET, {"allowed_hosts": None})
+    assert allowed(api) is None
+
+
+def test_each_world_has_a_name_of_its_own(api, shared_server):
+    with api.new_world() as other:
+        worlds = shared_server.api, api, other
+        names = [each.get("/_emulator/world")["name"] for each in worlds]
+        other.call("POST", RESET)
+        assert other.get("/_emulator/world")["name"] == names[2]
+    assert (names[0], len(set(names))) == ("main", 3)

@@ -1,6 +1,7 @@
 """The database step: a message's rows, upserted by key in one transaction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from decimal import Decimal, InvalidOperation
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,12 @@ class Table:
         types = self._prepare(connection)
         adapters = {name: self._adapter(kind) for name, kind in types.items()}
         statements = cache(partial(self._statements, types))
+        converted = [
+            name for name in self._key if not isinstance(types[name], sa.String | sa.types.NullType)
+        ]
+        stored_key = sa.select(*(self._table.c[name] for name in converted)).where(
+            *self._same_key(types)
+        )
         for number, row in enumerate(rows, 1):
             update, insert = statements(tuple(row))
             values = {
@@ -56,6 +63,9 @@ class Table:
             try:
                 if not connection.execute(update, values).rowcount:
                     connection.execute(insert, values)
+                if converted:
+                    given = {name: values[self._parameters[name]] for name in converted}
+                    _check_key_was_kept(number, given, connection.execute(stored_key, values).all())
             except DBAPIError as error:
                 raise FlowError(f"Row {number} was not written: {error.orig}") from None
             except UnicodeEncodeError:
@@ -67,10 +77,15 @@ class Table:
         table = self._table
         values: dict[str, Any] = {name: sa.bindparam(self._parameters[name]) for name in names}
         changes = {name: values[name] for name in names if name not in self._key}
-        same_key = (self._comparable(name, types[name]) == values[name] for name in self._key)
         no_change = {self._key[0]: table.c[self._key[0]]}
-        update = table.update().where(*same_key).values(changes or no_change)
+        update = table.update().where(*self._same_key(types)).values(changes or no_change)
         return update, table.insert().values(values)
+
+    def _same_key(self, types: dict[str, object]) -> list[sa.ColumnElement[bool]]:
+        return [
+            self._comparable(name, types[name]) == sa.bindparam(self._parameters[name])
+            for name in self._key
+        ]
 
     def _comparable(self, name: str, kind: object) -> sa.ColumnElement[Any]:
         # In a SQLite column with no declared type, 7 does not equal '7'.
@@ -116,6 +131,31 @@ class Table:
             mysql_engine="InnoDB",
             mysql_charset="utf8mb4",
         )
+
+
+def _check_key_was_kept(
+    number: int, given: dict[str, str | None], found: Sequence[Sequence[object]]
+) -> None:
+    """A column that rounds a key would merge two rows, or never find one again and double it."""
+    altered = [
+        name
+        for stored in found
+        for (name, text), value in zip(given.items(), stored, strict=True)
+        if isinstance(value, int | float | Decimal) and not _is_same_number(str(text), value)
+    ]
+    if altered or not found:
+        name = altered[0] if altered else "` or `".join(given)
+        raise FlowError(
+            f"Row {number} was not written: the type of `{name}` cannot hold its key exactly; "
+            "use a text column for the key"
+        )
+
+
+def _is_same_number(text: str, stored: float | Decimal) -> bool:
+    try:
+        return Decimal(text) == Decimal(str(stored))
+    except InvalidOperation:
+        return False
 
 
 def _without_offset(text: str) -> str:

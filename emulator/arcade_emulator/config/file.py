@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from arcade_emulator.config import entries
+from arcade_emulator.config import entries, removal
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
 from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_ORG_ID, DEFAULT_PROJECT_ID
@@ -66,9 +66,21 @@ class Applied(Record):
     """Its section and key. Several entries may share one."""
     digest: str
     made: str
+    removed: bool = False
+    """The entry has left the file, and what it made was disabled then."""
 
     def labels(self) -> Iterable[str]:
         return [self.slot]
+
+
+class _Change(NamedTuple):
+    """An entry that is new, edited, or back in the file."""
+
+    place: tuple[str, int, str, int]
+    entry: Any
+    slot: str
+    digest: str
+    earlier: Applied | None
 
 
 class Config:
@@ -98,44 +110,81 @@ class Config:
                 raise self.document.error(("projects", index), problem)
             self.keys[key] = entry.project
 
-    def preload(self, world: World, project: str, at_start: bool) -> None:
-        for index, entry in enumerate(self._projects):
-            if entry.project == project:
-                for section in SECTIONS:
-                    self._apply_section(world, index, section, at_start)
+    def preload(self, world: World, projects: Collection[str], at_start: bool) -> list[str]:
+        """Brings a world in line with the file. Returns a line for each resource it disabled."""
+        if self.document is None:
+            return []
+        unmatched = {each.id: each for each in world.records if isinstance(each, Applied)}
+        changes = [
+            change
+            for index, entry in enumerate(self._projects)
+            if entry.project in projects
+            for section in SECTIONS
+            for change in self._match_section(world, index, section, unmatched)
+        ]
+        lines = self._disable(world, unmatched) if unmatched else []
+        for change in changes:
+            self._apply(world, change, at_start)
+        return lines
 
-    def _apply_section(self, world: World, index: int, section: str, at_start: bool) -> None:
-        project = self._projects[index].project
-        unmatched: dict[str, list[Applied]] = {}
-        changed = []
+    def _match_section(
+        self, world: World, index: int, section: str, unmatched: dict[str, Applied]
+    ) -> list[_Change]:
+        """Takes the records that the section's entries account for out of `unmatched`."""
+        project = self._projects[index]
+
+        def take(slot: str, digest: str | None = None) -> Applied | None:
+            in_slot = world.records.all(Applied, project.project, slot).values()
+            for each in sorted(in_slot, key=lambda each: each.removed):
+                if each.id in unmatched and digest in (None, each.digest):
+                    return unmatched.pop(each.id)
+            return None
+
         # Unchanged entries are matched first, so that adding or moving one disturbs no other.
-        for position, entry in enumerate(getattr(self._projects[index], section) or []):
-            slot, digest = (
-                f"{section}/{entry.key()}",
-                hashlib.sha256(wire.encode(entry)).hexdigest(),
-            )
-            earlier = unmatched.setdefault(
-                slot, [*world.records.all(Applied, project, slot).values()]
-            )
-            if same := next((each for each in earlier if each.digest == digest), None):
-                earlier.remove(same)
-            else:
-                changed.append((position, entry, slot, digest))
-        for position, entry, slot, digest in changed:
-            assert self.document
-            before = unmatched[slot].pop(0) if unmatched[slot] else None
-            folder = self.document.path.parent
-            context = entries.EntryContext(
-                world, project, folder, before.made if before else "", at_start
-            )
-            try:
-                made = entry.apply(context)
-            except Refusal as error:
-                raise self.document.error(("projects", index, section, position), error) from None
-            name = before.id if before else world.new_id("cfg")
-            world.records.save(
-                Applied(id=name, project=project, slot=slot, digest=digest, made=made)
-            )
+        changes = []
+        for position, entry in enumerate(getattr(project, section) or []):
+            slot = f"{section}/{entry.key()}"
+            digest = hashlib.sha256(wire.encode(entry)).hexdigest()
+            same = take(slot, digest)
+            if same is None or same.removed:
+                place = ("projects", index, section, position)
+                changes.append(_Change(place, entry, slot, digest, same))
+        return [each._replace(earlier=each.earlier or take(each.slot)) for each in changes]
+
+    def _disable(self, world: World, gone: dict[str, Applied]) -> list[str]:
+        assert self.document
+        path, lines = self.document.path, []
+        # Two entries may name one resource, such as a connection.
+        wanted = {
+            each.made for each in world.records if isinstance(each, Applied) and each.id not in gone
+        }
+        # Webhooks go first, so that they get no event of what follows.
+        for applied in sorted(
+            gone.values(), key=lambda each: not each.slot.startswith("webhooks/")
+        ):
+            if applied.removed or applied.made in wanted:
+                continue
+            context = entries.EntryContext(world, applied.project, path.parent, applied.made, True)
+            if done := removal.disable(context):
+                lines.append(f"{path} no longer has its entry, so {done}")
+                applied.removed = True
+                world.records.touch(applied)
+        return lines
+
+    def _apply(self, world: World, change: _Change, at_start: bool) -> None:
+        assert self.document
+        project, earlier = self._projects[change.place[1]].project, change.earlier
+        context = entries.EntryContext(
+            world, project, self.document.path.parent, earlier.made if earlier else "", at_start
+        )
+        try:
+            made = change.entry.apply(context)
+        except Refusal as error:
+            raise self.document.error(change.place, error) from None
+        name = earlier.id if earlier else world.new_id("cfg")
+        world.records.save(
+            Applied(id=name, project=project, slot=change.slot, digest=change.digest, made=made)
+        )
 
     def _problem_with(self, entry: ProjectEntry, key: str) -> str | None:
         if not _is_key(key):

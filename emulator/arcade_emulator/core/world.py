@@ -102,26 +102,28 @@ class World:
             self.runner.pump_soon()
         return result
 
-    async def start(self, populate: Callable[[], None]) -> None:
+    async def start(self, populate: Callable[[], T]) -> T:
         """Runs what fell due while the server was down, and only then changes the world.
 
         Nothing is sent before that: the change may disable the subscription.
         """
         runner = self.runner
 
-        def populate_in_order() -> None:
+        def populate_in_order() -> T:
             failure = runner.stalled if runner.has_due_work else None
-            populate()
+            result = populate()
             if failure and self.records.unsaved:
                 raise failure
+            return result
 
         self.clock.hold()
         while runner.has_due_work and not runner.stalled:
             runner.pump()
             await asyncio.sleep(0)
-        self.transact(populate_in_order)
+        result = self.transact(populate_in_order)
         self.clock.release()
         self.workers.start()
+        return result
 
     def commit(self) -> None:
         if self.records.unsaved:
@@ -154,7 +156,7 @@ class World:
             self._changed = asyncio.get_running_loop().create_future()
         return self._changed
 
-    async def reset(self, settings: Settings, populate: Callable[[], None]) -> None:
+    async def reset(self, settings: Settings, populate: Callable[[], object]) -> None:
         """Starts again. Nothing from before is sent afterwards."""
         self._require_open()
         abandoned = self._halt(Conflict("The world was reset during this advance"))

@@ -1,3 +1,4 @@
+import socket
 import subprocess
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import httpx
 import pytest
 
 from tests.emulator.cdata.arc import TOKEN, Connector, entry, serve_connectors
+from tests.emulator.helpers import wait_until
 from tests.support import START
 from tests.support.programs import program
 
@@ -162,3 +164,40 @@ def test_connectors_are_listed_for_the_servers_own_world(server):
     with server.new_world() as other:
         assert other.get("/_emulator/cdata/connectors")["items"] == []
         assert other.send("GET", "/_emulator/cdata/connectors/Orders").status_code == 403
+
+
+def test_put_is_taken_like_post(contacts):
+    answer = contacts.api.http.put(contacts.url, content=b'{"id": 1}', headers=ALLOWED)
+    assert answer.json() == {"message_id": contacts.messages()[0]["id"]}
+    assert [file.read_bytes() for file in files(contacts)] == [b'{"id": 1}']
+
+
+def test_each_user_has_a_limit_for_the_hour_and_one_for_requests_at_once(tmp_path):
+    users = [
+        {"name": "crm", "authtoken": TOKEN, "max_requests_per_hour": 2},
+        {"name": "one", "authtoken": "one", "max_concurrent_requests": 1},
+    ]
+    with serve_connectors(tmp_path, entry("Limited", users=users)) as served:
+        api, limited = served.api, Connector(served.api, "Limited")
+
+        def answers(count, token=TOKEN):
+            sent = [limited.post({}, JSON | {"x-cdata-authtoken": token}) for _ in range(count)]
+            return [(each.status_code, each.headers.get("retry-after")) for each in sent]
+
+        assert answers(1) == [(200, None)]
+        api.advance(600)
+        assert answers(2) == [(200, None), (429, "3000")]
+        assert answers(3, "one") == [(200, None)] * 3
+        api.advance(3000)
+        assert answers(2) == [(200, None), (429, "600")]
+        assert len(limited.messages()) == len(files(limited)) == 6
+        api.call("POST", "/_emulator/reset")
+        assert answers(2) == [(200, None)] * 2
+
+        with socket.create_connection(("127.0.0.1", api.http.base_url.port)) as unfinished:
+            unfinished.sendall(
+                b"POST /connector/Limited/webhook.rsb HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n"
+                b"Content-Type: application/json\r\nx-cdata-authtoken: one\r\n\r\n{"
+            )
+            wait_until(lambda: answers(1, "one") == [(429, "1")])
+        wait_until(lambda: answers(1, "one") == [(200, None)])

@@ -2,6 +2,7 @@
 
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from tests.emulator.cdata.arc import (
     rows,
     serve_connectors,
 )
+from tests.emulator.helpers import full_disk, wait_until
 from tests.support.receiver import closed_port
 from tests.support.server import serve
 
@@ -146,3 +148,29 @@ def test_past_the_retention_only_failed_messages_are_remembered(tmp_path):
         served.api.advance(1)
         assert statuses(connector) == ["failed", "failed"]
     assert all(Path(message["file"]).exists() for message in sent)
+
+
+def test_a_flow_that_ends_on_a_full_disk_never_overwrites_a_newer_row(tmp_path):
+    stored = ("--db", tmp_path / "state.db")
+    with serve_connectors(tmp_path, PATIENT, arguments=stored, stderr=subprocess.PIPE) as served:
+        connector = Connector(served.api, "contacts")
+        with ExitStack() as disk:
+            with locked(tmp_path / "crm.db"):
+                connector.post(contact(1, "old")).raise_for_status()
+                disk.enter_context(full_disk(served, tmp_path / "state.db"))
+            assert "cannot be written" in served.process.stderr.readline()
+        connector.post(contact(1, "new")).raise_for_status()
+        wait_until(lambda: statuses(connector)[-1] == "succeeded")
+        served.process.kill()
+    with serve_connectors(tmp_path, PATIENT, arguments=stored) as served:
+        served.api.advance(0)
+    assert rows(tmp_path, "contacts") == [("1", "new")]
+
+
+def test_a_start_removes_the_half_written_files_of_a_killed_server(tmp_path):
+    output = tmp_path / "out/contacts"
+    output.mkdir(parents=True)
+    for name in (f".arcmsg_{'0' * 24}.partial", ".notes.partial"):
+        (output / name).write_text("{")
+    with serve_connectors(tmp_path, PATIENT):
+        assert [file.name for file in output.iterdir()] == [".notes.partial"]
