@@ -17,6 +17,7 @@ from tests.contract.helpers import (
     at,
     authorize,
     connect,
+    execute,
     expire,
     listed,
     other_project,
@@ -63,6 +64,8 @@ def make(db):
         api.call("POST", "/_emulator/mounts", mount)
         alarm = {"at": at(1000 * HOUR), "url": "http://127.0.0.1:9/alarm"}
         api.call("POST", "/_emulator/clock/alarms", alarm)
+        api.control("PUT", "/tools/Slack.SendMessage", {"result": 1})
+        execute(api, "Slack.SendMessage")
         other_project(api).http.close()
     # Left by a connector that the config file no longer has.
     message = Message(id="message", project="", connector="a", user="a", received_at=0, file="a")

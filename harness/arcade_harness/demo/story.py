@@ -5,8 +5,6 @@ from contextlib import closing
 from datetime import timedelta
 
 import click
-from rich.console import Console
-from rich.text import Text
 
 from arcade_emulator.protocol.deliveries import in_order
 from arcade_emulator.protocol.signing import new_secret
@@ -29,7 +27,6 @@ class _Story:
         self._arcade = arcade
         self._receiver = receiver
         self._secret = secret
-        self._console = Console(highlight=False, soft_wrap=True)
         self._start = arcade.now
         self._shown = 0
 
@@ -70,10 +67,10 @@ class _Story:
         reports = receiver.reports()
         _require(reports == ["sales", "stock", "refunds", "payroll"], f"it handled {reports}")
         passed = format_duration((arcade.now - self._start) // MICROSECOND)
-        self._console.print(
+        click.secho(
             f"\nThe receiver handled {len(reports)} events, once each, from {len(hook.requests)} "
             f"requests. {passed} passed in {time.perf_counter() - started:.2f} s.",
-            style="bold",
+            bold=True,
         )
 
     def _scheduled_report(self, name: str) -> None:
@@ -86,17 +83,13 @@ class _Story:
     def _chapter(self, title: str, status: str, attempts: int) -> str:
         """Shows the new attempts, checks how the newest delivery fared, and returns its id."""
         deliveries = self._hook.deliveries()
-        self._console.print(f"\n{title}", style="bold")
+        click.secho(f"\n{title}", bold=True)
         for delivery, attempt in in_order(deliveries)[self._shown :]:
             self._shown += 1
             offset = format_duration((attempt.attempted_at - self._start) // MICROSECOND)
-            self._console.print(
-                Text.assemble(
-                    (f"{'+' + offset:>13}  {delivery.id}  ", "dim"),
-                    f"attempt {attempt.number}  ",
-                    (outcome(attempt), "green" if attempt.status_code == 200 else "red"),
-                )
-            )
+            when = click.style(f"{'+' + offset:>13}  {delivery.id}", dim=True)
+            result = click.style(outcome(attempt), "green" if attempt.status_code == 200 else "red")
+            click.echo(f"{when}  attempt {attempt.number}  {result}")
         newest = deliveries[-1]
         got = f"{newest.status} after {len(newest.attempts)} attempts"
         _require((newest.status, len(newest.attempts)) == (status, attempts), f"it is {got}")
