@@ -34,6 +34,7 @@ async def wait_unless_deadlocked(call: Call, waiting: Awaitable[object]) -> None
     # The work stays in this task. In another, the next advance could begin before this one's
     # caller has read the clock.
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    timer: asyncio.TimerHandle
     gave_up = False
 
     def look(unanswered_before: set[object]) -> None:
