@@ -4,6 +4,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 
@@ -285,3 +286,15 @@ def test_a_cron_range_may_end_on_sunday(api, weekdays, days):
     schedule(api, cron=f"0 9 * * {weekdays}")
     api.advance(7 * DAY)
     assert [moment(event["timestamp"]).day for event in events(api)] == list(days)
+
+
+def test_the_clock_is_frozen_where_it_stands_and_runs_on_from_there(running, receiver):
+    Hook(running, receiver.url, "tick")
+    running.advance(DAY)
+    frozen = running.call("PATCH", "/_emulator/clock", {"mode": "frozen"})
+    schedule(running, interval_seconds=1)
+    assert frozen == running.get("/_emulator/clock") and frozen["mode"] == "frozen"
+    assert moment(running.advance(0.99)) == moment(frozen["now"]) + timedelta(seconds=0.99)
+    running.call("PATCH", "/_emulator/clock", {"mode": "running"})
+    fired = moment(receiver.next_request().json()["timestamp"])
+    assert fired == moment(frozen["now"]) + timedelta(seconds=1)

@@ -123,6 +123,15 @@ def test_the_status_decides_even_if_the_body_never_ends(api, behave, timeout):
     assert attempt["error"]
 
 
+def test_copies_in_turn_end_at_the_first_timeout(api):
+    api.call("POST", "/_emulator/reset", {"delivery_timeout": 0.1})
+    with hostile(hangs) as url:
+        hook = Hook(api, url)
+        hook.fault("duplicate", copies=5)
+        api.emit("order.paid")
+    assert hook.attempts("status_code") == [None]
+
+
 def test_an_answer_that_is_not_text_is_kept_as_text(api):
     head = b"x-odd: \xff\r\ncontent-encoding: gzip\r\ncontent-length: 3\r\n\r\n"
     delivery, attempt = only_attempt(api, sends(OK + head + b"\xff\x00a"))

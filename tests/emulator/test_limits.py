@@ -73,6 +73,12 @@ def test_what_json_cannot_carry_is_refused(api, value):
     assert events(api) == []
 
 
+@pytest.mark.parametrize("text", [rb"\ud800", rb"\uD800x", rb"\\ud801\ud83d\ude00\udc00"])
+def test_a_lone_surrogate_is_named(api, text):
+    half = text.rstrip(b"x")[-6:].decode()
+    refused(post_event(api, with_data(b'{"a":"%b"}' % text)), 400, f"lone surrogate {half}")
+
+
 def test_bytes_that_are_not_text_in_a_url_find_nothing(api):
     for path in ("/events/%ff%00", "/webhooks/%ed%a0%80", "/auth/status?id=%ff"):
         refused(api.send("GET", path), 404)

@@ -14,6 +14,7 @@ from arcade_emulator.protocol.wire import Input, Time
 from arcade_emulator.protocol.worlds import (
     Advance,
     Clock,
+    ClockChange,
     NewMount,
     Project,
     ProjectKey,
@@ -34,6 +35,13 @@ def _clock(world: World) -> Clock:
 
 @routes.world_control("GET /clock")
 async def get_clock(call: Call) -> Clock:
+    return _clock(call.world)
+
+
+@routes.world_control("PATCH /clock")
+async def change_clock(call: Call, body: ClockChange) -> Clock:
+    """Freezes the clock where it stands, or lets it run from there, until the next reset."""
+    call.world.set_clock_mode(body.mode)
     return _clock(call.world)
 
 

@@ -19,7 +19,7 @@ from arcade_emulator.core.store import TABLES, explained, open_store
 from arcade_emulator.core.timeline import Timeline
 from arcade_emulator.protocol.errors import Conflict, NotFound, Refusal, StartError, Unavailable
 from arcade_emulator.protocol.followers import Follower
-from arcade_emulator.protocol.settings import Hooks, Settings
+from arcade_emulator.protocol.settings import ClockMode, Hooks, Settings, SettingsChange
 from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.transport.sender import Sender
 
@@ -124,6 +124,18 @@ class World:
         self.clock.release()
         self.workers.start()
         return result
+
+    def set_clock_mode(self, mode: ClockMode) -> None:
+        self._require_open()
+        if self.runner.advancing:
+            raise Conflict("An advance is under way; wait for it, or stop it first")
+        self.settings = SettingsChange(clock=mode).applied_to(self.settings)
+        self.clock.hold()
+        self.clock.speed = self.settings.speed if mode == "running" else 0
+        self.clock.release()
+        # The stored time also tells whether the clock goes on while the server is down.
+        self._saved_time = None
+        self.runner.pump()
 
     def commit(self) -> None:
         if self.records.unsaved:

@@ -1,6 +1,7 @@
 """The value types of requests, files and stored records, and their one JSON codec."""
 
 import json
+import re
 from datetime import datetime
 from functools import cache
 from typing import Annotated, Any, ClassVar, TypeVar
@@ -20,6 +21,8 @@ TOO_DEEP = f"Nested more than {MAX_DEPTH} levels deep"
 T = TypeVar("T")
 _NAME = r"^[^\x00-\x1f\x7f]*$(?!\n)"
 _SLUG = r"^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,99}$(?!\n)"
+# A whole pair and any other escape are passed over, which leaves half a pair for the group.
+_ESCAPES = rb"\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][0-9a-f]{2})|\\."
 _IN_WORDS = {
     _NAME: "text with no line break, tab or other control character",
     _SLUG: "1 to 100 letters, digits and the signs _ - . (not . first)",
@@ -203,12 +206,21 @@ def decode(text: bytes | str, kind: type[T]) -> T:
         value: T = _decoder(kind).decode(text)  # type: ignore[arg-type]
     except (msgspec.DecodeError, UnicodeError) as error:
         message = str(error)
+        if not isinstance(error, msgspec.ValidationError) and (half := _lone_surrogate(text)):
+            message = f"The text has the lone surrogate {half}, which UTF-8 cannot carry"
         for pattern, words in _IN_WORDS.items():
             message = message.replace(f"`str` matching regex {pattern!r}", words)
         raise BadInput(message) from None
     except RecursionError:
         raise BadInput(TOO_DEEP) from None
     return value
+
+
+def _lone_surrogate(text: bytes | str) -> str | None:
+    source = text if isinstance(text, bytes) else text.encode(errors="backslashreplace")
+    return next(
+        (half.decode() for half in re.findall(_ESCAPES, source, re.IGNORECASE) if half), None
+    )
 
 
 def given(patch: msgspec.Struct) -> dict[str, Any]:

@@ -14,6 +14,10 @@ class Clock(Struct):
     mode: ClockMode
 
 
+class ClockChange(Input):
+    mode: ClockMode
+
+
 class Advance(Input):
     seconds: Annotated[float, Meta(ge=0, le=MAX_DURATION // SECOND)] | None = None
     to: Time | None = None

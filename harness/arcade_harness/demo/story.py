@@ -1,5 +1,6 @@
 """The demo's story. Every line that it prints comes from what the API recorded."""
 
+import os
 import time
 from contextlib import closing
 from datetime import timedelta
@@ -16,6 +17,8 @@ from arcade_harness.interface.blocking import Arcade
 
 
 def tell() -> None:
+    if os.environ.get("NO_COLOR"):
+        click.get_current_context().color = False
     secret = new_secret()
     receiver = Receiver(secret)
     with closing(receiver.db), emulate() as arcade:

@@ -51,7 +51,13 @@ async def _duplicate(fault: faults.Duplicate, outgoing: Outgoing) -> Attempts:
     if fault.at_once:
         headers = outgoing.sign()
         return await asyncio.gather(*[outgoing.send(headers) for _ in copies])
-    return [await outgoing.send(outgoing.sign()) for _ in copies]
+    attempts = []
+    for _ in copies:
+        attempts.append(await outgoing.send(outgoing.sign()))
+        # A receiver that hangs must not cost a whole timeout for each copy.
+        if (attempts[-1].error or "").startswith("timeout"):
+            break
+    return attempts
 
 
 async def _delay(fault: faults.Delay, outgoing: Outgoing) -> Attempts:
