@@ -4,24 +4,31 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import sys
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextlib import ExitStack, nullcontext
 from types import CoroutineType
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.headers import NOW_HEADER, REFUSED_HEADER
+from arcade_emulator.protocol.times import format_time, wall_clock
+from arcade_emulator.protocol.urls import address
 from arcade_harness.backend.api_client import Reply
 from arcade_harness.backend.backend import Backend, RunningTest
 from arcade_harness.backend.sockets import require_loopback
 from arcade_harness.clock.frozen import FrozenTime
 from arcade_harness.environment import past_any_proxy, variables_set
 from arcade_harness.errors import ArcadeError, InvalidInput, Misuse
-from arcade_harness.hosting.apps import HostedApps
+from arcade_harness.hosting.adapters.steps import StepsReceiver
+from arcade_harness.hosting.apps import TEST_ORIGIN, HostedApps
 from arcade_harness.hosting.dispatcher import ReceiverDispatcher
 from arcade_harness.hosting.mounts import Mounts
 from arcade_harness.settings import Settings, world_settings
+
+if TYPE_CHECKING:
+    from arcade_harness.clock.schedulers.group import Schedulers
 
 __tracebackhide__ = True
 
@@ -42,8 +49,6 @@ class Session:
         self.freezes_time = settings.get("freeze_time", True)
         self.project_keys = dict(self.emulator.project_keys)
         self.closed = False
-        self.has_attached_scheduler: bool = False
-        """Whether jobs of the app's own, such as an inbox's clean-up, run on the virtual clock."""
         self.reports_refusals = True
         self.reported_time = 0
         """The last time that a server in another process has told us."""
@@ -51,7 +56,11 @@ class Session:
         """Those of an async harness, each of which has to be awaited."""
         self.check_requests: list[tuple[int, str]] = []
         """The virtual time and a line for requests of the check, which the emulator never sees."""
+        self.mounted_apps: dict[str, tuple[Any, str]] = {}
+        """The app inside the test that serves each origin, and the origin that it sees."""
+        self._real_start = wall_clock()
         self._ended_at: int | None = None
+        self._schedulers: Schedulers | None = None
         self._frozen: FrozenTime | None = None
         self._reported_hosts: set[str] = set()
         body = world_settings(settings) | {"preload": bool(self.emulator.server)}
@@ -60,10 +69,17 @@ class Session:
             undo.callback(setattr, backend, "test", None)
             undo.enter_context(variables_set(past_any_proxy(self.emulator.variables)))
             self._read(self._start_afresh(body).result(), None)
+            # A scheduler gets its own thread back only after time has thawed.
+            undo.callback(self._detach_schedulers)
             if self.freezes_time:
                 self._frozen = FrozenTime(self.now)
                 undo.enter_context(self._frozen)
             self._undo = undo.pop_all()
+
+    @property
+    def has_attached_scheduler(self) -> bool:
+        """Whether jobs of the app's own, such as an inbox's clean-up, run on the virtual clock."""
+        return self._schedulers is not None
 
     def now(self) -> int:
         if self._ended_at is not None:
@@ -83,9 +99,17 @@ class Session:
         """POSTs to a route that waits for attempts, and runs the test's receivers meanwhile."""
         if self.freezes_time and not self.emulator.server:
             self.mounts.follow_own_servers()
-        return self._read(await self.wait(self._send("POST", path, body, key)), kind)
+        if self._schedulers and path.endswith("/clock/drain"):
+            self._schedulers.require_ready(0)
+        answer = self._read(await self.wait(self._send("POST", path, body, key)), kind)
+        if self._schedulers and self._schedulers.has_due_job and not path.endswith("/advance"):
+            # A receiver has left its work to a job that is due at once.
+            await self.settle()
+        return answer
 
     async def advance(self, seconds: float) -> None:
+        if self._schedulers and seconds:
+            self._schedulers.require_ready(seconds)
         await self.call_and_serve("/_emulator/clock/advance", {"seconds": seconds})
 
     async def mount(self, app: Any, origin: str, shown_origin: str, raise_errors: bool) -> None:
@@ -93,7 +117,25 @@ class Session:
         route = self.apps.add_route(app, shown_origin, raise_errors)
         clock = "virtual" if self.freezes_time else "wall"
         self.mounts.redirect(origin, route, signature_clock=clock, in_test=True)
+        self.mounted_apps[address(origin).origin] = app, shown_origin
         await self.apps.start(app)
+
+    def attach(self, scheduler: Any, raise_errors: bool) -> None:
+        """Runs the jobs of an APScheduler 3 scheduler on the virtual clock, until the test ends."""
+        base = sys.modules.get("apscheduler.schedulers.base")
+        if not (base and isinstance(scheduler, base.BaseScheduler)):
+            raise InvalidInput(
+                "attach() takes a scheduler of APScheduler 3, such as a BackgroundScheduler or an "
+                f"AsyncIOScheduler (Flask-APScheduler keeps it in `.scheduler`); "
+                f"got {scheduler!r:.80}"
+            )
+        if not self.freezes_time:
+            raise Misuse(
+                "A scheduler reads the test's own time, so attach() needs freeze_time=True"
+            )
+        self._require_open()
+        self._schedulers = self._schedulers or self._host_schedulers()
+        self._schedulers.attach(scheduler, self.dispatcher.report_error if raise_errors else None)
 
     async def settle(self) -> None:
         """Runs what is due now. Inside a receiver that is left to the call that is under way."""
@@ -147,6 +189,28 @@ class Session:
                     self.backend.submit(self.mounts.close()).result()
                 reset.result()
 
+    def _host_schedulers(self) -> Schedulers:
+        # APScheduler is no dependency of ours, so this loads only beside a scheduler.
+        from arcade_harness.clock.schedulers.group import Schedulers
+
+        def set_alarm(at: int) -> None:
+            if not self.closed:
+                self.call_now(
+                    "POST", "/_emulator/clock/alarms", {"at": format_time(at), "url": url}
+                )
+
+        schedulers = Schedulers(self.now, set_alarm, self._real_start)
+        url = self.apps.add_route(StepsReceiver(schedulers.run_due_jobs), TEST_ORIGIN, True)
+        return schedulers
+
+    def _detach_schedulers(self) -> None:
+        if self._schedulers:
+            self._schedulers.detach_all()
+
+    def _require_open(self) -> None:
+        if self.closed:
+            raise Misuse("This harness belongs to a test or a `with` block that has ended")
+
     def _start_afresh(self, settings: dict[str, Any]) -> Future[Reply]:
         if self.emulator.joined:
             # That world is somebody else's, so we only learn its time.
@@ -160,8 +224,7 @@ class Session:
         self.call_now("POST", "/_emulator/mounts", mount)
 
     def _send(self, method: str, path: str, body: object, key: str) -> Future[Reply]:
-        if self.closed:
-            raise Misuse("This harness belongs to a test or a `with` block that has ended")
+        self._require_open()
         try:
             content = body if body is None or isinstance(body, bytes) else wire.encode(body)
         except (TypeError, AttributeError, UnicodeError) as error:

@@ -14,6 +14,8 @@ __tracebackhide__ = True
 
 def adapt(app: Any) -> Receiver:
     """Tells the kinds apart by the arguments that they take. Each loads only when it is used."""
+    if isinstance(app, Receiver):
+        return app
     if isinstance(app, web.Application):
         from arcade_harness.hosting.adapters.aiohttp_app import AiohttpReceiver
 
