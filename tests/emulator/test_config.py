@@ -96,7 +96,11 @@ def test_the_example_with_every_section(example, receiver):
     ] == [
         ("2026-01-05T12:00:00.001Z", "connected_account.expired", "bob@example.com"),
         (at(60), "gmail.message.received", "Invoice 6"),
-        ("2026-01-05T12:01:00.001Z", "gmail.message.received", "Invoice 7 for the café is due on Friday"),
+        (
+            "2026-01-05T12:01:00.001Z",
+            "gmail.message.received",
+            "Invoice 7 for the café is due on Friday",
+        ),
         (at(300), "tracker.issue.opened", "Export drops the last row"),
         (at(1800), "connected_account.expired", "eve@example.com"),
         (at(3600), "heartbeat", "Zürich"),
