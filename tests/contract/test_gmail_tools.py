@@ -180,7 +180,9 @@ def test_a_charsets_label_means_what_mail_programs_mean_by_it(api, connection, l
     assert (mail["subject"], mail["body"], mail["from_"]) == (text, text, f"{text} <a@x.com>")
 
 
-@pytest.mark.parametrize("sender", ["MAILER DAEMON <>", "<>", "MAILER-DAEMON (Mail System)"])
+@pytest.mark.parametrize(
+    "sender", ["MAILER DAEMON <>", "<>", "MAILER-DAEMON (Mail System)", '"ann@x.com" <>']
+)
 def test_a_bounce_arrives_and_cannot_be_answered(api, connection, sender):
     """gmail.bounce"""
     trigger(api, connection)

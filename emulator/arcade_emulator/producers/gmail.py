@@ -10,7 +10,6 @@ from arcade_emulator.core.world import World
 from arcade_emulator.producers import triggers
 from arcade_emulator.producers.accounts import Connection, find_connection
 from arcade_emulator.producers.mail_content import MailContent, read_fields
-from arcade_emulator.producers.mail_content import read_eml as read_eml
 from arcade_emulator.producers.mail_headers import folded, mailboxes
 from arcade_emulator.protocol.errors import BadInput, NotFound
 from arcade_emulator.protocol.mail import Mail

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from arcade_emulator.producers.mail_headers import shown_addresses, shown_text
 from arcade_emulator.protocol.errors import BadInput
-from arcade_emulator.protocol.mail import Mail
+from arcade_emulator.protocol.mail import MAX_HEADER, Mail
 
 _MESSAGE_ID = re.compile(r"<[^<>\s]+>")
 _BLANK_LINE = re.compile(rb"\r?\n\r?\n")
@@ -51,28 +51,33 @@ def read_eml(file: bytes) -> MailContent:
         raise BadInput("This is not an .eml file: it has no `From` header")
 
     def addresses(name: str) -> list[str]:
-        return shown_addresses(name, [each for each in headers.get_all(name, []) if "@" in each])
+        return shown_addresses(name, list(filter(_has_address, headers.get_all(name, []))))
 
     def message_ids(name: str) -> list[str]:
-        return _MESSAGE_ID.findall(headers.get(name, ""))
+        return _MESSAGE_ID.findall(headers.get(name, "")[:MAX_HEADER])
 
     try:
         message = message_from_bytes(file, policy=policy.default)
         plain, html = (_text_of(message.get_body((kind,))) for kind in ("plain", "html"))
+        body = plain or _VisibleText(html).text()
     except Exception:
-        # The standard parser raises assorted errors on a structure that makes no sense.
+        # The standard parsers raise assorted errors on a structure that makes no sense.
         raise BadInput("The MIME parts of this .eml file cannot be read") from None
     return MailContent(
-        sender=_sender(headers["from"], has_no_address="@" not in headers["from"]),
+        sender=_sender(headers["from"], has_no_address=not _has_address(headers["from"])),
         to=addresses("to"),
         cc=addresses("cc"),
         reply_to=addresses("reply-to"),
         subject=shown_text(headers.get("subject", "")),
-        body=plain or _VisibleText(html).text(),
+        body=body,
         html_body=html,
         header_message_id="".join(message_ids("message-id")[:1]),
         references=list(dict.fromkeys(message_ids("references") + message_ids("in-reply-to"))),
     )
+
+
+def _has_address(header: str) -> bool:
+    return "@" in header and not header.rstrip().endswith("<>")
 
 
 def _sender(header: str, has_no_address: bool) -> str:
@@ -100,7 +105,8 @@ class _VisibleText(HTMLParser):
     def __init__(self, html: str) -> None:
         super().__init__()
         self._pieces: list[str] = []
-        self.feed(html)
+        # The parser raises on a `<![section]>` that it does not know, but skips a comment.
+        self.feed(html.replace("<![", "<!"))
         self.close()
 
     def handle_starttag(self, tag: str, attrs: object) -> None:

@@ -13,10 +13,11 @@ from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.mail import MAX_HEADER
 
 _CHARSET_OF_WORD = re.compile(r"(?<==\?)[\w.:-]+(?=\?[bBqQ]\?)")
-_WORD = r""" " (?:\\.|[^"\\])* " | [^\s"(),:;<>@]+ """
+# A quote or a comment that is never closed still matches, or each would be scanned many times.
+_WORD = r""" " (?:\\.|[^"\\])* (?:"|\\?$) | [^\s"(),:;<>@]+ """
 _TOKEN = re.compile(
     rf"""
-      (?P<space>   \s+ | \( (?:\\.|[^()\\])* \) )
+      (?P<space>   \s+ | \( (?:\\.|[^()\\])* \)? )
     | (?P<name>    =\? [^?\s]+ \? [bBqQ] \? [^?\s]* \?= )
     | (?P<address> < [^<>]* > | (?:{_WORD}) @ (?: \[ [^][]* \] | [^\s"(),:;<>]+ ) )
     | (?P<word>    {_WORD} )
