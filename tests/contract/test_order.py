@@ -17,6 +17,7 @@ from tests.contract.helpers import (
     send_mail,
     trigger,
 )
+from tests.emulator.helpers import in_process, write_config
 from tests.support import START
 
 LIFECYCLE = [f"connected_account.{change}" for change in ("created", "expired", "reconnected")]
@@ -81,6 +82,19 @@ def test_a_control_route_answers_after_the_attempts_that_it_caused(api, receiver
     assert all_succeeded(3)
     api.control("POST", f"{declared_trigger(api)}/observations", {"data": {}})
     assert all_succeeded(5)
+
+
+def test_so_does_a_world_that_the_config_file_fills(receiver, tmp_path):
+    receiver.respond = lambda request: time.sleep(0.05) or 204
+    webhooks = [{"url": receiver.url, "event_types": LIFECYCLE}]
+    connections = [{"user_id": "ann", "provider_id": "google"}]
+    with in_process(
+        config=write_config(tmp_path, webhooks=webhooks, connections=connections)
+    ) as api:
+        api.call("POST", "/_emulator/reset")
+        assert api.get("/_emulator/world")["pending_deliveries"] == 0
+        with api.new_world() as other:
+            assert other.get("/_emulator/world")["pending_deliveries"] == 0
 
 
 def test_a_receiver_can_ask_not_to_wait_for_itself(api, receiver):

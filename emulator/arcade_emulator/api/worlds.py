@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from arcade_emulator.api.deadlocks import advance_unless_deadlocked
 from arcade_emulator.api.routing import Call, RouteTable
+from arcade_emulator.api.waiting import wait_for_preloaded
 from arcade_emulator.core import mounts
 from arcade_emulator.core.stop_conditions import StopCondition, UntilDrained, UntilTime
 from arcade_emulator.core.world import World
@@ -77,13 +78,16 @@ async def stop_advances(call: Call, body: Input) -> Clock:
 async def reset(call: Call, body: SettingsChange) -> Clock:
     """Settings in the body hold until the next reset. A limit on `allowed_hosts` outlasts it."""
     await call.site.worlds.reset(call.access.hosted, body)
+    await wait_for_preloaded(call, call.world)
     return _clock(call.world)
 
 
 @routes.world_control("POST /worlds", 201)
 async def create_world(call: Call, body: SettingsChange) -> ProjectKey:
     org_id, project_id = call.project.split("/")
-    return ProjectKey(org_id, project_id, await call.site.worlds.create(call.access, body))
+    key = await call.site.worlds.create(call.access, body)
+    await wait_for_preloaded(call, call.site.worlds.keys[key].hosted.world)
+    return ProjectKey(org_id, project_id, key)
 
 
 @routes.world_control("GET /world")
