@@ -12,6 +12,7 @@ from arcade_emulator.protocol.urls import address
 from arcade_emulator.transport.http import Body
 from arcade_emulator.transport.sender import PostResult, Sender
 from arcade_harness import arguments
+from arcade_harness.hosting.adapters.base import SPLIT_HEADER
 from arcade_harness.hosting.apps import TEST_ORIGIN
 from arcade_harness.session import Session
 from arcade_harness.target import Target
@@ -21,7 +22,6 @@ __tracebackhide__ = True
 ARCADE_TIMEOUT = 15.0
 _LEAST_SECONDS_TO_OVERTAKE = 0.25
 _PAUSE_IN_BODY_SECONDS = 0.05
-SPLIT_HEADER = "x-emulator-split-at"
 
 RawRequest = tuple[dict[str, str], bytes]
 """Headers and a body."""

@@ -1,5 +1,6 @@
 """What the probes work with: valid messages, ways to send them, and the words of a verdict."""
 
+import json
 import math
 import os
 from collections.abc import Awaitable, Callable
@@ -16,6 +17,7 @@ from arcade_emulator.transport.sender import PostResult
 from arcade_harness import arguments
 from arcade_harness.check.client import ProbeClient, timed_out
 from arcade_harness.check.report import Outcome
+from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
 from arcade_harness.samples import fill_unique
@@ -114,14 +116,18 @@ Place = tuple[str | int, ...]
 
 
 class ProbeContext:
-    def __init__(self, session: Session, target: Target) -> None:
+    def __init__(self, session: Session, target: Target, project: ProjectApi | None = None) -> None:
         self.session = session
+        self.project = project or ProjectApi(session)
         self.target = target
+        for name in ("secret", "event_type"):
+            if getattr(target, name) is None:
+                raise InvalidInput(f"The check needs the receiver's {arguments.option(name)}")
         self.secret = arguments.secret(target.secret or "")
         try:
-            self.event_type: str = wire.decode(wire.encode(target.event_type), Name)
+            self.event_type: str = wire.decode(json.dumps(target.event_type), Name)
             self.data = wire.decode(arguments.payload(target.data, "data").text, Payload)
-        except BadInput as error:
+        except (BadInput, TypeError) as error:
             raise InvalidInput(f"The event type or its data: {error}") from None
         self.client = ProbeClient(session, target)
         self.effects = Effects.of(session, target)
@@ -137,6 +143,7 @@ class ProbeContext:
         """Every request that got a 2xx."""
         self.exchanges: list[Exchange] = []
         """The requests of the probe that is running, with their answers."""
+        self.requests_sent = 0
         self.reported_faults: dict[str, str] = {}
         """The probe that has reported each fault which many forgeries would show."""
         self.running = ""
@@ -259,6 +266,7 @@ class ProbeContext:
 
     def _record(self, message: Message, answer: PostResult) -> None:
         self.exchanges.append(Exchange(self.session.now(), message, answer))
+        self.requests_sent += 1
         if not answer.succeeded:
             return
         if message.id not in self._handled_ids:

@@ -18,6 +18,7 @@ from arcade_harness.check.context import (
 )
 from arcade_harness.check.forgery_rules import UNSET_KEYS, Request
 from arcade_harness.check.probe import probe
+from arcade_harness.client.event_types import misspellings
 from arcade_harness.text import excerpt
 
 _ALL_LOST = "every delivery is tried 8 times and then dies"
@@ -86,10 +87,14 @@ async def _diagnose(context: ProbeContext, answer: PostResult) -> tuple[str, str
         for message, variant, cause, fix in _common_mistakes(context):
             if (await context.send(message, variant)).succeeded:
                 return cause, fix
+    if misspelt := misspellings([context.event_type]):
+        return f"the event type {misspelt[0]}", "give the event's exact type"
     if status in (404, 405):
         return "no route takes a POST at this path", "check the URL's path"
     if status == 419 or "www-authenticate" in headers or "csrf" in text or "authenticity" in text:
         return _MIDDLEWARE
+    if status >= 500 and context.target.data is None and not context.data.load():
+        return "the event had no data", f"give data that the handler can read: {option('data')}"
     if status >= 500:
         return "the receiver fails on this event", "read its log; check the secret and the data"
     causes = "it has another secret, or does not take this event type or this data"

@@ -19,6 +19,8 @@ from arcade_harness.check.client import ReceiverGone
 from arcade_harness.check.context import Harm, NotChecked, ProbeContext, ReceiverHangs, Verdict
 from arcade_harness.check.probe import ProbeDefinition
 from arcade_harness.check.report import Probe, Report
+from arcade_harness.check.request_log import log_requests, log_total
+from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.errors import ArcadeError
 
 __tracebackhide__ = True
@@ -75,6 +77,8 @@ async def run_check(
 ) -> Report:
     """`on_probe` is told of each probe as it ends."""
     await context.session.apps.start(context.target.receiver)
+    if context.target.data is None:
+        context.data = await data_or_sample(context.project, context.event_type, None)
     results: list[Probe] = []
     stopped = ""
     for probe in sorted(PROBES, key=lambda probe: (probe.may_disturb, probe.moves_clock)):
@@ -101,7 +105,9 @@ async def run_check(
             stopped = probe.stops_check
         context.outcomes[probe.name] = verdict.outcome
         results.append(Probe(probe.name, *verdict, seconds=time.monotonic() - started))
+        log_requests(context, verdict.outcome)
         on_probe(results[-1])
+    log_total(context)
     if not stopped:
         # Work that is still queued would disturb the count of a check that follows this one.
         await context.catch_up()

@@ -12,6 +12,7 @@ class Case(NamedTuple):
     failed: bool
     skipped: bool
     detail: str
+    seconds: float = 0
 
 
 def write_junit(path: Path, suite_name: str, cases: list[Case]) -> None:
@@ -23,12 +24,14 @@ def write_junit(path: Path, suite_name: str, cases: list[Case]) -> None:
         tests=str(len(cases)),
         failures=str(sum(case.failed for case in cases)),
         errors="0",
+        time=f"{sum(case.seconds for case in cases):.3f}",
         skipped=str(sum(case.skipped and not case.failed for case in cases)),
     )
     for case in cases:
         # XML 1.0 cannot carry most control characters, not even escaped.
         detail = printable(case.detail, keep="\n")
         element = SubElement(suite, "testcase", classname=suite_name, name=printable(case.name))
+        element.set("time", f"{case.seconds:.3f}")
         if case.failed or case.skipped:
             tag = "failure" if case.failed else "skipped"
             SubElement(element, tag, message=detail.partition("\n")[0]).text = detail

@@ -1,10 +1,12 @@
 """Assertions on deliveries, which show the nearest miss."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from arcade_emulator.protocol.deliveries import DeliveryTrace, Status
 from arcade_emulator.protocol.events import Event
 from arcade_harness.arguments import Json
+from arcade_harness.client.event_types import misspellings
 from arcade_harness.client.timeline import outcome
 
 __tracebackhide__ = True
@@ -28,6 +30,10 @@ class Wanted:
             parts.append(f"after {self.attempts} attempts")
         return " ".join(parts)
 
+    def slips(self, subscribed: list[str]) -> list[str]:
+        event_type = self.event.type if isinstance(self.event, Event) else self.event
+        return misspellings(subscribed, [event_type] if event_type else [])
+
     def differences(self, delivery: DeliveryTrace) -> tuple[list[str], list[str]]:
         """How it is another event's delivery, and how it fared otherwise than was wanted."""
         identity, fate = [], []
@@ -44,9 +50,13 @@ class Wanted:
         return identity, fate
 
 
-def assert_one(deliveries: list[DeliveryTrace], wanted: Wanted) -> DeliveryTrace:
+def assert_one(
+    deliveries: list[DeliveryTrace], wanted: Wanted, event_types: Callable[[], list[str]]
+) -> DeliveryTrace:
+    """`event_types` reads the subscription's, in which a slip would explain a missing delivery."""
     if not deliveries:
-        raise AssertionError(f"Expected {wanted}, but this subscription has no delivery at all")
+        missing = f"Expected {wanted}, but this subscription has no delivery at all"
+        raise AssertionError("\n".join([missing, *wanted.slips(event_types())]))
     nearest = min(deliveries, key=lambda each: tuple(map(len, wanted.differences(each))))
     identity, fate = wanted.differences(nearest)
     if not identity and not fate:
@@ -55,6 +65,8 @@ def assert_one(deliveries: list[DeliveryTrace], wanted: Wanted) -> DeliveryTrace
     lines += [f"  {difference}" for difference in identity + fate]
     if nearest.attempts:
         lines.append(f"  last attempt: {outcome(nearest.attempts[-1])}")
+    if identity:
+        lines += wanted.slips(event_types())
     raise AssertionError("\n".join(lines))
 
 

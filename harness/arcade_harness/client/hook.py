@@ -132,7 +132,7 @@ class AsyncHook(Switchable):
         attempts: int | None = None,
     ) -> DeliveryTrace:
         """Returns a succeeded delivery of an event or event type, whose data includes `data`."""
-        return assert_one(await self.deliveries(), Wanted("succeeded", event, data, attempts))
+        return await self._assert(Wanted("succeeded", event, data, attempts))
 
     async def assert_dead(
         self,
@@ -142,7 +142,7 @@ class AsyncHook(Switchable):
         attempts: int | None = None,
     ) -> DeliveryTrace:
         """Returns a matching delivery that has used up its attempts, or fails."""
-        return assert_one(await self.deliveries(), Wanted("dead", event, data, attempts))
+        return await self._assert(Wanted("dead", event, data, attempts))
 
     async def assert_pending(
         self,
@@ -152,7 +152,17 @@ class AsyncHook(Switchable):
         attempts: int | None = None,
     ) -> DeliveryTrace:
         """Returns a matching delivery that is still to be tried, or fails."""
-        return assert_one(await self.deliveries(), Wanted("pending", event, data, attempts))
+        return await self._assert(Wanted("pending", event, data, attempts))
+
+    async def _assert(self, wanted: Wanted) -> DeliveryTrace:
+        return assert_one(await self.deliveries(), wanted, self._types_if_kept)
+
+    def _types_if_kept(self) -> list[str]:
+        try:
+            return self.event_types
+        except ArcadeError:
+            # A deleted subscription's deliveries can still be asserted on.
+            return []
 
     def _read(self) -> Webhook:
         return self._project.get(self._scoped, Webhook)

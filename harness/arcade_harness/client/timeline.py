@@ -1,12 +1,15 @@
 """What happened, as a few lines of text made from what the API recorded."""
 
+import sys
 from datetime import datetime
 
 from arcade_emulator.protocol.deliveries import AttemptTrace, DeliveryTrace, in_order
 from arcade_emulator.protocol.events import EventTrace
-from arcade_emulator.protocol.times import EPOCH, format_time, from_datetime
+from arcade_emulator.protocol.times import EPOCH, format_time, from_datetime, to_datetime
 from arcade_emulator.protocol.tools import ToolCall
-from arcade_harness.client.project import all_projects
+from arcade_emulator.protocol.webhooks import Webhook
+from arcade_harness.client.event_types import misspellings
+from arcade_harness.client.project import ProjectApi, all_projects
 from arcade_harness.session import Session
 from arcade_harness.text import TRACEBACK_FRAME, before_traceback, excerpt, printable
 
@@ -48,6 +51,7 @@ def render(session: Session, since: datetime = EPOCH) -> str:
             deliveries += event.deliveries
             if not event.deliveries:
                 text = f"{event.type}  {event.id}  matched no subscription"
+                text = ". ".join([text, *_near_misses(project, event.type, page.items)])
                 lines.append((event.timestamp, -1, text))
         for delivery in deliveries:
             if not delivery.attempts:
@@ -65,6 +69,9 @@ def render(session: Session, since: datetime = EPOCH) -> str:
         for call in project.newest(f"{project.control}/tool_calls", ToolCall, MAX_LINES + 1).items:
             if call.called_at >= since:
                 lines.append((call.called_at, call.sequence, f"  tool call  {describe_call(call)}"))
+    for micros, text in session.check_requests:
+        if to_datetime(micros) >= since:
+            lines.append((to_datetime(micros), sys.maxsize, text))
     lines.sort(key=lambda line: line[:2])
     shown = [f"{_clock(moment)}  {printable(text)}" for moment, _, text in lines[-MAX_LINES:]]
     if len(lines) > MAX_LINES:
@@ -73,6 +80,17 @@ def render(session: Session, since: datetime = EPOCH) -> str:
         exception = printable(frames.rstrip(), keep="\n")
         shown += ["", f"The receiver's last exception: {exception}"]
     return "\n".join(shown) or "No event was published."
+
+
+def _near_misses(project: ProjectApi, event_type: str, events: list[EventTrace]) -> list[str]:
+    """The subscriptions that would have got an event but for a slip in their types."""
+    published = {event.type for event in events}
+    return [
+        f"In {webhook.id}, {words}"
+        for webhook in project.everything(f"{project.scope}/webhooks", Webhook)
+        for words in misspellings(webhook.event_types, published)
+        if f"`{event_type}`" in words
+    ]
 
 
 def _clock(moment: datetime) -> str:

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ import hypothesis
 from hypothesis.errors import NoSuchExample
 
 from arcade_harness import arguments
+from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
@@ -47,6 +49,7 @@ async def run_chaos(
     if runs < 1:
         raise InvalidInput("`runs` must be 1 or more")
     seed = secrets.randbelow(10**9) if seed is None else seed
+    target = replace(target, data=await data_or_sample(project, target.event_type, target.data))
     with tempfile.TemporaryDirectory() as folder:
         trials = _Trials(project, target, seed, runs, Path(folder))
         await _search(trials)
@@ -55,6 +58,8 @@ async def run_chaos(
         notes.append(no_effects())
     if not target.next_secret:
         notes.append(no_next_secret())
+    if trials.last_result and not trials.failures:
+        return replace(trials.last_result, notes=notes)
     if not trials.failures:
         return Result(trials.name, "passed", f"{len(trials.seen)} scenarios held", notes)
     text = min(trials.failures, key=lambda text: (text.count("\n"), len(text)))
@@ -65,7 +70,9 @@ async def run_chaos(
     except OSError as error:
         saved = f"It could not be saved as {path}: {error.strerror}"
     why = trials.failures[text].detail.replace(str(trials.file), str(path))
-    return Result(trials.name, "failed", f"{why}\n\n{text}\n{saved}", notes)
+    return Result(
+        trials.name, "failed", f"{why}\n\n{text}\n{saved}", notes, bool(trials.last_result)
+    )
 
 
 class _Trials:
@@ -79,6 +86,8 @@ class _Trials:
         self.file = folder / f"chaos-{seed}{SUFFIX}"
         self.seen: set[str] = set()
         self.failures: dict[str, Result] = {}
+        self.last_result: Result | None = None
+        """That of a scenario after which no other can be played."""
         self._effects = Effects.of(project.session, target)
         self._deadline = float("inf")
 
@@ -96,6 +105,8 @@ class _Trials:
             if result.outcome == "failed":
                 self.failures[text] = result
                 self._deadline = min(self._deadline, time.monotonic() + SHRINK_SECONDS)
+            if result.ends_run:
+                self.last_result = result
         return text in self.failures
 
 
@@ -129,6 +140,8 @@ async def _search(trials: _Trials) -> None:
                 question.fails.set_result(await trials.fails(question.plan))
             finally:
                 question.fails.cancel()
+            if trials.last_result:
+                break
     finally:
         coming.cancel()
         thread.join(5)

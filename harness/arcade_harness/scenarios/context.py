@@ -61,6 +61,8 @@ class ScenarioContext:
         effects: Effects | None,
         rehearsal: bool,
     ) -> None:
+        self.project = project
+        """The one in which the scenario began."""
         self.session = project.session
         self.arcade = ArcadeClient(project)
         self.target = target
@@ -70,6 +72,8 @@ class ScenarioContext:
         """Nothing is sent and nothing is expected: this only finds what the emulator refuses."""
         self.start = self.arcade.now
         self.effects_at_start = 0
+        self.hangs = False
+        """Whether attempts have begun to time out."""
         self.named: defaultdict[str, dict[str, Any]] = defaultdict(dict)
 
     def hook(self, name: str) -> AsyncHook:

@@ -9,14 +9,17 @@ from typing import Literal
 
 from arcade_emulator.protocol.events import Event
 from arcade_emulator.protocol.tools import ToolCall
-from arcade_harness.arguments import option
+from arcade_emulator.protocol.wire import Time
+from arcade_harness.arguments import for_caller, option
 from arcade_harness.client import timeline
+from arcade_harness.client.event_types import misspellings
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import ArcadeError, InvalidInput
 from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Unmet
 from arcade_harness.scenarios.file import Scenario
-from arcade_harness.scenarios.steps.deliveries import RotateSecret
+from arcade_harness.scenarios.hang_watch import real_attempts, timed_out, watching_for_a_hang
+from arcade_harness.scenarios.steps.deliveries import RotateSecret, Subscribe
 from arcade_harness.scenarios.steps.expect import Expect
 from arcade_harness.target import Target
 
@@ -44,11 +47,15 @@ class Result:
     detail: str = ""
     notes: list[str] = field(default_factory=list)
     """What this run left out."""
+    ends_run: bool = False
+    """The receiver hangs, or its rate limit was reached, so no further scenario could be played."""
 
     def unless_unmet(self) -> Result:
         """For a test, where a result that nobody reads must not pass."""
         if self.outcome == "failed":
             raise AssertionError("\n".join([self.name, self.detail, *self.notes]))
+        if self.ends_run:
+            raise ArcadeError(f"{self.name}: {self.detail}")
         if self.outcome == "skipped":
             raise Skipped(self.detail)
         print(self)
@@ -82,7 +89,10 @@ async def play(
     if not target.next_secret and any(isinstance(step, RotateSecret) for step in steps):
         return Result(scenario.name, "skipped", no_next_secret())
     notes = [no_effects()] if not effects and any(map(_expects_effects, steps)) else []
-    if _has_history_now(project):
+    notes += misspellings(_subscribed_types(scenario, target))
+    if scenario.start_time:
+        await _move_to_start(project, scenario, scenario.start_time)
+    elif _has_history_now(project):
         # Without this, `since: start` and the counts would take in what came before this scenario.
         await project.session.advance(1)
     context = ScenarioContext(project, target, scenario.document.path.parent, effects, rehearsal)
@@ -90,14 +100,17 @@ async def play(
     await project.session.apps.start(target.receiver)
     context.effects_at_start = await effects.read() if effects else 0
     try:
-        failure = await _run_steps(scenario, context)
+        with watching_for_a_hang(context):
+            failure = await _run_steps(scenario, context)
+        if failure:
+            return await _explain(scenario, context, failure, notes)
     finally:
         # What it set up would disturb the next scenario in the same world.
         for kind in ("webhook", "schedule", "trigger", "tool"):
             for resource in context.named[kind].values():
                 with suppress(ArcadeError):
                     await resource.delete()
-    return Result(scenario.name, "failed" if failure else "passed", failure, notes)
+    return Result(scenario.name, "passed", "", notes)
 
 
 async def _run_steps(scenario: Scenario, context: ScenarioContext) -> str:
@@ -106,13 +119,59 @@ async def _run_steps(scenario: Scenario, context: ScenarioContext) -> str:
         try:
             made = await step.run(context)
         except Unmet as unmet:
-            lines = [f"{scenario.where(place)}: {line}" for line in str(unmet).splitlines()]
-            return "\n".join([*lines, "", timeline.render(context.session, context.start)])
+            return "\n".join(f"{scenario.where(place)}: {line}" for line in str(unmet).splitlines())
         except ArcadeError as error:
-            raise type(error)(f"{scenario.where(place)}: {error}", error.status) from None
+            # The watch for a hang stops an advance, which its step sees as an error.
+            if not context.hangs:
+                raise type(error)(f"{scenario.where(place)}: {error}", error.status) from None
+        if context.hangs:
+            return f"{scenario.where(place)}: two attempts in a row timed out"
         if isinstance(step, NamingStep) and step.known_as:
             context.named[step.makes][step.known_as] = made
     return ""
+
+
+async def _explain(
+    scenario: Scenario, context: ScenarioContext, failure: str, notes: list[str]
+) -> Result:
+    """Tells a receiver's fault from a hang, and from a rate limit, which is no fault."""
+    hooks = context.named["webhook"].values()
+    attempts = real_attempts(each for hook in hooks for each in hook._deliveries())
+    history = timeline.render(context.session, context.start)
+    if context.hangs or (attempts and timed_out(attempts[-1])):
+        patience = for_caller(command="--delivery-timeout", python="delivery_timeout")
+        hang = f"The receiver hangs. If it is stopped in a debugger, raise {patience}."
+        return Result(scenario.name, "failed", f"{failure}\n{hang}\n\n{history}", notes, True)
+    if any(attempt.status_code == 429 for attempt in attempts):
+        limit = (
+            "could not check: its rate limit answered 429, and here days of retries pass in a "
+            "moment; lift the limit for the run"
+        )
+        return Result(scenario.name, "skipped", f"{limit}\n{failure}", notes, True)
+    return Result(scenario.name, "failed", f"{failure}\n\n{history}", notes)
+
+
+async def _move_to_start(project: ProjectApi, scenario: Scenario, start: Time) -> None:
+    now = Time(project.session.now())
+    if start.micros < now.micros:
+        how = for_caller(
+            command="leave it out, or give a later one",
+            python=f'start the test there with @pytest.mark.arcade(start_time="{start.dump()}")',
+        )
+        raise InvalidInput(
+            f"{scenario.where(('start_time',))}: `start_time` is before {now.dump()}, where the "
+            f"clock stands, and time never goes back; {how}"
+        )
+    await project.session.call_and_serve("/_emulator/clock/advance", {"to": start})
+
+
+def _subscribed_types(scenario: Scenario, target: Target) -> list[str]:
+    return [
+        name
+        for _, step in scenario.steps
+        if isinstance(step, Subscribe)
+        for name in step.event_types or [str(target.event_type)]
+    ]
 
 
 def _has_history_now(project: ProjectApi) -> bool:

@@ -6,7 +6,7 @@ from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.webhooks import EventTypes
 from arcade_emulator.protocol.wire import Duration, Name, Payload, Slug
-from arcade_harness import arguments
+from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.samples import fill_unique
 from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Step, Unmet, WebhookStep
 
@@ -56,8 +56,10 @@ class Emit(NamingStep):
 
     async def run(self, context: ScenarioContext) -> object:
         target = context.target
-        data = arguments.payload(self.data or (None if self.type else target.data), "data")
-        return await context.arcade.emit(self.type or str(target.event_type), fill_unique(data))
+        event_type = self.type or str(target.event_type)
+        given = self.data or (None if self.type else target.data)
+        data = await data_or_sample(context.arcade._project, event_type, given)
+        return await context.arcade.emit(event_type, fill_unique(data))
 
 
 class Advance(Step):
