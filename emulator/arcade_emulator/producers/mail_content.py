@@ -96,7 +96,7 @@ def _text_of(part: MIMEPart | None) -> str:
     content = part.get_payload(decode=True)
     assert isinstance(content, bytes)
     encoding = webencodings.lookup(part.get_content_charset("utf-8")) or webencodings.UTF8
-    return webencodings.decode(content, encoding)[0].replace("\r\n", "\n")
+    return re.sub(r"\r\n?", "\n", webencodings.decode(content, encoding)[0])
 
 
 class _VisibleText(HTMLParser):
