@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -40,6 +42,33 @@ class Dashboard:
     def open(self, view):
         self.page.goto(f"{self.origin}/dashboard/org_123/proj_123/{view}")
 
+    @contextmanager
+    def visiting(self, served):
+        """Points the tab at a server of the test's own, and closes it before that server ends."""
+        self.origin = served.api.origin
+        try:
+            yield served.api
+        finally:
+            self.page.close()
+
+    def use_key(self, key):
+        self.page.get_by_role("button", name="Switch project").click()
+        self.submit("Use another key", "Open", {"API key": key})
+
+    def switch_to(self, name):
+        self.page.get_by_role("button", name="Switch project").click()
+        self.dialog.get_by_role("link", name=name).click()
+
+    def double_click(self, button, once_it_has):
+        """A slow double click: the page has time to change between the two."""
+        button.hover()
+        mouse = self.page.mouse
+        mouse.down()
+        mouse.up()
+        once_it_has()
+        mouse.down(click_count=2)
+        mouse.up(click_count=2)
+
     def follow(self, name):
         self.page.get_by_role("link", name=name, exact=True).first.click()
 
@@ -57,14 +86,17 @@ class Dashboard:
     def card(self, name):
         return self.page.get_by_role("region", name=name)
 
-    def send(self, action, fields=None):
-        """Fills in the open dialog by its labels, and sends it."""
-        for label, value in (fields or {}).items():
+    def fill(self, fields):
+        """Fills in the open dialog by its labels."""
+        for label, value in fields.items():
             field = self.dialog.get_by_label(label, exact=True)
             if field.evaluate("field => field.tagName") == "SELECT":
                 field.select_option(value)
             else:
                 field.fill(value)
+
+    def send(self, action, fields=None):
+        self.fill(fields or {})
         self.dialog.get_by_role("button", name=action, exact=True).click()
 
     def submit(self, opener, action, fields=None):

@@ -19,6 +19,11 @@ export const world = store(null);
 /** Whether the emulator answers. */
 export const online = store(true);
 
+/** However short the outage, its end is then noticed, and its errors are taken off the screen. */
+export function noteOutage(error) {
+  if (isOutage(error)) online.set(false);
+}
+
 const run = (some) => Promise.all([...some].map((loader) => loader()));
 export const refresh = () => run(loaders);
 
@@ -30,6 +35,9 @@ export async function change(action) {
     if (!online.get()) throw noAnswer();
     await Promise.allSettled(underWay);
     return await action();
+  } catch (error) {
+    noteOutage(error);
+    throw error;
   } finally {
     paused--;
     // By then the view that the change led to has taken the old one's place.

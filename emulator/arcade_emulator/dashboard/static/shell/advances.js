@@ -1,7 +1,7 @@
 // Moves a world's clock. Each move stays with the world in which it was asked for.
 import { credentials, emulator, noAnswer } from "../lib/api.js";
 import { duration, secondsBetween, stamp } from "../lib/format.js";
-import { online, refresh } from "../lib/live.js";
+import { noteOutage, online, refresh } from "../lib/live.js";
 import { store } from "../lib/store.js";
 import { notify, notifyFailure } from "../ui/overlays.js";
 
@@ -37,6 +37,7 @@ export function move(plan) {
 const where = ({ world }) => (world === credentials.get()?.world ? "" : `In ${world}: `);
 
 function report(error, asker) {
+  noteOutage(error);
   error.message = where(asker) + error.message;
   if (error.code === "advance_stopped") notify(error.message);
   else notifyFailure(error);
@@ -52,12 +53,13 @@ async function travel(plan, asker, signal) {
 
 /** Ends every advance of the open world, whoever asked for it. */
 export async function stopAdvancing() {
-  moving.get()[credentials.get().world]?.cancels.abort();
+  const asker = credentials.get();
+  moving.get()[asker.world]?.cancels.abort();
   try {
-    const { now } = await emulator.post("/clock/stop");
-    notify(`The advance was stopped at ${stamp(now)}.`);
+    const { now } = await emulator.as(asker).post("/clock/stop");
+    notify(`${where(asker)}The advance was stopped at ${stamp(now)}.`);
   } catch (error) {
-    notifyFailure(error);
+    report(error, asker);
   }
   refresh();
 }

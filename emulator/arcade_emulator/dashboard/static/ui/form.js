@@ -27,7 +27,6 @@ export function Form({ submit, action, kind = "primary", cancel, children }) {
   const atFirst = useRef();
   const reachable = online.use();
   useLayoutEffect(() => void (atFirst.current = valuesOf(form.current)), []);
-  useLayoutEffect(() => void form.current.querySelector("[aria-invalid]")?.focus(), [error]);
   useLayoutEffect(() => {
     if (reachable && isOutage(error)) setState({ busy });
   }, [reachable]);
@@ -79,6 +78,7 @@ function Labelled({ label, hint, name, control }) {
   const id = useId();
   const refusal = useContext(Refusal);
   const problem = name && refusal?.field === name ? refusal.message : null;
+  useLayoutEffect(() => void (problem && document.getElementById(id).focus()), [refusal]);
   const describedBy = [problem && `${id}-problem`, hint && `${id}-hint`].filter(Boolean).join(" ");
   return html`
     <div class="field">

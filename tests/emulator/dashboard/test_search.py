@@ -1,0 +1,119 @@
+"""Finding one event among many: through the control API, and on the Events page."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.contract.helpers import DAY, other_project, refused, schedule
+
+
+def search(api, text="", **query):
+    return api.get(f"{api.control_scope}/events/search", text=text, **query)
+
+
+def found(api, text="", **query):
+    return [event["id"] for event in search(api, text, **query)["items"]]
+
+
+def delivery_of(api, event):
+    return api.get(f"/events/{event['id']}")["deliveries"][0]["id"]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("order 217", "ac"),
+        ('"order_id": 217,', "a"),
+        ("ORDER.PAID", "ab"),
+        ("café", "a"),
+        ("CAFÉ", "a"),
+        ("100%", "b"),
+        ("1_0", ""),
+        ("é*", ""),
+        ("[é]?", "c"),
+        ('say "hi"', "b"),
+        ("C:\\tmp", "c"),
+        ("nul\0", "c"),
+        ("' OR 1=1 --", ""),
+        ("  ", "abc"),
+    ],
+)
+def test_every_word_must_be_in_the_type_or_the_data(api, text, names):
+    events = {
+        "a": api.emit("order.paid", {"order_id": 217, "shop": "Café"}),
+        "b": api.emit("order.paid", {"order_id": 5, "note": 'say "hi", 100%'}),
+        "c": api.emit("refund", {"order": 7, "sum": 217, "path": "C:\\tmp [É]? nul\0"}),
+    }
+    assert found(api, text) == [events[name]["id"] for name in reversed(names)]
+
+
+def test_an_id_finds_its_event_even_inside_a_line_of_a_log(api, receiver):
+    api.emit("unheard")
+    api.subscribe(receiver.url, "order.paid")
+    first, second = api.emit("order.paid"), api.emit("order.paid")
+    delivery = delivery_of(api, first)
+    assert found(api, second["id"]) == [second["id"]]
+    assert found(api, f'WARN bad signature webhook-id="{delivery}"') == [first["id"]]
+    assert found(api, delivery, delivery_status="dead") == []
+    assert found(api, f"msg_{'0' * 16}{delivery[-8:]}") == []
+    with other_project(api) as other:
+        assert found(other, delivery) == found(other, "order") == []
+        quoting = other.emit("audit", {"about": delivery})
+        assert found(other, delivery) == [quoting["id"]]
+
+
+def test_the_status_filter_counts_each_event_once(api, receiver):
+    receiver.respond = lambda request: 500 if b"bad" in request.body else 204
+    for _ in range(2):
+        api.subscribe(receiver.url, "order.paid")
+    dead, good = api.emit("order.paid", {"is": "bad"}), api.emit("order.paid")
+    api.drain()
+    pending, unheard = api.emit("order.paid", {"is": "bad"}), api.emit("other")
+    wanted = {"dead": dead, "succeeded": good, "pending": pending, "none": unheard}
+    for status, event in wanted.items():
+        assert found(api, delivery_status=status) == [event["id"]]
+    assert found(api, delivery_status="none", type="order.paid") == []
+    path = f"{api.control_scope}/events/search?delivery_status=lost"
+    refused(api.send("GET", path), 400, "delivery_status")
+
+
+def test_a_long_history_is_searched_whole_in_order_and_only_while_retained(api):
+    schedule(api, interval_seconds=1, payload={"kind": "needle"})
+    api.advance(4500)
+    for offset in (0, 1990, 4490):
+        page = search(api, "needle", offset=offset)
+        assert page["total_count"] == 4500
+        assert page["items"] == search(api, offset=offset)["items"]
+    api.call("DELETE", f"/schedules/{page['items'][0]['source_id']}")
+    api.advance(90 * DAY - 9)
+    assert search(api, "needle")["total_count"] == 10
+
+
+def test_the_page_finds_an_order_and_a_delivery_and_keeps_the_search(dashboard, api, receiver):
+    receiver.respond = lambda request: 500 if b":217" in request.body else 204
+    api.subscribe(receiver.url, "order.paid")
+    orders = [api.emit("order.paid", {"pad": "x" * 200, "order_id": n}) for n in range(200, 230)]
+    page = dashboard.page
+    box = page.get_by_role("searchbox", name="Search")
+    dashboard.open("events")
+
+    box.press_sequentially("order 217")
+    expect(dashboard.rows).to_have_count(1)
+    expect(dashboard.rows).to_contain_text(['"order_id":217'])
+    box.fill(delivery_of(api, orders[3]))
+    expect(dashboard.rows).to_contain_text([orders[3]["id"]])
+    box.fill("msg_0123")
+    expect(dashboard.main).to_contain_text("An id must be whole")
+
+    box.fill("order")
+    page.get_by_label("Delivery", exact=True).select_option("Succeeded")
+    expect(dashboard.main).to_contain_text("1–25 of 29")
+    dashboard.follow("Older")
+    for go_back in (page.go_back, lambda: dashboard.follow("‹ All events")):
+        dashboard.open_row(orders[0]["id"])
+        expect(dashboard.card("Delivery")).to_be_visible()
+        go_back()
+        expect(dashboard.main).to_contain_text("26–29 of 29")
+        expect(box).to_have_value("order")
+    expect(page).to_have_url(re.compile(r"text=order&delivery_status=succeeded&offset=25$"))

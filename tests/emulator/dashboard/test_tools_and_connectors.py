@@ -1,0 +1,72 @@
+"""The pages for tool calls and for CData's messages."""
+
+from pathlib import Path
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from tests.emulator.cdata.arc import CONTACTS, Connector, entry, rows, serve_connectors
+
+MARKUP = "<img src=x>"
+
+
+def execute(api, name, **arguments):
+    body = {"tool_name": name, "user_id": "ann", "input": arguments}
+    return api.send("POST", "/v1/tools/execute", body)
+
+
+def test_tool_calls_show_what_was_asked_and_what_came_of_it(dashboard, api):
+    api.control("PUT", "/tools/Slack.Send", {"result": [12345678901234567890123, MARKUP]})
+    dashboard.open("calls")
+    expect(dashboard.card("Calls")).to_contain_text("No calls")
+    dashboard.open_row("Slack.Send")
+    for kind in ("lose_response", "return_error", "fail"):
+        dashboard.submit("Inject a fault", "Inject", {"Kind": kind})
+    with pytest.raises(httpx.RemoteProtocolError):
+        execute(api, "Slack.Send", text=MARKUP)
+    assert [execute(api, "Slack.Send").status_code for _ in range(2)] == [200, 503]
+    expect(dashboard.rows).to_contain_text(["rejected", "failed", "succeededanswer lost"])
+    expect(dashboard.card("Details")).to_contain_text("1 time")
+
+    dashboard.open_row("answer lost")
+    expect(dashboard.main).to_contain_text("Its answer was lost.")
+    expect(dashboard.card("Input")).to_contain_text(MARKUP)
+    expect(dashboard.card("Result")).to_contain_text("12345678901234567890123")
+
+    execute(api, "Nobody.Declared")
+    dashboard.follow("Tool calls")
+    dashboard.follow("failed")
+    expect(dashboard.card("Calls").locator("tbody tr")).to_have_count(1)
+    dashboard.open_row("failed")
+    expect(dashboard.card("Error")).to_contain_text("UPSTREAM_RUNTIME_RATE_LIMIT")
+    dashboard.follow("Tool calls")
+    dashboard.open_row("Nobody.Declared")
+    expect(dashboard.main.locator(".notice")).to_contain_text("declare")
+    expect(dashboard.page.get_by_role("link", name="CData")).to_have_count(0)
+
+
+def test_a_failed_message_is_mended_and_resent(dashboard, tmp_path):
+    connector = entry("contacts", CONTACTS, workspace="Sales")
+    with serve_connectors(tmp_path, connector) as served, dashboard.visiting(served) as api:
+        contacts = Connector(api, "contacts", "Sales")
+        failed = contacts.send({"data": {"id": None, "email": "a"}})
+        contacts.send({"data": {"id": 2, "email": "b"}})
+        dashboard.open("events")
+        dashboard.follow("CData")
+        expect(dashboard.rows).to_contain_text(["1 failed"])
+        dashboard.follow("contacts")
+        expect(dashboard.card("Details")).to_contain_text(contacts.url)
+        dashboard.follow("failed")
+        expect(dashboard.rows).to_have_count(1)
+        expect(dashboard.rows).to_contain_text([failed["error"].replace("`", "")])
+
+        dashboard.click("Copy the path of its file")
+        expect(dashboard.page.get_by_role("button", name="Copied")).to_be_visible()
+        file = Path(dashboard.page.evaluate("() => navigator.clipboard.readText()"))
+        file.write_text('{"data": {"id": 1, "email": "mended"}}')
+        dashboard.click("Resend")
+        expect(dashboard.main).to_contain_text("No failed messages")
+        dashboard.follow("all")
+        expect(dashboard.rows).to_contain_text(["1 row upserted"] * 2)
+    assert sorted(rows(tmp_path, "contacts")) == [("1", "mended"), ("2", "b")]
