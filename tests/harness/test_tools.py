@@ -184,3 +184,33 @@ def test_a_step_that_would_test_nothing_is_refused(arcade, tmp_path, step, namin
     file = scenario(tmp_path, "emit: {as: x, type: order.paid}", step, "expect: {succeeded: 1}")
     with pytest.raises(ArcadeError, match=naming):
         arcade.run(file, None)
+
+
+INNER_TESTS = """
+import arcadepy, pytest
+
+@pytest.mark.asyncio
+async def test_an_async_handler(arcade_async):
+    tool = await arcade_async.tool("Math.Double", result=lambda call: 2 * call.input["n"])
+    async with arcadepy.AsyncArcade() as client:
+        async def handle(request):
+            await client.tools.execute(tool_name=tool.name, input=request.json()["data"])
+            return 204
+        await arcade_async.subscribe(handle, ["number.chosen"])
+        await arcade_async.emit("number.chosen", {"n": 21})
+    assert [call.result for call in tool.calls] == [42]
+
+def test_a_mistake_that_no_harness_call_follows(arcade):
+    arcade.tool("Math.Double", result=lambda call: call.input["misspelt"])
+    with arcadepy.Arcade() as client:
+        client.tools.execute(tool_name="Math.Double")
+"""
+
+
+@pytest.mark.parametrize("server", ["own", "shared"])
+def test_functions_work_and_fail_with_either_server(pytester, run_pytest, api, server):
+    pytester.makepyfile(INNER_TESTS)
+    options = ["--arcade-server", api.origin] if server == "shared" else []
+    result = run_pytest(*options, plugins=["asyncio"])
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["*KeyError: 'misspelt'"])
