@@ -2,16 +2,18 @@
 
 import inspect
 import time
+from urllib.parse import quote
 
 from arcade_harness import arguments
-from arcade_harness.errors import InvalidInput
+from arcade_harness.client.project import ProjectApi
+from arcade_harness.errors import ArcadeError, InvalidInput
 from arcade_harness.session import Session
 from arcade_harness.target import CountEffects, Target
 
 __tracebackhide__ = True
 
-HOW_TO_COUNT = "--effects-url or --effects-cmd (in Python, effects=)"
 _LEAST_QUIET_SECONDS = 0.03
+_MOST_LEARNING_ROUNDS = 5
 
 
 class Effects:
@@ -29,9 +31,8 @@ class Effects:
     ) -> "Effects | None":
         """Those who are given the same `lags` learn from each other how late effects come."""
         patience = arguments.seconds(target.effects_wait, "effects_wait")
-        if target.effects is None:
-            return None
-        return cls(session, target.effects, patience, [] if lags is None else lags)
+        count = _counter(session, target)
+        return count and cls(session, count, patience, [] if lags is None else lags)
 
     @property
     def lag(self) -> float:
@@ -48,29 +49,37 @@ class Effects:
         return min(self.patience, _LEAST_QUIET_SECONDS + margin * self.lag)
 
     async def read(self) -> int:
-        count = self._count()
-        if inspect.isawaitable(count):
-            count = await self._session.dispatcher.run(count)
-        if not isinstance(count, int) or isinstance(count, bool):
-            raise InvalidInput(f"`effects` must return a whole number, not {count!r:.80}")
-        return count
+        if not (processes := self._session.started_processes) or not processes.host.relays:
+            return await self._read()
+        if not processes.host.traffic.knows_background:
+            await self._learn_background()
+        with processes.host.traffic.reading_effects():
+            return await self._read()
 
     async def reach(self, wanted: int, copies: int) -> int:
         """The count once it has reached a number, or has stopped rising.
 
         A worker that deduplicates spends a turn, with no effect, on each of the `copies` ahead.
         """
+        if processes := self._session.started_processes:
+            await self._session.in_background(processes.timekeeper.hurry(self.patience))
+        return await self.wait_for(wanted, self.patience, copies)
+
+    async def wait_for(self, wanted: int, patience: float, copies: int = 0) -> int:
+        """`reach`, in real time alone, and with another patience."""
         count = await self.read()
         since = time.monotonic()
         while count < wanted:
             waited = time.monotonic() - since
-            if waited >= self.patience + copies * self.lag:
+            if waited >= patience + copies * self.lag:
                 break
             await self._session.sleep(min(0.02, 0.002 + waited / 5))
             before, count = count, await self.read()
             if count > before:
                 self._lags.append(time.monotonic() - since)
                 since = time.monotonic()
+        if processes := self._session.started_processes:
+            processes.timekeeper.lag_seconds = self.lag
         return count
 
     async def settle(self, wanted: int, start: int, copies: int) -> int:
@@ -82,3 +91,50 @@ class Effects:
             return count
         await self._session.sleep(self.quiet_seconds)
         return await self.read()
+
+    async def _read(self) -> int:
+        count = self._count()
+        if inspect.isawaitable(count):
+            count = await self._session.dispatcher.run(count)
+        if not isinstance(count, int) or isinstance(count, bool):
+            raise InvalidInput(f"`effects` must return a whole number, not {count!r:.80}")
+        return count
+
+    async def _learn_background(self) -> None:
+        """Learns what passes the relays with no event to handle: polls, and our own counting."""
+        session, processes = self._session, self._session.processes
+        traffic = processes.host.traffic
+        traffic.knows_background = True
+        # Work that is left from earlier must end first, or its steps would be taken for polls.
+        await session.in_background(processes.timekeeper.provoke_polls())
+        for _ in range(_MOST_LEARNING_ROUNDS):
+            with traffic.reading_effects(learn=True):
+                before = await self._read()
+            with traffic.learning_polls() as polls:
+                await session.in_background(processes.timekeeper.provoke_polls())
+            if await self.read() == before:
+                traffic.polls = polls
+                return
+
+
+def _counter(session: Session, target: Target) -> CountEffects | None:
+    if target.effects_tool:
+        return _calls_of(ProjectApi(session), target.effects_tool)
+    effects = target.effects
+    if effects is None or callable(effects):
+        return effects
+    if not hasattr(effects, "effects"):
+        raise InvalidInput(f"`effects` is a function that counts, or a tool; got {effects!r:.80}")
+    return lambda: effects.effects
+
+
+def _calls_of(project: ProjectApi, name: str) -> CountEffects:
+    """A tool that nobody has declared is declared here, as a stub that returns nothing."""
+    path = f"{project.control}/tools/{quote(name, safe='')}"
+    try:
+        project.call("GET", path)
+    except ArcadeError as error:
+        if error.status != 404:
+            raise
+        project.call("PUT", path, {})
+    return lambda: int(project.call("GET", path)["effects"])

@@ -15,3 +15,7 @@ class InvalidInput(ArcadeError, ValueError):
 
 class Misuse(ArcadeError, RuntimeError):
     """A call from a place where it cannot work."""
+
+
+class ProcessFailed(ArcadeError):
+    """A started command has exited by itself, or does not come up."""

@@ -11,6 +11,7 @@ from arcade_harness.check.report import Probe, Report
 from arcade_harness.client.cdata import AsyncConnector
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.ingress import AsyncIngress, Callback
+from arcade_harness.client.processes import AsyncProcess
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
 from arcade_harness.client.tools import AsyncTool
 from arcade_harness.emulation import emulate
@@ -22,6 +23,7 @@ from arcade_harness.interface.blocking import (
     Connector,
     Hook,
     Ingress,
+    Process,
     Schedule,
     Tool,
     Trigger,
@@ -37,6 +39,7 @@ __all__ = [
     "AsyncConnector",
     "AsyncHook",
     "AsyncIngress",
+    "AsyncProcess",
     "AsyncSchedule",
     "AsyncTool",
     "AsyncTrigger",
@@ -50,6 +53,7 @@ __all__ = [
     "Ingress",
     "Message",
     "Probe",
+    "Process",
     "Report",
     "Request",
     "Schedule",

@@ -28,6 +28,7 @@ from arcade_harness.hosting.mounts import Mounts
 from arcade_harness.settings import Settings, world_settings
 
 if TYPE_CHECKING:
+    from arcade_harness.backend.session_processes import SessionProcesses
     from arcade_harness.clock.schedulers.group import Schedulers
 
 __tracebackhide__ = True
@@ -59,6 +60,8 @@ class Session:
         self.mounted_apps: dict[str, tuple[Any, str]] = {}
         """The app inside the test that serves each origin, and the origin that it sees."""
         self._real_start = wall_clock()
+        self.started_processes: SessionProcesses | None = None
+        """None until `processes` has been asked for, as it is in few tests."""
         self._ended_at: int | None = None
         self._schedulers: Schedulers | None = None
         self._frozen: FrozenTime | None = None
@@ -74,12 +77,22 @@ class Session:
             if self.freezes_time:
                 self._frozen = FrozenTime(self.now)
                 undo.enter_context(self._frozen)
+            if backend.process_host and backend.process_host.programs:
+                self.processes.follow_clock()
             self._undo = undo.pop_all()
 
     @property
     def has_attached_scheduler(self) -> bool:
         """Whether jobs of the app's own, such as an inbox's clean-up, run on the virtual clock."""
         return self._schedulers is not None
+
+    @property
+    def processes(self) -> SessionProcesses:
+        if self.started_processes is None:
+            from arcade_harness.backend.session_processes import SessionProcesses
+
+            self.started_processes = SessionProcesses(self.backend, self.now, self.call_now)
+        return self.started_processes
 
     def now(self) -> int:
         if self._ended_at is not None:
@@ -101,7 +114,10 @@ class Session:
             self.mounts.follow_own_servers()
         if self._schedulers and path.endswith("/clock/drain"):
             self._schedulers.require_ready(0)
-        answer = self._read(await self.wait(self._send("POST", path, body, key)), kind)
+        reply = await self.wait(self._send("POST", path, body, key))
+        if self.started_processes:
+            self.started_processes.raise_error()
+        answer = self._read(reply, kind)
         if self._schedulers and self._schedulers.has_due_job and not path.endswith("/advance"):
             # A receiver has left its work to a job that is due at once.
             await self.settle()
@@ -172,6 +188,8 @@ class Session:
                 "the async harness, or use `arcade` in a test that is not `async def`"
             )
         self.dispatcher.raise_reported_error()
+        if self.started_processes:
+            self.started_processes.check_ending()
         self.call_now("GET", "/_emulator/clock")
 
     def close(self) -> None:
@@ -180,6 +198,8 @@ class Session:
                 self.dispatcher.cancel_jobs()
                 self.apps.stop_all_blocking()
             finally:
+                if self.started_processes:
+                    self.started_processes.close()
                 self._ended_at = self.now()
                 reset = self._start_afresh({"preload": False, "allowed_hosts": []})
                 self.closed = True

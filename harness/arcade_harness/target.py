@@ -1,15 +1,28 @@
 """A receiver under test, with all that a check, a scenario or chaos may need to know of it."""
 
-from collections.abc import Awaitable, Callable
+import os
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness.arguments import Json, Span, present
 
 CountEffects = Callable[[], int | Awaitable[int]]
+ReadState = Callable[[], str | Awaitable[str]]
 BreakHandler = Callable[[], AbstractContextManager[Any] | AbstractAsyncContextManager[Any]]
+Names = str | Sequence[str]
+Job = str | Callable[[], object]
+"""A shell command, or a function, plain or async."""
+Jobs = Job | Sequence[Job]
+
+
+class CountsEffects(Protocol):
+    """A tool, whose calls are the effects."""
+
+    @property
+    def effects(self) -> int: ...
 
 
 @dataclass
@@ -25,15 +38,72 @@ class Target:
     path: str = "/"
     event_type: str | None = None
     data: Json | Payload | None = None
-    effects: CountEffects | None = None
-    """Counts the events that the handler has acted on."""
+    webhook_id: str | None = None
+    """The app's own subscription, which scenarios then use in place of making one."""
+    effects: CountEffects | CountsEffects | None = None
+    """Counts the events that the handler has acted on. A tool stands for the count of its calls."""
+    effects_tool: str | None = None
+    """The name of a tool whose calls are the effects, in place of `effects`."""
     effects_wait: Span = 2
     """How long an effect may take to show, for a receiver that answers first."""
     break_handler: BreakHandler | None = None
     """While this context is entered, the handler fails."""
+    state: ReadState | None = None
+    """Returns text that shows the receiver's view of an account."""
+    start: Names = field(default=(), repr=False)
+    """Shell commands that run the app. They live on our clock, and may be killed and restarted."""
+    services: Names = field(default=(), repr=False)
+    """Shell commands that run its stores. They live on our clock, so their data is throwaway."""
+    stores: Names = ()
+    """The names of the variables that hold its stores' URLs."""
+    setup: Jobs = field(default=(), repr=False)
+    """Run once when the stores answer, as for migrations."""
+    cleanup: Jobs = field(default=(), repr=False)
+    """The app's periodic jobs, run after each jump of the clock."""
+    env: Mapping[str, object] = field(default_factory=dict, repr=False)
+    """More variables for every command."""
+    cwd: str | os.PathLike[str] | None = None
+    """The folder in which the commands run."""
+    start_timeout: Span = 60
+    """How long a command may take to listen, or a job to end."""
+    allowed_hosts: Names = ()
+    """Hosts beyond loopback at which a store may be."""
+    skip: Names = ()
+    """Probes that are waived, so that a strict check can pass without them."""
+    only: Names = ()
+    """The probes to run, with those that they rest on. By default, all."""
+    command_line: str = field(default="", repr=False)
+    """The command that was given all this, if one was, for a report to repeat."""
+
+    @property
+    def has_commands(self) -> bool:
+        """Whether anything has to be started or waited for before it is tested."""
+        return any((self.start, self.services, self.stores, self.setup, self.cleanup))
+
+    @property
+    def counts_effects(self) -> bool:
+        """Whether it gives a way to count effects."""
+        return self.effects is not None or self.effects_tool is not None
 
 
 def as_target(receiver: Any, **details: Any) -> Target:
     """A target with these details, made from a receiver or from another target."""
     target = receiver if isinstance(receiver, Target) else Target(receiver)
     return replace(target, **present(**details))
+
+
+def as_list(values: Names) -> list[str]:
+    """One command or name may be given without a list around it."""
+    return [values] if isinstance(values, str) else list(values)
+
+
+def jobs_in(jobs: Jobs) -> list[Job]:
+    return list(jobs) if isinstance(jobs, Sequence) and not isinstance(jobs, str) else [jobs]
+
+
+def commands_in(jobs: Jobs) -> list[str]:
+    return [job for job in jobs_in(jobs) if isinstance(job, str)]
+
+
+def functions_in(jobs: Jobs) -> list[Callable[[], object]]:
+    return [job for job in jobs_in(jobs) if callable(job)]

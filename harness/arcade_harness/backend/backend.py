@@ -1,11 +1,13 @@
 """Puts together the thread, the emulator and the proxy."""
 
+from __future__ import annotations
+
 import socket
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from yarl import URL
 
@@ -20,6 +22,9 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.hosting.dispatcher import ReceiverDispatcher
 from arcade_harness.hosting.ports import own_ports
 from arcade_harness.hosting.proxy import ReceiverProxy
+
+if TYPE_CHECKING:
+    from arcade_harness.processes.host import ProcessHost
 
 T = TypeVar("T")
 
@@ -52,6 +57,8 @@ class Backend:
         require_loopback()
         self.test: RunningTest | None = None
         self.proxy = ReceiverProxy()
+        self.process_host: ProcessHost | None = None
+        """It is made when the first program or relay is asked for."""
         with ExitStack() as undo:
             self._thread = LoopThread()
             undo.callback(self._thread.stop)
@@ -63,6 +70,7 @@ class Backend:
                 opening = self._start_own_server(config, reserved)
             self.emulator = self.submit(opening).result()
             undo.callback(lambda: self.submit(self.emulator.close()).result())
+            undo.callback(self._end_processes)
             self._undo = undo.pop_all()
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
@@ -71,6 +79,10 @@ class Backend:
 
     def close(self) -> None:
         self._undo.close()
+
+    def _end_processes(self) -> None:
+        if self.process_host:
+            self.submit(self.process_host.close()).result()
 
     def shares_clock(self, url: URL) -> bool:
         """Whether a URL leads to a server in this process while its time is frozen."""

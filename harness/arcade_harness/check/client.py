@@ -65,7 +65,23 @@ class ProbeClient:
         """The second that it is on the receiver's clock."""
         chosen = self._session.settings.get("signature_clock")
         virtual = chosen == "virtual" if chosen else self.shares_clock
-        return (self._session.now() if virtual else wall_clock()) // SECOND
+        if virtual:
+            return self._session.now() // SECOND
+        return (wall_clock() + (self.clock_offset() or 0)) // SECOND
+
+    def clock_offset(self) -> int | None:
+        """How far the receiver's clock is ahead of the wall, if it was started on ours."""
+        processes = self._session.started_processes
+        return (
+            processes.timekeeper.offset_at(self._url) if processes and self._app is None else None
+        )
+
+    async def post_in_background(self, headers: dict[str, str], body: bytes) -> PostResult:
+        """`post`, for a coroutine on the harness's thread. The receiver may be down."""
+        try:
+            return await self._post(headers, body)
+        except ReceiverGone as error:
+            return PostResult(error=str(error), connected=False)
 
     async def post(self, headers: dict[str, str], body: bytes, pause_at: int = 0) -> PostResult:
         """With `pause_at`, the body comes in two pieces, of which the first has that many bytes."""
@@ -149,6 +165,7 @@ class ProbeClient:
         headers = headers | self._headers
         if self._app is not None:
             headers[NOW_HEADER] = str(self._session.now())
+        self._session.processes.timekeeper.expect_work()
         answer = await self._sender.post(self._url, headers, body, self._timeout)
         if not answer.connected:
             raise ReceiverGone(answer.error)

@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.errors import BadInput
@@ -20,6 +20,7 @@ from arcade_harness.check.report import Outcome
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
+from arcade_harness.running_app import RunningApp, run_functions, url_of
 from arcade_harness.samples import fill_unique
 from arcade_harness.session import Session
 from arcade_harness.target import Target
@@ -131,6 +132,13 @@ class ProbeContext:
             raise InvalidInput(f"The event type or its data: {error}") from None
         self.client = ProbeClient(session, target)
         self.effects = Effects.of(session, target)
+        self.app = RunningApp(session, url_of(target))
+        self.stopped = ""
+        """Why no further probe can be checked."""
+        self.has_jumped = False
+        """Whether the date has jumped for the receiver, or for a program that was started."""
+        self.shared: dict[type, Any] = {}
+        """What several probes work out once, by its class."""
         self.outcomes: dict[str, Outcome] = {}
         self.counts_effects = False
         """Whether a valid delivery was seen to raise the count of effects."""
@@ -218,7 +226,10 @@ class ProbeContext:
         return await self.with_retries(lambda: self.send(message, headers))
 
     async def advance(self, seconds: float) -> None:
+        """Moves the date of all that lives on our clock, and runs the app's periodic jobs."""
         await self.session.advance(seconds)
+        self.has_jumped |= self.client.shares_clock or bool(self.app.host.programs)
+        await run_functions(self.session, self.target.cleanup)
 
     def why_effects_are_not_counted(self) -> str | None:
         if self.effects is None:

@@ -1,7 +1,7 @@
 """Probes of deduplication: each event takes effect once, however often it arrives."""
 
 from arcade_emulator.protocol.signing import new_secret
-from arcade_emulator.protocol.times import DAY, HOUR, SECOND
+from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Payload
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness import arguments
@@ -146,26 +146,3 @@ async def verifies_before_dedup(context: ProbeContext) -> Verdict:
             raise NotChecked("it drops events that look alike")
         return harm.failed(sent, f"{describe(answer)}, and no effect")
     return passed("a forgery does not use up the id of the real delivery")
-
-
-def _needs_clock(context: ProbeContext) -> str | None:
-    if context.client.shares_clock:
-        return None
-    return "needs a receiver on the frozen clock: use arcade.check in pytest"
-
-
-@probe(_needs_clock, needs_effects, needs_passed(duplicate_effect), moves_clock=True)
-async def remembers_ids(context: ProbeContext) -> Verdict:
-    message, age = await context.deliver(), 0
-    for wanted_age, words in ((28 * HOUR, "28 hours"), (89 * DAY, "89 days")):
-        await context.advance((wanted_age - age) / SECOND)
-        age = wanted_age
-        # An inbox is often pruned when something new is put in.
-        await context.deliver()
-        answer = await context.send(message)
-        if await context.events_acted_on(0):
-            return Harm(
-                "it forgets ids too soon: retries go on for 28 hours and recovery for 90 days",
-                "keep each webhook-id for more than 90 days",
-            ).failed(f"the same id after {words}", f"{describe(answer)}, and a second effect")
-    return passed("an id is still known after 28 hours and 89 days of Python's clock")

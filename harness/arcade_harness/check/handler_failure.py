@@ -18,18 +18,29 @@ from arcade_harness.check.context import (
     passed,
 )
 from arcade_harness.check.probe import needs_effects, needs_passed, probe
+from arcade_harness.check.steps.probes import has_relayed_steps, how_to_relay, verdict_by_relay
+from arcade_harness.check.steps.trial import RECOVERY_STEP_SECONDS, RECOVERY_STEPS, Outcome
+from arcade_harness.check.time_passing import (
+    clock_doubts,
+    feels_time,
+    how_to_share_the_clock,
+    pass_time,
+)
 
 _SENT = "a delivery while the handler was broken"
 
 
 def _needs_a_way_to_break(context: ProbeContext) -> str | None:
-    if context.target.break_handler:
+    if context.target.break_handler or has_relayed_steps(context):
         return None
-    return f"needs {option('break_handler')}"
+    return f"needs {option('break_handler')}; or {how_to_relay()}"
 
 
 @probe(_needs_a_way_to_break, needs_effects, moves_clock=True)
 async def failure_is_reported(context: ProbeContext) -> Verdict:
+    if not context.target.break_handler:
+        holds = "a failed handler gets no 2xx, or is made up for"
+        return await verdict_by_relay(context, "cut", _is_lost_after_2xx, holds)
     _, answer = await _send_while_broken(context)
     if not answer.succeeded:
         await context.events_acted_on(0)
@@ -53,6 +64,9 @@ def _needs_a_retry(context: ProbeContext) -> str | None:
 
 @probe(_needs_a_retry, _needs_a_way_to_break, needs_effects, moves_clock=True)
 async def retry_after_failure(context: ProbeContext) -> Verdict:
+    if not context.target.break_handler:
+        holds = "the retry after a failed handler takes effect once"
+        return await verdict_by_relay(context, "cut", _was_retried, holds)
     message, answer = await _send_while_broken(context)
     if answer.succeeded:
         await _recovers_by_itself(context)
@@ -60,16 +74,16 @@ async def retry_after_failure(context: ProbeContext) -> Verdict:
         acted = 1 + await context.events_acted_on(0)
     else:
         # A claim on the id may take a while to lapse, and Arcade keeps trying.
-        for delay in RETRY_DELAYS if context.client.shares_clock else [0]:
-            await context.advance(delay / SECOND)
+        for delay in RETRY_DELAYS if feels_time(context) else [0]:
+            await pass_time(context, delay / SECOND, [message.id])
             if (answer := await context.send_with_retries(message)).succeeded:
                 break
         acted = await context.events_acted_on(1)
     if acted == 1 and answer.succeeded:
         return passed("the retry after a failed handler takes effect once")
-    if not answer.succeeded and not context.client.shares_clock:
+    if not answer.succeeded and not await _retries_were_in_time(context):
         raise NotChecked(
-            f"the first retry got {describe(answer)}; later ones need arcade.check in pytest"
+            f"the retry got {describe(answer)}; for later ones, {how_to_share_the_clock()}"
         )
     return Harm(
         "work that was done before the failure is done again on the retry"
@@ -89,6 +103,9 @@ async def retry_after_failure(context: ProbeContext) -> Verdict:
     moves_clock=True,
 )
 async def copies_during_failure(context: ProbeContext) -> Verdict:
+    if not context.target.break_handler:
+        holds = "no event is lost when a copy comes and the first then fails"
+        return await verdict_by_relay(context, "copy_then_cut", _is_lost_after_2xx, holds)
     await context.deliver()
     acknowledged = None
     async with _broken(context):
@@ -152,7 +169,23 @@ async def _watch_for_work(context: ProbeContext) -> None:
 
 async def _recovers_by_itself(context: ProbeContext) -> bool:
     """Its own retry may wait for time to pass, or for the next request."""
-    if context.client.shares_clock:
-        await context.advance(3600)
+    if feels_time(context):
+        for _ in range(RECOVERY_STEPS):
+            await pass_time(context, RECOVERY_STEP_SECONDS, [])
     await context.send_with_retries(context.message())
     return await context.events_acted_on(2) >= 2
+
+
+async def _retries_were_in_time(context: ProbeContext) -> bool:
+    """Whether a claim on the id, wherever it is kept, has had its hours to lapse."""
+    if context.client.shares_clock:
+        return not await context.app.foreign_stores()
+    return not await clock_doubts(context)
+
+
+def _is_lost_after_2xx(outcome: Outcome) -> bool:
+    return outcome.first_answer.succeeded and outcome.result != "doubled"
+
+
+def _was_retried(outcome: Outcome) -> bool:
+    return not outcome.first_answer.succeeded

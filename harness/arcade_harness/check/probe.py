@@ -28,6 +28,12 @@ class ProbeDefinition:
     def name(self) -> str:
         return self.run.__name__
 
+    @property
+    def rests_on(self) -> set[str]:
+        """The names of the probes that have to pass before this one can run."""
+        earlier = [need.earlier for need in self.needs if isinstance(need, _NeedsPassed)]
+        return {name for probe in earlier for name in (probe.name, *probe.rests_on)}
+
     def has_passed(self, context: ProbeContext) -> bool:
         return context.outcomes.get(self.name) == "passed"
 
@@ -50,9 +56,18 @@ def needs_effects(context: ProbeContext) -> str | None:
     return context.why_effects_are_not_counted()
 
 
+@dataclass(frozen=True)
+class _NeedsPassed:
+    earlier: ProbeDefinition
+
+    def __call__(self, context: ProbeContext) -> str | None:
+        return (
+            None if self.earlier.has_passed(context) else f"{self.earlier.name} has to pass first"
+        )
+
+
 def needs_passed(earlier: ProbeDefinition) -> Need:
-    reason = f"{earlier.name} has to pass first"
-    return lambda context: None if earlier.has_passed(context) else reason
+    return _NeedsPassed(earlier)
 
 
 def needs_no_failure(earlier: ProbeDefinition) -> Need:

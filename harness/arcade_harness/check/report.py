@@ -35,6 +35,8 @@ class Report:
     """What a check found. It is true when no probe failed."""
 
     probes: list[Probe]
+    waived: frozenset[str] = frozenset()
+    """The names of the probes that were skipped on purpose, which even a strict check allows."""
 
     @property
     def ok(self) -> bool:
@@ -44,7 +46,9 @@ class Report:
     def against(self, strict: bool) -> list[Probe]:
         """The probes that count against the receiver."""
         bad = ("failed", "not_checked") if strict else ("failed",)
-        return [probe for probe in self.probes if probe.outcome in bad]
+        return [
+            probe for probe in self.probes if probe.outcome in bad and probe.name not in self.waived
+        ]
 
     def assert_ok(self, strict: bool = False) -> None:
         """With `strict`, a probe that was not checked fails too."""

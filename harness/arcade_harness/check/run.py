@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable
 
-from arcade_harness.arguments import for_caller
+from arcade_emulator.protocol.errors import suggest
+from arcade_harness.arguments import for_caller, option
 from arcade_harness.check import (
     authorization,
     capacity,
@@ -13,6 +14,7 @@ from arcade_harness.check import (
     forgeries,
     free_text,
     handler_failure,
+    memory,
     valid_variants,
 )
 from arcade_harness.check.client import ReceiverGone
@@ -20,8 +22,13 @@ from arcade_harness.check.context import Harm, NotChecked, ProbeContext, Receive
 from arcade_harness.check.probe import ProbeDefinition
 from arcade_harness.check.report import Probe, Report
 from arcade_harness.check.request_log import log_requests, log_total
+from arcade_harness.check.steps import probes as step_probes
+from arcade_harness.check.time_passing import require_still_working
 from arcade_harness.client.built_in_events import data_or_sample
-from arcade_harness.errors import ArcadeError
+from arcade_harness.errors import ArcadeError, InvalidInput
+from arcade_harness.running_app import started
+from arcade_harness.session import Session
+from arcade_harness.target import Target, as_list
 
 __tracebackhide__ = True
 
@@ -55,13 +62,18 @@ PROBES = [
     concurrency.concurrent_duplicates,
     concurrency.concurrent_events,
     valid_variants.response_time,
-    deduplication.remembers_ids,
+    memory.survives_restart,
+    step_probes.crash_at_each_step,
+    step_probes.store_failure_at_each_step,
+    step_probes.race_at_each_step,
     handler_failure.failure_is_reported,
     handler_failure.retry_after_failure,
     handler_failure.copies_during_failure,
+    memory.remembers_ids,
     free_text.unusual_text,
     capacity.keeps_many_ids,
 ]
+_ALWAYS_NEEDED = (first_delivery.valid_delivery, first_delivery.effect_is_counted)
 _GONE = Harm(
     "one request can take the receiver down",
     "read its log: this request, or the one before it, ended the process",
@@ -72,6 +84,16 @@ _HANGS = Harm(
 )
 
 
+async def check_target(
+    session: Session, target: Target, on_probe: Callable[[Probe], None] = lambda probe: None
+) -> Report:
+    """Starts what the target names, checks it, and stops it."""
+    # A misspelt name must not cost the start of an app.
+    _chosen_probes(target)
+    async with started(session, target) as running:
+        return await run_check(ProbeContext(session, running), on_probe)
+
+
 async def run_check(
     context: ProbeContext, on_probe: Callable[[Probe], None] = lambda probe: None
 ) -> Report:
@@ -80,42 +102,78 @@ async def run_check(
     if context.target.data is None:
         context.data = await data_or_sample(context.project, context.event_type, None)
     results: list[Probe] = []
-    stopped = ""
-    for probe in sorted(PROBES, key=lambda probe: (probe.may_disturb, probe.moves_clock)):
+    waived = frozenset(as_list(context.target.skip))
+    for probe in _chosen_probes(context.target):
         if not probe.applies(context):
             continue
-        context.running, context.exchanges, started = probe.name, [], time.monotonic()
-        try:
-            verdict = Verdict("not_checked", stopped) if stopped else await _run(probe, context)
-        except NotChecked as reason:
-            if probe.stops_check:
-                raise ArcadeError(f"Cannot check this receiver: {reason}") from None
-            verdict = Verdict("not_checked", str(reason))
-        except ReceiverGone as error:
-            if probe.stops_check:
-                raise ArcadeError(f"Nobody is listening: {error}") from None
-            verdict = _GONE.failed(error.after, str(error))
-            stopped = "the receiver stopped listening"
-        except ReceiverHangs as error:
-            patience = for_caller(command="--delivery-timeout", python="delivery_timeout")
-            got = f"{error}, twice. If it is stopped in a debugger, raise {patience}"
-            verdict = _HANGS.failed("this probe's requests", got)
-            stopped = "the receiver stopped answering"
+        context.running, context.exchanges, began = probe.name, [], time.monotonic()
+        if probe.name in waived:
+            verdict = Verdict("not_checked", f"waived with {option('skip')}")
+        elif context.stopped:
+            verdict = Verdict("not_checked", context.stopped)
+        else:
+            verdict = await _verdict(probe, context)
         if probe.stops_check and verdict.outcome != "passed":
-            stopped = probe.stops_check
+            context.stopped = probe.stops_check
         context.outcomes[probe.name] = verdict.outcome
-        results.append(Probe(probe.name, *verdict, seconds=time.monotonic() - started))
+        results.append(Probe(probe.name, *verdict, seconds=time.monotonic() - began))
         log_requests(context, verdict.outcome)
         on_probe(results[-1])
     log_total(context)
-    if not stopped:
+    if not context.stopped:
         # Work that is still queued would disturb the count of a check that follows this one.
         await context.catch_up()
-    return Report(results)
+    return Report(results, waived)
+
+
+def _chosen_probes(target: Target) -> list[ProbeDefinition]:
+    """In the order in which they run."""
+    by_name = {probe.name: probe for probe in PROBES}
+    only, skip = as_list(target.only), as_list(target.skip)
+    for name in only + skip:
+        if name not in by_name:
+            raise InvalidInput(f"There is no probe `{name}`{suggest(name, by_name)}")
+    if needed := {probe.name for probe in _ALWAYS_NEEDED} & set(skip):
+        raise InvalidInput(f"Other probes rest on `{needed.pop()}`, so it cannot be waived")
+    wanted = {probe.name for probe in (_ALWAYS_NEEDED if only else PROBES)}
+    wanted |= {earlier for name in only for earlier in (name, *by_name[name].rests_on)}
+    chosen = [probe for probe in PROBES if probe.name in wanted]
+    return sorted(chosen, key=lambda probe: (probe.may_disturb, probe.moves_clock))
+
+
+async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
+    try:
+        verdict = await _run(probe, context)
+    except NotChecked as reason:
+        if probe.stops_check:
+            raise ArcadeError(f"Cannot check this receiver: {reason}") from None
+        verdict = Verdict("not_checked", str(reason))
+    except ReceiverGone as error:
+        if probe.stops_check:
+            context.app.require_running()
+            raise ArcadeError(f"Nobody is listening: {error}") from None
+        context.stopped = "the receiver stopped listening"
+        return _GONE.failed(error.after, f"{error}{await context.app.end_of_output()}")
+    except ReceiverHangs as error:
+        context.stopped = "the receiver stopped answering"
+        patience = for_caller(command="--delivery-timeout", python="delivery_timeout")
+        got = f"{error}, twice. If it is stopped in a debugger, raise {patience}"
+        return _HANGS.failed("this probe's requests", got)
+    # With a worker or a store gone, any verdict would be about that.
+    await context.app.require_helpers_running()
+    return verdict
 
 
 async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
     for need in probe.needs:
         if reason := need(context):
             raise NotChecked(reason)
-    return await probe.run(context)
+    verdict = await probe.run(context)
+    if (
+        probe.moves_clock
+        and verdict.outcome == "failed"
+        and context.has_jumped
+        and not context.stopped
+    ):
+        await require_still_working(context)
+    return verdict

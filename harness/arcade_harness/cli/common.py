@@ -5,16 +5,19 @@ from typing import Any
 
 import click
 
+from arcade_harness.errors import ProcessFailed
 from arcade_harness.text import printable
 
 
 class CannotRun(click.ClickException):
-    """The job could not be done. It is told in one line."""
+    """The job could not be done. It is told in one line, which a command's output may follow."""
 
     exit_code = 2
 
     def __init__(self, cause: object) -> None:
-        super().__init__(printable(str(cause)))
+        super().__init__(
+            printable(str(cause), keep="\n" if isinstance(cause, ProcessFailed) else "")
+        )
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg, unused-ignore]

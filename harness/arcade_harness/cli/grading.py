@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arcade_emulator.protocol.urls import address
 from arcade_emulator.protocol.wire import Url
 from arcade_harness.arguments import called_from_command_line
+from arcade_harness.cli.app_options import end_in_order_on_signals
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.cli.target import build_target, next_secret_option, target_options
 from arcade_harness.errors import ArcadeError
 from arcade_harness.text import printable
 
 if TYPE_CHECKING:
-    from arcade_harness.target import Target
+    pass
 
 _COLOURS = {"passed": "green", "failed": "red", "warning": "yellow"}
 _report_options = stacked(
@@ -40,6 +39,7 @@ def _job(junit: Path | None) -> Iterator[None]:
             # A bad path must show before anything is sent, and an earlier report must not stay.
             junit.parent.mkdir(parents=True, exist_ok=True)
             junit.write_bytes(b"")
+        end_in_order_on_signals()
         with called_from_command_line():
             yield
     except (ArcadeError, OSError) as error:
@@ -61,6 +61,7 @@ def _show(outcome: str, text: str) -> None:
 @click.command()
 @click.argument("url", type=Parsed("url", Url.parse))
 @target_options(event_type_required=True)
+@click.option("--only", multiple=True, metavar="PROBE", help="Run just this probe.")
 @click.option("--strict", is_flag=True, help="Fail on probes that were not checked, too.")
 @_report_options
 def check(url: str, strict: bool, junit: Path | None, as_json: bool, **given: Any) -> None:
@@ -142,7 +143,6 @@ def run(
     results = []
     with _job(junit), Player(build_target(receiver, given)) as player:
         player.rehearse(scenarios)
-        _require_listener(player.target)
         for result in player.results(chaos, seed, runs):
             results.append(result)
             if not as_json:
@@ -161,14 +161,6 @@ def run(
         counts = (f"{outcomes.count(word)} {word}" for word in ("passed", "failed", "skipped"))
         click.echo(f"\n{', '.join(counts)}")
     sys.exit(0 if ok else 1)
-
-
-def _require_listener(target: Target) -> None:
-    url = address(target.receiver).url
-    try:
-        socket.create_connection((url.host, url.port or 0), timeout=5).close()
-    except (OSError, UnicodeError) as error:
-        raise CannotRun(f"Nobody is listening at {url}: {error}") from None
 
 
 @click.command()

@@ -1,15 +1,19 @@
 """Plays the scenarios of one `run`, each in a fresh world."""
 
+import socket
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from arcade_emulator.protocol.urls import address
 from arcade_harness.backend.backend import Backend
+from arcade_harness.cli.common import CannotRun
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
-from arcade_harness.interface.blocking import run_to_end
+from arcade_harness.interface.blocking import entered, run_to_end
+from arcade_harness.running_app import started
 from arcade_harness.scenarios.file import SUFFIX, Scenario, library, load
 from arcade_harness.scenarios.play import Result, play
 from arcade_harness.session import Session
@@ -21,13 +25,16 @@ class Player:
     def __init__(self, target: Target) -> None:
         self.target = target
         self._scenarios: list[Scenario] = []
+        self._lasting_world: ProjectApi | None = None
+        self._running = ExitStack()
 
     def __enter__(self) -> "Player":
         self._backend = Backend()
         return self
 
     def __exit__(self, *failure: object) -> None:
-        self._backend.close()
+        with closing(self._backend):
+            self._running.close()
 
     def rehearse(self, names: Iterable[str]) -> None:
         """Finds what is wrong with any of the files before the receiver gets a request."""
@@ -37,6 +44,17 @@ class Player:
                 run_to_end(play(project, scenario, self.target, rehearsal=True))
 
     def results(self, chaos: bool, seed: int | None, runs: int) -> Iterator[Result]:
+        if self.target.has_commands:
+            # A started app outlives a scenario and its clock cannot go back, so they
+            # all share one world.
+            project = self._running.enter_context(
+                self._fresh_world(next(iter(self._scenarios), None))
+            )
+            self.target = self._running.enter_context(
+                entered(started(project.session, self.target))
+            )
+            self._lasting_world = project
+        _require_listener(self.target)
         lags: list[float] = []
         for scenario in self._scenarios:
             with self._fresh_world(scenario) as project:
@@ -54,6 +72,9 @@ class Player:
 
     @contextmanager
     def _fresh_world(self, scenario: Scenario | None) -> Iterator[ProjectApi]:
+        if self._lasting_world:
+            yield self._lasting_world
+            return
         settings = Settings(freeze_time=False)
         if scenario and scenario.start_time:
             settings["start_time"] = scenario.start_time.dump()
@@ -69,3 +90,11 @@ def _files(name: str) -> list[Path] | list[str]:
     if found := sorted(Path(name).rglob(f"*{SUFFIX}")):
         return found
     raise InvalidInput(f"{name} holds no *{SUFFIX} file")
+
+
+def _require_listener(target: Target) -> None:
+    url = address(target.receiver).url
+    try:
+        socket.create_connection((url.host, url.port or 0), timeout=5).close()
+    except (OSError, UnicodeError) as error:
+        raise CannotRun(f"Nobody is listening at {url}: {error}") from None

@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
-import re
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.wire import Duration, Payload, Secret, Url
+from arcade_harness.cli.app_options import (
+    command_line,
+    process_options,
+    take_process_fields,
+    target_file_option,
+)
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
+from arcade_harness.passwords import hide_passwords
+from arcade_harness.samples import quote_bare_marks
 from arcade_harness.text import excerpt
 
 if TYPE_CHECKING:
     from arcade_harness.target import Target
 
 _TIMEOUT_SECONDS = 30
-_STRING_OR_BARE_MARK = re.compile(r'("(?:[^"\\]|\\.)*")|\{\{unique\}\}')
 
 
 def _data(text: str) -> Payload:
-    """Outside quotes, `{{unique}}` stands for an integer."""
-    marked = _STRING_OR_BARE_MARK.sub(lambda match: match[1] or '"{{unique:int}}"', text)
-    return wire.decode(marked, Payload)
+    return wire.decode(quote_bare_marks(text), Payload)
 
 
 _SECRET = Parsed("secret", Secret.parse)
@@ -35,6 +41,7 @@ next_secret_option = click.option(
 
 def target_options(event_type_required: bool) -> Callable[[Any], Any]:
     return stacked(
+        target_file_option,
         click.option(
             "--secret",
             required=True,
@@ -55,6 +62,7 @@ def target_options(event_type_required: bool) -> Callable[[Any], Any]:
             help="A GET that answers with the number of events that the handler has acted on.",
         ),
         click.option("--effects-cmd", help="A shell command that prints that number."),
+        click.option("--effects-tool", metavar="NAME", help="A tool whose calls are the effects."),
         click.option(
             "--effects-wait",
             type=Parsed("duration", Duration.from_text),
@@ -63,6 +71,14 @@ def target_options(event_type_required: bool) -> Callable[[Any], Any]:
         ),
         click.option("--break-cmd", help="A shell command that makes the handler fail."),
         click.option("--mend-cmd", help="A shell command that undoes that."),
+        click.option("--state-cmd", help="A shell command that prints its view of an account."),
+        process_options,
+        click.option(
+            "--skip",
+            multiple=True,
+            metavar="PROBE",
+            help="Waive a probe, so that --strict can pass.",
+        ),
     )
 
 
@@ -70,23 +86,31 @@ def build_target(url: str, given: dict[str, Any]) -> Target:
     from arcade_harness.target import Target
 
     effects_url, effects_cmd = given["effects_url"], given["effects_cmd"]
-    if effects_url and effects_cmd:
-        raise CannotRun("Give --effects-url or --effects-cmd, not both")
+    if sum(map(bool, (effects_url, effects_cmd, given["effects_tool"]))) > 1:
+        raise CannotRun("Give only one of --effects-url, --effects-cmd and --effects-tool")
     if bool(given["break_cmd"]) != bool(given["mend_cmd"]):
         raise CannotRun("--break-cmd and --mend-cmd go together")
+    process_fields = take_process_fields(dict(given))
+
+    def shell(name: str) -> bytes:
+        option = f"--{name.replace('_', '-')}"
+        return _shell(option, given[name], process_fields["env"], process_fields["cwd"])
 
     def effects() -> int:
         if effects_url:
             return _number("--effects-url", _get(effects_url))
-        return _number("--effects-cmd", _shell("--effects-cmd", effects_cmd))
+        return _number("--effects-cmd", shell("effects_cmd"))
+
+    def state() -> str:
+        return shell("state_cmd").decode(errors="replace")
 
     @contextmanager
     def break_handler() -> Iterator[None]:
         try:
-            _shell("--break-cmd", given["break_cmd"])
+            shell("break_cmd")
             yield
         finally:
-            _shell("--mend-cmd", given["mend_cmd"])
+            shell("mend_cmd")
 
     return Target(
         url,
@@ -95,8 +119,14 @@ def build_target(url: str, given: dict[str, Any]) -> Target:
         event_type=given["event_type"],
         data=given["data"],
         effects=effects if effects_url or effects_cmd else None,
+        effects_tool=given["effects_tool"],
         effects_wait=given["effects_wait"].dump(),
         break_handler=break_handler if given["break_cmd"] else None,
+        state=state if given["state_cmd"] else None,
+        skip=given["skip"],
+        only=given.get("only", ()),
+        command_line=command_line(),
+        **process_fields,
     )
 
 
@@ -104,7 +134,7 @@ def _number(option: str, output: bytes) -> int:
     try:
         return int(output)
     except ValueError:
-        got = excerpt(output.decode(errors="replace"), 60) or "nothing"
+        got = excerpt(hide_passwords(output.decode(errors="replace")), 60) or "nothing"
         raise CannotRun(f"{option} must give one whole number, and gave {got}") from None
 
 
@@ -124,13 +154,16 @@ def _get(url: str) -> bytes:
         raise CannotRun(f"--effects-url cannot be read: {error}") from None
 
 
-def _shell(option: str, command: str) -> bytes:
+def _shell(option: str, command: str, variables: dict[str, str], folder: Path | None) -> bytes:
     import subprocess
 
+    environment = os.environ | variables
     try:
         done = subprocess.run(
             command,
             shell=True,
+            env=environment,
+            cwd=folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,
@@ -138,6 +171,6 @@ def _shell(option: str, command: str) -> bytes:
     except subprocess.TimeoutExpired:
         raise CannotRun(f"{option} did not end in {_TIMEOUT_SECONDS} s") from None
     if done.returncode:
-        said = excerpt(done.stderr.decode(errors="replace"))
+        said = excerpt(hide_passwords(done.stderr.decode(errors="replace"), environment))
         raise CannotRun(f"{option} exited with {done.returncode}: {said}")
     return done.stdout

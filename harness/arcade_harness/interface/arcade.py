@@ -9,9 +9,10 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arcade_harness.arguments import Json, Span
+from arcade_harness.arguments import Json
 from arcade_harness.client.arcade import ArcadeClient
-from arcade_harness.target import BreakHandler, CountEffects, as_target
+from arcade_harness.client.processes import ProcessMethods
+from arcade_harness.target import as_target
 
 if TYPE_CHECKING:
     from arcade_harness.check.report import Report
@@ -20,40 +21,27 @@ if TYPE_CHECKING:
 __tracebackhide__ = True
 
 
-class AsyncArcade(ArcadeClient):
+class AsyncArcade(ArcadeClient, ProcessMethods):
     """One project of an emulated Arcade, under a clock that the test moves. Await its methods."""
 
     async def check(
         self,
+        /,
         receiver: Any,
         event_type: str | None = None,
         data: Json | None = None,
-        *,
-        secret: str | None = None,
-        path: str | None = None,
-        effects: CountEffects | None = None,
-        effects_wait: Span | None = None,
-        break_handler: BreakHandler | None = None,
+        **details: Any,
     ) -> Report:
         """Grades a receiver, or a `Target`. It moves the clock.
 
-        `effects()` counts what the handler has done; `with break_handler():` makes it fail.
+        `details` are the fields of `Target`. `effects()` counts what the handler has done. With
+        `start`, `services` and `stores`, the app is started, crashed, and moved through time.
         """
-        from arcade_harness.check.context import ProbeContext
-        from arcade_harness.check.run import run_check
+        from arcade_harness.check.run import check_target
 
         self._session.require_outside_receiver("check")
-        target = as_target(
-            receiver,
-            event_type=event_type,
-            data=data,
-            secret=secret,
-            path=path,
-            effects=effects,
-            effects_wait=effects_wait,
-            break_handler=break_handler,
-        )
-        return await run_check(ProbeContext(self._session, target))
+        target = as_target(receiver, event_type=event_type, data=data, **details)
+        return await check_target(self._session, target)
 
     async def run(
         self, /, scenario: str | os.PathLike[str], receiver: Any, **details: Any
@@ -63,14 +51,14 @@ class AsyncArcade(ArcadeClient):
         `details` are the fields of `Target`.
         """
         from arcade_harness.effects import Effects
+        from arcade_harness.running_app import started
         from arcade_harness.scenarios.file import load
         from arcade_harness.scenarios.play import play
 
-        target = as_target(receiver, **details)
-        effects = Effects.of(self._session, target)
-        return (
-            await play(self._project, load(os.fspath(scenario)), target, effects)
-        ).unless_unmet()
+        loaded = load(os.fspath(scenario))
+        async with started(self._session, as_target(receiver, **details)) as target:
+            result = await play(self._project, loaded, target, Effects.of(self._session, target))
+        return result.unless_unmet()
 
     async def chaos(
         self,
@@ -85,8 +73,11 @@ class AsyncArcade(ArcadeClient):
         **details: Any,
     ) -> Result:
         """Plays random scenarios. One that fails is shrunk, saved as a file, and raised."""
+        from arcade_harness.running_app import started
         from arcade_harness.scenarios.chaos import run_chaos
 
         target = as_target(receiver, event_type=event_type, data=data, **details)
         folder = Path(save_in) if save_in else None
-        return (await run_chaos(self._project, target, seed, runs, folder)).unless_unmet()
+        async with started(self._session, target) as running:
+            result = await run_chaos(self._project, running, seed, runs, folder)
+        return result.unless_unmet()

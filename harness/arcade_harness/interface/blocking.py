@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import functools
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 
@@ -13,6 +14,7 @@ from arcade_emulator.protocol.tools import ToolCall
 from arcade_harness.client.cdata import AsyncConnector
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.ingress import AsyncIngress
+from arcade_harness.client.processes import AsyncProcess
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
 from arcade_harness.client.resource import Switchable
 from arcade_harness.client.tools import AsyncTool
@@ -36,6 +38,16 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
         return result
     work.close()
     raise AssertionError("a blocking harness call tried to suspend")
+
+
+@contextmanager
+def entered(manager: AbstractAsyncContextManager[T]) -> Iterator[T]:
+    """`async with`, for a blocking session."""
+    stack = AsyncExitStack()
+    try:
+        yield run_to_end(stack.enter_async_context(manager))
+    finally:
+        run_to_end(stack.aclose())
 
 
 def _wrapping(
@@ -197,6 +209,15 @@ class Connector(_BlockingWrapper):
     sample_xml = _blocking(AsyncConnector.sample_xml)
 
 
+class Process(_BlockingWrapper):
+    """A command that the test has started. It lives on the emulator's clock."""
+
+    output: str
+    exit_status: int | None
+    kill = _blocking(AsyncProcess.kill)
+    restart = _blocking(AsyncProcess.restart)
+
+
 def _arcade(wrapped: AsyncArcade) -> Arcade:
     return Arcade(wrapped)
 
@@ -222,6 +243,8 @@ class Arcade(_BlockingWrapper):
     advance = _blocking(AsyncArcade.advance)
     drain = _blocking(AsyncArcade.drain)
     timeline = _blocking(AsyncArcade.timeline)
+    start = _wrapping(AsyncArcade.start, Process)
+    relay = _blocking(AsyncArcade.relay)
     check = _blocking(AsyncArcade.check)
     run = _blocking(AsyncArcade.run)
     chaos = _blocking(AsyncArcade.chaos)

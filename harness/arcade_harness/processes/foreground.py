@@ -8,18 +8,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import click
-import psutil
 
+from arcade_harness.processes.family import Family, new_mark
 from arcade_harness.text import printable
 
 _PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _GRACE_SECONDS = 0.5
-_MAX_ROUNDS = 5
 
 
 async def run_child(command: Sequence[str], variables: dict[str, str]) -> int:
-    # Every descendant inherits the mark, even one that leaves its parent and its group.
-    mark = f"ARCADE_EXEC_{os.urandom(8).hex().upper()}"
+    mark = new_mark()
     # At a terminal the command stays in our group, so that it can read the keyboard.
     at_terminal = _in_foreground()
     child: subprocess.Popen[bytes] | None = None
@@ -51,7 +49,7 @@ async def run_child(command: Sequence[str], variables: dict[str, str]) -> int:
     for number in early:
         pass_on(number)
     status = await asyncio.to_thread(child.wait)
-    await asyncio.to_thread(_end_descendants, child.pid, mark)
+    await asyncio.to_thread(Family(child.pid, mark).end, _GRACE_SECONDS)
     return status if status >= 0 else 128 - status
 
 
@@ -61,20 +59,3 @@ def _in_foreground() -> bool:
             return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
     except OSError:
         return False
-
-
-def _end_descendants(session: int, mark: str) -> None:
-    number = signal.SIGTERM
-    # One may start another as it ends, so look again.
-    for _ in range(_MAX_ROUNDS):
-        left = []
-        for process in psutil.process_iter():
-            with suppress(psutil.Error, OSError):
-                is_ours = os.getsid(process.pid) == session or mark in process.environ()
-                if is_ours and process.status() != psutil.STATUS_ZOMBIE:
-                    process.send_signal(number)
-                    left.append(process)
-        if not left:
-            return
-        psutil.wait_procs(left, timeout=_GRACE_SECONDS)
-        number = signal.SIGKILL

@@ -54,7 +54,7 @@ async def run_chaos(
         trials = _Trials(project, target, seed, runs, Path(folder))
         await _search(trials)
     notes = []
-    if not target.effects:
+    if not target.counts_effects:
         notes.append(no_effects())
     if not target.next_secret:
         notes.append(no_next_secret())

@@ -72,7 +72,7 @@ def require_playable(scenario: Scenario, target: Target) -> None:
             cause = f"this needs your event type: {option('event_type')}"
             raise InvalidInput(f"{scenario.where(place)}: {cause}")
         # The library's scenarios hold without the count. A user's may be about nothing else.
-        if _expects_effects(step) and not target.effects and not scenario.is_from_library:
+        if _expects_effects(step) and not target.counts_effects and not scenario.is_from_library:
             raise InvalidInput(f"{scenario.where(place)}: `effects` needs {option('effects')}")
 
 

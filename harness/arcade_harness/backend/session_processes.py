@@ -1,0 +1,77 @@
+"""Ties the programs that a test starts to its world, and ends them with the test."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.followers import TimeNotice
+from arcade_emulator.protocol.received import Headers
+from arcade_harness.backend.backend import Backend
+from arcade_harness.errors import ArcadeError
+from arcade_harness.hosting.adapters.base import Answer
+from arcade_harness.processes.group import Group
+from arcade_harness.processes.host import ProcessHost, require_running
+from arcade_harness.processes.program import Program
+from arcade_harness.processes.timekeeper import Timekeeper
+
+__tracebackhide__ = True
+
+_FOLLOWER = "/_emulator/clock/follower"
+
+
+class SessionProcesses:
+    def __init__(
+        self, backend: Backend, now: Callable[[], int], call: Callable[[str, str, object], object]
+    ) -> None:
+        self._backend = backend
+        self._now = now
+        self._call = call
+        self.host = host_of(backend)
+        self.timekeeper = Timekeeper(self.host)
+        self.watched: list[Program] = []
+        """One of these that fails by itself fails the test."""
+        self._groups: list[Group] = []
+        self._follows = False
+
+    def follow_clock(self) -> None:
+        """From now on the programs' clock moves with this world's."""
+        if not self._follows:
+            self._backend.submit(self.timekeeper.start_at(self._now())).result()
+            self._call("PUT", _FOLLOWER, {"url": self._backend.proxy.add_route(self._hear) + "/"})
+            self._follows = True
+
+    def add(self, group: Group) -> Group:
+        """The group ends with the test, if it has not ended before."""
+        self.host.groups.append(group)
+        self._groups.append(group)
+        return group
+
+    def end(self, group: Group) -> None:
+        self._groups.remove(group)
+        self._backend.submit(self.host.end(group)).result()
+
+    def raise_error(self) -> None:
+        """Raises what went wrong with a program during an advance."""
+        error, self.timekeeper.error = self.timekeeper.error, None
+        if error:
+            raise error
+
+    def check_ending(self) -> None:
+        require_running(program for program in self.watched if program.exit_status)
+
+    def close(self) -> None:
+        while self._groups:
+            self.end(self._groups[-1])
+        if self._follows:
+            # A server that has gone needs no telling.
+            with suppress(ArcadeError):
+                self._call("DELETE", _FOLLOWER, None)
+
+    async def _hear(self, path: str, headers: Headers, body: bytes, now: int) -> Answer:
+        return Answer(200, wire.encode(await self.timekeeper.follow(wire.decode(body, TimeNotice))))
+
+
+def host_of(backend: Backend) -> ProcessHost:
+    if backend.process_host is None:
+        backend.process_host = ProcessHost()
+    return backend.process_host

@@ -1,0 +1,1 @@
+"""Crashes, fails and races the receiver at each step that it takes."""

@@ -1,0 +1,68 @@
+"""The steps of one undisturbed delivery, and which of them are tried."""
+
+from dataclasses import dataclass
+
+from arcade_harness.check.context import NotChecked, ProbeContext
+from arcade_harness.relay.protocols import OPAQUE, TOOL_CALL
+from arcade_harness.relay.traffic import Step
+
+MOST_TRIED_STEPS = 25
+
+
+@dataclass(frozen=True)
+class StepPlan:
+    steps: list[Step]
+    answered_after: int
+    """How many of them had been taken when the receiver answered."""
+    works_in_background: bool
+    """Whether it has a worker or a poller, which may act on an event long after a fault."""
+    unrelayed: list[str]
+    """The addresses at which it takes steps that no relay sees."""
+    strangers: list[str]
+    """Processes that use its stores and were not started here."""
+
+    @property
+    def tried(self) -> list[int]:
+        """The indexes of the steps to break. Of too many, each statement's first comes first."""
+        by_rank = sorted(range(len(self.steps)), key=lambda index: self.steps[index].occurrence)
+        return sorted(by_rank[:MOST_TRIED_STEPS])
+
+    @property
+    def tries_each_statement(self) -> bool:
+        """A statement that could not be read may be another one each time."""
+        left_out = (step for index, step in enumerate(self.steps) if index not in self.tried)
+        return all(step.occurrence and step.shape != OPAQUE for step in left_out)
+
+    @property
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys([step.store for step in self.steps] + self.unrelayed))
+
+    @property
+    def calls_tools(self) -> bool:
+        return any(step.shape.startswith(TOOL_CALL) for step in self.steps)
+
+
+async def learn_steps(context: ProbeContext) -> StepPlan:
+    """Only what two deliveries have in common counts. That leaves out what warms the app up,
+    and a rare heartbeat."""
+    traffic, seen = context.app.host.traffic, []
+    for _ in range(2):
+        await context.catch_up()
+        traffic.record()
+        answer = await context.send_with_retries(context.message())
+        answered_after = len(traffic.steps)
+        if not answer.succeeded or await context.events_acted_on(1) != 1:
+            raise NotChecked("an undisturbed delivery did not take effect exactly once")
+        seen.append(list(traffic.steps))
+    earlier = {step.key for step in seen[0]}
+    steps = [step for step in seen[1] if step.key in earlier]
+    answered_after = sum(step.key in earlier for step in seen[1][:answered_after])
+    survey = await context.app.survey()
+    has_worker = len(survey.app) > 1
+    return StepPlan(
+        steps,
+        answered_after,
+        works_in_background=has_worker or bool(traffic.polls) or answered_after < len(steps),
+        unrelayed=survey.unrelayed_peers(),
+        strangers=survey.strangers(),
+    )

@@ -1,0 +1,99 @@
+"""Runs the trials of one check, and makes sure of a finding before anybody reports it."""
+
+from collections.abc import Callable
+
+from arcade_harness.check.context import NotChecked, ProbeContext
+from arcade_harness.check.steps.disturbances import Disturbance
+from arcade_harness.check.steps.plan import StepPlan, learn_steps
+from arcade_harness.check.steps.trial import RECOVERY_STEP_SECONDS, RECOVERY_STEPS, Outcome, Trial
+from arcade_harness.check.time_passing import pass_time
+from arcade_harness.console import show_progress
+
+__tracebackhide__ = True
+
+_MOST_REPEATS = 2
+
+
+class _Unexplained(Exception):
+    """An effect came or went that no trial, repeated alone, accounts for."""
+
+
+class Trials:
+    def __init__(self, context: ProbeContext, plan: StepPlan) -> None:
+        self._context = context
+        self.plan = plan
+        self._outcomes: dict[Disturbance, Outcome] = {}
+        self._waits_after_each = plan.works_in_background
+
+    @classmethod
+    async def of(cls, context: ProbeContext) -> "Trials":
+        """The probes of one check share their trials."""
+        if cls not in context.shared:
+            context.shared[cls] = cls(context, await learn_steps(context))
+        trials: Trials = context.shared[cls]
+        return trials
+
+    async def run(
+        self, disturbances: list[Disturbance], is_enough: Callable[[Outcome], bool]
+    ) -> list[Outcome]:
+        """The outcome of each, up to the first that is enough for a verdict."""
+        try:
+            try:
+                return await self._run(disturbances, is_enough, self._waits_after_each)
+            except _Unexplained:
+                # It may be a late effect of an earlier trial. Hours after each one show whose.
+                self._outcomes.clear()
+                self._waits_after_each = True
+                return await self._run(disturbances, is_enough, waits_in_races=True)
+        except _Unexplained:
+            raise NotChecked(
+                "the count of effects went wrong, but not when the same fault was repeated. "
+                "Either there is a race, or something else changes the count"
+            ) from None
+        finally:
+            show_progress(None)
+
+    async def _run(
+        self,
+        disturbances: list[Disturbance],
+        is_enough: Callable[[Outcome], bool],
+        waits_in_races: bool,
+    ) -> list[Outcome]:
+        outcomes, has_skipped_a_wait = [], False
+        for number, disturbance in enumerate(disturbances, 1):
+            if disturbance not in self._outcomes:
+                show_progress(f"{self._context.running}: trial {number} of {len(disturbances)}")
+                waits = self._waits_after_each and (waits_in_races or not disturbance.races)
+                has_skipped_a_wait |= not waits
+                self._outcomes[disturbance] = await self._confirmed(disturbance, waits)
+            outcomes.append(self._outcomes[disturbance])
+            if is_enough(outcomes[-1]) or self._context.stopped:
+                break
+        if has_skipped_a_wait and not self._context.stopped:
+            has_late_effect = await self._has_late_effect()
+            if has_late_effect and not any(outcome.is_finding for outcome in outcomes):
+                raise _Unexplained
+        return outcomes
+
+    async def _confirmed(self, disturbance: Disturbance, waits: bool) -> Outcome:
+        context = self._context
+        outcome = await Trial(context, self.plan, disturbance).run(waits)
+        if outcome.result == "not_reached":
+            outcome = await Trial(context, self.plan, disturbance).run(waits)
+        if not outcome.is_finding or context.stopped:
+            return outcome
+        if not waits:
+            await self._has_late_effect()
+        for _ in range(_MOST_REPEATS):
+            again = await Trial(context, self.plan, disturbance).run(waits_for_redelivery=True)
+            if again.result == outcome.result:
+                return again
+        raise _Unexplained
+
+    async def _has_late_effect(self) -> bool:
+        context = self._context
+        # With no sign of a queue, the hours can pass in two steps.
+        steps = RECOVERY_STEPS if self.plan.works_in_background else 2
+        for _ in range(steps):
+            await pass_time(context, RECOVERY_STEP_SECONDS * RECOVERY_STEPS / steps, [])
+        return bool(await context.events_acted_on(0))

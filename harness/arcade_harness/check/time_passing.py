@@ -1,0 +1,79 @@
+"""Lets time pass for a receiver, as far as our clock reaches."""
+
+from collections.abc import Iterable
+
+from arcade_emulator.protocol.times import SECOND
+from arcade_harness.arguments import for_caller, option
+from arcade_harness.check.context import NotChecked, ProbeContext, describe
+from arcade_harness.errors import ArcadeError
+from arcade_harness.processes.redis_expiry import CannotExpire, age_keys
+from arcade_harness.processes.stores import Store
+from arcade_harness.running_app import run_functions
+
+__tracebackhide__ = True
+
+
+class StoppedAfterJump(ArcadeError):
+    def __init__(self, seen: str) -> None:
+        super().__init__(
+            f"Valid events stopped taking effect after the clock jumped: {seen}. A part of the app "
+            "that keeps real time, such as a worker that was not started here, takes new work for "
+            f"future work. Start every part with {option('start')}, or waive the probe with "
+            f"{option('skip')}"
+        )
+
+
+def how_to_share_the_clock() -> str:
+    return for_caller(
+        command="start the app with --start and its stores with --service",
+        python="start the app with start= and its stores with services=",
+    )
+
+
+async def clock_doubts(context: ProbeContext) -> list[str]:
+    """Each reason why a timer or an expiry that the receiver rests on may not feel a jump."""
+    if context.client.shares_clock:
+        return ["an app inside the test keeps its timers and its stores on real time"]
+    if not await context.app.can_be_crashed():
+        return ["the receiver was not started here, so it keeps real time"]
+    return await context.app.clock_doubts()
+
+
+def feels_time(context: ProbeContext) -> bool:
+    """Whether the receiver's own process can be made to feel that time has passed."""
+    return context.client.shares_clock or context.client.clock_offset() is not None
+
+
+async def pass_time(context: ProbeContext, seconds: float, ids: Iterable[str]) -> None:
+    """For a wait within a probe, such as that for a retry of the deliveries with these ids."""
+    if context.client.shares_clock or not await clock_doubts(context):
+        await context.advance(seconds)
+    else:
+        # The date must not run away from a store that keeps real time, so only timers fire.
+        jump = context.app.timekeeper.jump(round(seconds * SECOND), moves_date=False)
+        await context.session.in_background(jump)
+        await run_functions(context.session, context.target.cleanup)
+    await expire_keys(context, seconds, ids)
+
+
+async def redis_beyond_clock(context: ProbeContext) -> list[Store]:
+    return [store for store in await context.app.foreign_stores() if store.protocol == "redis"]
+
+
+async def expire_keys(context: ProbeContext, seconds: float, ids: Iterable[str]) -> None:
+    for store in await redis_beyond_clock(context):
+        for webhook_id in ids:
+            try:
+                await context.session.in_background(age_keys(store, webhook_id, seconds))
+            except CannotExpire as error:
+                raise NotChecked(str(error)) from None
+
+
+async def require_still_working(context: ProbeContext) -> None:
+    """Raises if a new event takes no effect. After a jump that is no fault of the receiver's."""
+    await context.catch_up()
+    answer = await context.send_with_retries(context.message())
+    if not answer.succeeded:
+        raise StoppedAfterJump(f"a new one got {describe(answer)}")
+    if context.counts_effects and await context.events_acted_on(1) < 1:
+        raise StoppedAfterJump(f"a new one got {answer.status_code}, and no effect")

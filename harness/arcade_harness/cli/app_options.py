@@ -1,0 +1,177 @@
+"""The options that make us start the user's app, and the file that can hold any option."""
+
+import re
+import shlex
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arcade_emulator.protocol.errors import FileError, suggest
+from arcade_emulator.protocol.wire import Duration, encode
+from arcade_harness.cli.common import CannotRun, Parsed, stacked
+from arcade_harness.passwords import hide_passwords
+
+_FOLDER = "arcade_harness.target_folder"
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+# `check` takes the receiver's URL as an argument, and `run` as an option.
+_OTHER_NAMES = {"url": "receiver", "receiver": "url"}
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    if match := _ASSIGNMENT.fullmatch(text):
+        return match[1], match[2]
+    raise ValueError("Expected NAME=VALUE")
+
+
+def _repeatable(flag: str, name: str, metavar: str, help: str, **details: Any) -> Any:
+    return click.option(flag, name, multiple=True, metavar=metavar, help=help, **details)
+
+
+process_options = stacked(
+    _repeatable(
+        "--start",
+        "start",
+        "CMD",
+        "A shell command that runs part of the app, on our clock. It may be killed and restarted.",
+    ),
+    _repeatable(
+        "--service",
+        "services",
+        "CMD",
+        "A shell command that runs a store, on our clock. Its data must be throwaway: a jump of "
+        "89 days expires every key in it.",
+    ),
+    _repeatable("--store", "stores", "NAME", "A variable that holds the URL of one of its stores."),
+    _repeatable(
+        "--setup-cmd", "setup", "CMD", "Run once when the stores answer, as for migrations."
+    ),
+    _repeatable("--cleanup-cmd", "cleanup", "CMD", "The app's periodic job, run after each jump."),
+    _repeatable(
+        "--env",
+        "env",
+        "NAME=VALUE",
+        "A variable for every command.",
+        type=Parsed("env", _assignment),
+    ),
+    _repeatable("--allow-host", "allowed_hosts", "HOST", "Lets a store be beyond loopback."),
+    click.option(
+        "--start-timeout",
+        type=Parsed("duration", Duration.from_text),
+        default="60s",
+        help="How long a command may take to listen: 60s.",
+    ),
+)
+
+
+def take_process_fields(given: dict[str, Any]) -> dict[str, Any]:
+    """Takes these options out of a command's, as fields of `Target`."""
+    names = ("start", "services", "stores", "setup", "cleanup", "allowed_hosts")
+    return {name: given.pop(name) for name in names} | {
+        "env": dict(given.pop("env")),
+        "start_timeout": given.pop("start_timeout").dump(),
+        "cwd": click.get_current_context().meta.get(_FOLDER),
+    }
+
+
+def _read_target_file(
+    context: click.Context, parameter: click.Parameter, path: Path | None
+) -> None:
+    if path is None:
+        return
+    from arcade_emulator.documents import Document
+
+    try:
+        document = Document(path)
+        if not isinstance(document.value, dict):
+            raise document.error((), "expected options, such as `start: node server.js`")
+        context.default_map = dict(_defaults(context, document))
+    except FileError as error:
+        raise CannotRun(error) from None
+    context.meta[_FOLDER] = path.absolute().parent
+
+
+def _defaults(context: click.Context, document: Any) -> list[tuple[str, object]]:
+    """One file serves every command, so each takes its own options and leaves the others'."""
+    group: Any = context.find_root().command
+    everyone = {key for command in group.commands.values() for key in _parameters(command)}
+    own = _parameters(context.command)
+    defaults: list[tuple[str, object]] = []
+    for written, value in document.value.items():
+        key = written.replace("_", "-")
+        if key not in everyone or key == "target":
+            cause = f"unknown key `{written}`{suggest(key, sorted(everyone))}"
+            raise document.error((written,), cause)
+        parameter = own.get(key) or own.get(_OTHER_NAMES.get(key, ""))
+        if parameter and parameter.name and value is not None:
+            try:
+                typed = _as_typed(parameter, value)
+                parameter.type_cast_value(context, typed)
+            except (ValueError, click.ClickException) as error:
+                cause = str(error).removeprefix(f"{parameter.opts[0]}: ")
+                raise document.error((written,), f"`{written}`: {cause}") from None
+            defaults.append((parameter.name, typed))
+    return defaults
+
+
+def _parameters(command: click.Command) -> dict[str, click.Parameter]:
+    return {each.opts[0].removeprefix("--"): each for each in command.params}
+
+
+def _as_typed(parameter: click.Parameter, value: Any) -> str | list[str]:
+    """A file's value, as it would stand on the command line."""
+    if parameter.name == "data":
+        return value if isinstance(value, str) else encode(value).decode()
+    if parameter.name == "env" and isinstance(value, dict):
+        return [f"{name}={_text(each)}" for name, each in value.items()]
+    if parameter.multiple or parameter.nargs == -1:
+        return [_text(each) for each in (value if isinstance(value, list) else [value])]
+    return _text(value)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, dict | list):
+        raise ValueError("expected one value; quote a command that has `: ` in it")
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else encode(value).decode()
+
+
+target_file_option = click.option(
+    "--target",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    is_eager=True,
+    expose_value=False,
+    callback=_read_target_file,
+    help="A YAML file that holds any of these options. Its commands run in its folder.",
+)
+
+
+def command_line() -> str:
+    """Our own command, without its passwords and without what chose its probes or its report."""
+    words, shown = iter(sys.argv[1:]), ["arcade-emulator"]
+    for word in words:
+        flag, has_value, _ = word.partition("=")
+        if flag in ("--only", "--skip", "--junit", "--secret"):
+            if not has_value:
+                next(words, None)
+            if flag == "--secret":
+                shown.append('--secret "$SECRET"')
+        elif flag not in ("--json", "--strict"):
+            shown.append(shlex.quote(hide_passwords(word)))
+    return " ".join(shown)
+
+
+def end_in_order_on_signals() -> None:
+    """By default these signals end Python at once, before it can stop what it started."""
+
+    def leave(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)
+        sys.exit(128 + number)
+
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, leave)

@@ -1,0 +1,89 @@
+"""The clock that started processes share. It keeps running, and the harness makes it jump."""
+
+import mmap
+import os
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from arcade_emulator.protocol.times import wall_clock
+from arcade_harness.processes.preload import NoLibrary, place_library
+
+WAKING_SECONDS = 0.012
+"""Within this time after a jump, every waiting thread has looked at the clock again."""
+
+# These are the fields of `struct control` in preload/shared.h.
+_WALL_OFFSET, _MONOTONIC_OFFSET, _CRASH_PORT = range(3)
+_GO_MARK = b"\xff Go buildinf:"
+
+
+class ProcessClock:
+    def __init__(self, folder: Path) -> None:
+        self._library, self._file = folder / "clock.so", folder / "clock"
+        self._file.write_bytes(bytes(3 * 8))
+        with self._file.open("r+b") as file:
+            self._fields = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
+        # A store may run as another user, who has to read these and must not write them.
+        folder.chmod(0o711)
+        self._file.chmod(0o644)
+        self.missing: str | None = None
+        """Why no process can be put on this clock."""
+        try:
+            place_library(self._library)
+            self._library.chmod(0o755)
+        except NoLibrary as reason:
+            self.missing = str(reason)
+
+    def variables(self, environment: dict[str, str]) -> dict[str, str]:
+        """What to add to an environment, so that its process lives on this clock."""
+        if self.missing:
+            return {}
+        preload = f"{self._library} {environment.get('LD_PRELOAD', '')}".strip()
+        return {"LD_PRELOAD": preload, "ARCADE_EMULATOR_CLOCK_FILE": os.fspath(self._file)}
+
+    @property
+    def offset(self) -> int:
+        """How many microseconds it is ahead of the wall clock."""
+        return self._fields[_WALL_OFFSET] // 1000
+
+    def now(self) -> int:
+        return wall_clock() + self.offset
+
+    def jump(self, micros: int, moves_date: bool) -> None:
+        self._fields[_MONOTONIC_OFFSET] += micros * 1000
+        if moves_date:
+            self._fields[_WALL_OFFSET] += micros * 1000
+
+    def set(self, moment: int) -> None:
+        """Sets the date, which may go back. The monotonic clock never does, so it stays."""
+        self._fields[_WALL_OFFSET] = (moment - wall_clock()) * 1000
+
+    def crash_after_answer(self, port: int) -> None:
+        """Makes a process die once it has sent a 2xx from a port. Port 0 ends that."""
+        self._fields[_CRASH_PORT] = port
+
+    def why_not_felt_by(self, process: psutil.Process) -> str | None:
+        """None if the process provably reads this clock, or has ended."""
+        if self.missing:
+            return self.missing
+        try:
+            name, maps = process.name(), Path(f"/proc/{process.pid}/maps").read_bytes()
+            if os.path.isfile(process.exe()) and _is_go(process.exe()):
+                return f"`{name}` is a Go program, which reads the time past the C library"
+        except (psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
+            return None
+        except (psutil.AccessDenied, PermissionError):
+            return f"process {process.pid} belongs to another user, so its clock cannot be seen"
+        if not maps or os.fsencode(self._file.resolve()) + b"\n" in maps:
+            return None
+        return (
+            f"`{name}` did not load the clock: it is a static program, or `sudo`, `su`, Docker or "
+            "a cleared environment dropped LD_PRELOAD"
+        )
+
+
+@cache
+def _is_go(program: str) -> bool:
+    with open(program, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
+        return content.find(_GO_MARK) >= 0

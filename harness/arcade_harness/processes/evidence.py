@@ -1,0 +1,122 @@
+"""Finds out which parts of an app are within our reach: of the clock, and of the relays."""
+
+import os
+from collections.abc import Collection
+
+import psutil
+
+from arcade_harness.processes.connections import (
+    Connections,
+    Peer,
+    past_peers_of,
+    pids_of,
+    processes_of,
+)
+from arcade_harness.processes.host import ProcessHost
+from arcade_harness.processes.program import Program
+from arcade_harness.processes.stores import Store
+
+
+class Survey:
+    """One look at the machine. It reads /proc for a while, so keep it off an event loop."""
+
+    def __init__(self, host: ProcessHost, port: int | None, emulator_port: int | None) -> None:
+        """`port` is the receiver's, or None for a receiver that is no server."""
+        self._host = host
+        self._port = port
+        self._emulator_port = emulator_port
+        self._connections = Connections()
+        self._pids = {program: pids_of([program]) for program in host.programs}
+        self._started = set[int]().union(*self._pids.values())
+        self.app = [program for program in host.programs if self._is_app(program)]
+        """The programs that receive events or work on them. Only these are ever crashed."""
+
+    @property
+    def runs_receiver(self) -> bool:
+        """Whether we started the process that listens at the receiver's URL."""
+        return any(map(self._listens_for_receiver, self.app))
+
+    @property
+    def has_listener(self) -> bool:
+        return bool(self._connections.listeners_at(Peer("localhost", self._port or 0)))
+
+    def clock_doubts(self, own_peers: Collection[Peer] = ()) -> list[str]:
+        """Each reason why something that the app rests on may not feel a jump.
+
+        `own_peers` are those of an app inside this process.
+        """
+        doubts: list[str | None] = []
+        if clock := self._host.clock:
+            doubts += map(clock.why_not_felt_by, processes_of(self._host.programs))
+        for peer, name in self._stores(own_peers).items():
+            if self._is_foreign(peer):
+                doubts.append(f"{name} was not started here, so it keeps real time")
+        doubts += [f"{name} uses a store, and was not started here" for name in self.strangers()]
+        return list(dict.fromkeys(filter(None, doubts)))
+
+    def foreign_stores(self) -> list[Store]:
+        return [each for each in self._host.stores if self._is_foreign(Peer(each.host, each.port))]
+
+    def strangers(self) -> list[str]:
+        """Others that are connected to a store of ours. Such a one may be the app's worker."""
+        ports = self._connections.ports_of(self._started) - {self._port or 0}
+        pids = self._connections.clients_at(ports) - self._started - {os.getpid()}
+        return sorted(map(_describe, pids))
+
+    def unrelayed_peers(self) -> list[str]:
+        """Where the started app connects to past the relays."""
+        relayed = {relay.port for relay in self._host.relays} | {self._emulator_port}
+        return sorted({str(peer) for peer in self._app_peers() if peer.place not in relayed})
+
+    def own_peers(self) -> set[Peer]:
+        return self._connections.peers_of({os.getpid()})
+
+    def _is_foreign(self, peer: Peer) -> bool:
+        listeners = self._connections.listeners_at(peer)
+        return not listeners or not listeners <= self._started | {os.getpid()}
+
+    def _stores(self, own_peers: Collection[Peer]) -> dict[Peer, str]:
+        named = {Peer(store.host, store.port): store.name for store in self._host.stores}
+        known = {peer.place for peer in named} - {None} | {self._emulator_port}
+        others = {peer for peer in (*self._app_peers(), *own_peers) if peer.place not in known}
+        return named | {peer: f"what it talks to at {peer}" for peer in sorted(others)}
+
+    def _app_peers(self) -> set[Peer]:
+        pids = set[int]().union(*(self._pids[program] for program in self.app))
+        peers = past_peers_of(self.app) | self._connections.peers_of(pids)
+        # One part of the app may call another, as a web server does its workers.
+        return {peer for peer in peers if not self._connections.listeners_at(peer) & pids}
+
+    def _is_app(self, program: Program) -> bool:
+        if program.role != "unknown":
+            return program.role == "app"
+        # A store or a mock listens somewhere else, and a worker listens nowhere.
+        return self._listens_for_receiver(program) or not self._ports_of(program)
+
+    def _listens_for_receiver(self, program: Program) -> bool:
+        return self._port in self._ports_of(program)
+
+    def _ports_of(self, program: Program) -> set[int]:
+        [group] = [group for group in self._host.groups if program in group.programs]
+        declared = {group.listens_at.port} if group.listens_at else set()
+        return declared | self._connections.ports_of(self._pids[program])
+
+
+def is_on_clock(host: ProcessHost, peer: Peer) -> bool | None:
+    """Whether the listener at an address reads the host's clock. None if nobody listens."""
+    listeners = Connections().listeners_at(peer)
+    if not listeners and peer.place:
+        return None
+    ours = [process for process in processes_of(host.programs) if process.pid in listeners]
+    return bool(host.clock and ours) and not any(
+        host.clock and host.clock.why_not_felt_by(process) for process in ours
+    )
+
+
+def _describe(pid: int | None) -> str:
+    try:
+        return (
+            f"`{psutil.Process(pid).name()}` (process {pid})" if pid else "another user's process"
+        )
+    except psutil.Error:
+        return f"process {pid}"

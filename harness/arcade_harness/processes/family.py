@@ -1,0 +1,80 @@
+"""A command that we started, with every process that came from it. We signal no other."""
+
+import os
+import signal
+import time
+from collections import defaultdict
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+
+_MOST_ROUNDS = 5
+_KILL_SECONDS = 2
+
+
+def new_mark() -> str:
+    """The name of a variable for a command's environment.
+
+    Every descendant inherits it, even one that leaves its parent and its session.
+    """
+    return f"ARCADE_EXEC_{os.urandom(8).hex().upper()}"
+
+
+class Family(NamedTuple):
+    session: int
+    mark: str
+
+    def members(self) -> list[psutil.Process]:
+        found: list[psutil.Process] = []
+        children: defaultdict[int, list[psutil.Process]] = defaultdict(list)
+        for pid in psutil.pids():
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(pid)
+                if self._holds(process):
+                    found.append(process)
+                else:
+                    children[process.ppid()].append(process)
+        # PostgreSQL's children start sessions of their own and write over their environment.
+        for process in found:
+            found.extend(children.pop(process.pid, []))
+        return list(filter(is_alive, found))
+
+    def end(self, grace_seconds: float) -> None:
+        """Asks every member to end, and kills those that have not after a while."""
+        self._signal_and_wait(signal.SIGTERM, grace_seconds)
+        self.kill()
+
+    def kill(self) -> None:
+        # One may start another as it ends, so look again.
+        for _ in range(_MOST_ROUNDS):
+            if not self._signal_and_wait(signal.SIGKILL, _KILL_SECONDS):
+                return
+
+    def _holds(self, process: psutil.Process) -> bool:
+        if os.getsid(process.pid) == self.session:
+            return True
+        try:
+            return self.mark in process.environ()
+        except (psutil.AccessDenied, PermissionError):
+            return False
+
+    def _signal_and_wait(self, number: int, seconds: float) -> bool:
+        """Returns whether there was anybody to signal."""
+        members = self.members()
+        for process in members:
+            with suppress(psutil.Error):
+                process.send_signal(number)
+        deadline = time.monotonic() + seconds
+        while any(map(is_alive, members)) and time.monotonic() < deadline:
+            time.sleep(0.002)
+        return bool(members)
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        # A zombie keeps its sockets open until the last of its threads has ended.
+        has_ended = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+        return process.is_running() and not has_ended
+    except psutil.Error:
+        return False

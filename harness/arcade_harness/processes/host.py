@@ -1,0 +1,198 @@
+"""Starts, watches and ends programs. Its coroutines all run on one event loop."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import psutil
+
+from arcade_harness.errors import ProcessFailed
+from arcade_harness.processes.clock import ProcessClock
+from arcade_harness.processes.group import Group
+from arcade_harness.processes.guardian import Guardian
+from arcade_harness.processes.program import Program, Role
+from arcade_harness.processes.stores import Store
+from arcade_harness.processes.threads import threads_of, wait_until_idle
+from arcade_harness.relay.port import Relay
+from arcade_harness.relay.traffic import Traffic
+
+_POLL_SECONDS = 0.005
+_CALM_ROUNDS = 3
+_ROUND_SECONDS = 0.002
+_MOST_SETTLING_SECONDS = 3
+_MOST_STARTING_SECONDS = 15
+# A step that has had no reply for this long is taken for one that gets none.
+_REPLY_SECONDS = 1
+
+
+class ProcessHost:
+    def __init__(self) -> None:
+        self.groups: list[Group] = []
+        self.traffic = Traffic()
+        self.clock: ProcessClock | None = None
+        """It is made with the first program, since building it takes a compiler and some time."""
+        self.changes = 0
+        """It rises whenever a program starts or ends."""
+        self._logs = count()
+        self._is_ours: dict[int, bool] = {}
+        self._never_idle: set[str] = set()
+
+    @property
+    def programs(self) -> list[Program]:
+        return [program for group in self.groups for program in group.programs]
+
+    @property
+    def relays(self) -> list[Relay]:
+        return [relay for group in self.groups for relay in group.relays]
+
+    @property
+    def stores(self) -> list[Store]:
+        return [store for group in self.groups for store in group.stores]
+
+    async def open_clock(self) -> ProcessClock:
+        if self.clock is None:
+            self._folder = Path(tempfile.mkdtemp(prefix="arcade-emulator-"))
+            self._guardian = Guardian(self._folder)
+            self.clock = await asyncio.to_thread(ProcessClock, self._folder)
+        return self.clock
+
+    async def start(
+        self, group: Group, command: str, role: Role, variables: dict[str, str] | None = None
+    ) -> Program:
+        """Starts a command on the clock, with the group's environment and some more variables."""
+        clock = await self.open_clock()
+        # Python would hold its output back from a file, and lose it when it is killed.
+        environment = {"PYTHONUNBUFFERED": "1"} | group.environment | (variables or {})
+        environment |= clock.variables(environment)
+        files = self._folder / str(next(self._logs))
+        program = Program(command, role, environment, group.folder, files, self._note_change)
+        program.start()
+        group.programs.append(program)
+        self._note_change()
+        return program
+
+    async def run_to_end(self, group: Group, command: str) -> None:
+        """Runs a command that ends by itself, and raises unless it ends well."""
+        job = await self.start(group, command, "job")
+        deadline = time.monotonic() + group.start_seconds
+        try:
+            while job.exit_status is None:
+                if time.monotonic() > deadline:
+                    raise ProcessFailed(job.describe(f"did not end in {group.start_seconds:g} s"))
+                await asyncio.sleep(_POLL_SECONDS)
+            if job.exit_status:
+                raise ProcessFailed(job.describe())
+        finally:
+            await asyncio.to_thread(job.stop)
+            group.programs.remove(job)
+
+    async def add_relay(self, group: Group, store: Store, protocol: str | None = None) -> str:
+        """Returns the store's URL by way of a new relay."""
+        relay = Relay(store.name, store.host, store.port, protocol or store.protocol, self.traffic)
+        await relay.start()
+        group.relays.append(relay)
+        self.traffic.knows_background = False
+        return store.url_through(relay.port)
+
+    async def wait_for_answer(self, group: Group, store: Store, among: list[Program]) -> None:
+        """Waits for an address at which one of some programs is to listen."""
+        deadline = time.monotonic() + group.start_seconds
+        while not await store.answers():
+            require_running(among)
+            if time.monotonic() > deadline:
+                problem = f"Nothing answered at {store.name} ({store.address})"
+                told = [program.describe("is still running") for program in among]
+                raise ProcessFailed("\n".join([f"{problem} in {group.start_seconds:g} s.", *told]))
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def wait_until_up(self, group: Group, programs: list[Program]) -> None:
+        if group.listens_at:
+            await self.wait_for_answer(group, group.listens_at, programs)
+        # A worker listens nowhere. It is up, or has failed, when it has stopped working.
+        await self.settle(_MOST_STARTING_SECONDS)
+        require_running(programs)
+
+    async def kill(self, programs: Iterable[Program]) -> None:
+        programs = list(programs)
+        for program in programs:
+            program.halt()
+        for program in programs:
+            await asyncio.to_thread(program.kill)
+
+    async def restart(self, programs: list[Program]) -> None:
+        """Kills those that still run, and starts them all again."""
+        await self.kill(programs)
+        for program in programs:
+            program.start()
+        for group in self.groups:
+            if own := [program for program in programs if program in group.programs]:
+                await self.wait_until_up(group, own)
+
+    async def settle(
+        self, most_seconds: float = _MOST_SETTLING_SECONDS, awaits_replies: bool = True
+    ) -> None:
+        """Waits until no program works and no step is under way. A timer may still be waiting."""
+        deadline, calm_rounds, threads = time.monotonic() + most_seconds, 0, set[str]()
+        while calm_rounds < _CALM_ROUNDS and time.monotonic() < deadline:
+            known, steps, started = threads, self.traffic.step_count, time.monotonic()
+            threads = threads_of(self._pids()) - self._never_idle
+            # A thread that spins would otherwise cost the whole wait every time.
+            self._never_idle |= await wait_until_idle(threads, deadline)
+            await asyncio.sleep(_ROUND_SECONDS)
+            awaits_reply = awaits_replies and any(
+                started - sent < _REPLY_SECONDS for sent in self.traffic.unanswered.values()
+            )
+            has_new_threads = bool(known and threads - known)
+            is_calm = steps == self.traffic.step_count and not (awaits_reply or has_new_threads)
+            calm_rounds = calm_rounds + 1 if is_calm else 0
+
+    async def end(self, group: Group) -> None:
+        """Ends the app before its stores, so that it never sees them go."""
+        for program in reversed(group.programs):
+            await asyncio.to_thread(program.stop)
+        for relay in group.relays:
+            await relay.close()
+        if group in self.groups:
+            self.groups.remove(group)
+        if not self.relays:
+            self.traffic = Traffic()
+
+    async def close(self) -> None:
+        while self.groups:
+            await self.end(self.groups[-1])
+        if self.clock:
+            self._guardian.dismiss()
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _note_change(self) -> None:
+        self.changes += 1
+        self._is_ours = {}
+        self._guardian.watch(program.family for program in self.programs if program.family)
+
+    def _pids(self) -> list[int]:
+        """Quicker than each family's `members`, and enough where nobody is signalled."""
+        sessions = {program.family.session for program in self.programs if program.family}
+        if not sessions:
+            return []
+        known = self._is_ours
+        self._is_ours = is_ours = {}
+        for pid in psutil.pids():
+            with suppress(psutil.Error, OSError):
+                if pid in known:
+                    is_ours[pid] = known[pid]
+                else:
+                    in_session = os.getsid(pid) in sessions
+                    is_ours[pid] = in_session or is_ours.get(psutil.Process(pid).ppid(), False)
+        return [pid for pid, ours in is_ours.items() if ours]
+
+
+def require_running(programs: Iterable[Program]) -> None:
+    for program in programs:
+        if program.has_exited_by_itself:
+            raise ProcessFailed(program.describe())

@@ -1,0 +1,66 @@
+"""Builds the C library that puts a started process on the harness's clock."""
+
+import hashlib
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from arcade_harness.text import excerpt
+
+_SOURCES = Path(__file__).parent
+_FLAGS = ("-shared", "-fPIC", "-O2", "-std=gnu11")
+
+
+class NoLibrary(Exception):
+    """The library cannot be had here. The message says why, and what would help."""
+
+
+def place_library(path: Path) -> None:
+    """Puts the library at a path. It is built once, and kept in the user's cache."""
+    if sys.platform != "linux":
+        raise NoLibrary("the clock of a started process can be moved only on Linux")
+    cached = _cache_folder() / f"clock-{_digest()}.so"
+    if cached.is_file():
+        shutil.copyfile(cached, path)
+        return
+    _build(path)
+    # Without a cache that can be written, the next run only has to build it again.
+    with suppress(OSError):
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        partial = cached.with_suffix(f".{os.getpid()}")
+        shutil.copyfile(path, partial)
+        partial.replace(cached)
+
+
+def _cache_folder() -> Path:
+    return Path(
+        os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "arcade-emulator"
+    )
+
+
+def _digest() -> str:
+    content = b"".join(file.read_bytes() for file in sorted(_SOURCES.glob("*.[ch]")))
+    system = f"{platform.machine()} {platform.libc_ver()} {_FLAGS}"
+    return hashlib.sha256(content + system.encode()).hexdigest()[:16]
+
+
+def _build(path: Path) -> None:
+    compilers = []
+    if shutil.which("cc"):
+        compilers.append(["cc"])
+    if find_spec("ziglang"):
+        compilers.append([sys.executable, "-m", "ziglang", "cc"])
+    reason = "the clock needs a C compiler: install `cc`, or run `pip install ziglang`"
+    for compiler in compilers:
+        sources = sorted(map(str, _SOURCES.glob("*.c")))
+        command = [*compiler, *_FLAGS, "-o", str(path), *sources, "-ldl"]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if done.returncode == 0:
+            return
+        reason = f"the clock's library could not be built: {excerpt(done.stderr, 300)}"
+    raise NoLibrary(reason)

@@ -1,0 +1,123 @@
+"""A store's URL: where it points, whether we may go there, and whether it answers."""
+
+import asyncio
+import re
+import struct
+from collections.abc import Collection
+from contextlib import closing
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from arcade_emulator.protocol.urls import is_loopback
+from arcade_harness import arguments
+from arcade_harness.errors import InvalidInput
+
+# A URL parser would rewrite the password and the query, and refuse JDBC's two schemes.
+_URL = re.compile(
+    r"""(?x)
+    (?: (?:jdbc:)? (?P<scheme>[A-Za-z][A-Za-z0-9]*) [\w+.-]* :// )?
+    (?: (?P<user>[^:/@]*) (?: : (?P<password>[^/]*) )? @ )?
+    (?P<address> (?P<host> \[[0-9A-Fa-f:.]+\] | [\w.-]+ ) (?: : (?P<port>[0-9]{1,5}) )? )
+    (?P<path> /[^?]* )? (?: \? (?P<query>.*) )?
+    """
+)
+_OTHER_ADDRESS = re.compile(r"(?:^|&)(host|hostaddr|port|socket|socketPath|unix_socket)=")
+_PROTOCOLS = {
+    **dict.fromkeys(["postgres", "postgresql", "pgsql", "postgis"], ("postgresql", 5432)),
+    **dict.fromkeys(["mysql", "mysql2", "mariadb"], ("mysql", 3306)),
+    **dict.fromkeys(["redis", "rediss", "valkey", "valkeys"], ("redis", 6379)),
+    "http": ("http", 80),
+    "https": ("http", 443),
+    "amqp": ("", 5672),
+    "mongodb": ("", 27017),
+    "nats": ("", 4222),
+}
+_ANSWER_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Store:
+    name: str
+    host: str
+    port: int
+    protocol: str
+    """`postgresql`, `mysql`, `redis` or `http`. It is empty for any other."""
+    _parts: re.Match[str] = field(repr=False, compare=False)
+
+    @classmethod
+    def parse(cls, name: str, url: str, allowed_hosts: Collection[str]) -> "Store":
+        """No error repeats the URL, which may hold a password."""
+        parts = _URL.fullmatch(url.strip())
+        if parts is None or _OTHER_ADDRESS.search(parts["query"] or ""):
+            raise InvalidInput(
+                f"{name} must be a URL with one host and port, and no other in its query, such as "
+                "postgresql://127.0.0.1:5432/shop. A file such as SQLite's needs no mention"
+            )
+        protocol, usual_port = _PROTOCOLS.get((parts["scheme"] or "").lower(), ("", 0))
+        host, port = parts["host"].strip("[]"), int(parts["port"] or usual_port)
+        if not 0 < port < 65536:
+            raise InvalidInput(f"{name} needs a port from 1 to 65535 in its URL")
+        if not is_loopback(host) and host.lower() not in map(str.lower, allowed_hosts):
+            raise InvalidInput(
+                f"{name} points at {host}, which is not loopback and may be production's. If its "
+                f"data is throwaway, name that host with {arguments.option('allowed_hosts')}"
+            )
+        return cls(name, host, port, protocol, parts)
+
+    @classmethod
+    def listener(cls, url: str) -> "Store":
+        """The address at which a started command is to listen."""
+        return cls.parse("its URL", url.partition("?")[0].partition("#")[0], allowed_hosts=())
+
+    @property
+    def address(self) -> str:
+        return f"{self._parts['host']}:{self.port}"
+
+    @property
+    def user(self) -> str:
+        return unquote(self._parts["user"] or "")
+
+    @property
+    def password(self) -> str:
+        return unquote(self._parts["password"] or "")
+
+    @property
+    def database(self) -> str:
+        return unquote((self._parts["path"] or "").strip("/"))
+
+    @property
+    def starts_with_tls(self) -> bool:
+        return (self._parts["scheme"] or "").lower() in ("rediss", "valkeys", "https")
+
+    def url_through(self, port: int) -> str:
+        """The same URL with a port on loopback. `localhost` stays, for a certificate's sake."""
+        host = "localhost" if self.host == "localhost" else "127.0.0.1"
+        start, end = self._parts.span("address")
+        return f"{self._parts.string[:start]}{host}:{port}{self._parts.string[end:]}"
+
+    async def answers(self) -> bool:
+        try:
+            return await asyncio.wait_for(self._greet(), _ANSWER_SECONDS)
+        except (OSError, asyncio.TimeoutError):
+            return False
+
+    async def _greet(self) -> bool:
+        """A store may listen well before it takes clients, and so does Docker's port for it."""
+        reader, writer = await asyncio.open_connection(self.host, self.port)
+        with closing(writer):
+            if self.protocol == "postgresql":
+                writer.write(_postgresql_startup(self.user or "postgres", self.database))
+                answer = await reader.read(1024)
+                return bool(answer) and b"C57P03\0" not in answer
+            if self.protocol == "redis" and not self.starts_with_tls:
+                writer.write(b"*1\r\n$4\r\nPING\r\n")
+                answer = await reader.read(1024)
+                return bool(answer) and not answer.startswith(b"-LOADING")
+            if self.protocol == "mysql":
+                return bool(await reader.read(1024))
+            return True
+
+
+def _postgresql_startup(user: str, database: str) -> bytes:
+    fields = f"user\0{user}\0database\0{database or user}\0\0".encode()
+    return struct.pack("!ihh", 8 + len(fields), 3, 0) + fields

@@ -1,0 +1,138 @@
+"""Moves the started programs' clock with a world's, without breaking the work that they have."""
+
+import asyncio
+from collections.abc import Callable
+
+from yarl import URL
+
+from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
+from arcade_emulator.protocol.times import MINUTE, SECOND
+from arcade_harness.errors import ArcadeError
+from arcade_harness.processes.clock import WAKING_SECONDS
+from arcade_harness.processes.connections import Peer
+from arcade_harness.processes.evidence import is_on_clock
+from arcade_harness.processes.host import ProcessHost
+
+# A queued job would expire in one long jump, and one under way would meet its timeout. So a jump
+# begins with these, in which a poller finds its job and a worker's own pauses end.
+_FIRST_STEPS = tuple(seconds * SECOND for seconds in (1, 2, 4, 8, 16))
+_HURRY_STEP_SECONDS = 2
+_MOST_HURRY_STEPS = 30
+_LONGEST_POLL = MINUTE + SECOND
+_REAL_POLL_SECONDS = 0.5
+_SMALLEST_RUNNING_JUMP = SECOND // 2
+
+
+class Timekeeper:
+    def __init__(self, host: ProcessHost) -> None:
+        self._host = host
+        self._world_time = 0
+        self._turn = asyncio.Lock()
+        self._on_clock: dict[tuple[int, Peer], bool] = {}
+        self._may_have_work = self._is_unhurried = False
+        self.lag_seconds = 0.0
+        """How long, in real time, the app was seen to work after an answer."""
+        self.error: ArcadeError | None = None
+        """What went wrong while the engine had us follow it, for the caller to raise."""
+
+    async def start_at(self, now: int) -> None:
+        """Makes a world's time the programs' own. From there their clock runs by itself."""
+        (await self._host.open_clock()).set(now)
+        self._world_time = now
+
+    async def follow(self, notice: TimeNotice, world_runs: bool = False) -> FollowerAnswer:
+        """Catches up with a world. `world_runs` tells that its clock also moves by itself."""
+        async with self._turn:
+            if not (clock := self._host.clock):
+                return FollowerAnswer()
+            ahead = notice.now - (clock.now() if world_runs else self._world_time)
+            self._world_time = notice.now
+            try:
+                # A running clock stands still in an advance, so it may be a little behind.
+                if ahead < (-MINUTE if world_runs else 0):
+                    clock.set(notice.now)
+                elif ahead > (_SMALLEST_RUNNING_JUMP if world_runs else 0):
+                    await self.jump(ahead)
+            except ArcadeError as error:
+                self.error = self.error or error
+            if notice.url is None:
+                return FollowerAnswer()
+            self.expect_work()
+            return FollowerAnswer(await asyncio.to_thread(self.offset_at, URL(notice.url)))
+
+    def expect_work(self) -> None:
+        """Notes that the programs have been given something to do, such as a request."""
+        self._may_have_work = self._is_unhurried = True
+
+    def offset_at(self, url: URL) -> int | None:
+        """How far the clock of a URL's server is ahead of the wall, if it is ours."""
+        host, peer = self._host, Peer(url.host or "", url.port or 0)
+        if not host.clock or not host.programs:
+            return None
+        key = host.changes, peer
+        if key not in self._on_clock and (answer := is_on_clock(host, peer)) is not None:
+            self._on_clock[key] = answer
+        return host.clock.offset if self._on_clock.get(key) else None
+
+    async def jump(self, micros: int, moves_date: bool = True) -> None:
+        """Moves the clock, lets the timers fire, and runs the clean-up commands.
+
+        Without `moves_date` only timers feel it, which keeps the programs in step with a store
+        that is beyond the clock.
+        """
+        running = [each for each in self._host.programs if each.exit_status is None]
+        left = micros
+        if self._may_have_work:
+            await asyncio.sleep(self.lag_seconds)
+            await self._host.settle()
+            for step in _FIRST_STEPS:
+                if step < left:
+                    await self._step(step, moves_date)
+                    left -= step
+            self._may_have_work = micros <= sum(_FIRST_STEPS)
+        await self._step(left, moves_date)
+        self._is_unhurried = True
+        # A timeout that the jump fired may have ended a program. A supervisor would start it.
+        failed = [each for each in running if each.has_exited_by_itself and each.exit_status]
+        await self._host.restart([each for each in failed if each.role != "service"])
+        for group in self._host.groups:
+            for command in group.cleanup_commands:
+                await self._host.run_to_end(group, command)
+
+    async def hurry(self, seconds: float, until: Callable[[], bool] = lambda: False) -> None:
+        """Lets the programs finish their work, by running their timers until they have taken
+        no step for `seconds`. The date stays as it is."""
+        host, left = self._host, seconds
+        if not self._is_unhurried:
+            return
+        self._is_unhurried = False
+        await host.settle()
+        for _ in range(_MOST_HURRY_STEPS):
+            if left <= 0 or until() or not self._has_timers:
+                break
+            steps = host.traffic.step_count
+            await self.run_timers(min(left, _HURRY_STEP_SECONDS))
+            left = left - _HURRY_STEP_SECONDS if steps == host.traffic.step_count else seconds
+        self._is_unhurried |= until()
+
+    async def run_timers(self, seconds: float) -> None:
+        await self._step(round(seconds * SECOND), moves_date=False)
+
+    async def provoke_polls(self) -> None:
+        """Gives an idle app time to send all that it sends at intervals."""
+        if self._has_timers:
+            await self._host.settle()
+            await self.jump(_LONGEST_POLL, moves_date=False)
+        else:
+            await asyncio.sleep(_REAL_POLL_SECONDS)
+
+    @property
+    def _has_timers(self) -> bool:
+        clock = self._host.clock
+        return bool(clock and not clock.missing and self._host.programs)
+
+    async def _step(self, micros: int, moves_date: bool) -> None:
+        if clock := self._host.clock:
+            clock.jump(micros, moves_date)
+            await asyncio.sleep(WAKING_SECONDS)
+            await self._host.settle()

@@ -1,0 +1,131 @@
+"""The relay itself: it passes bytes both ways, until a trap springs on one of them."""
+
+import asyncio
+
+from arcade_emulator.defaults import DEFAULT_HOST
+from arcade_harness.relay.protocols import Reader
+from arcade_harness.relay.statements import Statement
+from arcade_harness.relay.traffic import Traffic, Trap
+
+_CHUNK = 256 * 1024
+_MOST_WAITING_CHUNKS = 64
+# Some messages get no reply, and a reply may come in parts.
+_REPLY_SECONDS = 2
+_REST_OF_REPLY_SECONDS = 0.02
+
+
+class Relay:
+    def __init__(self, name: str, host: str, port: int, protocol: str, traffic: Traffic) -> None:
+        self.name = name
+        self.store_address = host, port
+        self.protocol = protocol
+        self.traffic = traffic
+        self.port = 0
+        self._connections: set[asyncio.Task[None]] = set()
+
+    async def start(self) -> None:
+        self._server = await asyncio.start_server(self._accept, DEFAULT_HOST, 0)
+        self.port = self._server.sockets[0].getsockname()[1]
+
+    async def close(self) -> None:
+        self._server.close()
+        for task in self._connections:
+            task.cancel()
+        await asyncio.gather(*self._connections, return_exceptions=True)
+        # The sockets close on the loop's next turn.
+        await asyncio.sleep(0)
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        task = asyncio.create_task(_Connection(self, reader, writer).run())
+        self._connections.add(task)
+        task.add_done_callback(self._connections.discard)
+        task.add_done_callback(lambda _: writer.close())
+
+
+class _Connection:
+    def __init__(
+        self, relay: Relay, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self._relay = relay
+        self._from_app, self._to_app = reader, writer
+        self._reader = Reader(relay.protocol)
+        # What comes after a held step waits here, and is still seen to have come.
+        self._waiting: asyncio.Queue[tuple[bytes, Trap | None]] = asyncio.Queue(
+            _MOST_WAITING_CHUNKS
+        )
+        self._has_open_work = False
+        self._drops_replies = False
+        self._ended = asyncio.Event()
+
+    async def run(self) -> None:
+        try:
+            from_store, to_store = await asyncio.open_connection(*self._relay.store_address)
+        except OSError:
+            return
+        parts = [self._read_app(), self._write_store(to_store), self._pass_replies(from_store)]
+        tasks = [asyncio.ensure_future(part) for part in parts]
+        for task in tasks:
+            task.add_done_callback(self._end_on_error)
+        try:
+            await self._ended.wait()
+        finally:
+            self._relay.traffic.unanswered.pop(self, None)
+            to_store.close()
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    def _end_on_error(self, task: asyncio.Future[None]) -> None:
+        if not task.cancelled() and task.exception():
+            self._cut()
+
+    def _cut(self) -> None:
+        self._to_app.transport.abort()
+        self._ended.set()
+
+    async def _read_app(self) -> None:
+        while chunk := await self._from_app.read(_CHUNK):
+            trap = None
+            if statements := list(filter(self._is_step, self._reader.feed(chunk))):
+                trap = self._relay.traffic.add_step(self, self._relay.name, statements)
+            await self._waiting.put((chunk, trap))
+        await self._waiting.put((b"", None))
+
+    def _is_step(self, statement: Statement) -> bool:
+        """A poller commits too, so a commit is a step only if it ends one."""
+        is_background = self._relay.traffic.is_background(self._relay.name, statement)
+        if statement.ends_transaction:
+            had_open_work, self._has_open_work = self._has_open_work, False
+            return had_open_work
+        if statement.begins_transaction:
+            # To break it is the same as to break what follows it.
+            self._has_open_work = False
+            return False
+        self._has_open_work |= not is_background
+        return not is_background
+
+    async def _write_store(self, to_store: asyncio.StreamWriter) -> None:
+        while True:
+            chunk, trap = await self._waiting.get()
+            if not chunk:
+                return to_store.write_eof()
+            if trap and trap.action == "hold":
+                await trap.released.wait()
+            if trap and trap.action == "cut":
+                return self._cut()
+            if trap and trap.action == "lose_reply":
+                self._drops_replies = True
+                asyncio.get_running_loop().call_later(_REPLY_SECONDS, self._cut)
+            to_store.write(chunk)
+            await to_store.drain()
+
+    async def _pass_replies(self, from_store: asyncio.StreamReader) -> None:
+        while reply := await from_store.read(_CHUNK):
+            if self._drops_replies:
+                asyncio.get_running_loop().call_later(_REST_OF_REPLY_SECONDS, self._cut)
+                continue
+            self._relay.traffic.unanswered.pop(self, None)
+            self._reader.hear(reply)
+            self._to_app.write(reply)
+            await self._to_app.drain()
+        self._ended.set()

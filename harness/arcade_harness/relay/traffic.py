@@ -1,0 +1,123 @@
+"""What passes through all of an app's relays: which messages are steps, and which one to break."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal
+
+from arcade_harness.relay.protocols import OPAQUE
+from arcade_harness.relay.statements import Statement
+
+Action = Literal["cut", "lose_reply", "hold"]
+Shape = tuple[str, str]
+"""A store's name, and a statement's shape."""
+
+_MOST_RECORDED = 10_000
+
+
+@dataclass(frozen=True)
+class Step:
+    """One message that the app sends while it handles a delivery or finishes its work."""
+
+    store: str
+    text: str
+    shape: str
+    occurrence: int = 0
+    """How many steps of the same store and shape came before it."""
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        """The same step has this in every delivery, whatever other traffic comes between."""
+        return self.store, self.shape, self.occurrence
+
+
+@dataclass
+class Trap:
+    """Waits for one step, and tells its relay what to do with it."""
+
+    matches: Callable[[Step], bool]
+    action: Action
+    """It may be changed while the step is held."""
+    on_sprung: Callable[[], None] = lambda: None
+    position: int | None = None
+    """Once it has sprung: that step's index among those recorded."""
+    released: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Traffic:
+    """The relays write to it on the harness's thread."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        """Since `record` was last called."""
+        self.step_count = 0
+        self.polls: set[Shape] = set()
+        """What the app sends while it has nothing to do."""
+        self.knows_background = False
+        """Whether the polls, and the queries of the count of effects, have been learned."""
+        self.trap: Trap | None = None
+        self.unanswered: dict[object, float] = {}
+        """For each connection whose last step has no reply yet: when that was sent."""
+        self._reads: set[Shape] = set()
+        self._is_reading = False
+        self._learning: set[Shape] | None = None
+        self._occurrences: dict[Shape, int] = {}
+
+    def record(self, trap: Trap | None = None) -> None:
+        """Starts a new list of steps."""
+        self.steps, self._occurrences, self.trap = [], {}, trap
+
+    @contextmanager
+    def learning_polls(self) -> Iterator[set[Shape]]:
+        """Yields the shapes of all that passes meanwhile, none of which is a step."""
+        self._learning = set()
+        try:
+            yield self._learning
+        finally:
+            self._learning = None
+
+    @contextmanager
+    def reading_effects(self, learn: bool = False) -> Iterator[None]:
+        """An app that counts its own effects does so through its relays."""
+        self._is_reading = True
+        try:
+            if learn:
+                with self.learning_polls() as shapes:
+                    yield
+                self._reads |= shapes
+            else:
+                yield
+        finally:
+            self._is_reading = False
+
+    def is_background(self, store: str, statement: Statement) -> bool:
+        shape = store, statement.shape
+        if self._learning is not None:
+            if not statement.only_waits:
+                self._learning.add(shape)
+            return True
+        is_read = self._is_reading and shape in self._reads
+        return statement.only_waits or shape in self.polls or is_read
+
+    def add_step(self, connection: object, store: str, statements: list[Statement]) -> Trap | None:
+        """Statements that came together are one step. Returns the trap, if it springs on it."""
+        shape = "; ".join(statement.shape for statement in statements)
+        if shape.startswith(OPAQUE):
+            # Its size changes with the event, so only its place tells it from the others.
+            shape = OPAQUE
+        occurrence = self._occurrences[store, shape] = self._occurrences.get((store, shape), -1) + 1
+        step = Step(store, "; ".join(statement.text for statement in statements), shape, occurrence)
+        self.step_count += 1
+        self.unanswered[connection] = time.monotonic()
+        if len(self.steps) < _MOST_RECORDED:
+            self.steps.append(step)
+        trap = self.trap
+        if trap is None or trap.position is not None or not trap.matches(step):
+            return None
+        trap.position = len(self.steps) - 1
+        trap.on_sprung()
+        if trap.action == "hold":
+            del self.unanswered[connection]
+        return trap

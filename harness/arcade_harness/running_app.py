@@ -1,0 +1,160 @@
+"""A target's app while it is being tested: starting it, crashing it, and what we can reach."""
+
+import asyncio
+import inspect
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from yarl import URL
+
+from arcade_harness import arguments
+from arcade_harness.errors import InvalidInput, ProcessFailed
+from arcade_harness.processes import launch
+from arcade_harness.processes.evidence import Survey
+from arcade_harness.processes.host import require_running
+from arcade_harness.processes.program import Program
+from arcade_harness.processes.stores import Store
+from arcade_harness.session import Session
+from arcade_harness.target import Jobs, Target, commands_in, functions_in, jobs_in
+
+__tracebackhide__ = True
+
+T = TypeVar("T")
+
+
+@asynccontextmanager
+async def started(session: Session, target: Target) -> AsyncIterator[Target]:
+    """Starts a target's commands, and yields a target that would not start them again."""
+    if not target.has_commands:
+        yield target
+        return
+    url, processes = url_of(target), session.processes
+    allowed_hosts = list(session.settings.get("allowed_hosts") or [])
+    group = launch.plan_group(target, session.emulator.variables, allowed_hosts)
+    listener = Store.listener(str(url)) if url and target.start else None
+    if listener:
+        await session.in_background(launch.refuse_if_listening(listener))
+    if target.start or target.services or group.cleanup_commands or commands_in(target.setup):
+        processes.follow_clock()
+    processes.add(group)
+    try:
+        await session.in_background(launch.start_services(processes.host, group, target))
+        for job in jobs_in(target.setup):
+            if isinstance(job, str):
+                await session.in_background(processes.host.run_to_end(group, job))
+            else:
+                await run_functions(session, job)
+        starting = launch.start_app(processes.host, group, target, listener, relayed=True)
+        await session.in_background(starting)
+        cleanup = functions_in(target.cleanup)
+        yield replace(target, start=(), services=(), stores=(), setup=(), cleanup=cleanup)
+    finally:
+        processes.end(group)
+
+
+async def run_functions(session: Session, jobs: Jobs) -> None:
+    for function in functions_in(jobs):
+        if inspect.isawaitable(result := function()):
+            await session.dispatcher.run(result)
+
+
+def url_of(target: Target) -> URL | None:
+    """None for a receiver that is no server."""
+    if not isinstance(target.receiver, str | URL):
+        return None
+    return URL(arguments.receiver_url(str(target.receiver), target.path)).with_user(None)
+
+
+class RunningApp:
+    """The started programs that serve one receiver, whether a target or the test started them."""
+
+    def __init__(self, session: Session, url: URL | None) -> None:
+        self._session = session
+        self.port = url.port if url else None
+        self.host = session.processes.host
+        self.timekeeper = session.processes.timekeeper
+        self._programs: list[Program] | None = None
+        self._runs_receiver = False
+        self._doubts: list[str] | None = None
+        self._foreign_stores: list[Store] | None = None
+
+    async def survey(self) -> Survey:
+        emulator_port = URL(self._session.emulator.origin).port
+        return await self._run(asyncio.to_thread(Survey, self.host, self.port, emulator_port))
+
+    async def programs(self) -> list[Program]:
+        if self._programs is None:
+            survey = await self.survey() if self.host.programs else None
+            self._programs = survey.app if survey else []
+            self._runs_receiver = bool(survey and survey.runs_receiver)
+        return self._programs
+
+    async def can_be_crashed(self) -> bool:
+        await self.programs()
+        return self._runs_receiver
+
+    async def require_crashable(self, action: str) -> list[Program]:
+        if not await self.can_be_crashed():
+            how = arguments.for_caller(command="--start", python="start= or arcade.start(url=)")
+            raise InvalidInput(f"`{action}` needs an app that was started here: give {how}")
+        return await self.programs()
+
+    async def clock_doubts(self) -> list[str]:
+        """As they were when this was first asked, which has to be after a delivery."""
+        if self._doubts is None:
+            survey = await self.survey()
+            self._doubts = await self._run(asyncio.to_thread(survey.clock_doubts))
+        return self._doubts
+
+    async def foreign_stores(self) -> list[Store]:
+        """The named stores that somebody else has started."""
+        if self._foreign_stores is None:
+            self._foreign_stores = (
+                (await self.survey()).foreign_stores() if self.host.stores else []
+            )
+        return self._foreign_stores
+
+    async def kill(self) -> None:
+        await self._run(self.host.kill(await self.programs()))
+
+    async def restart(self) -> None:
+        await self._restart(await self.programs())
+
+    async def restart_what_exited(self) -> bool:
+        """Does what a supervisor would. Returns whether anything had exited."""
+        exited = [each for each in await self.programs() if each.exit_status is not None]
+        if exited:
+            await self._restart(exited)
+        return bool(exited)
+
+    def require_running(self) -> None:
+        """Raises if a program has exited by itself."""
+        require_running(
+            each for each in self.host.programs if each.role != "unknown" or each.exit_status
+        )
+
+    async def require_helpers_running(self) -> None:
+        """Raises if a worker or a store has exited. The receiver's own end is a finding."""
+        try:
+            self.require_running()
+        except ProcessFailed:
+            if not await self.can_be_crashed() or (await self.survey()).has_listener:
+                raise
+
+    async def end_of_output(self) -> str:
+        """What each program of the app that has exited wrote last."""
+        await self._run(self.host.settle())
+        exited = [each for each in await self.programs() if each.has_exited_by_itself]
+        return "".join(f"\n{each.describe()}" for each in exited)
+
+    async def finish_work(self, seconds: float) -> None:
+        await self._run(self.timekeeper.hurry(seconds))
+
+    async def _restart(self, programs: list[Program]) -> None:
+        await self._run(self.host.restart(programs))
+        self.timekeeper.expect_work()
+
+    async def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return await self._session.in_background(work)
