@@ -5,6 +5,13 @@ from contextlib import closing
 
 SECRET = "whsec_c2VjcmV0LWZvci1sb2NhbC10ZXN0cy1vbmx5IQ=="
 NEXT_SECRET = "whsec_dGhlLW5leHQtc2VjcmV0LWZvci1sb2NhbC10ZXN0cw=="
+NEED_A_STARTED_APP = [
+    "survives_restart",
+    "crash_at_each_step",
+    "store_failure_at_each_step",
+    "race_at_each_step",
+    "remembers_ids",
+]
 START = "2026-01-05T12:00:00Z"
 
 

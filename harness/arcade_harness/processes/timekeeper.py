@@ -103,7 +103,7 @@ class Timekeeper:
         """Lets the programs finish their work, by running their timers until they have taken
         no step for `seconds`. The date stays as it is."""
         host, left = self._host, seconds
-        if not self._is_unhurried:
+        if not self._is_unhurried or not host.groups:
             return
         self._is_unhurried = False
         await host.settle()

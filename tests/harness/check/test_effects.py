@@ -18,7 +18,7 @@ def coming_at(monkeypatch):
 
     def make(*times):
         target = Target(None, effects=lambda: sum(time <= clock.now for time in times))
-        return effects.Effects.of(SimpleNamespace(sleep=sleep), target)
+        return effects.Effects.of(SimpleNamespace(sleep=sleep, started_processes=None), target)
 
     monkeypatch.setattr(effects, "time", SimpleNamespace(monotonic=lambda: clock.now))
     return make

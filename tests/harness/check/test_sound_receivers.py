@@ -18,7 +18,7 @@ from standardwebhooks import Webhook
 from arcade_emulator.protocol.received import Headers
 from arcade_emulator.protocol.received import Request as Sent
 from arcade_harness import Target
-from tests.support import SECRET
+from tests.support import NEED_A_STARTED_APP, SECRET
 from tests.support.receiver import in_a_thread, receiving
 from tests.support.shop import Shop
 
@@ -59,7 +59,7 @@ def test_a_threaded_server_with_a_one_hour_tolerance_passes_every_probe(arcade):
     shop = Shop(tolerance=3600, accept=200, refuse=422)
     with receiving(shop.over_http) as server:
         last = assert_no_alarm(arcade, target(server.url, shop.count, break_handler=shop.broken))
-    assert set(last.values()) == {"passed"}
+    assert [name for name, outcome in last.items() if outcome != "passed"] == NEED_A_STARTED_APP
 
 
 def test_fastapi_with_a_strict_schema_and_a_handler_keyed_by_the_data(arcade):

@@ -10,7 +10,7 @@ import pytest
 
 from arcade_harness import ArcadeError
 from arcade_harness.check import concurrency, valid_variants
-from tests.support import SECRET
+from tests.support import NEED_A_STARTED_APP, SECRET
 from tests.support.receiver import closed_port, receiving
 from tests.support.shop import Shop
 
@@ -93,7 +93,7 @@ def test_check_then_insert_fails_on_a_threaded_server(arcade):
 
 def test_copies_that_never_overlapped_are_not_checked(arcade):
     report = check(arcade, Shop("check_then_insert"))
-    assert list(named(report, "not_checked")) == [
+    assert [name for name in named(report, "not_checked") if name not in NEED_A_STARTED_APP] == [
         "concurrent_duplicates",
         "concurrent_events",
         "copies_during_failure",
