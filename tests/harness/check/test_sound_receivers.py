@@ -18,15 +18,12 @@ from standardwebhooks import Webhook
 from arcade_emulator.protocol.received import Headers
 from arcade_emulator.protocol.received import Request as Sent
 from arcade_harness import Target
+from tests.harness.check.grading import outcomes
 from tests.support import NEED_A_STARTED_APP, SECRET
 from tests.support.receiver import in_a_thread, receiving
 from tests.support.shop import Shop
 
 RUNS = 5
-
-
-def outcomes(report):
-    return {probe.name: probe.outcome for probe in report.probes}
 
 
 def assert_no_alarm(arcade, target, runs=RUNS):

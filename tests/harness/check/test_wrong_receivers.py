@@ -10,27 +10,10 @@ import pytest
 
 from arcade_harness import ArcadeError
 from arcade_harness.check import concurrency, valid_variants
+from tests.harness.check.grading import DATA, check, named
 from tests.support import NEED_A_STARTED_APP, SECRET
 from tests.support.receiver import closed_port, receiving
 from tests.support.shop import Shop
-
-DATA = {"order_id": 7, "project_id": "proj_123"}
-
-
-def check(arcade, shop, receiver=None, data=DATA):
-    return arcade.check(
-        receiver or shop,
-        "order.paid",
-        data,
-        secret=SECRET,
-        effects=shop.count,
-        effects_wait=0.05,
-        break_handler=shop.broken,
-    )
-
-
-def named(report, outcome):
-    return {probe.name: probe.detail for probe in report.probes if probe.outcome == outcome}
 
 
 @pytest.mark.parametrize(
