@@ -1,7 +1,6 @@
 """Plays the scenarios of one `run`, each in a fresh world."""
 
 import socket
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -61,13 +60,9 @@ class Player:
                 effects = Effects.of(project.session, self.target, lags)
                 yield run_to_end(play(project, scenario, self.target, effects))
         if chaos:
-            from hypothesis.configuration import set_hypothesis_home_dir
-
             from arcade_harness.scenarios.chaos import run_chaos
 
-            # Hypothesis would leave a folder of its own wherever the command was run.
-            with tempfile.TemporaryDirectory() as scratch, self._fresh_world(None) as project:
-                set_hypothesis_home_dir(scratch)
+            with self._fresh_world(None) as project:
                 yield run_to_end(run_chaos(project, self.target, seed, runs, Path()))
 
     @contextmanager

@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-import random
 import secrets
 import tempfile
-import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import CancelledError, Future, InvalidStateError
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
-
-import hypothesis
-from hypothesis.errors import NoSuchExample
+from random import Random
 
 from arcade_harness import arguments
 from arcade_harness.client.built_in_events import data_or_sample
@@ -31,14 +23,6 @@ from arcade_harness.target import Target
 __tracebackhide__ = True
 
 SHRINK_SECONDS = 45
-
-
-class _Question(NamedTuple):
-    """Hypothesis cannot await. So it runs in a thread, and asks the harness about each plan."""
-
-    plan: list[Move]
-    fails: Future[bool]
-    following: Future[_Question | None]
 
 
 async def run_chaos(
@@ -62,7 +46,7 @@ async def run_chaos(
         return replace(trials.last_result, notes=notes)
     if not trials.failures:
         return Result(trials.name, "passed", f"{len(trials.seen)} scenarios held", notes)
-    text = min(trials.failures, key=lambda text: (text.count("\n"), len(text)))
+    text = min(reversed(trials.failures), key=lambda text: text.count("\n"))
     path = (save_in or Path(tempfile.mkdtemp(prefix="arcade-"))) / trials.file.name
     try:
         path.write_text(text, encoding="ascii")
@@ -97,8 +81,7 @@ class _Trials:
         moves = chaos_plans.completed(plan, counts_effects=bool(self._effects))
         data = arguments.payload(target.data, "data")
         text = chaos_plans.as_file(self.name, moves, str(target.event_type), data)
-        goes_on = time.monotonic() < self._deadline if self.failures else len(self.seen) < self.runs
-        if goes_on and text not in self.seen and ("emit", {}) in plan:
+        if time.monotonic() < self._deadline and text not in self.seen and ("emit", {}) in plan:
             self.seen.add(text)
             self.file.write_text(text, encoding="ascii")
             result = await play(project, load(self.file), target, self._effects)
@@ -106,59 +89,20 @@ class _Trials:
                 self.failures[text] = result
                 self._deadline = min(self._deadline, time.monotonic() + SHRINK_SECONDS)
             if result.ends_run:
-                self.last_result = result
+                self.last_result, self._deadline = result, 0
         return text in self.failures
 
 
 async def _search(trials: _Trials) -> None:
-    coming: Future[_Question | None] = Future()
-    asked = [coming]
-
-    def ask(plan: list[Move]) -> bool:
-        question = _Question(plan, Future(), Future())
-        # Once the harness has left, every plan passes and the search runs out.
-        with suppress(InvalidStateError, CancelledError):
-            asked[-1].set_result(question)
-            asked.append(question.following)
-            return question.fails.result()
-        return False
-
-    def explore() -> None:
-        with suppress(InvalidStateError):
-            try:
-                _explore(ask, trials.seed, trials.runs, rotates=bool(trials.target.next_secret))
-                asked[-1].set_result(None)
-            except Exception as error:
-                asked[-1].set_exception(error)
-
-    thread = threading.Thread(target=explore, daemon=True)
-    thread.start()
-    try:
-        while question := await trials.project.session.wait(coming):
-            coming = question.following
-            try:
-                question.fails.set_result(await trials.fails(question.plan))
-            finally:
-                question.fails.cancel()
-            if trials.last_result:
-                break
-    finally:
-        coming.cancel()
-        thread.join(5)
+    chance, rotates = Random(trials.seed), bool(trials.target.next_secret)
+    while len(trials.seen) < trials.runs and not trials.last_result:
+        plan = chaos_plans.random_plan(chance, rotates)
+        if await trials.fails(plan):
+            return await _shrink(trials, plan)
 
 
-def _explore(fails: Callable[[list[Move]], bool], seed: int, runs: int, rotates: bool) -> None:
-    settings = hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        # Many examples come to the same scenario, or to one with no event.
-        max_examples=4 * runs + 10,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    with suppress(NoSuchExample):
-        hypothesis.find(
-            chaos_plans.plans(rotates), fails, settings=settings, random=random.Random(seed)
-        )
+async def _shrink(trials: _Trials, plan: list[Move]) -> None:
+    """Goes on from the first simpler plan that fails too, until there is none."""
+    for simpler in chaos_plans.simpler_plans(plan):
+        if await trials.fails(simpler):
+            return await _shrink(trials, simpler)

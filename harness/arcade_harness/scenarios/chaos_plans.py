@@ -2,9 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterator
+from itertools import product
+from random import Random
 from typing import Any
-
-from hypothesis import strategies as st
 
 from arcade_emulator.protocol.deliveries import RETRY_DELAYS
 from arcade_emulator.protocol.wire import Payload
@@ -13,34 +14,67 @@ Move = tuple[str, dict[str, Any]]
 _FAILING = ("fail", "refuse", "timeout", "lose_response")
 
 
-def _move(key: str, **choices: list[Any]) -> st.SearchStrategy[Move]:
-    """The first of each field's choices is the one that a failure shrinks to."""
-    fields = {name: st.sampled_from(values) for name, values in choices.items()}
-    return st.tuples(st.just(key), st.fixed_dictionaries(fields))
+# Each kind of move, with the choices for its fields. A failure shrinks to the first choices.
+_Kind = tuple[str, dict[str, list[Any]]]
+_FAULTS: list[_Kind] = [
+    ("lose_response", {"times": [1, 2, 8]}),
+    ("duplicate", {"copies": [2, 5]}),
+    ("duplicate", {"copies": [5, 2], "at_once": [True]}),
+    ("fail", {"times": [1, 3, 8], "status": [503, 500, 502]}),
+    ("refuse", {"times": [1, 8]}),
+    ("timeout", {"times": [1, 2]}),
+    ("delay", {"seconds": ["1m", "3h"]}),
+]
+_OPERATIONS: list[_Kind] = [
+    ("advance", {"duration": ["5s", "10m", "28h"]}),
+    ("disable", {}),
+    ("enable", {}),
+    ("recover", {}),
+    ("replay", {}),
+]
+_MOST_EPISODES = 12
 
 
-def plans(rotates: bool) -> st.SearchStrategy[list[Move]]:
-    fault = st.one_of(
-        _move("lose_response", times=[1, 2, 8]),
-        _move("duplicate", copies=[2, 5]),
-        _move("duplicate", copies=[5, 2], at_once=[True]),
-        _move("fail", times=[1, 3, 8], status=[503, 500, 502]),
-        _move("refuse", times=[1, 8]),
-        _move("timeout", times=[1, 2]),
-        _move("delay", seconds=["1m", "3h"]),
-    )
-    operations = ["disable", "enable", "recover", "replay"]
-    if rotates:
-        operations.append("rotate_secret")
-    operation = st.one_of(
-        _move("advance", duration=["5s", "10m", "28h"]),
-        *map(_move, operations),
-    )
-    event: st.SearchStrategy[list[Move]] = st.lists(fault, max_size=2).map(
-        lambda faults: [*faults, ("emit", {})]
-    )
-    episodes = st.lists(event | operation.map(lambda move: [move]), min_size=1, max_size=12)
-    return episodes.map(lambda parts: [move for part in parts for move in part])
+def random_plan(chance: Random, rotates: bool) -> list[Move]:
+    """Events, each after up to two faults, among operations. It has at least one event."""
+
+    def move(kinds: list[_Kind]) -> Move:
+        key, choices = chance.choice(kinds)
+        return key, {field: chance.choice(values) for field, values in choices.items()}
+
+    operations = [*_OPERATIONS, ("rotate_secret", {})] if rotates else _OPERATIONS
+    plan: list[Move] = []
+    while ("emit", {}) not in plan:
+        plan = []
+        for _ in range(chance.randint(1, _MOST_EPISODES)):
+            if chance.random() < 0.5:
+                plan.append(move(operations))
+            else:
+                plan += [*(move(_FAULTS) for _ in range(chance.randint(0, 2))), ("emit", {})]
+    return plan
+
+
+def simpler_plans(plan: list[Move]) -> Iterator[list[Move]]:
+    """The plan with some moves left out, most first, and then with one move made milder."""
+    size = len(plan) // 2
+    while size:
+        for start in range(0, len(plan), size):
+            yield plan[:start] + plan[start + size :]
+        size //= 2
+    for position, move in enumerate(plan):
+        for milder in _milder_moves(move):
+            yield [*plan[:position], milder, *plan[position + 1 :]]
+
+
+def _milder_moves(move: Move) -> Iterator[Move]:
+    """Those of its name that come before it in the tables, so that shrinking must end."""
+    for key, choices in (*_FAULTS, *_OPERATIONS):
+        for values in product(*choices.values()):
+            candidate = key, dict(zip(choices, values, strict=True))
+            if candidate == move:
+                return
+            if key == move[0]:
+                yield candidate
 
 
 def completed(plan: list[Move], counts_effects: bool) -> list[Move]:
