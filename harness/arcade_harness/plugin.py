@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import socket
 from collections.abc import AsyncIterator, Generator, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -11,12 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from arcade_emulator import defaults
 from arcade_harness.environment import past_any_proxy, variables_set
 from arcade_harness.errors import ArcadeError
+from arcade_harness.plugin_backend import EARLY_ENV_NOTE, LazyBackend
 
 if TYPE_CHECKING:
-    from arcade_harness.backend.backend import Backend
     from arcade_harness.interface.arcade import AsyncArcade
     from arcade_harness.interface.blocking import Arcade
     from arcade_harness.session import Session
@@ -30,8 +28,9 @@ _TEXT_SETTINGS = {
     "delivery_timeout": "How long an attempt waits for its answer. Default: 15s.",
     "rotation_grace": "How long a rotated secret still signs. Default: 24h.",
 }
-_BACKEND: pytest.StashKey[Backend] = pytest.StashKey()
-_RESERVED: pytest.StashKey[socket.socket] = pytest.StashKey()
+_BACKEND: pytest.StashKey[LazyBackend] = pytest.StashKey()
+_VARIABLES: pytest.StashKey[dict[str, str]] = pytest.StashKey()
+_REQUESTS_BEFORE: pytest.StashKey[int] = pytest.StashKey()
 _SESSION: pytest.StashKey[Session] = pytest.StashKey()
 
 
@@ -40,7 +39,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("arcade").addoption("--arcade-server", metavar="URL", help=server_help)
     parser.addini("arcade_server", server_help)
     parser.addini("arcade_config", "A config file that preloads every test's world.")
-    parser.addini("arcade_early_env", "Set ARCADE_... before conftest.py loads.", "bool", False)
+    early_help = "Point ARCADE_... at the emulator before conftest.py loads. Default: true."
+    parser.addini("arcade_early_env", early_help, "bool", True)
     parser.addini("arcade_freeze_time", "Freeze the test's own time. Default: true.", "bool", True)
     parser.addini("arcade_allowed_hosts", "Hosts beyond loopback that may get requests.", "args")
     for name, description in _TEXT_SETTINGS.items():
@@ -51,16 +51,30 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "arcade(**settings): settings for the `arcade` fixture")
     if config.pluginmanager.hasplugin("asyncio"):
         config.pluginmanager.import_plugin("arcade_harness.plugin_asyncio")
+    # If a conftest.py has loaded this plugin, it is too late for the hook below.
+    _set_variables_early(config)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None]:
     # As a wrapper, this comes before pytest-django reads the app's settings too.
-    if early_config.getini("arcade_early_env"):
-        undo = ExitStack()
-        early_config.add_cleanup(undo.close)
-        undo.enter_context(variables_set(past_any_proxy(_early_variables(early_config, undo))))
+    _set_variables_early(early_config)
     return (yield)
+
+
+def pytest_report_header(config: pytest.Config) -> list[str]:
+    variables = config.stash.get(_VARIABLES, None)
+    if not variables:
+        return []
+    lines = [
+        f"arcade: the five ARCADE_ variables lead to the emulator at "
+        f"{variables['ARCADE_API_ORIGIN']} (arcade_early_env = false leaves them alone)"
+    ]
+    if changed := [name for name, value in variables.items() if os.environ.get(name) != value]:
+        lines.append(f"arcade: but a conftest.py or a plugin has changed {', '.join(changed)}")
+    if failure := _backend(config).failure:
+        lines.append(f"arcade: but it is not running: {failure}")
+    return lines
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -119,6 +133,12 @@ async def _arcade_open_anyio_loop(anyio_backend_name: str) -> AsyncIterator[None
     yield
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if requests := _backend(item.config).requests_outside_tests:
+        item.stash[_REQUESTS_BEFORE] = requests
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     yield
@@ -139,6 +159,8 @@ def pytest_runtest_makereport(
         with suppress(ArcadeError):
             session.reports_refusals = False
             report.sections.append(("arcade timeline", render(session)))
+    elif report.failed and _may_have_meant_the_real_service(item, report):
+        report.sections.append(("arcade", f"{EARLY_ENV_NOTE}."))
     return report
 
 
@@ -162,7 +184,14 @@ def _open_session(request: pytest.FixtureRequest, blocking: bool) -> Session:
         if marker.args:
             raise TypeError("@pytest.mark.arcade takes keywords only, as in start_time=...")
         settings |= marker.kwargs
-    session = item.stash[_SESSION] = Session(_backend(config), settings, blocking=blocking)
+    try:
+        session = item.stash[_SESSION] = Session(
+            _backend(config).get(), settings, blocking=blocking
+        )
+    except ArcadeError as error:
+        # The message says it all. With every frame hidden, pytest would add a remark on that.
+        __tracebackhide__ = False
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
     item.addfinalizer(lambda: item.stash.__delitem__(_SESSION))
     return session
 
@@ -174,38 +203,36 @@ def _seconds_or_text(value: str) -> float | str:
         return value
 
 
-def _server_url(config: pytest.Config) -> str | None:
-    return config.known_args_namespace.arcade_server or config.getini("arcade_server") or None
-
-
-def _backend(config: pytest.Config) -> Backend:
+def _backend(config: pytest.Config) -> LazyBackend:
     if _BACKEND not in config.stash:
-        from arcade_harness.backend.backend import Backend
-
         file = config.getini("arcade_config")
         folder = config.inipath.parent if config.inipath else config.rootpath
-        backend = config.stash[_BACKEND] = Backend(
-            config=folder / file if file else None,
-            server_url=_server_url(config),
-            server_key=os.environ.get("ARCADE_EMULATOR_API_KEY"),
-            reserved=config.stash.get(_RESERVED, None),
+        server_url = (
+            # Before conftest.py loads, only the first of these holds the command line.
+            getattr(config.known_args_namespace, "arcade_server", None)
+            or getattr(config.option, "arcade_server", None)
+            or config.getini("arcade_server")
+            or None
         )
-        config.add_cleanup(backend.close)
+        config.stash[_BACKEND] = LazyBackend(folder / file if file else None, server_url)
+        config.add_cleanup(config.stash[_BACKEND].close)
     return config.stash[_BACKEND]
 
 
-def _early_variables(config: pytest.Config, undo: ExitStack) -> dict[str, str]:
-    if _server_url(config) or config.getini("arcade_config"):
-        try:
-            return _backend(config).emulator.variables
-        except ArcadeError as error:
-            raise pytest.UsageError(str(error)) from None
-    # Only the port is unknown, and holding one is enough: the server starts when a test asks.
-    reserved = config.stash[_RESERVED] = undo.enter_context(socket.socket())
-    reserved.bind((defaults.DEFAULT_HOST, 0))
-    return defaults.client_variables(
-        f"http://{defaults.DEFAULT_HOST}:{reserved.getsockname()[1]}",
-        defaults.DEFAULT_API_KEY,
-        defaults.DEFAULT_ORG_ID,
-        defaults.DEFAULT_PROJECT_ID,
-    )
+def _set_variables_early(config: pytest.Config) -> None:
+    if config.getini("arcade_early_env") and _VARIABLES not in config.stash:
+        variables = config.stash[_VARIABLES] = _backend(config).early_variables()
+        undo = ExitStack()
+        config.add_cleanup(undo.close)
+        undo.enter_context(variables_set(past_any_proxy(variables)))
+
+
+def _may_have_meant_the_real_service(item: pytest.Item, report: pytest.TestReport) -> bool:
+    variables = item.config.stash.get(_VARIABLES, None)
+    if not variables or {"arcade", "arcade_async"} & set(getattr(item, "fixturenames", ())):
+        return False
+    if _backend(item.config).requests_outside_tests > item.stash.get(_REQUESTS_BEFORE, 0):
+        return True
+    # The call may have gone to a server in another process, or to the real one with our key.
+    signs = [*variables, variables["ARCADE_API_ORIGIN"], "arcadepy"]
+    return any(sign in report.longreprtext for sign in signs)

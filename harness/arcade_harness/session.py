@@ -68,7 +68,7 @@ class Session:
         self._reported_hosts: set[str] = set()
         body = world_settings(settings) | {"preload": bool(self.emulator.server)}
         with ExitStack() as undo:
-            backend.test = RunningTest(self.dispatcher, self.freezes_time)
+            backend.test = RunningTest(self.freezes_time)
             undo.callback(setattr, backend, "test", None)
             undo.enter_context(variables_set(past_any_proxy(self.emulator.variables)))
             self._read(self._start_afresh(body).result(), None)

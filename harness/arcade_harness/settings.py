@@ -1,6 +1,7 @@
 """The settings of one test: the marker's keywords, the ini options and `emulate`'s arguments."""
 
-import datetime
+import math
+import time
 from collections.abc import Sequence
 from typing import Any, Literal, TypedDict
 
@@ -45,5 +46,4 @@ def world_settings(settings: Settings) -> dict[str, Any]:
 
 def _next_whole_second() -> str:
     """What was stamped before the test must lie in its past. A user's own freeze counts here."""
-    now = times.from_datetime(datetime.datetime.now(datetime.timezone.utc))
-    return times.format_time(now + -now % times.SECOND)
+    return times.format_time(math.ceil(time.time()) * times.SECOND)

@@ -1,17 +1,20 @@
 """Dates and times as an app's own code and its libraries meet them while time is frozen."""
 
 import copy
+import os
 import pickle
 import time
 import typing
+import uuid
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
 
 import freezegun
 import msgspec
 import pydantic
 import pytest
-from sqlalchemy import DateTime
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy import DateTime, create_engine
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 from arcade_harness import emulate
 from tests.support import START
@@ -19,6 +22,26 @@ from tests.support import START
 
 class Envelope(pydantic.BaseModel):
     timestamp: datetime
+
+
+class Annotated(msgspec.Struct):
+    at: "datetime"
+
+
+@dataclass
+class Stamped:
+    seconds: float = field(default_factory=time.time)
+    at: datetime = field(default_factory=datetime.now)
+
+
+class Table(DeclarativeBase):
+    pass
+
+
+class Seen(Table):
+    __tablename__ = "seen"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[datetime] = mapped_column(default=datetime.now)
 
 
 @pytest.fixture
@@ -49,7 +72,7 @@ def test_values_are_real_ones(arcade):
     text = b'["2026-01-05T12:00:00Z","2026-01-06T00:00:00","2026-01-05"]'
     for same in (values, copy.deepcopy(values), pickle.loads(pickle.dumps(values))):
         assert msgspec.json.encode(same) == text
-    assert b"freezegun" not in pickle.dumps(values)
+    assert [type(value) for value in values] == [datetime, datetime, date]
     assert [isinstance(value, datetime) for value in values] == [True, True, False]
 
 
@@ -84,3 +107,66 @@ def test_what_was_defined_in_one_test_works_outside_it_and_in_the_next():
         assert now().year == today().year == 2002
         with freezegun.freeze_time("2003-01-01"):
             assert now().year == today().year == 2003
+
+
+def test_msgspec_decodes_a_struct_with_a_datetime(arcade):
+    class Local(msgspec.Struct):
+        at: datetime
+
+    text = msgspec.json.encode({"at": arcade.now})
+    for struct in (Local, Annotated):
+        assert msgspec.json.decode(text, type=struct).at == arcade.now
+
+
+def test_clock_functions_that_were_stored_before_the_test_follow(arcade):
+    arcade.advance("28h")
+    engine = create_engine("sqlite://")
+    Table.metadata.create_all(engine)
+    with Session(engine) as session:
+        session.add(row := Seen())
+        session.commit()
+        assert row.at.astimezone() == Stamped().at.astimezone() == arcade.now
+    engine.dispose()
+    assert Stamped().seconds == arcade.now.timestamp()
+
+
+@pytest.mark.arcade(start_time="2400-01-01T00:00:00.123Z")
+def test_every_way_to_read_the_clock_is_exact_and_the_time_zone_is_left_alone(in_new_york, arcade):
+    arcade.advance(0.001)
+    nanoseconds = 13_569_465_600_124_000_000
+    assert time.time_ns() == time.clock_gettime_ns(time.CLOCK_REALTIME) == nanoseconds
+    assert datetime.now() == datetime(2399, 12, 31, 19, 0, 0, 124_000)
+    assert time.gmtime()[:3] == (2400, 1, 1)
+    assert (uuid.uuid1().time - 0x01B21DD213814000) * 100 == nanoseconds
+    assert os.environ["TZ"].startswith("EST5EDT")
+
+
+@pytest.fixture
+def stamped_earlier():
+    return time.time()
+
+
+def test_the_test_starts_at_the_next_whole_second(stamped_earlier, arcade):
+    assert stamped_earlier <= time.time() == int(time.time())
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.arcade(start_time="2001-01-01T00:00:00Z")
+def test_a_forked_child_has_the_real_clock_which_runs(arcade):
+    if (child := os.fork()) == 0:
+        try:
+            first = time.time()
+            time.sleep(0.01)
+            os._exit(0 if time.time() > first and date.today().year > 2001 else 1)
+        finally:
+            os._exit(2)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 0
+    assert date.today().year <= 2001
+
+
+@pytest.mark.parametrize("elsewhere", [False, True], ids=["own server", "running server"])
+def test_now_keeps_its_last_value_after_the_end(shared_server, elsewhere):
+    server = shared_server.api.origin if elsewhere else None
+    with emulate(start_time="2001-01-01T00:00:00Z", server=server) as arcade:
+        arcade.advance("1d")
+    assert arcade.now == datetime(2001, 1, 2, tzinfo=timezone.utc)

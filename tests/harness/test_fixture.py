@@ -1,5 +1,6 @@
 """The main job, from a test: retries, death, recovery and replay under frozen time."""
 
+import asyncio
 import os
 import subprocess
 import sys
@@ -139,12 +140,34 @@ def test_a_receiver_may_call_the_api_and_the_harness_during_an_advance(arcade, r
     assert seen == [("a", 1), ("b", 2)]
 
 
-def test_the_tests_own_client_is_refused_rather_than_deadlocked(arcade, rest):
-    hook = arcade.subscribe(lambda request: 204, ["a"])
-    answer = rest.send("POST", f"{rest.control_scope}/events", {"type": "a"})
-    assert answer.status_code == 409
-    assert "arcade.emit" in answer.json()["message"]
-    hook.assert_delivered("a")
+def test_an_assertion_about_an_event_takes_no_other_events_delivery(arcade):
+    answers = [503, 204]
+    hook = arcade.subscribe(lambda request: answers.pop(), ["a"])
+    delivered, failed = arcade.emit("a"), arcade.emit("a")
+    assert hook.assert_delivered(delivered).event_id == delivered.id
+    with pytest.raises(AssertionError):
+        hook.assert_delivered(failed)
+    with pytest.raises(AssertionError):
+        hook.assert_pending(delivered)
+
+
+def test_receivers_inside_a_test_take_turns_in_one_order(arcade):
+    log = []
+
+    def receiver_named(name):
+        async def receive(request):
+            log.append(f"{name} begins")
+            await asyncio.sleep(0.01)
+            log.append(f"{name} ends")
+            return 503
+
+        return receive
+
+    for name in "abc":
+        arcade.subscribe(receiver_named(name), ["a"])
+    arcade.emit("a")
+    arcade.advance(5)
+    assert log == [f"{name} {step}" for name in "abc" for step in ("begins", "ends")] * 2
 
 
 def test_time_follows_an_advance_made_through_the_api(arcade, rest):

@@ -15,11 +15,12 @@ from arcade_emulator.protocol.settings import Hooks, Settings
 from arcade_emulator.protocol.urls import is_loopback
 from arcade_emulator.server import Options
 from arcade_harness.backend.emulators import Emulator, open_world_at, start_own_server
+from arcade_harness.backend.outside_tests import noting_refusals
 from arcade_harness.backend.sockets import require_loopback
+from arcade_harness.backend.termination import before_termination
 from arcade_harness.backend.thread import LoopThread
 from arcade_harness.console import show_progress
 from arcade_harness.errors import InvalidInput
-from arcade_harness.hosting.dispatcher import ReceiverDispatcher
 from arcade_harness.hosting.ports import own_ports
 from arcade_harness.hosting.proxy import ReceiverProxy
 
@@ -32,7 +33,6 @@ T = TypeVar("T")
 class RunningTest(NamedTuple):
     """What the emulator has to know of the test that uses it."""
 
-    dispatcher: ReceiverDispatcher
     freezes_time: bool
 
 
@@ -47,8 +47,12 @@ class Backend:
         server_key: str | None = None,
         join_world: bool = False,
         reserved: socket.socket | None = None,
+        note_outside_tests: str = "",
     ) -> None:
-        """`join_world` works in the world that `server_key` opens, and never resets it."""
+        """`join_world` works in the world that `server_key` opens, and never resets it.
+
+        `note_outside_tests` is added to each error that our own server gives between tests.
+        """
         if config and server_url:
             raise InvalidInput(
                 "A config file cannot be used with a running server, where each test's world "
@@ -56,6 +60,8 @@ class Backend:
             )
         require_loopback()
         self.test: RunningTest | None = None
+        self.requests_outside_tests = 0
+        self._note_outside_tests = note_outside_tests
         self.proxy = ReceiverProxy()
         self.process_host: ProcessHost | None = None
         """It is made when the first program or relay is asked for."""
@@ -69,7 +75,10 @@ class Backend:
             else:
                 opening = self._start_own_server(config, reserved)
             self.emulator = self.submit(opening).result()
-            undo.callback(lambda: self.submit(self.emulator.close()).result())
+            undo.callback(self._close_emulator)
+            if server_url and not join_world:
+                # Otherwise the world would stay on the shared server, and count against its limit.
+                undo.enter_context(before_termination(self._close_emulator))
             undo.callback(self._end_processes)
             self._undo = undo.pop_all()
 
@@ -99,4 +108,13 @@ class Backend:
             settings=Settings(clock="frozen", allowed_hosts=[], preload=False),
         )
         hooks = Hooks(shares_clock=self.shares_clock, on_progress=show_progress)
-        return await start_own_server(options, hooks)
+        return await start_own_server(options, hooks, noting_refusals(self._note_request))
+
+    def _note_request(self) -> str:
+        if self.test:
+            return ""
+        self.requests_outside_tests += 1
+        return self._note_outside_tests
+
+    def _close_emulator(self) -> None:
+        self.submit(self.emulator.close()).result()

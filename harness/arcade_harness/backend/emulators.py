@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from aiohttp.typedefs import Middleware
+
 from arcade_emulator.defaults import DEFAULT_API_KEY, client_variables
 from arcade_emulator.protocol.errors import StartError
 from arcade_emulator.protocol.settings import Hooks
@@ -51,9 +53,10 @@ class Emulator:
             await self.api.close()
 
 
-async def start_own_server(options: Options, hooks: Hooks) -> Emulator:
+async def start_own_server(options: Options, hooks: Hooks, outermost: Middleware) -> Emulator:
     try:
         server = Server(options, hooks)
+        server.app.middlewares.insert(0, outermost)
         await server.start()
     except StartError as error:
         raise InvalidInput(str(error)) from None

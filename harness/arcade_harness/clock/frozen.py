@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from arcade_emulator.protocol.times import wall_clock
 from arcade_harness.clock.patching import patched
 
-_freezegun_is_installed = "freezegun" in sys.modules or find_spec("freezegun") is not None
+_freezegun_is_installed = find_spec("freezegun") is not None
 if TYPE_CHECKING or _freezegun_is_installed:
     from arcade_harness.clock import with_freezegun
 

@@ -3,8 +3,11 @@
 import datetime
 import importlib
 import time
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import cache
+from importlib.util import find_spec
 from types import FrameType
 from typing import Any
 
@@ -46,6 +49,7 @@ def real_names() -> Iterator[None]:
 @contextmanager
 def mended() -> Iterator[None]:
     """Keeps timeouts real, or `asyncio.sleep` would hang, and lets pydantic take the fake types."""
+    _import_what_cannot_load_while_frozen()
     schema: Any = classmethod(_pydantic_schema)
     with (
         patched(api, "_get_fake_monotonic", api.real_monotonic),
@@ -100,6 +104,15 @@ def _in_place_of_newest(factory: Callable[[], datetime.datetime]) -> Iterator[No
         if stacks[0][place : place + 1] == [factory]:
             for stack, value in zip(stacks, before, strict=True):
                 stack[place] = value
+
+
+@cache
+def _import_what_cannot_load_while_frozen() -> None:
+    # FastAPI imports `pydantic.v1` when a route is defined, and that subclasses `date`.
+    if find_spec("fastapi"):
+        with real_names(), warnings.catch_warnings(), suppress(ImportError):
+            warnings.simplefilter("ignore")
+            importlib.import_module("pydantic.v1")
 
 
 def _naive(micros: int) -> datetime.datetime:

@@ -1,6 +1,8 @@
-"""Each of freezegun's traps, in a pytest run of its own."""
+"""Frozen time beside other libraries and plugins, in a pytest run of its own."""
 
 import json
+
+import pytest
 
 
 def test_every_thread_agrees_with_the_attempt_and_timeouts_stay_real(pytester, run_pytest):
@@ -163,3 +165,129 @@ def test_the_engine_may_first_be_imported_under_the_users_freeze(pytester, run_p
             assert hook.assert_delivered().created_at.isoformat() == "2020-01-01T09:00:00+00:00"
     """)
     run_pytest().assert_outcomes(passed=2)
+
+
+def test_a_background_thread_reads_times_through_200_tests(pytester, run_pytest):
+    pytester.makepyfile("""
+        import datetime, sys, threading, time, pytest
+
+        @pytest.fixture(scope="module")
+        def reader():
+            start, ended, wrong = time.time(), threading.Event(), []
+
+            def read():
+                while not ended.is_set():
+                    for now in (time.time(), datetime.datetime.now().timestamp()):
+                        if not start <= now < start + 3600:
+                            wrong.append(now)
+
+            sys.setswitchinterval(0.00001)
+            thread = threading.Thread(target=read)
+            thread.start()
+            yield
+            assert thread.is_alive()
+            ended.set()
+            thread.join()
+            assert wrong == []
+
+        @pytest.mark.parametrize("number", range(200))
+        def test_empty(reader, arcade, number):
+            pass
+    """)
+    run_pytest().assert_outcomes(passed=200)
+
+
+def test_the_fixtures_and_markers_of_pytest_freezer_and_time_machine(pytester, run_pytest):
+    pytester.makepyfile("""
+        import time, pytest, time_machine as library
+
+        Y2020 = 1577836800
+
+        def retry_once(arcade):
+            hook = arcade.subscribe(None, ["a"])
+            hook.fail(1)
+            arcade.emit("a")
+            arcade.drain()
+            hook.assert_delivered(attempts=2)
+
+        @pytest.mark.freeze_time("2020-01-01")
+        def test_the_freezer_marker(arcade, freezer):
+            retry_once(arcade)
+            assert time.time() == arcade.now.timestamp() == Y2020 + 5
+            assert freezer.tick(10).timestamp() == time.time() == Y2020 + 15
+
+        def test_the_freezer_first(freezer, arcade):
+            freezer.move_to("2020-01-01")
+            retry_once(arcade)
+            assert time.time() == Y2020 + 5
+
+        def test_the_freezer_last(arcade, freezer):
+            freezer.move_to("2020-01-01")
+            retry_once(arcade)
+            assert time.time() == Y2020
+
+        @pytest.mark.time_machine(Y2020, tick=False)
+        def test_the_time_machine_marker(arcade):
+            retry_once(arcade)
+            assert time.time() == arcade.now.timestamp() == Y2020 + 5
+
+        def test_a_travel_that_outlasts_ours(time_machine, arcade):
+            time_machine.move_to(Y2020, tick=False)
+            retry_once(arcade)
+            assert time.time() == Y2020
+
+        @library.travel(Y2020, tick=False)
+        def test_the_decorator(arcade):
+            retry_once(arcade)
+            assert time.time() == Y2020
+
+        def test_time_is_real_again():
+            assert not library.escape_hatch.is_travelling() and time.time() > Y2020 + 86400
+    """)
+    run_pytest(plugins=["pytest_freezer", "time_machine"]).assert_outcomes(passed=7)
+
+
+@pytest.mark.parametrize("where", ["around", "inside"])
+def test_an_app_may_first_be_imported_under_the_users_freeze(pytester, run_pytest, where):
+    pytester.makepyfile(
+        shop="""
+            import datetime, fastapi, pydantic
+
+            class Envelope(pydantic.BaseModel):
+                timestamp: datetime.datetime
+
+            app = fastapi.FastAPI()
+
+            @app.post("/")
+            def receive(event: Envelope):
+                pass
+        """,
+        test_it=f"""
+            def test_it({"freezer, arcade" if where == "around" else "arcade, freezer"}):
+                from shop import app
+                arcade.subscribe(app, ["a"]).assert_delivered(arcade.emit("a"))
+        """,
+    )
+    run_pytest(plugins=["pytest_freezer"]).assert_outcomes(passed=1)
+
+
+def test_neither_freezegun_nor_httpx_is_needed(pytester, run_pytest):
+    pytester.makeconftest("import sys; sys.modules.update(freezegun=None, httpx=None)")
+    pytester.makepyfile("""
+        import time
+
+        def wsgi(environ, respond):
+            respond("204 No Content", [])
+            return []
+
+        async def asgi(scope, receive, send):
+            await send({"type": "http.response.start", "status": 204})
+            await send({"type": "http.response.body"})
+
+        def test_it(arcade):
+            hooks = [arcade.subscribe(app, ["a"]) for app in (None, wsgi, asgi)]
+            event = arcade.emit("a")
+            assert all(hook.assert_delivered(event) for hook in hooks)
+            assert time.time() == arcade.now.timestamp()
+    """)
+    run_pytest().assert_outcomes(passed=1)

@@ -14,9 +14,9 @@ def test_a_run_that_uses_no_fixture_imports_nothing_heavy(pytester, run_pytest):
         import sys
         def test_it():
             assert "arcade_harness.plugin" in sys.modules
-            assert not {"aiohttp", "freezegun", "msgspec", "httpx"} & set(sys.modules)
+            assert not {"aiohttp", "freezegun", "msgspec", "time_machine"} & set(sys.modules)
     """)
-    run_pytest("-o", "arcade_early_env=true").assert_outcomes(passed=1)
+    run_pytest().assert_outcomes(passed=1)
 
 
 def test_a_failed_test_shows_its_timeline(pytester, run_pytest):
@@ -97,8 +97,8 @@ def test_ini_options_markers_and_a_config_file(pytester, run_pytest, monkeypatch
         def test_misspelt(arcade):
             pass
 
-        def test_the_variable_is_back():
-            assert os.environ["ARCADE_API_KEY"] == "arc_production"
+        def test_without_the_fixture():
+            assert os.environ["ARCADE_API_KEY"] == "first"
     """)
     result = run_pytest()
     result.assert_outcomes(passed=4, errors=1)
@@ -108,7 +108,6 @@ def test_ini_options_markers_and_a_config_file(pytester, run_pytest, monkeypatch
 @pytest.mark.parametrize("workers", ["0", "2"])
 def test_early_env_is_set_before_conftest_loads(pytester, run_pytest, monkeypatch, workers):
     monkeypatch.setenv("ARCADE_API_KEY", "arc_production")
-    pytester.makeini("[pytest]\narcade_early_env = true")
     pytester.makeconftest("import settings")
     pytester.makepyfile(
         settings="import os\nAT_IMPORT = os.environ['ARCADE_BASE_URL'], os.environ['ARCADE_API_KEY']",
@@ -243,7 +242,7 @@ def test_the_same_tests_run_against_a_running_server(
         from tests.support.receiver import receiving
 
         @pytest.mark.parametrize("as_url", [False, True] * 4)
-        def test_it(arcade, as_url):
+        def test_it(arcade, as_url, pytestconfig):
             start, seen = time.time(), []
             def receive(request):
                 Webhook("{SECRET}").verify(request.body, request.headers)
@@ -255,6 +254,7 @@ def test_the_same_tests_run_against_a_running_server(
                 arcade.drain()
             assert (len(seen), seen[-1], time.time() - start) == (8, 99305, 99305)
             assert len(arcade.events()) == 1 and arcade.api_key != "own-key"
+            assert arcade.origin == pytestconfig.getoption("--arcade-server")
     """)
     with serve("--api-key", "own-key") as served:
         result = run_pytest(f"--arcade-server={served.api.origin}", "-n", "2", plugins=["xdist"])
