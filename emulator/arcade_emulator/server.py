@@ -19,7 +19,9 @@ from arcade_emulator.config.file import Config
 from arcade_emulator.dashboard import add_dashboard
 from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_HOST, DEFAULT_PORT
 from arcade_emulator.protocol.errors import Refusal, StartError
+from arcade_emulator.protocol.followers import Follower
 from arcade_emulator.protocol.settings import Hooks, Settings
+from arcade_emulator.protocol.started_app import StartedApp
 from arcade_emulator.protocol.urls import is_loopback
 from arcade_emulator.transport.quiet import SILENT
 from arcade_emulator.worlds import Worlds
@@ -77,6 +79,15 @@ class Server:
     def now(self) -> int:
         """The main world's time. Any thread may ask."""
         return self.worlds.main.clock.now()
+
+    @property
+    def clock_runs(self) -> bool:
+        """Whether the main world's clock moves by itself."""
+        return self.worlds.main.settings.clock == "running"
+
+    def attach_app(self, app: StartedApp, follower: Follower) -> None:
+        """Ties a started app to the main world."""
+        self.worlds.main.started_app, self.worlds.main.follower = app, follower
 
     async def start(self) -> None:
         try:

@@ -20,6 +20,7 @@ from arcade_emulator.core.timeline import Timeline
 from arcade_emulator.protocol.errors import Conflict, NotFound, Refusal, StartError, Unavailable
 from arcade_emulator.protocol.followers import Follower
 from arcade_emulator.protocol.settings import ClockMode, Hooks, Settings, SettingsChange
+from arcade_emulator.protocol.started_app import StartedApp
 from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.transport.sender import Sender
 
@@ -51,6 +52,7 @@ class World:
         self.shared_clocks: dict[str, bool] = {}
         """For each origin that has been reached: whether it lives on this world's clock."""
         self.random_bytes: Callable[[int], bytes] = os.urandom
+        self.started_app: StartedApp | None = None
         self.follower: Follower | None = None
         """Moves the clocks of receivers in other processes. It outlasts a reset."""
         self.requests_to_test: set[object] = set()

@@ -25,9 +25,9 @@ from arcade_harness.check.request_log import log_requests, log_total
 from arcade_harness.check.steps import probes as step_probes
 from arcade_harness.check.time_passing import require_still_working
 from arcade_harness.client.built_in_events import data_or_sample
+from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import ArcadeError, InvalidInput
 from arcade_harness.running_app import started
-from arcade_harness.session import Session
 from arcade_harness.target import Target, as_list
 
 __tracebackhide__ = True
@@ -85,13 +85,13 @@ _HANGS = Harm(
 
 
 async def check_target(
-    session: Session, target: Target, on_probe: Callable[[Probe], None] = lambda probe: None
+    project: ProjectApi, target: Target, on_probe: Callable[[Probe], None] = lambda probe: None
 ) -> Report:
     """Starts what the target names, checks it, and stops it."""
     # A misspelt name must not cost the start of an app.
     _chosen_probes(target)
-    async with started(session, target) as running:
-        return await run_check(ProbeContext(session, running), on_probe)
+    async with started(project.session, target) as running:
+        return await run_check(ProbeContext(project.session, running, project), on_probe)
 
 
 async def run_check(

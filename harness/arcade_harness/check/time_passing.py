@@ -13,14 +13,12 @@ from arcade_harness.running_app import run_functions
 __tracebackhide__ = True
 
 
-class StoppedAfterJump(ArcadeError):
-    def __init__(self, seen: str) -> None:
-        super().__init__(
-            f"Valid events stopped taking effect after the clock jumped: {seen}. A part of the app "
-            "that keeps real time, such as a worker that was not started here, takes new work for "
-            f"future work. Start every part with {option('start')}, or waive the probe with "
-            f"{option('skip')}"
-        )
+def stopped_after_jump(seen: str) -> ArcadeError:
+    return ArcadeError(
+        f"Valid events stopped taking effect after the clock jumped: {seen}. A part of the app "
+        "that keeps real time, such as a worker that was not started here, takes new work for "
+        f"future work. Start every part with {option('start')}"
+    )
 
 
 def how_to_share_the_clock() -> str:
@@ -74,6 +72,6 @@ async def require_still_working(context: ProbeContext) -> None:
     await context.catch_up()
     answer = await context.send_with_retries(context.message())
     if not answer.succeeded:
-        raise StoppedAfterJump(f"a new one got {describe(answer)}")
+        raise stopped_after_jump(f"a new one got {describe(answer)}")
     if context.counts_effects and await context.events_acted_on(1) < 1:
-        raise StoppedAfterJump(f"a new one got {answer.status_code}, and no effect")
+        raise stopped_after_jump(f"a new one got {answer.status_code}, and no effect")

@@ -8,8 +8,8 @@ import shlex
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,8 +19,11 @@ from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_HOST, DEFAULT_PORT
 from arcade_emulator.protocol.errors import StartError
 from arcade_emulator.protocol.settings import MAX_SPEED, Hooks, Settings
 from arcade_emulator.protocol.wire import Duration, Time, Url
+from arcade_harness.arguments import called_from_command_line
+from arcade_harness.cli.app_options import process_options, take_process_fields, target_file_option
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.console import Log, show_progress
+from arcade_harness.errors import ArcadeError
 
 if TYPE_CHECKING:
     from arcade_emulator.server import Server
@@ -117,10 +120,39 @@ def _variables(server: Server) -> dict[str, str]:
     return client_variables(server.origin, server.api_key, server.org_id, server.project_id)
 
 
+async def _start_app(stack: AsyncExitStack, server: Server, fields: dict[str, Any]) -> None:
+    from arcade_harness.cli.served_app import served_app
+    from arcade_harness.environment import past_any_proxy
+    from arcade_harness.target import Target
+
+    variables = past_any_proxy(_variables(server))
+    stack.enter_context(called_from_command_line())
+    try:
+        await stack.enter_async_context(served_app(server, Target(None, **fields), variables))
+    except (ArcadeError, OSError) as error:
+        raise CannotRun(error) from None
+
+
+async def _unless_stopped(work: Coroutine[Any, Any, None], stopping: asyncio.Event) -> None:
+    """A signal must not have to wait for an app that is slow to start."""
+    working, stopped = asyncio.ensure_future(work), asyncio.ensure_future(stopping.wait())
+    await asyncio.wait([working, stopped], return_when=asyncio.FIRST_COMPLETED)
+    stopped.cancel()
+    working.cancel()
+    with suppress(asyncio.CancelledError):
+        await working
+
+
 @click.command(cls=_OneLineErrors)
 @_server_options(DEFAULT_PORT)
+@target_file_option
+@process_options
 def serve(**given: Any) -> None:
-    """Run the server until SIGTERM or Ctrl-C."""
+    """Run the server until SIGTERM or Ctrl-C.
+
+    With --start, the app runs beside it and feels every advance of the clock.
+    """
+    process_fields = take_process_fields(given)
 
     async def run(log: Log) -> None:
         stopping, loop = asyncio.Event(), asyncio.get_running_loop()
@@ -131,7 +163,9 @@ def serve(**given: Any) -> None:
 
         for number in _STOP_SIGNALS:
             signal.signal(number, stop)
-        async with _running_server(given, log) as server:
+        async with _running_server(given, log) as server, AsyncExitStack() as app:
+            if process_fields["start"] or process_fields["services"]:
+                await _unless_stopped(_start_app(app, server, process_fields), stopping)
             scope = f"{server.origin}/v1/orgs/{server.org_id}/projects/{server.project_id}"
             lines = [
                 f"# arcade-emulator is ready at {server.origin}",

@@ -12,8 +12,8 @@ from arcade_emulator.protocol.wire import Payload
 from arcade_harness import arguments
 from arcade_harness.arguments import Json
 from arcade_harness.client.arcade import ArcadeClient
-from arcade_harness.client.project import ProjectApi
 from arcade_harness.client.event_types import BUILT_IN_TYPES
+from arcade_harness.client.project import ProjectApi
 
 __tracebackhide__ = True
 
@@ -34,7 +34,9 @@ class _ScratchProject(ProjectApi):
     def call(self, method: str, path: str, body: object = None, kind: Any = None) -> Any:
         content = None if body is None else wire.encode(body)
         api, key = self.session.emulator.api, {"authorization": self.api_key}
-        return self.session.backend.submit(api.fetch(method, path, content, key)).result().read(kind)
+        return (
+            self.session.backend.submit(api.fetch(method, path, content, key)).result().read(kind)
+        )
 
     async def act(self, method: str, path: str, body: object = None, kind: Any = None) -> Any:
         """That world has no subscription, so there is no attempt to wait for."""

@@ -1,7 +1,9 @@
 """A subscription, as a test handles it."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import quote
+
+from yarl import URL
 
 from arcade_emulator.protocol.deliveries import DeliveryTrace, in_order
 from arcade_emulator.protocol.events import Event, EventTrace
@@ -12,6 +14,9 @@ from arcade_harness.arguments import Json, Moment, Span
 from arcade_harness.client.assertions import Wanted, assert_one
 from arcade_harness.client.resource import Switchable
 from arcade_harness.errors import ArcadeError
+
+if TYPE_CHECKING:
+    from arcade_harness.running_app import RunningApp
 
 __tracebackhide__ = True
 
@@ -124,6 +129,15 @@ class AsyncHook(Switchable):
         """The body or the signature is changed on the way, so that they no longer agree."""
         self._inject("tamper", times, duration, part=part)
 
+    async def crash(self) -> None:
+        """Kills the started app behind its URL with SIGKILL, workers too. Attempts are refused
+        until `restart`."""
+        await (await self._started_app("crash")).kill()
+
+    async def restart(self) -> None:
+        """Kills that app if it still runs, starts it again, and waits until it listens."""
+        await (await self._started_app("restart")).restart()
+
     async def assert_delivered(
         self,
         event: Event | str | None = None,
@@ -163,6 +177,14 @@ class AsyncHook(Switchable):
         except ArcadeError:
             # A deleted subscription's deliveries can still be asserted on.
             return []
+
+    async def _started_app(self, action: str) -> "RunningApp":
+        # This loads all that starts processes, which most tests do not need.
+        from arcade_harness.running_app import RunningApp
+
+        app = RunningApp(self._session, URL(self.url))
+        await app.require_crashable(action)
+        return app
 
     def _read(self) -> Webhook:
         return self._project.get(self._scoped, Webhook)

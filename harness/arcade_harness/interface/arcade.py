@@ -24,6 +24,13 @@ __tracebackhide__ = True
 class AsyncArcade(ArcadeClient, ProcessMethods):
     """One project of an emulated Arcade, under a clock that the test moves. Await its methods."""
 
+    async def attach(self, scheduler: Any, *, raise_errors: bool = True) -> None:
+        """Runs an APScheduler 3 scheduler's jobs on the virtual clock, each at its own instant.
+
+        A job's exception is raised as a receiver's is. When the test ends, the jobs are as before.
+        """
+        self._session.attach(scheduler, raise_errors)
+
     async def check(
         self,
         /,
@@ -41,7 +48,7 @@ class AsyncArcade(ArcadeClient, ProcessMethods):
 
         self._session.require_outside_receiver("check")
         target = as_target(receiver, event_type=event_type, data=data, **details)
-        return await check_target(self._session, target)
+        return await check_target(self._project, target)
 
     async def run(
         self, /, scenario: str | os.PathLike[str], receiver: Any, **details: Any

@@ -99,7 +99,8 @@ class Survey:
     def _ports_of(self, program: Program) -> set[int]:
         [group] = [group for group in self._host.groups if program in group.programs]
         declared = {group.listens_at.port} if group.listens_at else set()
-        return declared | self._connections.ports_of(self._pids[program])
+        program.ports |= self._connections.ports_of(self._pids[program])
+        return declared | program.ports
 
 
 def is_on_clock(host: ProcessHost, peer: Peer) -> bool | None:

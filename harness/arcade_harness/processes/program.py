@@ -34,6 +34,8 @@ class Program:
         """`files` is the start of the name of each file that is kept for it."""
         self.command = command
         self.role = role
+        self.ports: set[int] = set()
+        """All that it was ever seen to listen on, which tells what it is while it is down."""
         self.family: Family | None = None
         """None while we have it killed or stopped."""
         self._log, self._peers = files.with_suffix(".log"), files.with_suffix(".peers")

@@ -14,6 +14,7 @@ from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
+from arcade_harness.running_app import RunningApp, url_of
 from arcade_harness.scenarios import chaos_plans
 from arcade_harness.scenarios.chaos_plans import Move
 from arcade_harness.scenarios.file import SUFFIX, load
@@ -95,8 +96,9 @@ class _Trials:
 
 async def _search(trials: _Trials) -> None:
     chance, rotates = Random(trials.seed), bool(trials.target.next_secret)
+    crashes = await RunningApp(trials.project.session, url_of(trials.target)).can_be_crashed()
     while len(trials.seen) < trials.runs and not trials.last_result:
-        plan = chaos_plans.random_plan(chance, rotates)
+        plan = chaos_plans.random_plan(chance, rotates, crashes)
         if await trials.fails(plan):
             return await _shrink(trials, plan)
 

@@ -35,14 +35,18 @@ _OPERATIONS: list[_Kind] = [
 _MOST_EPISODES = 12
 
 
-def random_plan(chance: Random, rotates: bool) -> list[Move]:
+def random_plan(chance: Random, rotates: bool, crashes: bool) -> list[Move]:
     """Events, each after up to two faults, among operations. It has at least one event."""
 
     def move(kinds: list[_Kind]) -> Move:
         key, choices = chance.choice(kinds)
         return key, {field: chance.choice(values) for field, values in choices.items()}
 
-    operations = [*_OPERATIONS, ("rotate_secret", {})] if rotates else _OPERATIONS
+    operations = list(_OPERATIONS)
+    if rotates:
+        operations.append(("rotate_secret", {}))
+    if crashes:
+        operations += [("crash", {}), ("restart", {})]
     plan: list[Move] = []
     while ("emit", {}) not in plan:
         plan = []
@@ -80,18 +84,25 @@ def _milder_moves(move: Move) -> Iterator[Move]:
 def completed(plan: list[Move], counts_effects: bool) -> list[Move]:
     """The plan without what would be refused, and with just the ending that it needs."""
     moves: list[Move] = []
-    enabled = True
+    enabled = is_up = True
     for key, fields in plan:
+        if key in ("crash", "restart") and is_up:
+            # The app gets to finish its work first. The check breaks that off at every step.
+            moves.append(("advance", {"duration": "1m"}))
+        is_up = {"restart": True, "crash": False}.get(key, is_up)
         if enabled or key not in ("recover", "replay"):
             moves.append((key, fields))
         enabled = {"enable": True, "disable": False}.get(key, enabled)
+    if not is_up:
+        moves.append(("restart", {}))
     if not enabled:
         moves.append(("enable", {}))
     keys = [key for key, _ in moves]
     if "disable" in keys:
         moves.append(("replay", {}))
     moves.append(("drain", {}))
-    if sum(fields["times"] for key, fields in moves if key in _FAILING) > len(RETRY_DELAYS):
+    failures = sum(fields["times"] for key, fields in moves if key in _FAILING)
+    if failures > len(RETRY_DELAYS) or "crash" in keys:
         moves += [("clear_faults", {}), ("recover", {}), ("drain", {})]
     events = keys.count("emit")
     expected = {"deliveries": events, "succeeded": events}

@@ -16,6 +16,7 @@ from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
+from arcade_harness.running_app import run_functions
 from arcade_harness.target import Target
 
 __tracebackhide__ = True
@@ -72,6 +73,8 @@ class ScenarioContext:
         """Nothing is sent and nothing is expected: this only finds what the emulator refuses."""
         self.start = self.arcade.now
         self.effects_at_start = 0
+        self.effects_at_crash: int | None = None
+        """While the app is down: the count of effects just before that."""
         self.hangs = False
         """Whether attempts have begun to time out."""
         self.named: defaultdict[str, dict[str, Any]] = defaultdict(dict)
@@ -79,6 +82,11 @@ class ScenarioContext:
     def hook(self, name: str) -> AsyncHook:
         hook: AsyncHook = self.named["webhook"][name]
         return hook
+
+    async def run_cleanup(self) -> None:
+        """Runs the app's periodic jobs that are functions. Commands run by themselves."""
+        if not self.rehearsal:
+            await run_functions(self.session, self.target.cleanup)
 
     def moment(self, text: str | float) -> datetime:
         """`start`, `now`, an event's name, a duration after the start, or an RFC 3339 time."""

@@ -11,7 +11,12 @@ from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import Message, NotChecked, ProbeContext, RateLimited
 from arcade_harness.check.steps.disturbances import Disturbance, Played, Player
 from arcade_harness.check.steps.plan import StepPlan
-from arcade_harness.check.time_passing import StoppedAfterJump, clock_doubts, feels_time, pass_time
+from arcade_harness.check.time_passing import (
+    clock_doubts,
+    feels_time,
+    pass_time,
+    stopped_after_jump,
+)
 from arcade_harness.relay.protocols import OPAQUE
 
 __tracebackhide__ = True
@@ -166,7 +171,7 @@ class Trial:
         if acted >= 1:
             return round((acted - 1) * context.effects_per_event)
         if answer.succeeded and context.has_jumped:
-            raise StoppedAfterJump(f"a new one got {answer.status_code}, and no effect")
+            raise stopped_after_jump(f"a new one got {answer.status_code}, and no effect")
         context.stopped = "it never recovered from the fault of an earlier probe"
         return 0
 

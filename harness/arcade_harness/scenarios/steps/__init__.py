@@ -1,7 +1,7 @@
 """Every step, by its key in a scenario file. Each has the name of the fixture's method."""
 
 from arcade_harness.scenarios.context import Step
-from arcade_harness.scenarios.steps import deliveries, expect, faults, producers, tools
+from arcade_harness.scenarios.steps import deliveries, expect, faults, processes, producers, tools
 
 STEPS: dict[str, type[Step]] = {
     "subscribe": deliveries.Subscribe,
@@ -17,6 +17,8 @@ STEPS: dict[str, type[Step]] = {
     "disable": deliveries.Disable,
     "delete": deliveries.Delete,
     "clear_faults": tools.ClearFaults,
+    "crash": processes.Crash,
+    "restart": processes.Restart,
     **faults.STEPS,
     **producers.STEPS,
     "tool": tools.DeclareTool,

@@ -68,11 +68,13 @@ class Advance(Step):
 
     async def run(self, context: ScenarioContext) -> None:
         await context.arcade.advance(self.duration.micros / SECOND)
+        await context.run_cleanup()
 
 
 class Drain(Step):
     async def run(self, context: ScenarioContext) -> None:
         await context.arcade.drain()
+        await context.run_cleanup()
 
 
 class Retry(WebhookStep):

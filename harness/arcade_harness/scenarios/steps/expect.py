@@ -15,6 +15,7 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.run import run_check
 from arcade_harness.client.tools import find_tool
 from arcade_harness.effects import Effects
+from arcade_harness.scenarios.after_jump import require_no_part_left_behind
 from arcade_harness.scenarios.context import ScenarioContext, Step, Unmet
 
 Count = Annotated[int, Meta(ge=0)]
@@ -96,6 +97,8 @@ class Expect(Step):
         if self.effects is not None and context.effects:
             start = context.effects_at_start
             count = await context.effects.settle(start + self.effects, start, _COPIES_AHEAD)
+            if count - start < self.effects:
+                await require_no_part_left_behind(context)
             comparisons.append(("effects", self.effects, count - start))
         if self.tool:
             outcomes = await self._outcomes(context, self.tool)
