@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 import sys
+import time
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextlib import ExitStack, nullcontext
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.headers import NOW_HEADER, REFUSED_HEADER
-from arcade_emulator.protocol.times import format_time, wall_clock
+from arcade_emulator.protocol.times import SECOND, format_time, wall_clock
 from arcade_emulator.protocol.urls import address
 from arcade_harness.backend.api_client import Reply
 from arcade_harness.backend.backend import Backend, RunningTest
@@ -59,19 +60,21 @@ class Session:
         """The virtual time and a line for requests of the check, which the emulator never sees."""
         self.mounted_apps: dict[str, tuple[Any, str]] = {}
         """The app inside the test that serves each origin, and the origin that it sees."""
-        self._real_start = wall_clock()
         self.started_processes: SessionProcesses | None = None
         """None until `processes` has been asked for, as it is in few tests."""
+        self._real_start = wall_clock()
+        self._earlier_requests_from_others = backend.traffic.requests_from_others
         self._ended_at: int | None = None
         self._schedulers: Schedulers | None = None
         self._frozen: FrozenTime | None = None
         self._reported_hosts: set[str] = set()
-        body = world_settings(settings) | {"preload": bool(self.emulator.server)}
+        body = world_settings(settings, time.time()) | {"preload": backend.preloads}
         with ExitStack() as undo:
             backend.test = RunningTest(self.freezes_time)
             undo.callback(setattr, backend, "test", None)
             undo.enter_context(variables_set(past_any_proxy(self.emulator.variables)))
-            self._read(self._start_afresh(body).result(), None)
+            if not backend.is_fresh(body):
+                self._read(self._start_afresh(body).result(), None)
             # A scheduler gets its own thread back only after time has thawed.
             undo.callback(self._detach_schedulers)
             if self.freezes_time:
@@ -190,7 +193,8 @@ class Session:
         self.dispatcher.raise_reported_error()
         if self.started_processes:
             self.started_processes.check_ending()
-        self.call_now("GET", "/_emulator/clock")
+        if self._may_have_others_subscriptions():
+            self.call_now("GET", "/_emulator/clock")
 
     def close(self) -> None:
         with self._undo:
@@ -201,13 +205,22 @@ class Session:
                 if self.started_processes:
                     self.started_processes.close()
                 self._ended_at = self.now()
-                reset = self._start_afresh({"preload": False, "allowed_hosts": []})
+                # With the default settings, the next test can often do without a reset of its own.
+                defaults = world_settings({}, wall_clock() / SECOND) | {"preload": False}
+                requests_before = self.backend.traffic.requests
+                reset = self._start_afresh(defaults)
                 self.closed = True
                 self._undo.callback(self.dispatcher.close)
                 self.backend.proxy.remove_routes()
                 if not self.emulator.server:
                     self.backend.submit(self.mounts.close()).result()
-                reset.result()
+                if reset.result().status == 200:
+                    self.backend.note_reset(defaults, requests_before)
+
+    def _may_have_others_subscriptions(self) -> bool:
+        """Only those can point at a host that is refused."""
+        others = self.backend.traffic.requests_from_others > self._earlier_requests_from_others
+        return others or self.backend.preloads or not self.emulator.server
 
     def _host_schedulers(self) -> Schedulers:
         # APScheduler is no dependency of ours, so this loads only beside a scheduler.

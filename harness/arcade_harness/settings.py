@@ -1,7 +1,6 @@
 """The settings of one test: the marker's keywords, the ini options and `emulate`'s arguments."""
 
 import math
-import time
 from collections.abc import Sequence
 from typing import Any, Literal, TypedDict
 
@@ -22,15 +21,16 @@ class Settings(TypedDict, total=False):
     allowed_hosts: Sequence[str]
 
 
-def world_settings(settings: Settings) -> dict[str, Any]:
-    """The body of the reset that starts a test."""
+def world_settings(settings: Settings, now: float) -> dict[str, Any]:
+    """The body of the reset that starts a test at about the time `now`."""
     known = list(Settings.__annotations__)
     for name in settings:
         if name not in known:
             raise InvalidInput(f"`{name}` is not an arcade setting{suggest(name, known)}")
     if not isinstance(settings.get("freeze_time", True), bool):
         raise InvalidInput("`freeze_time` is True or False; `start_time` says at which time")
-    start = settings.get("start_time") or _next_whole_second()
+    # What was stamped before the test must lie in its past.
+    start = settings.get("start_time") or times.format_time(math.ceil(now) * times.SECOND)
     return arguments.present(
         clock="frozen",
         start_time=arguments.moment(start, "start_time"),
@@ -42,8 +42,3 @@ def world_settings(settings: Settings) -> dict[str, Any]:
         ),
         rotation_grace=arguments.optional_seconds(settings.get("rotation_grace"), "rotation_grace"),
     )
-
-
-def _next_whole_second() -> str:
-    """What was stamped before the test must lie in its past. A user's own freeze counts here."""
-    return times.format_time(math.ceil(time.time()) * times.SECOND)

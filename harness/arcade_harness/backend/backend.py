@@ -15,10 +15,10 @@ from arcade_emulator.protocol.settings import Hooks, Settings
 from arcade_emulator.protocol.urls import is_loopback
 from arcade_emulator.server import Options
 from arcade_harness.backend.emulators import Emulator, open_world_at, start_own_server
-from arcade_harness.backend.outside_tests import noting_refusals
 from arcade_harness.backend.sockets import require_loopback
 from arcade_harness.backend.termination import before_termination
 from arcade_harness.backend.thread import LoopThread
+from arcade_harness.backend.traffic import Traffic
 from arcade_harness.console import show_progress
 from arcade_harness.errors import InvalidInput
 from arcade_harness.hosting.ports import own_ports
@@ -60,8 +60,9 @@ class Backend:
             )
         require_loopback()
         self.test: RunningTest | None = None
-        self.requests_outside_tests = 0
-        self._note_outside_tests = note_outside_tests
+        self.traffic = Traffic(lambda: self.test is not None, note_outside_tests)
+        self.preloads = config is not None
+        self._last_reset: tuple[dict[str, Any], int] | None = None
         self.proxy = ReceiverProxy()
         self.process_host: ProcessHost | None = None
         """It is made when the first program or relay is asked for."""
@@ -93,6 +94,14 @@ class Backend:
         if self.process_host:
             self.submit(self.process_host.close()).result()
 
+    def note_reset(self, settings: dict[str, Any], requests_before: int) -> None:
+        """For a reset that has succeeded. `requests_before` is the count from before it."""
+        self._last_reset = settings, requests_before + 1
+
+    def is_fresh(self, settings: dict[str, Any]) -> bool:
+        """Whether the last request that our own server has seen was such a reset."""
+        return bool(self.emulator.server) and self._last_reset == (settings, self.traffic.requests)
+
     def shares_clock(self, url: URL) -> bool:
         """Whether a URL leads to a server in this process while its time is frozen."""
         frozen = bool(self.test and self.test.freezes_time)
@@ -108,13 +117,7 @@ class Backend:
             settings=Settings(clock="frozen", allowed_hosts=[], preload=False),
         )
         hooks = Hooks(shares_clock=self.shares_clock, on_progress=show_progress)
-        return await start_own_server(options, hooks, noting_refusals(self._note_request))
-
-    def _note_request(self) -> str:
-        if self.test:
-            return ""
-        self.requests_outside_tests += 1
-        return self._note_outside_tests
+        return await start_own_server(options, hooks, self.traffic.watch)
 
     def _close_emulator(self) -> None:
         self.submit(self.emulator.close()).result()

@@ -15,9 +15,11 @@ import os, arcadepy, httpx
 def make():
     return arcadepy.Arcade(max_retries=0)
 
+def scope():
+    return "/v1/orgs/{ARCADE_ORG_ID}/projects/{ARCADE_PROJECT_ID}".format_map(os.environ)
+
 def list_events(client):
-    scope = "/v1/orgs/{ARCADE_ORG_ID}/projects/{ARCADE_PROJECT_ID}".format_map(os.environ)
-    return client.get(f"{scope}/events", cast_to=httpx.Response).json()["items"]
+    return client.get(f"{scope()}/events", cast_to=httpx.Response).json()["items"]
 """
 
 
@@ -69,6 +71,23 @@ def test_a_client_made_before_the_fixture_talks_to_the_emulator(
     result = run_pytest(*[f"--arcade-server={shared_server.api.origin}"] if elsewhere else [])
     result.assert_outcomes(passed=1)
     result.stdout.fnmatch_lines(["arcade: the five ARCADE_ variables*127.0.0.1*arcade_early_env*"])
+
+
+def test_what_a_client_makes_between_tests_reaches_no_tests_world(pytester, run_pytest):
+    pytester.makepyfile("""
+        import client, httpx, os, pytest
+
+        @pytest.fixture
+        def subscribed_too_early():
+            body = {"url": "http://127.0.0.1:1", "event_types": ["a"]}
+            client.make().post(f"{client.scope()}/webhooks", body=body, cast_to=httpx.Response)
+
+        @pytest.mark.parametrize("run", range(5))
+        def test_it(subscribed_too_early, arcade, run):
+            assert arcade.webhooks() == arcade.events() == []
+            arcade.emit("a")
+    """)
+    run_pytest().assert_outcomes(passed=5)
 
 
 def test_a_call_that_fails_outside_the_fixture_names_the_option(pytester, run_pytest):
