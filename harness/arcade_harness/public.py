@@ -9,7 +9,6 @@ from arcade_emulator.protocol.received import Request
 from arcade_emulator.protocol.tools import ToolCall, ToolError, ToolRequest
 from arcade_harness.check.report import Probe, Report
 from arcade_harness.client.cdata import AsyncConnector
-from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.ingress import AsyncIngress, Callback
 from arcade_harness.client.processes import AsyncProcess
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
@@ -28,6 +27,7 @@ from arcade_harness.interface.blocking import (
     Tool,
     Trigger,
 )
+from arcade_harness.interface.hook import AsyncHook
 from arcade_harness.target import Target
 
 __all__ = [

@@ -41,24 +41,29 @@ def timed_out(answer: PostResult) -> bool:
 class ProbeClient:
     def __init__(self, session: Session, target: Target) -> None:
         self._session = session
-        self._app = None if isinstance(target.receiver, str | URL) else target.receiver
-        self.slowest_seconds = 0.0
         # A server that takes one connection at a time would be blocked by an idle one.
         self._headers = {"connection": "close"}
+        self.offset_of_server = 0
+        """How far ahead of the wall, in microseconds, a running emulator has moved the receiver."""
+        self._app, shown_origin, path = target.receiver, TEST_ORIGIN, target.path
+        if isinstance(target.receiver, str | URL):
+            where = address(arguments.receiver_url(str(target.receiver), target.path))
+            # An origin that the test has mounted is served by an app inside it.
+            self._app, shown_origin = session.mounted_apps.get(where.origin, (None, ""))
+            path = where.url.raw_path_qs
+            self._headers |= arguments.present(authorization=where.authorization or None)
+        self.slowest_seconds = 0.0
         self._sender = Sender()
         # An app inside the test may be stopped in a debugger, so by default it has no limit.
         self._timeout = arguments.optional_seconds(
             session.settings.get("delivery_timeout"), "delivery_timeout"
         )
         if self._app is None:
-            where = address(arguments.receiver_url(str(target.receiver), target.path))
             self._url, self._timeout = where.url, self._timeout or ARCADE_TIMEOUT
             self.shares_clock = session.backend.shares_clock(where.url)
-            if where.authorization:
-                self._headers["authorization"] = where.authorization
         else:
-            route = session.apps.add_route(self._app, TEST_ORIGIN, raise_errors=False)
-            self._url = URL(f"{route}/{target.path.removeprefix('/')}")
+            route = session.apps.add_route(self._app, shown_origin, raise_errors=False)
+            self._url = URL(f"{route}/{path.removeprefix('/')}")
             self.shares_clock = session.freezes_time
 
     def now(self) -> int:
@@ -67,7 +72,7 @@ class ProbeClient:
         virtual = chosen == "virtual" if chosen else self.shares_clock
         if virtual:
             return self._session.now() // SECOND
-        return (wall_clock() + (self.clock_offset() or 0)) // SECOND
+        return (wall_clock() + (self.clock_offset() or self.offset_of_server)) // SECOND
 
     def clock_offset(self) -> int | None:
         """How far the receiver's clock is ahead of the wall, if it was started on ours."""

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.times import SECOND
 from arcade_harness.check.context import (
+    DeliveriesFail,
     Harm,
     Message,
     NotChecked,
     ProbeContext,
     Verdict,
     describe,
+    is_server_error,
     passed,
 )
 from arcade_harness.check.deduplication import ONE_TRANSACTION, distinct_events, duplicate_effect
@@ -100,6 +102,8 @@ async def require_overlap(context: ProbeContext) -> None:
 async def _send_again(context: ProbeContext, message: Message) -> None:
     """A request may be turned away while another is in hand, since Arcade would try again."""
     answer = await context.send_with_retries(message)
+    if is_server_error(answer):
+        raise DeliveriesFail(describe(answer), after=f"{AT_ONCE} requests at once")
     if not answer.succeeded:
         raise NotChecked(f"an event was turned away, and its retry got {describe(answer)}")
 

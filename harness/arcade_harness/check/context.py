@@ -17,6 +17,8 @@ from arcade_emulator.transport.sender import PostResult
 from arcade_harness import arguments
 from arcade_harness.check.client import ProbeClient, timed_out
 from arcade_harness.check.report import Outcome
+from arcade_harness.client.hook import AsyncHook
+from arcade_harness.client.own_subscription import current_subscription
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
@@ -45,6 +47,14 @@ class NotChecked(Exception):
 class RateLimited(NotChecked):
     def __init__(self) -> None:
         super().__init__("its rate limit answered 429; lift the limit for the check")
+
+
+class DeliveriesFail(Exception):
+    """Plain valid deliveries, like the first that worked, work no more. The message says how."""
+
+    def __init__(self, got: str, after: str = "") -> None:
+        super().__init__(got)
+        self.sent = f"{after}, and then a plain valid event" if after else "a plain valid event"
 
 
 class ReceiverHangs(Exception):
@@ -124,7 +134,7 @@ class ProbeContext:
         for name in ("secret", "event_type"):
             if getattr(target, name) is None:
                 raise InvalidInput(f"The check needs the receiver's {arguments.option(name)}")
-        self.secret = arguments.secret(target.secret or "")
+        self._secret = arguments.secret(target.secret or "")
         try:
             self.event_type: str = wire.decode(json.dumps(target.event_type), Name)
             self.data = wire.decode(arguments.payload(target.data, "data").text, Payload)
@@ -168,6 +178,15 @@ class ProbeContext:
         self._timeouts = 0
         self.quickest_seconds = math.inf
         """The least time in which a new event was accepted."""
+
+    @property
+    def secret(self) -> str:
+        """An app that has been started again may have subscribed again, for another secret."""
+        webhook_id = self.target.webhook_id
+        if webhook_id and self.app.host.programs:
+            webhook = current_subscription(self.project, webhook_id)
+            return AsyncHook(self.project, webhook.id).secret if webhook else self._secret
+        return self._secret
 
     def message(
         self,

@@ -7,6 +7,7 @@ from arcade_emulator.transport.sender import PostResult
 from arcade_harness import arguments
 from arcade_harness.check.client import timed_out
 from arcade_harness.check.context import (
+    DeliveriesFail,
     Harm,
     NotChecked,
     ProbeContext,
@@ -15,7 +16,7 @@ from arcade_harness.check.context import (
     is_server_error,
     passed,
 )
-from arcade_harness.check.probe import needs_effects, needs_passed, probe
+from arcade_harness.check.probe import needs_effects, needs_passed, probe, uses_outcome_of
 from arcade_harness.samples import INT64_MARK, fill_unique, has_unique, new_int64
 
 ONE_TRANSACTION = (
@@ -67,7 +68,7 @@ async def _send_new(context: ProbeContext, at: int | None, data: Payload) -> Pos
     """A server error says nothing of how events are told apart, so another event is tried."""
     answer = await context.with_retries(lambda: context.send(context.message(at=at, data=data)))
     if is_server_error(answer):
-        raise NotChecked(f"a valid delivery got {describe(answer)}")
+        raise DeliveriesFail(describe(answer))
     return answer
 
 
@@ -75,6 +76,8 @@ async def _send_new(context: ProbeContext, at: int | None, data: Payload) -> Pos
 async def duplicate_answer(context: ProbeContext) -> Verdict:
     message = context.message()
     first = await context.send_with_retries(message, context.sign(message, skew=-5))
+    if is_server_error(first):
+        raise DeliveriesFail(describe(first))
     if not first.succeeded:
         raise NotChecked(f"its valid first delivery got {describe(first)}")
     await context.catch_up()
@@ -107,7 +110,7 @@ async def duplicate_effect(context: ProbeContext) -> Verdict:
     ).failed("the same webhook-id again, newly signed", f"{describe(answer)}, and a second effect")
 
 
-@probe()
+@probe(uses_outcome_of(distinct_events))
 async def verifies_before_dedup(context: ProbeContext) -> Verdict:
     await context.catch_up()
     harm = Harm(

@@ -3,8 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from email.utils import mktime_tz, parsedate_tz
 
+from arcade_emulator.protocol.received import Headers
 from arcade_emulator.protocol.signing import PREFIX
+from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.arguments import option
 from arcade_harness.check.context import (
@@ -40,6 +43,10 @@ async def valid_delivery(context: ProbeContext) -> Verdict:
         return await context.send(message, context.first_headers)
 
     answer = await context.with_retries(attempt)
+    if not answer.succeeded and context.session.emulator.joined:
+        # That server may have started the receiver, which then lives on the server's clock.
+        context.client.offset_of_server = _clock_offset(context, answer)
+        answer = await attempt()
     if not answer.succeeded:
         loss, (cause, fix) = _ALL_LOST, await _diagnose(context, answer)
     elif _LOGIN_FORM.search(answer.response_body or ""):
@@ -71,9 +78,16 @@ async def effect_is_counted(context: ProbeContext) -> Verdict:
     )
 
 
+def _clock_offset(context: ProbeContext, answer: PostResult) -> int:
+    """By the answer's `Date`, or else by the emulator's time."""
+    date = Headers(answer.response_headers).get("date")
+    parsed = date and parsedate_tz(date)
+    return (mktime_tz(parsed) * SECOND if parsed else context.session.now()) - wall_clock()
+
+
 async def _diagnose(context: ProbeContext, answer: PostResult) -> tuple[str, str]:
     status = answer.status_code
-    headers = {name.lower(): value for name, value in answer.response_headers}
+    headers = Headers(answer.response_headers)
     text = (answer.response_body or "").lower()
     if status is None:
         return "the receiver drops the connection, or does not speak HTTP", "read its log"

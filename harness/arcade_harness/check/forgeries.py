@@ -22,7 +22,7 @@ from arcade_harness.check.context import (
 )
 from arcade_harness.check.deduplication import distinct_events, verifies_before_dedup
 from arcade_harness.check.forgery_rules import ANOTHER_SECRET, Request, Rules
-from arcade_harness.check.probe import needs_effects, probe
+from arcade_harness.check.probe import needs_effects, probe, uses_outcome_of
 
 _HOURS_OFF = 3 * 3600
 _SECONDS_TO_END = 0.1
@@ -83,6 +83,15 @@ async def missing_headers(context: ProbeContext) -> Verdict:
 async def malformed_signature(context: ProbeContext) -> Verdict:
     harm = Harm(_ANYONE, "accept only when a whole v1 signature equals the one that you computed")
     forgeries = _derive(context, forgery_rules.malformed_headers(), harm, _SKIPS_VERIFICATION)
+    replay = Harm(
+        "a timestamp that is no number passes for fresh, so a request can be replayed for ever",
+        "refuse a webhook-timestamp that is not all digits",
+    )
+    if not stale_timestamp.has_failed(context):
+        rules = forgery_rules.misspelt_old_timestamps()
+        forgeries += _derive(
+            context, rules, replay, _SKIPS_VERIFICATION, known_too=False, skew=-_HOURS_OFF
+        )
     return await _must_refuse(context, forgeries, "malformed headers get a 4xx")
 
 
@@ -90,12 +99,9 @@ async def malformed_signature(context: ProbeContext) -> Verdict:
 async def stale_timestamp(context: ProbeContext) -> Verdict:
     harm = Harm(
         "with no freshness check, a request that was captured once can be replayed for ever",
-        "refuse a webhook-timestamp that is not a number within five minutes of now",
+        "refuse a webhook-timestamp that is more than five minutes from now",
     )
-    rules = {
-        f"a validly signed webhook-timestamp 3 hours old{words}": rule
-        for words, rule in forgery_rules.old_timestamps().items()
-    }
+    rules: Rules = {"a validly signed webhook-timestamp 3 hours old": lambda valid: valid}
     forgeries = _derive(context, rules, harm, _NO_FRESHNESS, known_too=False, skew=-_HOURS_OFF)
     return await _must_refuse(context, forgeries, "a timestamp 3 hours old is refused")
 
@@ -111,7 +117,7 @@ async def future_timestamp(context: ProbeContext) -> Verdict:
     return await _must_refuse(context, forgeries, "a timestamp 3 hours ahead is refused")
 
 
-@probe(needs_effects)
+@probe(needs_effects, uses_outcome_of(wrong_signature))
 async def refusal_has_no_effect(context: ProbeContext) -> Verdict:
     acted = await context.events_acted_on(0)
     if context.reported_faults.keys() - {_ACKNOWLEDGES, _SERVER_ERRORS, _HANGS}:

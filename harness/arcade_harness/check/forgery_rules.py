@@ -135,16 +135,15 @@ def malformed_headers() -> Rules:
     return rules
 
 
-def old_timestamps() -> Rules:
+def misspelt_old_timestamps() -> Rules:
     """For a request that was captured long ago.
 
     A verifier may read the same digits for the signature, and no number for the freshness check.
     """
     return {
-        "": lambda captured: captured,
-        ", with a letter after its digits": lambda captured: captured.with_header(
-            TIMESTAMP, f"{captured.headers[TIMESTAMP]}x"
-        ),
+        "a request captured 3 hours ago, with a letter after its timestamp": lambda captured: (
+            captured.with_header(TIMESTAMP, f"{captured.headers[TIMESTAMP]}x")
+        )
     }
 
 

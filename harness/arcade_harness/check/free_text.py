@@ -9,6 +9,7 @@ from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness.arguments import option
 from arcade_harness.check.context import (
+    DeliveriesFail,
     Harm,
     NotChecked,
     Place,
@@ -18,7 +19,7 @@ from arcade_harness.check.context import (
     is_server_error,
     passed,
 )
-from arcade_harness.check.probe import needs_no_failure, probe
+from arcade_harness.check.probe import needs_no_failure, probe, uses_outcome_of
 from arcade_harness.check.valid_variants import RAW_BYTES, Loss, Variant, first_loss, raw_body
 
 _EMOJI = "🚚"
@@ -34,7 +35,7 @@ _NEVER_SUCCEEDS = Harm(
 )
 
 
-@probe(needs_no_failure(raw_body))
+@probe(uses_outcome_of(raw_body), needs_no_failure(raw_body))
 async def unicode_body(context: ProbeContext) -> Verdict:
     places = await _free_text_places(context)
     raw = _with_text(context, places, _NOT_ASCII)
@@ -42,7 +43,7 @@ async def unicode_body(context: ProbeContext) -> Verdict:
         return passed(f"{_NOT_ASCII} in the data is accepted")
     # The same value in ASCII escapes is hashed as ASCII is, and is stored as the first was.
     escaped = _with_text(context, places, _NOT_ASCII, escaped=True)
-    if await first_loss(context, {"": escaped}):
+    if await first_loss(context, {f"{_NOT_ASCII} as \\u escapes": escaped}):
         return _NEVER_SUCCEEDS.warning(
             f"{_NOT_ASCII} in the data, as UTF-8 and as \\u escapes; ASCII there was accepted",
             loss.got,
@@ -56,7 +57,7 @@ async def unicode_body(context: ProbeContext) -> Verdict:
     ).failed(sent, loss.got)
 
 
-@probe()
+@probe(uses_outcome_of(unicode_body))
 async def split_body(context: ProbeContext) -> Verdict:
     halved = Variant(context.message, pause_at=lambda body: len(body) // 2)
     if loss := await first_loss(
@@ -80,14 +81,19 @@ async def split_body(context: ProbeContext) -> Verdict:
     return passed(f"a body that pauses in the middle of {_EMOJI} is accepted")
 
 
-@probe(needs_no_failure(raw_body), may_disturb=True)
+@probe(uses_outcome_of(raw_body), needs_no_failure(raw_body), may_disturb=True)
 async def unusual_text(context: ProbeContext) -> Verdict:
+    # Months may have passed, so first it must be seen to work.
+    await context.deliver()
     places = await _free_text_places(context)
     texts = {"quotes, a backslash and a line break": 'it\'s "5%" \\ a\nb', "\\u0000": "a\0b"}
     for words, text in texts.items():
-        loss = await first_loss(
-            context, {f"{words} in the data": _with_text(context, places, text)}
-        )
+        variants = {f"{words} in the data": _with_text(context, places, text)}
+        try:
+            loss = await first_loss(context, variants)
+        except DeliveriesFail as blocked:
+            context.stopped = "an event that it cannot handle blocks those after it"
+            return _NEVER_SUCCEEDS.warning(blocked.sent, f"for the plain one, {blocked}")
         # A schema may refuse such text on purpose.
         if loss and not is_refusal(loss.answer):
             return _NEVER_SUCCEEDS.warning(loss.sent, loss.got)
@@ -122,11 +128,12 @@ async def _find_free_text(context: ProbeContext) -> list[Place]:
     singles = [(place,) for place in dict.fromkeys([*new, *prose, *strings])]
     choices = dict.fromkeys([(*new, *prose), tuple(prose), *singles[: _MOST_SINGLE_PLACES + 1]])
     for places in map(list, filter(None, choices)):
-        loss = await first_loss(context, {"": _with_text(context, places, _NOT_ASCII, True)})
+        sent = f"text added to {', '.join(str(place[-1]) for place in places)} in the data"
+        loss = await first_loss(context, {sent: _with_text(context, places, _NOT_ASCII, True)})
         if not loss:
             return places
         # A 4xx is the schema's answer. Any other loss is the text's fault only if ASCII works.
-        in_ascii = {"": _with_text(context, places, "text")}
+        in_ascii = {sent: _with_text(context, places, "text")}
         if not is_refusal(loss.answer) and not await first_loss(context, in_ascii):
             return places
     return []

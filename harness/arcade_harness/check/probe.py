@@ -30,8 +30,8 @@ class ProbeDefinition:
 
     @property
     def rests_on(self) -> set[str]:
-        """The names of the probes that have to pass before this one can run."""
-        earlier = [need.earlier for need in self.needs if isinstance(need, _NeedsPassed)]
+        """The names of the probes that have to run before this one."""
+        earlier = [need.earlier for need in self.needs if isinstance(need, _RestsOn)]
         return {name for probe in earlier for name in (probe.name, *probe.rests_on)}
 
     def has_passed(self, context: ProbeContext) -> bool:
@@ -57,17 +57,23 @@ def needs_effects(context: ProbeContext) -> str | None:
 
 
 @dataclass(frozen=True)
-class _NeedsPassed:
+class _RestsOn:
     earlier: ProbeDefinition
+    must_pass: bool
 
     def __call__(self, context: ProbeContext) -> str | None:
-        return (
-            None if self.earlier.has_passed(context) else f"{self.earlier.name} has to pass first"
-        )
+        if self.must_pass and not self.earlier.has_passed(context):
+            return f"{self.earlier.name} has to pass first"
+        return None
 
 
 def needs_passed(earlier: ProbeDefinition) -> Need:
-    return _NeedsPassed(earlier)
+    return _RestsOn(earlier, must_pass=True)
+
+
+def uses_outcome_of(earlier: ProbeDefinition) -> Need:
+    """Always met, but the earlier probe is run too when only this one was asked for."""
+    return _RestsOn(earlier, must_pass=False)
 
 
 def needs_no_failure(earlier: ProbeDefinition) -> Need:

@@ -10,7 +10,28 @@ from arcade_harness.arguments import option
 __tracebackhide__ = True
 
 Outcome = Literal["passed", "failed", "warning", "not_checked"]
-_SETTINGS_THAT_SHOW_MORE = ("effects", "start", "stores", "break_handler", "state", "data")
+_SETTINGS_THAT_SHOW_MORE = (
+    "effects",
+    "start",
+    "stores",
+    "break_handler",
+    "state",
+    "data",
+    "next_secret",
+)
+
+
+def left_out(unchecked: list[tuple[str, str]]) -> str:
+    """The last line of a report, from the name of each thing that was not checked, and why."""
+    if not unchecked:
+        return ""
+    line = f"Not checked: {', '.join(dict.fromkeys(name for name, _ in unchecked))}."
+    gains = {
+        setting: sum(setting in reason for _, reason in unchecked)
+        for setting in map(option, _SETTINGS_THAT_SHOW_MORE)
+    }
+    best = max(gains, key=lambda setting: gains[setting])
+    return f"{line} To check the most, give {best}" if gains[best] else line
 
 
 @dataclass(frozen=True)
@@ -65,16 +86,7 @@ class Report:
 
     def left_out(self) -> str:
         """One line on what was not checked, and on the one setting that would check the most."""
-        unchecked = [probe for probe in self.probes if probe.outcome == "not_checked"]
-        if not unchecked:
-            return ""
-        line = f"Not checked: {', '.join(probe.name for probe in unchecked)}."
-        gains = {
-            setting: sum(setting in probe.detail for probe in unchecked)
-            for setting in map(option, _SETTINGS_THAT_SHOW_MORE)
-        }
-        best = max(gains, key=lambda setting: gains[setting])
-        return f"{line} To check the most, give {best}." if gains[best] else line
+        return left_out([(p.name, p.detail) for p in self.probes if p.outcome == "not_checked"])
 
     def __bool__(self) -> bool:
         # Without this, `assert arcade.check(...)` would always pass.

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from arcade_emulator.protocol.errors import suggest
 from arcade_harness.arguments import for_caller, option
 from arcade_harness.check import (
+    account_state,
     authorization,
     capacity,
     concurrency,
@@ -15,19 +16,27 @@ from arcade_harness.check import (
     free_text,
     handler_failure,
     memory,
+    subscription,
     valid_variants,
 )
 from arcade_harness.check.client import ReceiverGone
-from arcade_harness.check.context import Harm, NotChecked, ProbeContext, ReceiverHangs, Verdict
+from arcade_harness.check.context import (
+    DeliveriesFail,
+    Harm,
+    NotChecked,
+    ProbeContext,
+    ReceiverHangs,
+    Verdict,
+)
 from arcade_harness.check.probe import ProbeDefinition
 from arcade_harness.check.report import Probe, Report
 from arcade_harness.check.request_log import log_requests, log_total
 from arcade_harness.check.steps import probes as step_probes
 from arcade_harness.check.time_passing import require_still_working
 from arcade_harness.client.built_in_events import data_or_sample
+from arcade_harness.client.own_subscription import started_and_subscribed
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import ArcadeError, InvalidInput
-from arcade_harness.running_app import started
 from arcade_harness.target import Target, as_list
 
 __tracebackhide__ = True
@@ -37,6 +46,7 @@ __tracebackhide__ = True
 PROBES = [
     first_delivery.valid_delivery,
     first_delivery.effect_is_counted,
+    subscription.subscription,
     deduplication.distinct_events,
     deduplication.large_integers,
     deduplication.duplicate_answer,
@@ -69,6 +79,7 @@ PROBES = [
     handler_failure.failure_is_reported,
     handler_failure.retry_after_failure,
     handler_failure.copies_during_failure,
+    account_state.late_event,
     memory.remembers_ids,
     free_text.unusual_text,
     capacity.keeps_many_ids,
@@ -77,6 +88,10 @@ _ALWAYS_NEEDED = (first_delivery.valid_delivery, first_delivery.effect_is_counte
 _GONE = Harm(
     "one request can take the receiver down",
     "read its log: this request, or the one before it, ended the process",
+)
+_STOPS_WORKING = Harm(
+    "once it is in this state, every event is lost",
+    "read its log. If the handler is keyed by a value in the data, mark that value as {{unique}}",
 )
 _HANGS = Harm(
     "every delivery times out, is tried 8 times and dies",
@@ -90,7 +105,7 @@ async def check_target(
     """Starts what the target names, checks it, and stops it."""
     # A misspelt name must not cost the start of an app.
     _chosen_probes(target)
-    async with started(project.session, target) as running:
+    async with started_and_subscribed(project, target) as running:
         return await run_check(ProbeContext(project.session, running, project), on_probe)
 
 
@@ -154,6 +169,11 @@ async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
             raise ArcadeError(f"Nobody is listening: {error}") from None
         context.stopped = "the receiver stopped listening"
         return _GONE.failed(error.after, f"{error}{await context.app.end_of_output()}")
+    except DeliveriesFail as error:
+        if context.has_jumped:
+            await require_still_working(context)
+        context.stopped = "valid deliveries stopped working"
+        return _STOPS_WORKING.failed(f"{error.sent}, like the first that it accepted", str(error))
     except ReceiverHangs as error:
         context.stopped = "the receiver stopped answering"
         patience = for_caller(command="--delivery-timeout", python="delivery_timeout")

@@ -9,6 +9,7 @@ from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.client import ARCADE_TIMEOUT
 from arcade_harness.check.context import (
+    DeliveriesFail,
     Harm,
     Message,
     NotChecked,
@@ -18,7 +19,7 @@ from arcade_harness.check.context import (
     passed,
 )
 from arcade_harness.check.deduplication import distinct_events
-from arcade_harness.check.probe import needs_passed, probe
+from arcade_harness.check.probe import needs_passed, probe, uses_outcome_of
 
 RAW_BYTES = "verify the raw bytes of the body, before anything decodes or parses them"
 _LARGE_BODY = 256 * 1024
@@ -61,11 +62,11 @@ async def first_loss(
     for sent, variant in variants.items():
         answer = await send_variant(context, variant)
         if not answer.succeeded:
-            await _require_plain_delivery(context)
+            await _require_plain_delivery(context, sent)
             return Loss(sent, answer)
     if not watch or await context.catch_up():
         return None
-    await _require_plain_delivery(context)
+    await _require_plain_delivery(context, "; ".join(variants))
     if len(variants) == 1:
         return Loss(sent, answer)
     for sent, variant in variants.items():
@@ -85,7 +86,7 @@ async def send_variant(context: ProbeContext, variant: Variant) -> PostResult:
     return await context.with_retries(attempt)
 
 
-@probe()
+@probe(uses_outcome_of(distinct_events))
 async def old_event(context: ProbeContext) -> Verdict:
     harm = Harm(
         "it judges freshness by the event's own time, so late retries and replays are lost",
@@ -96,7 +97,7 @@ async def old_event(context: ProbeContext) -> Verdict:
         sent = f"an event {words} old, under a fresh webhook-timestamp"
         answer = await send_variant(context, Variant(partial(context.message, age=age)))
         if not answer.succeeded:
-            await _require_plain_delivery(context)
+            await _require_plain_delivery(context, sent)
             return harm.failed(sent, answer)
         if distinct_events.has_passed(context) and not await context.events_acted_on(1):
             await _require_no_ordering_guard(context)
@@ -104,7 +105,7 @@ async def old_event(context: ProbeContext) -> Verdict:
     return passed("old events under a fresh timestamp are accepted")
 
 
-@probe()
+@probe(uses_outcome_of(old_event))
 async def time_formats(context: ProbeContext) -> Verdict:
     def with_fraction(fraction: str) -> Variant:
         return Variant(lambda: context.message(age=1).with_fraction(fraction))
@@ -123,7 +124,7 @@ async def time_formats(context: ProbeContext) -> Verdict:
     return passed("an event's time may have no fraction, or 3, 6 or 9 digits")
 
 
-@probe()
+@probe(uses_outcome_of(old_event))
 async def raw_body(context: ProbeContext) -> Verdict:
     def rewriting(template: bytes) -> Variant:
         def message() -> Message:
@@ -151,7 +152,7 @@ async def raw_body(context: ProbeContext) -> Verdict:
     return passed("other spacing, escapes and order of keys are accepted")
 
 
-@probe()
+@probe(uses_outcome_of(old_event))
 async def header_variants(context: ProbeContext) -> Verdict:
     def renaming(rename: Callable[[str], str]) -> Variant:
         return Variant(
@@ -177,7 +178,7 @@ async def header_variants(context: ProbeContext) -> Verdict:
     return passed("header names in any letter case, and a charset, are accepted")
 
 
-@probe()
+@probe(uses_outcome_of(old_event))
 async def multiple_signatures(context: ProbeContext) -> Verdict:
     def among(position: int, *others: Callable[[Message], str]) -> Variant:
         def headers(message: Message, signed: Headers) -> Headers:
@@ -210,7 +211,7 @@ async def multiple_signatures(context: ProbeContext) -> Verdict:
     return passed("the right signature is found first, in the middle and last")
 
 
-@probe()
+@probe(uses_outcome_of(old_event))
 async def clock_drift(context: ProbeContext) -> Verdict:
     def skewed(skew: int) -> Variant:
         return Variant(context.message, lambda message, _: context.sign(message, skew))
@@ -264,14 +265,16 @@ def _every_event_counts(context: ProbeContext) -> bool:
     return distinct_events.has_passed(context) and old_event.has_passed(context)
 
 
-async def _require_plain_delivery(context: ProbeContext) -> None:
+async def _require_plain_delivery(context: ProbeContext, after: str) -> None:
     """A loss counts against a variant only while plain deliveries still work."""
     await context.catch_up()
     answer = await send_variant(context, Variant(context.message))
+    if not answer.succeeded and distinct_events.has_failed(context):
+        raise NotChecked(f"mend what {distinct_events.name} found first")
     if not answer.succeeded:
-        raise NotChecked(f"a plain valid delivery got {describe(answer)}")
+        raise DeliveriesFail(describe(answer), after)
     if _every_event_counts(context) and not await context.catch_up():
-        raise NotChecked("plain valid deliveries have stopped taking effect")
+        raise DeliveriesFail(f"{describe(answer)}, and no effect", after)
 
 
 async def _require_no_ordering_guard(context: ProbeContext) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,14 +16,21 @@ from arcade_emulator.protocol.wire import Url
 from arcade_harness.arguments import called_from_command_line
 from arcade_harness.cli.app_options import end_in_order_on_signals
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
-from arcade_harness.cli.target import build_target, next_secret_option, target_options
+from arcade_harness.cli.target import (
+    build_settings,
+    build_target,
+    next_secret_option,
+    target_options,
+)
 from arcade_harness.errors import ArcadeError
 from arcade_harness.text import printable
 
 if TYPE_CHECKING:
-    pass
+    from arcade_harness.check.report import Probe
+    from arcade_harness.scenarios.play import Result
 
 _COLOURS = {"passed": "green", "failed": "red", "warning": "yellow"}
+_JSON_FIELDS = ("name", "outcome", "detail", "notes")
 _report_options = stacked(
     click.option(
         "--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML."
@@ -47,7 +55,8 @@ def _job(junit: Path | None) -> Iterator[None]:
 
 
 def _fields(result: object) -> dict[str, Any]:
-    return {name: value for name, value in vars(result).items() if name != "seconds"}
+    """What the JSON report shows of a probe or a scenario."""
+    return {name: value for name, value in vars(result).items() if name in _JSON_FIELDS}
 
 
 def _show(outcome: str, text: str) -> None:
@@ -59,35 +68,46 @@ def _show(outcome: str, text: str) -> None:
 
 
 @click.command()
-@click.argument("url", type=Parsed("url", Url.parse))
-@target_options(event_type_required=True)
+@click.argument("url", required=False, type=Parsed("url", Url.parse))
+@target_options()
 @click.option("--only", multiple=True, metavar="PROBE", help="Run just this probe.")
 @click.option("--strict", is_flag=True, help="Fail on probes that were not checked, too.")
 @_report_options
-def check(url: str, strict: bool, junit: Path | None, as_json: bool, **given: Any) -> None:
+def check(url: str | None, strict: bool, junit: Path | None, as_json: bool, **given: Any) -> None:
     """Grade the receiver at URL.
 
     Exits 0 when all holds, 1 when the receiver is at fault, 2 when it could not be checked.
     """
+    from arcade_harness.check.run import check_target
     from arcade_harness.cli.junit import Case, write_junit
-    from arcade_harness.emulation import emulate
+    from arcade_harness.cli.worlds import open_world
+    from arcade_harness.interface.blocking import run_to_end
 
-    with _job(junit), emulate(freeze_time=False) as arcade:
-        report = arcade.check(build_target(url, given))
+    shown: list[Probe] = []
+
+    def show(probe: Probe) -> None:
+        # After a refused valid delivery, every other probe would say the same.
+        if not as_json and not (shown and shown[0].outcome == "failed"):
+            shown.append(probe)
+            _show(probe.outcome, str(probe))
+
+    with _job(junit):
+        target = build_target(url, given)
+        if not (target.event_type or target.start or given["server"]):
+            raise CannotRun("The check needs your event type: --event-type")
+        with open_world(given["server"], build_settings(given)) as project:
+            report = run_to_end(check_target(project, target, show))
         against = report.against(strict)
         if junit:
             cases = [
-                Case(probe.name, probe in against, probe.outcome == "not_checked", probe.detail)
-                for probe in report.probes
+                Case(p.name, p in against, p.outcome == "not_checked", p.detail, p.seconds)
+                for p in report.probes
             ]
             write_junit(junit, "arcade-emulator check", cases)
     if as_json:
         click.echo(json.dumps({"ok": not against, "probes": [_fields(p) for p in report.probes]}))
     else:
-        refused = report.probes[0].outcome == "failed"
-        for probe in report.probes[:1] if refused else report.probes:
-            _show(probe.outcome, str(probe))
-        click.echo(f"\n{report.summary()}")
+        click.echo(f"\n{report.summary()}\n{report.left_out()}".rstrip())
     sys.exit(1 if against else 0)
 
 
@@ -102,8 +122,8 @@ def _list_library(context: click.Context, parameter: click.Parameter, wanted: bo
 
 @click.command()
 @click.argument("scenarios", nargs=-1)
-@click.option("--receiver", required=True, type=Parsed("url", Url.parse), help="Its URL.")
-@target_options(event_type_required=False)
+@click.option("--receiver", type=Parsed("url", Url.parse), help="Its URL.")
+@target_options()
 @next_secret_option
 @click.option("--chaos", is_flag=True, help="Play random scenarios, and shrink one that fails.")
 @click.option("--seed", type=click.IntRange(0), help="Repeat an earlier chaos run.")
@@ -119,7 +139,7 @@ def _list_library(context: click.Context, parameter: click.Parameter, wanted: bo
 @_report_options
 def run(
     scenarios: tuple[str, ...],
-    receiver: str,
+    receiver: str | None,
     chaos: bool,
     seed: int | None,
     runs: int,
@@ -138,29 +158,59 @@ def run(
         raise CannotRun("Name a scenario, `all` for the library (see --list), or give --chaos")
     if seed is not None and not chaos:
         raise CannotRun("--seed goes with --chaos")
-    if chaos and not given["event_type"]:
+    if chaos and not (given["event_type"] or given["start"] or given["server"]):
         raise CannotRun("Chaos needs your event type: --event-type")
-    results = []
-    with _job(junit), Player(build_target(receiver, given)) as player:
+    if given["server"] and given["delivery_timeout"]:
+        raise CannotRun("That server sends the deliveries, so give --delivery-timeout to `serve`")
+    results, cases = [], []
+    with (
+        _job(junit),
+        Player(build_target(receiver, given), given["server"], build_settings(given)) as player,
+    ):
         player.rehearse(scenarios)
+        began = time.monotonic()
         for result in player.results(chaos, seed, runs):
             results.append(result)
+            is_failed, is_skipped = result.outcome == "failed", result.outcome == "skipped"
+            seconds, began = time.monotonic() - began, time.monotonic()
+            cases.append(Case(result.name, is_failed, is_skipped, str(result), seconds))
             if not as_json:
                 _show(result.outcome, str(result))
         if junit:
-            cases = [
-                Case(each.name, each.outcome == "failed", each.outcome == "skipped", str(each))
-                for each in results
-            ]
             write_junit(junit, "arcade-emulator run", cases)
-    outcomes = [result.outcome for result in results]
-    ok = "failed" not in outcomes
+        left_out = _left_out(results)
+    outcomes, undone = [result.outcome for result in results], _why_undone(results)
     if as_json:
-        click.echo(json.dumps({"ok": ok, "scenarios": [vars(result) for result in results]}))
+        ok = "failed" not in outcomes and not undone
+        click.echo(json.dumps({"ok": ok, "scenarios": [_fields(each) for each in results]}))
     else:
         counts = (f"{outcomes.count(word)} {word}" for word in ("passed", "failed", "skipped"))
-        click.echo(f"\n{', '.join(counts)}")
-    sys.exit(0 if ok else 1)
+        click.echo(printable(f"\n{', '.join(counts)}\n{left_out}".rstrip(), keep="\n"))
+    if undone:
+        raise CannotRun(undone)
+    sys.exit(1 if "failed" in outcomes else 0)
+
+
+def _why_undone(results: list[Result]) -> str:
+    """Why a run with no failure has not shown that all holds, or nothing."""
+    if any(result.outcome == "failed" for result in results):
+        return ""
+    if any(result.ends_run for result in results):
+        return "Could not check: the receiver's rate limit answered 429"
+    if all(result.outcome == "skipped" for result in results):
+        return "Nothing was played"
+    return ""
+
+
+def _left_out(results: list[Result]) -> str:
+    """One line on what was not checked, and on the one option that would check the most."""
+    from arcade_harness.check.report import left_out
+    from arcade_harness.scenarios.play import no_effects, no_next_secret
+
+    notes = [note for result in results for note in result.notes]
+    skipped = [(each.name, each.detail) for each in results if each.outcome == "skipped"]
+    subjects = {no_effects(): "effects", no_next_secret(): "rotation"}
+    return left_out(skipped + [(subjects[note], note) for note in notes if note in subjects])
 
 
 @click.command()

@@ -12,7 +12,7 @@ class Case(NamedTuple):
     failed: bool
     skipped: bool
     detail: str
-    seconds: float = 0
+    seconds: float
 
 
 def write_junit(path: Path, suite_name: str, cases: list[Case]) -> None:

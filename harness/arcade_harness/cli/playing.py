@@ -1,31 +1,40 @@
-"""Plays the scenarios of one `run`, each in a fresh world."""
+"""Plays the scenarios of one `run`, each in a fresh world unless the app needs one to last."""
 
 import socket
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from arcade_emulator.protocol.urls import address
 from arcade_harness.backend.backend import Backend
 from arcade_harness.cli.common import CannotRun
+from arcade_harness.cli.worlds import clock_frozen, new_world, open_world
+from arcade_harness.client.own_subscription import started_and_subscribed
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
 from arcade_harness.interface.blocking import entered, run_to_end
-from arcade_harness.running_app import started
+from arcade_harness.scenarios.chaos import run_chaos
 from arcade_harness.scenarios.file import SUFFIX, Scenario, library, load
 from arcade_harness.scenarios.play import Result, play
-from arcade_harness.session import Session
+from arcade_harness.scenarios.steps.producers import Approve, Deny
 from arcade_harness.settings import Settings
 from arcade_harness.target import Target
 
+_NOT_PLAYED = "not played, after the one before"
+
 
 class Player:
-    def __init__(self, target: Target) -> None:
-        self.target = target
+    def __init__(self, target: Target, server: str | None, settings: Settings) -> None:
+        self._target = target
+        self._server = server
+        self._settings = settings
         self._scenarios: list[Scenario] = []
-        self._lasting_world: ProjectApi | None = None
+        self._app_reaches_emulator = bool(target.start or server)
+        self._has_played = False
         self._running = ExitStack()
+        self._lasting: tuple[ProjectApi, Target] | None = None
 
     def __enter__(self) -> "Player":
         self._backend = Backend()
@@ -38,43 +47,78 @@ class Player:
     def rehearse(self, names: Iterable[str]) -> None:
         """Finds what is wrong with any of the files before the receiver gets a request."""
         self._scenarios = [load(file) for name in names for file in _files(name)]
+        target = self._target
+        if self._app_reaches_emulator:
+            # The type may come from the app's subscription, which is not known yet.
+            target = replace(target, event_type=target.event_type or "rehearsal")
         for scenario in self._scenarios:
-            with self._fresh_world(scenario) as project:
-                run_to_end(play(project, scenario, self.target, rehearsal=True))
+            with self._new_world(scenario) as project:
+                run_to_end(play(project, scenario, target, rehearsal=True))
+            if not self._app_reaches_emulator:
+                _require_no_call_from_app(scenario)
 
     def results(self, chaos: bool, seed: int | None, runs: int) -> Iterator[Result]:
-        if self.target.has_commands:
-            # A started app outlives a scenario and its clock cannot go back, so they
-            # all share one world.
-            project = self._running.enter_context(
-                self._fresh_world(next(iter(self._scenarios), None))
-            )
-            self.target = self._running.enter_context(
-                entered(started(project.session, self.target))
-            )
-            self._lasting_world = project
-        _require_listener(self.target)
         lags: list[float] = []
+        ended = False
         for scenario in self._scenarios:
-            with self._fresh_world(scenario) as project:
-                effects = Effects.of(project.session, self.target, lags)
-                yield run_to_end(play(project, scenario, self.target, effects))
-        if chaos:
-            from arcade_harness.scenarios.chaos import run_chaos
-
-            with self._fresh_world(None) as project:
-                yield run_to_end(run_chaos(project, self.target, seed, runs, Path()))
+            if ended:
+                yield Result(scenario.name, "skipped", _NOT_PLAYED)
+                continue
+            with self._world_for(scenario) as (project, target):
+                effects = Effects.of(project.session, target, lags)
+                result = run_to_end(play(project, scenario, target, effects))
+            ended = result.ends_run
+            yield result
+        if chaos and ended:
+            yield Result("Chaos", "skipped", _NOT_PLAYED)
+        elif chaos:
+            with self._world_for(None) as (project, target):
+                yield run_to_end(run_chaos(project, target, seed, runs, Path()))
 
     @contextmanager
-    def _fresh_world(self, scenario: Scenario | None) -> Iterator[ProjectApi]:
-        if self._lasting_world:
-            yield self._lasting_world
+    def _world_for(self, scenario: Scenario | None) -> Iterator[tuple[ProjectApi, Target]]:
+        if self._server or self._target.has_commands:
+            yield self._lasting_world(scenario)
             return
-        settings = Settings(freeze_time=False)
+        if not self._has_played:
+            _require_listener(self._target)
+            self._has_played = True
+        with self._new_world(scenario) as project:
+            yield project, self._target
+
+    def _lasting_world(self, scenario: Scenario | None) -> tuple[ProjectApi, Target]:
+        """An app outlives a scenario, as does its subscription, so they all share one world."""
+        start = scenario and scenario.start_time
+        if self._lasting:
+            # An app's clock cannot go back, so an earlier start takes a new app.
+            if self._server or not start or start.micros >= self._lasting[0].session.now():
+                return self._lasting
+            self._running.close()
+        enter = self._running.enter_context
+        if self._server:
+            project = enter(open_world(self._server, self._settings))
+            enter(clock_frozen(project))
+        else:
+            project = enter(self._new_world(scenario))
+        target = enter(entered(started_and_subscribed(project, self._target)))
+        _require_listener(target)
+        self._lasting = project, target
+        return self._lasting
+
+    def _new_world(self, scenario: Scenario | None) -> AbstractContextManager[ProjectApi]:
+        settings = self._settings.copy()
         if scenario and scenario.start_time:
             settings["start_time"] = scenario.start_time.dump()
-        with closing(Session(self._backend, settings, blocking=True)) as session:
-            yield ProjectApi(session)
+        return new_world(self._backend, settings)
+
+
+def _require_no_call_from_app(scenario: Scenario) -> None:
+    for place, step in scenario.steps:
+        if isinstance(step, Approve | Deny):
+            raise InvalidInput(
+                f"{scenario.where(place)}: this step answers a call that the app makes to the "
+                "emulator, so the app has to know ours; give --start or --server"
+            )
 
 
 def _files(name: str) -> list[Path] | list[str]:

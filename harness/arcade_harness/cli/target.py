@@ -24,6 +24,7 @@ from arcade_harness.samples import quote_bare_marks
 from arcade_harness.text import excerpt
 
 if TYPE_CHECKING:
+    from arcade_harness.settings import Settings
     from arcade_harness.target import Target
 
 _TIMEOUT_SECONDS = 30
@@ -39,22 +40,30 @@ next_secret_option = click.option(
 )
 
 
-def target_options(event_type_required: bool) -> Callable[[Any], Any]:
+def target_options() -> Callable[[Any], Any]:
     return stacked(
         target_file_option,
         click.option(
             "--secret",
-            required=True,
             type=_SECRET,
             envvar="ARCADE_EMULATOR_SECRET",
             show_envvar=True,
-            help="The receiver's signing secret.",
+            help="The receiver's signing secret, unless the app makes its own subscription.",
         ),
-        click.option("--event-type", required=event_type_required, help="A type that it handles."),
+        click.option(
+            "--server",
+            type=Parsed("url", Url.parse),
+            help="A running emulator, at which the app has subscribed. Its key is "
+            "ARCADE_EMULATOR_API_KEY.",
+        ),
+        click.option(
+            "--event-type", help="A type that it handles; by default, its subscription's first."
+        ),
         click.option(
             "--data",
             type=Parsed("json", _data),
-            help="Such an event's data. Mark a value that the handler is keyed by as {{unique}}.",
+            help="Such an event's data, unless the type is one of Arcade's own. Mark a value that "
+            "the handler is keyed by as {{unique}}.",
         ),
         click.option(
             "--effects-url",
@@ -72,6 +81,11 @@ def target_options(event_type_required: bool) -> Callable[[Any], Any]:
         click.option("--break-cmd", help="A shell command that makes the handler fail."),
         click.option("--mend-cmd", help="A shell command that undoes that."),
         click.option("--state-cmd", help="A shell command that prints its view of an account."),
+        click.option(
+            "--delivery-timeout",
+            type=Parsed("duration", Duration.from_text),
+            help="How long it may take to answer: 15s. Raise it for a debugger.",
+        ),
         process_options,
         click.option(
             "--skip",
@@ -82,9 +96,24 @@ def target_options(event_type_required: bool) -> Callable[[Any], Any]:
     )
 
 
-def build_target(url: str, given: dict[str, Any]) -> Target:
+def build_settings(given: dict[str, Any]) -> Settings:
+    timeout = given["delivery_timeout"]
+    if timeout is None:
+        return {}
+    if not timeout.micros:
+        raise CannotRun("--delivery-timeout must be more than 0")
+    return {"delivery_timeout": timeout.dump()}
+
+
+def build_target(url: str | None, given: dict[str, Any]) -> Target:
     from arcade_harness.target import Target
 
+    if not url and not given["server"]:
+        raise CannotRun("Give the receiver's URL, or --server if the app has subscribed there")
+    if not (given["secret"] or given["start"] or given["server"]):
+        raise CannotRun("Give --secret; or --start or --server, for an app that subscribes itself")
+    if given["server"] and (given["start"] or given["services"]):
+        raise CannotRun("With --server the app is running already; leave out --start and --service")
     effects_url, effects_cmd = given["effects_url"], given["effects_cmd"]
     if sum(map(bool, (effects_url, effects_cmd, given["effects_tool"]))) > 1:
         raise CannotRun("Give only one of --effects-url, --effects-cmd and --effects-tool")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 from urllib.parse import quote
 
 from yarl import URL
@@ -33,8 +33,14 @@ if TYPE_CHECKING:
 __tracebackhide__ = True
 
 
-class ArcadeClient(Sources):
+HookT = TypeVar("HookT", bound=AsyncHook)
+
+
+class ArcadeClient(Sources, Generic[HookT]):
     """Subscriptions, events, producers and the clock of one project."""
+
+    _hook_type: type[Any] = AsyncHook
+    """A layer above hands out subscriptions that can do more."""
 
     def __init__(self, project: ProjectApi) -> None:
         self._project = project
@@ -61,7 +67,7 @@ class ArcadeClient(Sources):
         path: str = "/",
         secret: str | None = None,
         raise_errors: bool = True,
-    ) -> AsyncHook:
+    ) -> HookT:
         """Subscribes a URL; an ASGI, WSGI or aiohttp app; or a function from request to status.
 
         With no receiver, a built-in one verifies each request.
@@ -81,7 +87,7 @@ class ArcadeClient(Sources):
             app = verifier(lambda: [hook.secret]) if receiver is None else receiver
             await self._session.mount(app, origin, TEST_ORIGIN, raise_errors)
         body = {"url": url, "event_types": list(event_types)}
-        hook = AsyncHook(project, project.call("POST", f"{project.scope}/webhooks", body)["id"])
+        hook = self._hook(project.call("POST", f"{project.scope}/webhooks", body)["id"])
         if chosen:
             project.call("PUT", f"{project.control}/webhooks/{hook.id}/secret", {"secret": chosen})
         return hook
@@ -97,14 +103,14 @@ class ArcadeClient(Sources):
             )
         await self._session.mount(app, origin, origin, raise_errors)
 
-    async def webhooks(self) -> list[AsyncHook]:
+    async def webhooks(self) -> list[HookT]:
         """All the project's subscriptions, whoever made them, oldest first."""
-        return _hooks(self._project)
+        return [self._hook(each.id) for each in _hooks(self._project)]
 
-    async def webhook(self, id: str) -> AsyncHook:
+    async def webhook(self, id: str) -> HookT:
         """The subscription with this id. Raises `ArcadeError` if there is none."""
         shown = self._project.call("GET", f"{self._project.scope}/webhooks/{quote(id, safe='')}")
-        return AsyncHook(self._project, shown["id"])
+        return self._hook(shown["id"])
 
     async def project(self, org_id: str, project_id: str) -> Self:
         """The same interface for another tenant, on the same clock."""
@@ -165,6 +171,9 @@ class ArcadeClient(Sources):
     async def connector(self, connector_id: str, workspace: str | None = None) -> AsyncConnector:
         """A CData Arc connector of the config file."""
         return AsyncConnector(self._project, connector_id, workspace)
+
+    def _hook(self, id: str) -> HookT:
+        return cast(HookT, self._hook_type(self._project, id))
 
 
 def _hooks(project: ProjectApi) -> list[AsyncHook]:

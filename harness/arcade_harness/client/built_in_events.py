@@ -61,7 +61,7 @@ async def data_or_sample(
 
 
 async def _publish(scratch: _ScratchProject, event_type: str) -> Json:
-    arcade = ArcadeClient(scratch)
+    arcade = ArcadeClient[Any](scratch)
     if event_type == SLACK:
         slack = await arcade.ingress("slack", await arcade.connect(SAMPLE_USER, "slack"))
         await slack.send_message()

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from arcade_harness.arguments import Json
 from arcade_harness.client.arcade import ArcadeClient
 from arcade_harness.client.processes import ProcessMethods
+from arcade_harness.interface.hook import AsyncHook
 from arcade_harness.target import as_target
 
 if TYPE_CHECKING:
@@ -21,8 +22,10 @@ if TYPE_CHECKING:
 __tracebackhide__ = True
 
 
-class AsyncArcade(ArcadeClient, ProcessMethods):
+class AsyncArcade(ArcadeClient[AsyncHook], ProcessMethods):
     """One project of an emulated Arcade, under a clock that the test moves. Await its methods."""
+
+    _hook_type = AsyncHook
 
     async def attach(self, scheduler: Any, *, raise_errors: bool = True) -> None:
         """Runs an APScheduler 3 scheduler's jobs on the virtual clock, each at its own instant.
@@ -57,13 +60,14 @@ class AsyncArcade(ArcadeClient, ProcessMethods):
 
         `details` are the fields of `Target`.
         """
+        from arcade_harness.client.own_subscription import started_and_subscribed
         from arcade_harness.effects import Effects
-        from arcade_harness.running_app import started
         from arcade_harness.scenarios.file import load
         from arcade_harness.scenarios.play import play
 
         loaded = load(os.fspath(scenario))
-        async with started(self._session, as_target(receiver, **details)) as target:
+        given = as_target(receiver, **details)
+        async with started_and_subscribed(self._project, given) as target:
             result = await play(self._project, loaded, target, Effects.of(self._session, target))
         return result.unless_unmet()
 
@@ -80,11 +84,11 @@ class AsyncArcade(ArcadeClient, ProcessMethods):
         **details: Any,
     ) -> Result:
         """Plays random scenarios. One that fails is shrunk, saved as a file, and raised."""
-        from arcade_harness.running_app import started
+        from arcade_harness.client.own_subscription import started_and_subscribed
         from arcade_harness.scenarios.chaos import run_chaos
 
         target = as_target(receiver, event_type=event_type, data=data, **details)
         folder = Path(save_in) if save_in else None
-        async with started(self._session, target) as running:
+        async with started_and_subscribed(self._project, target) as running:
             result = await run_chaos(self._project, running, seed, runs, folder)
         return result.unless_unmet()

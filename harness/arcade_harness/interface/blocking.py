@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 from arcade_emulator.protocol.received import Request
 from arcade_emulator.protocol.tools import ToolCall
 from arcade_harness.client.cdata import AsyncConnector
-from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.ingress import AsyncIngress
 from arcade_harness.client.processes import AsyncProcess
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
@@ -20,6 +19,7 @@ from arcade_harness.client.resource import Switchable
 from arcade_harness.client.tools import AsyncTool
 from arcade_harness.errors import Misuse
 from arcade_harness.interface.arcade import AsyncArcade
+from arcade_harness.interface.hook import AsyncHook
 
 __tracebackhide__ = True
 
@@ -133,6 +133,9 @@ class Hook(_Switchable):
     tamper = _blocking(AsyncHook.tamper)
     crash = _blocking(AsyncHook.crash)
     restart = _blocking(AsyncHook.restart)
+    check = _blocking(AsyncHook.check)
+    run = _blocking(AsyncHook.run)
+    chaos = _blocking(AsyncHook.chaos)
     assert_delivered = _blocking(AsyncHook.assert_delivered)
     assert_dead = _blocking(AsyncHook.assert_dead)
     assert_pending = _blocking(AsyncHook.assert_pending)

@@ -65,7 +65,7 @@ class ScenarioContext:
         self.project = project
         """The one in which the scenario began."""
         self.session = project.session
-        self.arcade = ArcadeClient(project)
+        self.arcade = ArcadeClient[AsyncHook](project)
         self.target = target
         self.folder = folder
         self.effects = effects

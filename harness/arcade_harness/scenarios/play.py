@@ -7,15 +7,18 @@ from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Literal
 
+from arcade_emulator.protocol.deliveries import DeliveryTrace
 from arcade_emulator.protocol.events import Event
 from arcade_emulator.protocol.tools import ToolCall
 from arcade_emulator.protocol.wire import Time
 from arcade_harness.arguments import for_caller, option
 from arcade_harness.client import timeline
 from arcade_harness.client.event_types import misspellings
+from arcade_harness.client.own_subscription import current_subscription, doubles
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import ArcadeError, InvalidInput
+from arcade_harness.scenarios.borrowed_hook import BorrowedHook
 from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Unmet
 from arcade_harness.scenarios.file import Scenario
 from arcade_harness.scenarios.hang_watch import real_attempts, timed_out, watching_for_a_hang
@@ -90,6 +93,7 @@ async def play(
         return Result(scenario.name, "skipped", no_next_secret())
     notes = [no_effects()] if not effects and any(map(_expects_effects, steps)) else []
     notes += misspellings(_subscribed_types(scenario, target))
+    await _finish_earlier_deliveries(project, target, effects)
     if scenario.start_time:
         await _move_to_start(project, scenario, scenario.start_time)
     elif _has_history_now(project):
@@ -109,7 +113,8 @@ async def play(
         for kind in ("webhook", "schedule", "trigger", "tool"):
             for resource in context.named[kind].values():
                 with suppress(ArcadeError):
-                    await resource.delete()
+                    is_borrowed = isinstance(resource, BorrowedHook)
+                    await (resource.give_back() if is_borrowed else resource.delete())
     return Result(scenario.name, "passed", "", notes)
 
 
@@ -137,6 +142,11 @@ async def _explain(
     """Tells a receiver's fault from a hang, and from a rate limit, which is no fault."""
     hooks = context.named["webhook"].values()
     attempts = real_attempts(each for hook in hooks for each in hook._deliveries())
+    webhook_id = context.target.webhook_id
+    own = webhook_id and current_subscription(context.project, webhook_id)
+    if own and (others := doubles(context.project, own)):
+        again = f"the app has subscribed more than once: {', '.join([*others, own.id])}"
+        notes = [*notes, again]
     history = timeline.render(context.session, context.start)
     if context.hangs or (attempts and timed_out(attempts[-1])):
         patience = for_caller(command="--delivery-timeout", python="delivery_timeout")
@@ -149,6 +159,19 @@ async def _explain(
         )
         return Result(scenario.name, "skipped", f"{limit}\n{failure}", notes, True)
     return Result(scenario.name, "failed", f"{failure}\n\n{history}", notes)
+
+
+async def _finish_earlier_deliveries(
+    project: ProjectApi, target: Target, effects: Effects | None
+) -> None:
+    """Those that the app's own subscription still has would pass for the scenario's effects."""
+    own = target.webhook_id and current_subscription(project, target.webhook_id)
+    if not own or not own.enabled:
+        return
+    path = f"{project.control}/webhooks/{own.id}/deliveries"
+    if project.newest(path, DeliveryTrace, 1, status="pending").items:
+        await project.session.call_and_serve("/_emulator/clock/drain")
+        await project.session.sleep(effects.quiet_seconds if effects else 0)
 
 
 async def _move_to_start(project: ProjectApi, scenario: Scenario, start: Time) -> None:

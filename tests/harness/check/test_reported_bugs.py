@@ -109,7 +109,7 @@ def test_an_old_timestamp_that_is_no_number_for_the_freshness_check(arcade, wron
         is_stale = not is_fresh(stamp) and not (wrong and digits and digits[0] != stamp)
         return digits and not is_stale and sign(KEY, id, digits[0], body) in (given or "").split()
 
-    assert_found(check(arcade, Verifying(verify)), wrong, "stale_timestamp")
+    assert_found(check(arcade, Verifying(verify)), wrong, "malformed_signature")
 
 
 def test_what_needs_the_secret_is_no_forgery(arcade):
@@ -445,5 +445,18 @@ def test_stray_503s_are_tried_again(arcade, first, monkeypatch):
 def test_503s_that_last_are_named_and_not_taken_for_a_wrong_key(arcade):
     shop = Shop()
     report = check(arcade, shop, lambda request: 503 if shop.count() else shop(request))
-    assert "503" in named(report, "not_checked")["distinct_events"]
-    assert "failed" not in findings(report).values()
+    detail = assert_found(report, True, "distinct_events")
+    assert "Got: 503" in detail
+    assert "wrong key" not in detail
+
+
+def test_a_worker_that_one_event_ends_is_one_failure_that_names_it(arcade):
+    class Fragile(Shop):
+        works = True
+
+        def _handle(self, event):
+            self.works &= len(event["timestamp"]) < 30
+            if self.works:
+                super()._handle(event)
+
+    assert "9 digits, and then" in assert_found(check(arcade, Fragile()), True, "time_formats")

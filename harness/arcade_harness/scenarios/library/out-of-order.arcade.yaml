@@ -1,5 +1,7 @@
 name: Events out of order
-description: The first event is held back, and arrives after the second.
+description: >-
+  The first event arrives after the second, and both must take effect. Whether the late one
+  overwrites newer state is not shown; the check's late_event probe does that.
 webhooks:
   receiver: {}
 steps:

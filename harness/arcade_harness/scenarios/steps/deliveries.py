@@ -4,10 +4,18 @@ from typing import Any, ClassVar
 
 from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.times import SECOND
-from arcade_emulator.protocol.webhooks import EventTypes
+from arcade_emulator.protocol.urls import address
+from arcade_emulator.protocol.webhooks import EventTypes, Webhook
 from arcade_emulator.protocol.wire import Duration, Name, Payload, Slug
 from arcade_harness.client.built_in_events import data_or_sample
+from arcade_harness.client.own_subscription import (
+    current_subscription,
+    lacking_types,
+    subscriptions,
+)
+from arcade_harness.errors import InvalidInput
 from arcade_harness.samples import fill_unique
+from arcade_harness.scenarios.borrowed_hook import BorrowedHook
 from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Step, Unmet, WebhookStep
 
 
@@ -24,6 +32,8 @@ class Subscribe(NamingStep):
     async def run(self, context: ScenarioContext) -> object:
         target = context.target
         event_types = self.event_types or [str(target.event_type)]
+        if own := self._own_subscription(context, event_types):
+            return BorrowedHook(context.project, own.id, context.start, list(event_types))
         return await context.arcade.subscribe(
             target.receiver,
             ["rehearsal.matches.nothing"] if context.rehearsal else event_types,
@@ -31,6 +41,24 @@ class Subscribe(NamingStep):
             secret=target.secret,
             raise_errors=False,
         )
+
+    def _own_subscription(self, context: ScenarioContext, wanted: list[str]) -> Webhook | None:
+        """The app's own stands for the scenario's first, and its others for any that they fit."""
+        webhook_id, project = context.target.webhook_id, context.project
+        if not webhook_id or self.path or context.arcade.api_key != project.api_key:
+            return None
+        own = current_subscription(project, webhook_id)
+        if own is None:
+            raise InvalidInput(f"The app's subscription {webhook_id} has been deleted")
+        taken = {hook.id for hook in context.named["webhook"].values()}
+        server = address(own.url).origin
+        siblings = [each for each in subscriptions(project) if address(each.url).origin == server]
+        for each in [own, *reversed(siblings)]:
+            if each.id not in taken and not lacking_types(each, wanted):
+                return each
+        if not taken:
+            raise Unmet(f"the app's subscription {lacking_types(own, wanted)}")
+        return None
 
 
 class Project(Step):

@@ -198,7 +198,9 @@ class Check(Step):
             target = replace(target, event_type=self.type, data=None)
         before = await context.effects.read() if context.effects else 0
         report = await run_check(
-            ProbeContext(context.session, replace(target, data=self.data or target.data))
+            ProbeContext(
+                context.session, replace(target, data=self.data or target.data), context.project
+            )
         )
         if context.effects:
             # What the check's own events did is not the scenario's.
