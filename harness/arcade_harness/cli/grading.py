@@ -97,7 +97,7 @@ def check(url: str | None, strict: bool, junit: Path | None, as_json: bool, **gi
             raise CannotRun("The check needs your event type: --event-type")
         with open_world(given["server"], build_settings(given)) as project:
             report = run_to_end(check_target(project, target, show))
-        against = report.against(strict)
+        against, left_out = report.against(strict), report.left_out()
         if junit:
             cases = [
                 Case(p.name, p in against, p.outcome == "not_checked", p.detail, p.seconds)
@@ -107,7 +107,7 @@ def check(url: str | None, strict: bool, junit: Path | None, as_json: bool, **gi
     if as_json:
         click.echo(json.dumps({"ok": not against, "probes": [_fields(p) for p in report.probes]}))
     else:
-        click.echo(f"\n{report.summary()}\n{report.left_out()}".rstrip())
+        click.echo(f"\n{report.summary()}\n{left_out}".rstrip())
     sys.exit(1 if against else 0)
 
 

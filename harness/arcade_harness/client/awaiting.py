@@ -10,6 +10,7 @@ class MustBeAwaited:
     """A subclass's public coroutines are noted in its session, which checks that they ran."""
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         for name, method in list(vars(cls).items()):
             if inspect.iscoroutinefunction(method) and not name.startswith("_"):
                 setattr(cls, name, _noted(method))

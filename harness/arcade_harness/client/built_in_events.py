@@ -72,7 +72,7 @@ async def _publish(scratch: _ScratchProject, event_type: str) -> Json:
         account = await arcade.connect(SAMPLE_USER, "google")
         await arcade.trigger(GMAIL, account)
         await account.receive_email("Invoice 7", sender="billing@example.com")
-        scratch.call("POST", "/_emulator/clock/advance", {"seconds": "1m"})
+        scratch.call("POST", "/_emulator/clock/advance", {"seconds": 60})
     else:
         account = await arcade.connect(SAMPLE_USER, "google")
         await account.expire()

@@ -20,12 +20,17 @@ class BorrowedHook(AsyncHook):
         super().__init__(project, id)
         self._start = since
         self._scenario_types = event_types
-        self._secret_before = self.secret
+        self._secret_before: str | None = None
         self._was_enabled = self.enabled
+
+    async def rotate_secret(self, secret: str | None = None) -> str:
+        """Only this rotation is undone. One that the app makes itself has to stay."""
+        self._secret_before = self._secret_before or self.secret
+        return await super().rotate_secret(secret)
 
     async def give_back(self) -> None:
         await self.clear_faults()
-        if self.secret != self._secret_before:
+        if self._secret_before:
             self._project.call("PUT", f"{self._control}/secret", {"secret": self._secret_before})
         if any(each.status == "pending" for each in self._deliveries()):
             # They would reach the receiver during the next scenario, so they die unsent.

@@ -96,7 +96,7 @@ async def play(
     await _finish_earlier_deliveries(project, target, effects)
     if scenario.start_time:
         await _move_to_start(project, scenario, scenario.start_time)
-    elif _has_history_now(project):
+    elif target.webhook_id or _has_history_now(project):
         # Without this, `since: start` and the counts would take in what came before this scenario.
         await project.session.advance(1)
     context = ScenarioContext(project, target, scenario.document.path.parent, effects, rehearsal)

@@ -1,0 +1,229 @@
+"""What `check`, `run` and chaos say, and when, of a receiver that hangs, ends or limits us."""
+
+import itertools
+import json
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from arcade_harness import ArcadeError
+from tests.harness.check.grading import check, findings, named
+from tests.support import SECRET, START
+from tests.support.server import COMMAND, clean_environment, run_command
+from tests.support.shop import Shop
+
+ROOT = Path(__file__).parents[3]
+SAMPLE = ["--secret", SECRET, "--event-type", "order.paid"]
+
+
+@pytest.fixture
+def released():
+    """A receiver hangs by waiting for this, which is set when the test ends."""
+    event = threading.Event()
+    yield event
+    event.set()
+
+
+def hanging_after(requests, released, shop=None):
+    shop, count = shop or Shop(), itertools.count()
+
+    def respond(request):
+        if next(count) >= requests:
+            released.wait()
+        return shop.over_http(request)
+
+    return respond
+
+
+@pytest.mark.parametrize("answered", [0, 5, 40])
+def test_a_hang_ends_the_check_with_one_finding_after_two_timeouts(receiver, released, answered):
+    receiver.respond = hanging_after(answered, released)
+    done = run_command("check", receiver.url, *SAMPLE, "--delivery-timeout", "1s", "--json")
+    [finding] = [each for each in json.loads(done.stdout)["probes"] if each["outcome"] == "failed"]
+    assert done.returncode == 1
+    assert "no complete answer in 1 s" in finding["detail"]
+    assert "--delivery-timeout" in finding["detail"]
+    assert len(receiver.requests) == answered + 2
+
+
+@pytest.mark.arcade(delivery_timeout=1)
+def test_a_hang_on_forgeries_alone_is_one_warning(arcade, receiver, released):
+    shop = Shop()
+
+    def respond(request):
+        if (status := shop.over_http(request)) == 400:
+            released.wait()
+        return status
+
+    receiver.respond = respond
+    assert findings(check(arcade, shop, receiver.url)) == {"wrong_signature": "warning"}
+
+
+@pytest.mark.parametrize("what", [["all"], ["duplicate-storm"], ["--chaos", "--seed", 1]])
+def test_a_hang_ends_a_run_with_a_finding(receiver, released, tmp_path, what):
+    receiver.respond = hanging_after(1, released)
+    options = ["--receiver", receiver.url, *SAMPLE, "--delivery-timeout", "1s", "--json"]
+    done = run_command("run", *what, *options, cwd=tmp_path)
+    results = json.loads(done.stdout)["scenarios"]
+    [finding] = [each for each in results if each["outcome"] == "failed"]
+    assert done.returncode == 1
+    assert "The receiver hangs" in finding["detail"]
+    assert {each["outcome"] for each in results[results.index(finding) + 1 :]} <= {"skipped"}
+    assert len({each.headers["webhook-timestamp"] for each in receiver.requests}) <= 5
+
+
+@pytest.mark.parametrize(
+    ("command", "first_line"),
+    [
+        (["check"], "passed       valid_delivery"),
+        (["run", "short-outage", "lost-response", "--receiver"], "passed   A short outage"),
+    ],
+)
+def test_a_verdict_reaches_a_pipe_while_the_next_is_awaited(
+    receiver, released, command, first_line
+):
+    receiver.respond = hanging_after(1, released)
+    arguments = [*COMMAND, *command, receiver.url, *SAMPLE, "--delivery-timeout", "1h"]
+    with subprocess.Popen(
+        arguments, env=clean_environment(PYTHONUNBUFFERED=""), stdout=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stdout.readline().startswith(first_line)
+        assert process.poll() is None
+        released.set()
+        process.communicate()
+    assert process.returncode == 0
+
+
+def test_a_forgery_that_ends_the_process_fails_and_is_named():
+    program = """
+import os
+from tests.support.receiver import receiving
+from tests.support.shop import Shop
+shop = Shop()
+def respond(request):
+    if not request.headers.get("webhook-signature", "").isascii():
+        os._exit(1)
+    return shop.over_http(request)
+with receiving(respond) as server:
+    print(server.url, flush=True)
+    input()
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", program], cwd=ROOT, **pipes) as process:
+        done = run_command("check", process.stdout.readline().strip(), *SAMPLE, "--json")
+    [finding] = [each for each in json.loads(done.stdout)["probes"] if each["outcome"] == "failed"]
+    assert finding["name"] == "malformed_signature"
+    assert "`v1,é` and 43 As" in finding["detail"]
+    assert "take the receiver down" in finding["detail"]
+
+
+def limited_to(requests):
+    shop, count = Shop(), itertools.count()
+    return lambda request: 429 if next(count) >= requests else shop.over_http(request)
+
+
+@pytest.mark.parametrize("what", [["all"], ["--chaos", "--seed", 1]])
+def test_a_rate_limit_is_not_blamed(receiver, tmp_path, what):
+    receiver.respond = limited_to(12)
+    done = run_command("run", *what, "--receiver", receiver.url, *SAMPLE, cwd=tmp_path)
+    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert "Could not check: the receiver's rate limit" in done.stderr
+    assert " 0 failed" in done.stdout
+
+
+def test_a_rate_limit_in_a_test_is_an_error_and_no_skip(arcade):
+    with pytest.raises(ArcadeError, match="could not check: its rate limit") as raised:
+        arcade.chaos(limited_to(5), "order.paid", secret=SECRET, seed=1)
+    assert not isinstance(raised.value, ValueError)
+
+
+@pytest.mark.parametrize("requests", [3, 20, 60, 120, 150])
+def test_a_rate_limit_brings_no_finding_in_a_check(arcade, requests):
+    shop, count = Shop(), itertools.count()
+    report = check(arcade, shop, lambda request: 429 if next(count) >= requests else shop(request))
+    assert findings(report) == {}
+    assert any("rate limit" in detail for detail in named(report, "not_checked").values())
+
+
+def test_a_run_in_which_nothing_was_played_exits_2(receiver):
+    done = run_command("run", "secret-rotation", "--receiver", receiver.url, *SAMPLE, "--json")
+    assert (done.returncode, json.loads(done.stdout)["ok"]) == (2, False)
+    assert "Nothing was played" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "left_out"),
+    [
+        (["check"], "Not checked: effect_is_counted, distinct_events, "),
+        (["run", "all", "--receiver"], "Not checked: A secret rotation, effects."),
+    ],
+)
+def test_the_last_line_and_the_times_in_junit(receiver, tmp_path, command, left_out):
+    receiver.respond = Shop().over_http
+    done = run_command(*command, receiver.url, *SAMPLE, "--junit", tmp_path / "junit.xml")
+    last = done.stdout.splitlines()[-1]
+    assert last.startswith(left_out)
+    assert last.endswith("To check the most, give --effects-cmd or --effects-url")
+    assert "effects=" not in done.stdout
+    times = [
+        float(case.get("time"))
+        for case in ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
+    ]
+    assert min(times) >= 0 < max(times)
+
+
+def test_a_report_in_python_names_no_option(arcade):
+    text = str(arcade.check(Shop("does_nothing"), "order.paid", secret=SECRET))
+    assert text.endswith("To check the most, give effects=")
+    assert "--" not in text
+
+
+def test_a_failed_checks_timeline_shows_its_requests(arcade):
+    check(arcade, Shop("duplicate_error"))
+    *requests, total = arcade.timeline().splitlines()
+    assert all("check duplicate_answer  msg_" in line for line in requests)
+    assert [line.split()[-1] for line in requests][:2] == ["204", "409"]
+    assert "requests in all" in total
+
+
+@pytest.mark.parametrize("details", [{"data": {"name": "\ud83d"}}, {"event_type": "a\ud83d"}])
+def test_a_lone_surrogate_is_named(arcade, details):
+    details = {"event_type": "order.paid", "secret": SECRET} | details
+    with pytest.raises(ArcadeError, match="lone surrogate"):
+        arcade.check(Shop(), **details)
+    with pytest.raises(ArcadeError, match="surrogate"):
+        arcade.run("short-outage", Shop(), **details)
+
+
+def test_a_lone_surrogate_on_the_command_line_is_named(receiver):
+    done = run_command("check", receiver.url, *SAMPLE, "--data", '{"name": "\\ud83d"}')
+    assert (done.returncode, "lone surrogate" in done.stderr) == (2, True)
+
+
+def starting_at(tmp_path, time):
+    file = tmp_path / f"{time[:4]}.arcade.yaml"
+    steps = "steps: [{emit: a}, {expect: {succeeded: 1}}]"
+    file.write_text(f"start_time: {time}\nwebhooks: {{w: {{event_types: [a]}}}}\n{steps}")
+    return file
+
+
+@pytest.mark.arcade(start_time=START)
+def test_a_scenario_in_a_test_moves_the_clock_to_its_start_time(arcade, receiver, tmp_path):
+    arcade.run(starting_at(tmp_path, "2030-03-01T09:30:00.250Z"), receiver.url)
+    assert json.loads(receiver.requests[0].body)["timestamp"] == "2030-03-01T09:30:00.250Z"
+    with pytest.raises(ArcadeError, match=r"2029.arcade.yaml:1: `start_time` is before 2030"):
+        arcade.run(starting_at(tmp_path, "2029-01-01T00:00:00Z"), receiver.url)
+    assert len(receiver.requests) == 1
+
+
+@pytest.mark.parametrize("options", [[], ["--setup-cmd", "true"]], ids=["fresh", "lasting"])
+def test_the_command_starts_each_scenario_at_its_start_time(receiver, tmp_path, options):
+    times = ["2040-03-01T09:30:00Z", "2001-02-03T04:05:06Z", "2041-01-01T00:00:00Z"]
+    files = [starting_at(tmp_path, time) for time in times]
+    done = run_command("run", *files, "--receiver", receiver.url, "--secret", SECRET, *options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert [json.loads(each.body)["timestamp"] for each in receiver.requests] == times
