@@ -190,7 +190,7 @@ def test_all_that_the_fixture_can_do_has_a_step():
     reads |= {"deliveries", "authorizations", "connector"}
     methods = {name for kind in (Arcade, Hook) for name in dir(kind) if not name.startswith("_")}
     left = {name for name in methods - reads - set(STEPS) if not name.startswith("assert_")}
-    assert left == {"mount", "run", "chaos", "tool_calls", "start", "relay"}
+    assert left == {"mount", "run", "chaos", "tool_calls", "start", "relay", "attach"}
 
 
 def test_the_published_schema_is_current_and_fits_every_shipped_scenario(examples):
