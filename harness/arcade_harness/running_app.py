@@ -144,10 +144,12 @@ class RunningApp:
                 raise
 
     async def end_of_output(self) -> str:
-        """What each program of the app that has exited wrote last."""
+        """What each program of the app has written last, on lines of its own."""
         await self._run(self.host.settle())
-        exited = [each for each in await self.programs() if each.has_exited_by_itself]
-        return "".join(f"\n{each.describe()}" for each in exited)
+        return "".join(
+            "\n" + each.describe("" if each.has_exited_by_itself else "is running")
+            for each in await self.programs()
+        )
 
     async def finish_work(self, seconds: float) -> None:
         await self._run(self.timekeeper.hurry(seconds))

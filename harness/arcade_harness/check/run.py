@@ -179,6 +179,9 @@ async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
         patience = for_caller(command="--delivery-timeout", python="delivery_timeout")
         got = f"{error}, twice. If it is stopped in a debugger, raise {patience}"
         return _HANGS.failed("this probe's requests", got)
+    if probe in _ALWAYS_NEEDED and verdict.outcome == "failed":
+        # The cause is likely in the app's log, and we are the only ones who have that.
+        verdict = Verdict("failed", verdict.detail + await context.app.end_of_output())
     # With a worker or a store gone, any verdict would be about that.
     await context.app.require_helpers_running()
     return verdict

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import psutil
 
-from arcade_emulator.protocol.times import wall_clock
+from arcade_emulator.protocol.times import parse_time, wall_clock
+from arcade_harness.errors import InvalidInput
 from arcade_harness.processes.preload import NoLibrary, place_library
 
 WAKING_SECONDS = 0.012
@@ -15,6 +16,8 @@ WAKING_SECONDS = 0.012
 
 # These are the fields of `struct control` in preload/shared.h.
 _WALL_OFFSET, _MONOTONIC_OFFSET, _CRASH_PORT = range(3)
+# The library counts nanoseconds in 64 bits.
+_LATEST = parse_time("2151-01-01T00:00:00Z")
 _GO_MARK = b"\xff Go buildinf:"
 
 
@@ -57,6 +60,8 @@ class ProcessClock:
 
     def set(self, moment: int) -> None:
         """Sets the date, which may go back. The monotonic clock never does, so it stays."""
+        if moment > _LATEST:
+            raise InvalidInput("The clock of a started process cannot go past the year 2150")
         self._fields[_WALL_OFFSET] = (moment - wall_clock()) * 1000
 
     def crash_after_answer(self, port: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from yarl import URL
 
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
-from arcade_emulator.protocol.times import MINUTE, SECOND
+from arcade_emulator.protocol.times import DAY, MINUTE, SECOND
 from arcade_harness.errors import ArcadeError
 from arcade_harness.processes.clock import WAKING_SECONDS
 from arcade_harness.processes.connections import Peer
@@ -16,6 +16,10 @@ from arcade_harness.processes.host import ProcessHost
 # A queued job would expire in one long jump, and one under way would meet its timeout. So a jump
 # begins with these, in which a poller finds its job and a worker's own pauses end.
 _FIRST_STEPS = tuple(seconds * SECOND for seconds in (1, 2, 4, 8, 16))
+# Node counts a wait's milliseconds in 32 bits, and its timers stop after one step of 25 days.
+_LONGEST_STEP = 10 * DAY
+# Of a longer jump, only the date feels the rest.
+_LONGEST_FELT_JUMP = 400 * DAY
 _HURRY_STEP_SECONDS = 2
 _MOST_HURRY_STEPS = 30
 _LONGEST_POLL = MINUTE + SECOND
@@ -80,6 +84,8 @@ class Timekeeper:
         Without `moves_date` only timers feel it, which keeps the programs in step with a store
         that is beyond the clock.
         """
+        if not (clock := self._host.clock):
+            return
         running = [each for each in self._host.programs if each.exit_status is None]
         left = micros
         if self._may_have_work:
@@ -90,7 +96,12 @@ class Timekeeper:
                     await self._step(step, moves_date)
                     left -= step
             self._may_have_work = micros <= sum(_FIRST_STEPS)
-        await self._step(left, moves_date)
+        if moves_date and left > _LONGEST_FELT_JUMP:
+            clock.set(clock.now() + left - _LONGEST_FELT_JUMP)
+        left = min(left, _LONGEST_FELT_JUMP)
+        while left > 0:
+            await self._step(min(left, _LONGEST_STEP), moves_date)
+            left -= _LONGEST_STEP
         self._is_unhurried = True
         # A timeout that the jump fired may have ended a program. A supervisor would start it.
         failed = [each for each in running if each.has_exited_by_itself and each.exit_status]

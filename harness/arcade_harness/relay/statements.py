@@ -15,13 +15,13 @@ _SQL_VALUE = re.compile(
     | (?P<name> "[^"]*" | `[^`]*` )
     | '(?:[^'\\]|\\.|'')*' | '.*
     | \$(?P<tag>[A-Za-z_]*)\$ .*? \$(?P=tag)\$
-    | (?<![\w$]) [0-9][\w.]*
+    | (?<![\w$]) [0-9][\w.]{3,}
     """
 )
 _SQL_CHORE = re.compile(
     r"""(?ix)
       (SET|SHOW|RESET|DISCARD|DEALLOCATE|UNLISTEN|CREATE|ALTER|USE)\b
-    | SELECT\s+(\?\s*;?$ | @@)
+    | SELECT\s+([0-9]\s*;?$ | @@)
     | SELECT\s+(pg_catalog\.)?(version|current_schema|database|pg_advisory_unlock_all)\(\)
     | ;?$
     """
@@ -58,8 +58,8 @@ def sql_statement(sql: bytes, quotes_names: bool = True) -> Statement | None:
     text = " ".join(_SQL_VALUE.sub(hide, sql.decode(errors="replace")).split())
     if _SQL_CHORE.match(text) and ";" not in text.rstrip("; "):
         return None
-    # An ORM numbers its savepoints.
-    shape = re.sub(r"(?i)(SAVEPOINT) \S+", r"\1", text)
+    # Small numbers are shown, but may differ from event to event, as an ORM's savepoints do.
+    shape = re.sub(r"(?i)(?<=SAVEPOINT )\S+|[0-9]+", "?", text)
     return Statement(
         excerpt(text, _SHOWN),
         shape,

@@ -21,7 +21,7 @@ _ONE_TRANSACTION = (
     "(in Redis, one script)"
 )
 _INBOX_AND_SWEEP = (
-    "before you answer, store the event in an inbox row. Mark the row done in the same transaction "
+    "store the event in an inbox row before you answer, mark the row done in the same transaction "
     "as the work, and let a sweep enqueue again each row that is not done"
 )
 
@@ -113,11 +113,14 @@ def _lost(plan: StepPlan, outcome: Outcome) -> tuple[str, str]:
             "it answers 2xx when its store has failed, so Arcade never retries",
             "answer 500 when a step fails, and keep the id and the work in one transaction",
         )
+    queue = ""
+    if 0 < plan.answered_after <= disturbance.index:
+        queue = ". A queue can lose a job that a worker has just taken, as Celery on Redis does "
+        queue += "even with acks_late"
     return (
         f"it has answered, so Arcade never retries, and {cause} takes the only copy of the event "
-        "with it. A queue is no cure if it loses a job that a worker has just taken, as Celery on "
-        "Redis does even with acks_late",
-        f"do the work before you answer. Or, {_INBOX_AND_SWEEP}",
+        f"with it{queue}",
+        f"do the work before you answer; or {_INBOX_AND_SWEEP}",
     )
 
 

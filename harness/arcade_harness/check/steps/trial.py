@@ -50,6 +50,7 @@ class Trial:
         self._app = context.app
         self._effects = context.require_effects()
         self._ids: list[str] = []
+        self._steps_at_rest = 0
         self._has_polled = False
 
     async def run(self, waits_for_redelivery: bool) -> Outcome:
@@ -63,6 +64,8 @@ class Trial:
         first_answer = next(iter(played.answers.values()))
         answers = [await self._retry(player, *each) for each in played.answers.items()]
         before, wanted = context.count, context.count + len(answers) * context.effects_per_event
+        await self._app.finish_work(self._effects.patience)
+        self._steps_at_rest = self._app.host.traffic.step_count
         if waits_for_redelivery:
             await self._let_hours_pass()
         count = await self._count(wanted, self._effects.quiet_seconds)
@@ -75,6 +78,8 @@ class Trial:
         last_answer = next((answer for answer in answers if not answer.succeeded), answers[-1])
         context.count = count
         if count < wanted:
+            if not waits_for_redelivery:
+                await self._let_hours_pass()
             count += await self._recover(wanted - count, last_answer)
         if count < wanted:
             result = "needs_clock" if await self._could_need_clock(last_answer) else "lost"
@@ -147,8 +152,7 @@ class Trial:
     async def _recover(self, missing: int, last_answer: PostResult) -> int:
         """Gives the app every chance to make up for a fault. Returns how many effects came."""
         context, traffic = self._context, self._app.host.traffic
-        start, steps = context.count, traffic.step_count
-        await self._let_hours_pass()
+        start = context.count
         context.count = await self._count(start + missing, self._effects.patience)
         came = context.count - start
         if came < missing and await self._app.can_be_crashed():
@@ -158,7 +162,7 @@ class Trial:
             await self._let_hours_pass()
             context.count = await self._count(start + missing - came, self._effects.quiet_seconds)
             came += context.count - start
-        self._has_polled = bool(traffic.polls) or traffic.step_count > steps
+        self._has_polled = bool(traffic.polls) or traffic.step_count > self._steps_at_rest
         if came < missing:
             came += await self._recover_at_next_event()
         return came

@@ -23,6 +23,7 @@ class Trials:
         self._context = context
         self.plan = plan
         self._outcomes: dict[Disturbance, Outcome] = {}
+        self._confirmed: list[Outcome] = []
         self._waits_after_each = plan.works_in_background
 
     @classmethod
@@ -59,39 +60,47 @@ class Trials:
         is_enough: Callable[[Outcome], bool],
         waits_in_races: bool,
     ) -> list[Outcome]:
-        outcomes, has_skipped_a_wait = [], False
+        outcomes: list[Outcome] = []
+        has_skipped_a_wait = False
         for number, disturbance in enumerate(disturbances, 1):
+            show_progress(f"{self._context.running}: trial {number} of {len(disturbances)}")
             if disturbance not in self._outcomes:
-                show_progress(f"{self._context.running}: trial {number} of {len(disturbances)}")
                 waits = self._waits_after_each and (waits_in_races or not disturbance.races)
                 has_skipped_a_wait |= not waits
-                self._outcomes[disturbance] = await self._confirmed(disturbance, waits)
-            outcomes.append(self._outcomes[disturbance])
-            if is_enough(outcomes[-1]) or self._context.stopped:
+                self._outcomes[disturbance] = await self._try(disturbance, waits)
+            outcome = self._outcomes[disturbance]
+            is_first_finding = outcome.is_finding and not any(each.is_finding for each in outcomes)
+            if is_enough(outcome) or is_first_finding:
+                await self._confirm(outcome)
+            outcomes.append(outcome)
+            if is_enough(outcome) or self._context.stopped:
                 break
-        if has_skipped_a_wait and not self._context.stopped:
-            has_late_effect = await self._has_late_effect()
-            if has_late_effect and not any(outcome.is_finding for outcome in outcomes):
-                raise _Unexplained
+        has_finding = any(outcome.is_finding for outcome in outcomes)
+        if has_skipped_a_wait and await self._has_late_effect() and not has_finding:
+            raise _Unexplained
         return outcomes
 
-    async def _confirmed(self, disturbance: Disturbance, waits: bool) -> Outcome:
-        context = self._context
-        outcome = await Trial(context, self.plan, disturbance).run(waits)
+    async def _try(self, disturbance: Disturbance, waits: bool) -> Outcome:
+        outcome = await Trial(self._context, self.plan, disturbance).run(waits)
         if outcome.result == "not_reached":
-            outcome = await Trial(context, self.plan, disturbance).run(waits)
-        if not outcome.is_finding or context.stopped:
-            return outcome
-        if not waits:
-            await self._has_late_effect()
+            outcome = await Trial(self._context, self.plan, disturbance).run(waits)
+        return outcome
+
+    async def _confirm(self, outcome: Outcome) -> None:
+        """Raises unless the same fault has the same result again."""
+        if outcome in self._confirmed or self._context.stopped:
+            return
+        await self._has_late_effect()
         for _ in range(_MOST_REPEATS):
-            again = await Trial(context, self.plan, disturbance).run(waits_for_redelivery=True)
-            if again.result == outcome.result:
-                return again
+            if (await self._try(outcome.disturbance, waits=True)).result == outcome.result:
+                self._confirmed.append(outcome)
+                return
         raise _Unexplained
 
     async def _has_late_effect(self) -> bool:
         context = self._context
+        if context.stopped:
+            return False
         # With no sign of a queue, the hours can pass in two steps.
         steps = RECOVERY_STEPS if self.plan.works_in_background else 2
         for _ in range(steps):

@@ -1,0 +1,21 @@
+"""`arq arq_worker.Worker`: a job that is safe to repeat, and is repeated if its store fails."""
+
+import os
+
+from arq import Retry
+from arq.connections import RedisSettings
+from redis import RedisError
+
+PAY_ONCE = "if redis.call('SET', KEYS[1], 1, 'NX') then redis.call('INCR', 'paid') end"
+
+
+async def pay(context, webhook_id):
+    try:
+        await context["redis"].eval(PAY_ONCE, 1, f"inbox:{webhook_id}")
+    except RedisError as error:
+        raise Retry(defer=1) from error
+
+
+class Worker:
+    functions = [pay]
+    redis_settings = RedisSettings.from_dsn(os.environ["REDIS_URL"])

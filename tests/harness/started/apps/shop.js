@@ -1,0 +1,162 @@
+// `node shop.js DESIGN` receives events, and `node shop.js DESIGN worker` works on them.
+// KEEP_DAYS is how long a design that forgets ids keeps them.
+import { appendFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Webhook } from "standardwebhooks";
+
+const { DATABASE_URL, MYSQL_URL, REDIS_URL, EFFECTS_FILE, PORT, SECRET } = process.env;
+const keepSeconds = Number(process.env.KEEP_DAYS ?? 100) * 86400;
+const ignore = () => {};
+
+const pool = DATABASE_URL && new (await import("pg")).default.Pool({ connectionString: DATABASE_URL });
+pool?.on("error", ignore).on("connect", (client) => client.on("error", ignore));
+const mysql = MYSQL_URL && (await import("mysql2/promise")).createPool(MYSQL_URL);
+const connectRedis = async () =>
+  (await import("redis")).createClient({ url: REDIS_URL }).on("error", ignore).connect();
+const redis = REDIS_URL && (await connectRedis());
+
+async function transaction(work) {
+  const client = await pool.connect();
+  try {
+    await client.query("BEGIN");
+    await work(client);
+    await client.query("COMMIT");
+    client.release();
+  } catch (error) {
+    client.release(true);
+    throw error;
+  }
+}
+
+const claim = async (db, id) =>
+  (await db.query("INSERT INTO inbox (id) VALUES ($1) ON CONFLICT DO NOTHING", [id])).rowCount;
+const isKnown = async (id) => (await pool.query("SELECT id FROM inbox WHERE id = $1", [id])).rowCount;
+const pay = (db) => db.query("UPDATE paid SET total = total + 1");
+const payOnce = (id) => transaction(async (db) => (await claim(db, id)) && pay(db));
+const payInFile = () => appendFileSync(EFFECTS_FILE, "paid\n");
+const seen = new Map();
+let cache;
+
+const designs = {
+  one_transaction: payOnce,
+  four_steps: (id) =>
+    transaction(async (db) => {
+      if (!(await claim(db, id))) return;
+      await db.query("INSERT INTO audit VALUES ($1)", [id]);
+      await pay(db);
+    }),
+  async claim_then_work(id) {
+    if (await claim(pool, id)) await pay(pool);
+  },
+  async work_then_claim(id) {
+    if (await isKnown(id)) return;
+    await pay(pool);
+    await claim(pool, id);
+  },
+  async look_then_insert(id) {
+    if (await isKnown(id)) return;
+    await transaction(async (db) => {
+      await claim(db, id);
+      await pay(db);
+    });
+  },
+  answer_then_work: (id) => void setImmediate(() => payOnce(id).catch(ignore)),
+  swallows_errors: (id) => payOnce(id).catch(ignore),
+  reads_then_writes: (id) =>
+    transaction(async (db) => {
+      if (!(await claim(db, id))) return;
+      const { rows } = await db.query("SELECT total FROM paid");
+      await db.query("UPDATE paid SET total = $1", [rows[0].total + 1]);
+    }),
+  outbox: (id) => claim(pool, id).then(ignore),
+  lagging_outbox: (id) => claim(pool, id).then(ignore),
+  async lease(id, busy = 409) {
+    if (!(await redis.set(`lock:${id}`, "1", { NX: true, EX: 30 }))) return busy;
+    await payOnce(id);
+    await redis.del(`lock:${id}`);
+  },
+  lease_answers_200: (id) => designs.lease(id, 200),
+  async claim_then_enqueue(id) {
+    if (await claim(pool, id)) await redis.lPush("jobs", id);
+  },
+  visibility_timeout: (id) => redis.xAdd("jobs", "*", { id }).then(ignore),
+  async work_in_another_store(id) {
+    await transaction(async (db) => (await claim(db, id)) && redis.incr("paid"));
+  },
+  async redis_script(id) {
+    const script = "if redis.call('SET', KEYS[1], 1, 'NX', 'EX', ARGV[1]) then redis.call('INCR', KEYS[2]) end";
+    await redis.eval(script, { keys: [`inbox:${id}`, "paid"], arguments: [String(keepSeconds)] });
+  },
+  async redis_look_then_insert(id) {
+    if (!(await redis.get(`inbox:${id}`))) await redis.multi().set(`inbox:${id}`, "1").incr("paid").exec();
+  },
+  async mysql_claim_then_work(id) {
+    const [{ affectedRows }] = await mysql.execute("INSERT IGNORE INTO inbox (id) VALUES (?)", [id]);
+    if (affectedRows) await mysql.execute("UPDATE paid SET total = total + 1");
+  },
+  async sql_prunes(id) {
+    await pool.query("DELETE FROM inbox WHERE at < now() - make_interval(secs => $1)", [keepSeconds]);
+    await payOnce(id);
+  },
+  async lru_cache(id) {
+    cache ??= new (await import("lru-cache")).LRUCache({ max: 1e5, ttl: keepSeconds * 1000 });
+    if (!cache.has(id)) payInFile(cache.set(id, true));
+  },
+  interval_sweep(id) {
+    if (!seen.has(id)) payInFile(seen.set(id, Date.now()));
+  },
+};
+
+const workers = {
+  async outbox(pause = 0) {
+    await transaction(async (db) => {
+      const { rows } = await db.query("SELECT id FROM inbox WHERE NOT done FOR UPDATE SKIP LOCKED");
+      if (rows.length) await sleep(pause);
+      for (const { id } of rows) {
+        await pay(db);
+        await db.query("UPDATE inbox SET done = true WHERE id = $1", [id]);
+      }
+    });
+    await sleep(200);
+  },
+  lagging_outbox: () => workers.outbox(1000),
+  async claim_then_enqueue() {
+    await redis.brPop("jobs", 0);
+    await pay(pool);
+  },
+  async visibility_timeout() {
+    await redis.xGroupCreate("jobs", "shop", "0", { MKSTREAM: true }).catch(ignore);
+    const { messages: stale } = await redis.xAutoClaim("jobs", "shop", "me", 3600_000, "0");
+    const fresh = await redis.xReadGroup("shop", "me", { key: "jobs", id: ">" }, { BLOCK: 1000 });
+    for (const job of [...stale, ...(fresh?.[0].messages ?? [])]) {
+      await payOnce(job.message.id);
+      await redis.xAck("jobs", "shop", job.id);
+    }
+  },
+};
+
+const [design, role] = process.argv.slice(2);
+while (role === "worker") await workers[design]().catch(() => sleep(100));
+
+if (design === "interval_sweep") {
+  setInterval(() => {
+    for (const [id, at] of seen) if (Date.now() - at > keepSeconds * 1000) seen.delete(id);
+  }, 3600_000);
+}
+
+async function receive(request) {
+  let event;
+  try {
+    event = new Webhook(SECRET).verify(await buffer(request), request.headers);
+  } catch {
+    return 400;
+  }
+  if (event.type !== "order.paid") return 403;
+  return (await designs[design](request.headers["webhook-id"])) ?? 204;
+}
+
+createServer(async (request, response) => {
+  response.writeHead(await receive(request).catch(() => 500)).end();
+}).listen(PORT, "127.0.0.1");

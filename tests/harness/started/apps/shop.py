@@ -1,0 +1,90 @@
+"""`python shop.py DESIGN`: threaded receivers that connect anew for each request."""
+
+import json
+import os
+import sqlite3
+import sys
+from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, Request, build_opener
+
+from receiving import KEEP_SECONDS, pay_in_file, serve
+
+PAY = "UPDATE paid SET total = total + 1"
+in_memory = set()
+
+
+@contextmanager
+def mariadb():
+    import pymysql
+
+    url = urlsplit(os.environ["MYSQL_URL"])
+    with pymysql.connect(host=url.hostname, port=url.port, user="root", database="shop") as db:
+        yield db, db.cursor()
+
+
+def mariadb_one_transaction(webhook_id):
+    with mariadb() as (db, cursor):
+        if cursor.execute("INSERT IGNORE INTO inbox (id) VALUES (%s)", [webhook_id]):
+            cursor.execute(PAY)
+        db.commit()
+
+
+def mariadb_work_then_claim(webhook_id):
+    with mariadb() as (db, cursor):
+        db.autocommit(True)
+        if not cursor.execute("SELECT id FROM inbox WHERE id = %s", [webhook_id]):
+            cursor.execute(PAY)
+            cursor.execute("INSERT IGNORE INTO inbox (id) VALUES (%s)", [webhook_id])
+
+
+def postgresql_claim_then_work(webhook_id):
+    import psycopg
+
+    with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as db:
+        claim = "INSERT INTO inbox (id) VALUES (%s) ON CONFLICT DO NOTHING"
+        if db.execute(claim, [webhook_id]).rowcount:
+            db.execute(PAY)
+
+
+def redis_expiry(webhook_id):
+    import redis
+
+    with redis.from_url(os.environ["REDIS_URL"]) as db:
+        if db.set(f"inbox:{webhook_id}", 1, nx=True, ex=KEEP_SECONDS):
+            db.incr("paid")
+
+
+def sqlite(webhook_id):
+    with closing(sqlite3.connect(os.environ["EFFECTS_FILE"] + ".db")) as db, db:
+        db.execute("CREATE TABLE IF NOT EXISTS inbox (id PRIMARY KEY, at DEFAULT (unixepoch()))")
+        db.execute("DELETE FROM inbox WHERE at < unixepoch() - ?", [KEEP_SECONDS])
+        if db.execute("INSERT OR IGNORE INTO inbox (id) VALUES (?)", [webhook_id]).rowcount:
+            pay_in_file()
+
+
+def sqlite_answer_then_work(webhook_id):
+    return lambda: sqlite(webhook_id)
+
+
+def set_in_memory(webhook_id):
+    if webhook_id not in in_memory:
+        in_memory.add(webhook_id)
+        pay_in_file()
+
+
+def calls_a_tool(webhook_id):
+    import psycopg
+
+    call = Request(
+        f"{os.environ['ARCADE_BASE_URL']}/v1/tools/execute",
+        json.dumps({"tool_name": "Slack.SendMessage", "user_id": "ann"}).encode(),
+        {"Authorization": os.environ["ARCADE_API_KEY"]},
+    )
+    with psycopg.connect(os.environ["DATABASE_URL"]) as db:
+        claim = "INSERT INTO inbox (id) VALUES (%s) ON CONFLICT DO NOTHING"
+        if db.execute(claim, [webhook_id]).rowcount:
+            build_opener(ProxyHandler({})).open(call).close()
+
+
+serve(globals()[sys.argv[1]])

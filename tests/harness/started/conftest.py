@@ -1,0 +1,40 @@
+import shutil
+import subprocess
+
+import pytest
+
+from tests.harness.started.shops import APPS, Shop
+from tests.support.programs import program
+from tests.support.stores import postgresql_cluster
+
+
+@pytest.fixture(scope="session")
+def apps(tmp_path_factory):
+    """A copy of the apps, with their Node packages."""
+    program("node")
+    folder = shutil.copytree(APPS, tmp_path_factory.mktemp("started") / "apps")
+    install = [program("npm"), "install", "--no-audit", "--no-fund", "--prefer-offline"]
+    subprocess.run(install, cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with postgresql_cluster() as command:
+        yield command
+
+
+@pytest.fixture
+def shop_on(tmp_path, apps, request):
+    def make(stores="", **variables):
+        return Shop(
+            tmp_path, apps, lambda: request.getfixturevalue("postgresql"), stores, **variables
+        )
+
+    return make
+
+
+@pytest.fixture(autouse=True)
+def few_other_events(monkeypatch):
+    """The full 1,100 events would be much of every whole check here."""
+    monkeypatch.setattr("arcade_harness.check.capacity._MOST_EVENTS", 5)
