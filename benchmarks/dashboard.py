@@ -12,6 +12,8 @@ from tests.support.receiver import receiving
 from tests.support.server import serve
 
 EVENTS = 100_000
+ORDERS = 300
+PAYLOAD = {"customer": {"name": "Zoë", "email": "zoe@example.com"}, "note": "lorem ipsum " * 12}
 RUNS = 5
 NOTE_FIRST_FRAME = """new MutationObserver(() => {
   if (document.querySelector("tbody tr, .timeline"))
@@ -38,16 +40,24 @@ def main():
     with serve("--clock", "frozen") as served, receiving() as receiver:
         api = served.api
         hook = api.subscribe(receiver.url, "tick")["id"]
-        api.call(
-            "POST", "/schedules", {"name": "Tick", "event_type": "tick", "interval_seconds": 1}
-        )
+        tick = {"name": "Tick", "event_type": "tick", "interval_seconds": 1, "payload": PAYLOAD}
+        api.call("POST", "/schedules", tick)
         for _ in range(10):
             api.advance(EVENTS // 10)
+        # These come last, and no webhook lists their type.
+        for order in range(ORDERS):
+            api.emit("order.paid", {"order_id": order})
+        delivery = api.get(f"/webhooks/{hook}/deliveries", offset=EVENTS // 2)["items"][0]["id"]
         views = {
             "Events, first page": "events",
             "Events, filtered": "events?type=tick",
             "Events, last page": f"events?offset={EVENTS - 25}",
-            "One event": f"events/{api.get('/events')['items'][0]['id']}",
+            "Search for words, few matches": "events?text=order+217",
+            "Search for a word in every event": "events?text=example.com",
+            "Search for a word that is not ASCII": "events?text=ZOË",
+            "Search for a delivery's id": f"events?text={delivery}",
+            "Events by delivery status": "events?delivery_status=succeeded",
+            "One event": f"events/{api.get('/events', type='tick')['items'][0]['id']}",
             "A webhook's deliveries, first page": f"webhooks/{hook}",
             "A webhook's deliveries, last page": f"webhooks/{hook}?offset={EVENTS - 25}",
         }

@@ -3,6 +3,7 @@
 from arcade_emulator.api import events, history, triggers
 from arcade_emulator.api.paging import newest_first, page
 from arcade_emulator.api.routing import Call, RouteTable
+from arcade_emulator.api.waiting import transact_and_wait
 from arcade_emulator.core.search import search_events
 from arcade_emulator.core.subscriptions import Webhook
 from arcade_emulator.producers import accounts, schedules, trigger_types
@@ -70,15 +71,19 @@ def list_late_fires(call: Call, schedule_id: str, query: Paging) -> Page[LateFir
 
 
 @routes.control("POST /triggers", 201)
-def connect_user_with_trigger(call: Call, body: NewUserWithTrigger) -> Trigger:
+async def connect_user_with_trigger(call: Call, body: NewUserWithTrigger) -> Trigger:
     """Connects a new user and gives it a trigger. If the trigger is refused, neither is made."""
     world, project = call.world, call.project
-    provider = trigger_types.named_type(world, project, body.type_slug).provider_id
-    if accounts.find_connection(world, project, body.user_id, provider):
-        raise BadInput(f"`user_id` has a {provider} connection already; choose that one")
-    connection = accounts.connect(world, project, NewConnection(body.user_id, provider))
-    new = NewTrigger(body.type_slug, body.user_id, connection.id, body.config)
-    return triggers.create_trigger(call, new)
+
+    def make_both() -> Trigger:
+        provider = trigger_types.named_type(world, project, body.type_slug).provider_id
+        if accounts.find_connection(world, project, body.user_id, provider):
+            raise BadInput(f"`user_id` has a {provider} connection already; choose that one")
+        connection = accounts.connect(world, project, NewConnection(body.user_id, provider))
+        new = NewTrigger(body.type_slug, body.user_id, connection.id, body.config)
+        return triggers.create_trigger(call, new)
+
+    return await transact_and_wait(world, make_both, body.wait)
 
 
 @routes.world_control("GET /project_keys")

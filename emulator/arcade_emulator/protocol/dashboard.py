@@ -44,3 +44,4 @@ class NewUserWithTrigger(Input):
     type_slug: Name
     user_id: Name
     config: Payload = msgspec.field(default_factory=Payload)
+    wait: bool = True

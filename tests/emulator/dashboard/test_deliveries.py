@@ -155,7 +155,7 @@ def test_only_an_answer_that_was_cut_says_so(dashboard, api, receiver):
         receiver.respond = lambda request, size=size: (500, b"x" * size, {})
         dashboard.open(f"events/{api.emit('order.paid')['id']}")
         expect(dashboard.page.get_by_label("Answer body")).to_have_text("x" * 4096)
-        expect(dashboard.page.get_by_text("The answer is cut here")).to_have_count(cut)
+        expect(dashboard.page.get_by_text("The answer is cut")).to_have_count(cut)
 
 
 def test_an_outage_of_the_hinted_length_makes_a_delivery_dead(dashboard, api, receiver):

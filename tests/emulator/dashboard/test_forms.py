@@ -162,4 +162,7 @@ def test_a_test_mail_keeps_addresses_with_only_a_space_between(dashboard, api):
 def test_a_long_cron_rule_hides_no_column(dashboard, api):
     schedule(api, cron=",".join(map(str, range(60))) + " 1,2,3,4,5,6,7,8,9,10,11,12 * * *")
     dashboard.open("schedules")
-    expect(dashboard.rows.locator("[data-label='Next fire'] time")).to_be_in_viewport(ratio=1)
+    for width in (1280, 320):
+        dashboard.page.set_viewport_size({"width": width, "height": 1200})
+        for whole in ("[data-label='Fires'] code", "[data-label='Next fire'] time"):
+            expect(dashboard.rows.locator(whole)).to_be_in_viewport(ratio=1)

@@ -10,6 +10,9 @@ from tests.support.programs import program
 from tests.support.server import serve
 
 MARKUP = "<img src=x onerror=alert(1)>"
+OVERFLOWING = """() => [...document.querySelectorAll("html, .card, .clock")]
+    .filter((box) => box.scrollWidth > box.clientWidth)
+    .map((box) => box.innerText.slice(0, 40))"""
 
 
 def test_markup_is_text_on_every_page_and_none_is_wider_than_a_phone(dashboard, api, receiver):
@@ -23,6 +26,7 @@ def test_markup_is_text_on_every_page_and_none_is_wider_than_a_phone(dashboard, 
     user = api.control("POST", "/connections", {"user_id": name, "provider_id": "google"})
     trigger = {"type_slug": "gmail.message.received", "user_id": name, "connection_id": user["id"]}
     api.call("POST", "/triggers", trigger | {"config": {"subject_contains": name}})
+    api.send("POST", "/v1/tools/execute", {"tool_name": name, "user_id": name, "input": {name: 1}})
     api.advance(60)
     page = dashboard.page
 
@@ -31,10 +35,12 @@ def test_markup_is_text_on_every_page_and_none_is_wider_than_a_phone(dashboard, 
         expect(page.locator(".loading")).to_have_count(0)
         assert dashboard.main.locator("img").count() == 0
         assert "hunter2" not in page.content()
-        assert page.evaluate("() => document.documentElement.scrollWidth") <= 320
+        # Just past each width at which the layout changes, and on the smallest phone.
+        for width in (1081, 861, 320):
+            page.set_viewport_size({"width": width, "height": 740})
+            assert page.evaluate(OVERFLOWING) == [], (page.url, width)
         expect(dashboard.clock).to_be_in_viewport()
 
-    page.set_viewport_size({"width": 320, "height": 740})
     dashboard.open("events")
     for section in (
         "Webhooks",
@@ -42,6 +48,7 @@ def test_markup_is_text_on_every_page_and_none_is_wider_than_a_phone(dashboard, 
         "Triggers",
         "Connected users",
         "Auth providers",
+        "Tool calls",
         "Events",
     ):
         dashboard.follow(section)

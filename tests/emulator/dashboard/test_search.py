@@ -97,6 +97,8 @@ def test_the_page_finds_an_order_and_a_delivery_and_keeps_the_search(dashboard, 
     page = dashboard.page
     box = page.get_by_role("searchbox", name="Search")
     dashboard.open("events")
+    # Each row's preview begins where the rows differ.
+    expect(dashboard.rows.first).to_contain_text('…"order_id":229')
 
     box.press_sequentially("order 217")
     expect(dashboard.rows).to_have_count(1)

@@ -59,7 +59,7 @@ def test_a_key_opens_only_its_own_project_and_a_made_one_is_shown_again(dashboar
     # A reset ends the projects that were made since the start, and their keys.
     api.call("POST", "/_emulator/reset")
     expect(page.get_by_role("heading", name="org_123/staging is gone")).to_be_visible()
-    dashboard.click("Open org_123/proj_123 in main")
+    dashboard.click("Open org_123/proj_123 in the main world")
     expect(page.get_by_role("heading", name="Events")).to_be_visible()
     dashboard.excuse("status of 401")
 

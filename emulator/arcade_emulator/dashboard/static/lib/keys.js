@@ -11,7 +11,10 @@ export const remembered = () => JSON.parse(sessionStorage.getItem("credentials")
 
 const keep = (all) => sessionStorage.setItem("credentials", JSON.stringify(all));
 const allBut = (key) => remembered().filter((each) => each.key !== key);
-export const remember = ({ key, project, world }) => keep([{ key, project, world }, ...allBut(key)]);
+export const remember = ({ key, project, world }) =>
+  keep([{ key, project, world }, ...allBut(key)]);
+
+export const worldInWords = (name) => (name === MAIN_WORLD ? "the main world" : name);
 
 export const projectName = ({ org_id, project_id }) => `${org_id}/${project_id}`;
 

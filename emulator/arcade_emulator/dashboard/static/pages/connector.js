@@ -24,18 +24,15 @@ function Resend({ path, message }) {
 }
 
 const columns = (path) => ({
-  Message: (message) => html`
-    <span class="copyable">
-      <code class="whole">${message.id}</code>
-      <${CopyButton} text=${message.file} what="path of its file" />
-    </span>`,
+  Message: (message) => html`<code class="whole">${message.id}</code>`,
   Status: (message) => html`
     <span class="actions whole">
       <${Badge} status=${message.status} /><${Resend} path=${path} message=${message} />
     </span>`,
   Result: (message) => html`<${Result} message=${message} />`,
   Runs: (message) => message.runs,
-  User: (message) => message.user,
+  User: (message) => html`<span class="roomy">${message.user}</span>`,
+  File: (message) => html`<${CopyButton} text=${message.file} what="path of its file" />`,
   Received: (message) => html`<${Time} at=${message.received_at} />`,
 });
 

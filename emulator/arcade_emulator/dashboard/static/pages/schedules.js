@@ -19,7 +19,10 @@ const RULES = [
 ];
 
 export function Rule({ schedule: { interval_seconds, cron, timezone, run_at } }) {
-  if (cron) return html`<span><code class="rule">${cron}</code> ${timezone}</span>`;
+  if (cron) {
+    const breakable = cron.split(/(?<=,)/).map((piece) => html`${piece}<wbr />`);
+    return html`<span class="roomy"><code>${breakable}</code> ${timezone}</span>`;
+  }
   return run_at ? `Once, at ${stamp(run_at)}` : `Every ${duration(interval_seconds)}`;
 }
 

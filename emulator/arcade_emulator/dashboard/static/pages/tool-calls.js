@@ -16,8 +16,11 @@ export const Outcome = ({ call }) => html`
 
 const CALL_COLUMNS = {
   Call: (call) => html`<${Named} name=${call.tool_name} id=${call.id} />`,
-  Input: (call) => html`<${Preview} text=${call.input} />`,
-  User: (call) => call.user_id ?? html`<${None} />`,
+  Input(call, calls) {
+    const peers = calls.filter(({ tool_name }) => tool_name === call.tool_name);
+    return html`<${Preview} text=${call.input} peers=${peers.map(({ input }) => input)} />`;
+  },
+  User: (call) => html`<span class="roomy">${call.user_id ?? html`<${None} />`}</span>`,
   Outcome: (call) => html`<${Outcome} call=${call} />`,
   Time: (call) => html`<${Time} at=${call.called_at} />`,
 };

@@ -53,7 +53,7 @@ function TriggerForm({ types, connections }) {
     // One request connects a new user and makes the trigger, so that a refusal leaves neither.
     const made = await (account
       ? arcade.post("/triggers", { ...body, user_id: account.user_id, connection_id: account.id })
-      : control.post("/triggers", { ...body, user_id: values.user_id.trim() }));
+      : control.post("/triggers", { ...body, user_id: values.user_id.trim(), wait: false }));
     go(link(`triggers/${made.id}`));
   }
   const accounts = [

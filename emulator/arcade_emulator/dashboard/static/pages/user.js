@@ -59,7 +59,8 @@ function Trouble({ connection }) {
 function whatDeletingBreaks(connection, triggers, providers) {
   const types = [...new Set(triggers.map((trigger) => trigger.type_slug))].join(", ");
   return [
-    triggers.length > 0 && `${count(triggers.length, "trigger")} will be unhealthy for good: ${types}.`,
+    triggers.length > 0 &&
+      `${count(triggers.length, "trigger")} will be unhealthy for good: ${types}.`,
     providers.some(({ ingress }) => ingress.connection_id === connection.id) &&
       `The ${connection.provider_id} ingress uses this account. ` +
         "It will answer callbacks with 503 until you give it another.",

@@ -50,7 +50,9 @@ function ConnectForm({ names, connections }) {
   );
   const [action, warning] = whatHappens(existing);
   // A connection keeps its binding.
-  const bindings = Object.entries(BINDINGS).filter(([each]) => each === (existing?.binding ?? each));
+  const bindings = Object.entries(BINDINGS).filter(
+    ([each]) => each === (existing?.binding ?? each),
+  );
   return html`
     <${FormDialog} title="Connect a user" action=${action} submit=${connect}>
       <${Field} label="User id" name="user_id" placeholder="user@example.com"
@@ -83,10 +85,10 @@ function ConnectDialog() {
 
 const COLUMNS = {
   User: (connection) => connection.user_id,
-  Provider: (connection) => connection.provider_id,
+  Provider: (connection) => html`<span class="roomy">${connection.provider_id}</span>`,
   Status: (connection) => html`<${ConnectionStatus} connection=${connection} />`,
   Scopes: (connection) => html`<${Tags} items=${connection.scopes} />`,
-  "Bound to": (connection) => BINDINGS[connection.binding],
+  "Bound to": (connection) => html`<span class="whole">${BINDINGS[connection.binding]}</span>`,
 };
 
 export function Users() {

@@ -22,12 +22,16 @@ const WHILE_DISABLED =
   "While it is disabled, its pending deliveries are held and new events get none. " +
   "Enable it to go on, and to retry, recover or replay.";
 
-/** The body is `{"type":…,"timestamp":…,"data":…}`, and a quote inside the type is escaped. */
-const dataOf = ({ body }) => body.replace(/^.*?","data":/s, "").slice(0, -1);
+// A body is `{"type":…,"timestamp":…,"data":…}`, and a quote inside the type is escaped.
+const DATA_KEY = '","data":';
+const dataOf = ({ body }) => body.slice(body.indexOf(DATA_KEY) + DATA_KEY.length, -1);
 
 const columns = (webhook) => ({
   Delivery: (delivery) => html`<${Named} name=${delivery.event_type} id=${delivery.id} />`,
-  Data: (delivery) => html`<${Preview} text=${dataOf(delivery)} />`,
+  Data(delivery, deliveries) {
+    const peers = deliveries.filter(({ event_type }) => event_type === delivery.event_type);
+    return html`<${Preview} text=${dataOf(delivery)} peers=${peers.map(dataOf)} />`;
+  },
   Status: (delivery) =>
     html`<span class="actions whole">
       <${Badge} status=${statusOf(delivery, webhook)} />

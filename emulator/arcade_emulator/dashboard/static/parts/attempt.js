@@ -32,7 +32,7 @@ const Answer = ({
     html`<${Headers} label="Answer headers" pairs=${response_headers} />`
   }
   ${response_body && html`<${Text} label="Answer body">${response_body}<//>`}
-  ${response_cut && html`<p class="notice">The answer is cut here: only its start is kept.</p>`}`;
+  ${response_cut && html`<p class="notice">The answer is cut: only its start is kept.</p>`}`;
 
 export const Attempt = ({ attempt, body, children }) => html`
   <div class="attempt">

@@ -1,5 +1,5 @@
 import { arcade, control } from "../lib/api.js";
-import { duration, secondsBetween } from "../lib/format.js";
+import { duration, secondsBetween, splitList } from "../lib/format.js";
 import { world } from "../lib/live.js";
 import { parseDuration } from "../lib/parse.js";
 import { html } from "../lib/preact.js";
@@ -62,10 +62,13 @@ async function search(query) {
 
 /** `without` names a column to leave out. */
 export function EventList({ without, load = search, filters, empty }) {
-  const words = filters?.text?.replace(/":\s+/g, '":').split(/\s+/);
+  const words = splitList((filters?.text ?? "").replace(/":\s+/g, '":'), /\s/);
   const columns = {
     Event: (event) => html`<${Named} name=${event.type} id=${event.id} />`,
-    Data: (event) => html`<${Preview} text=${event.data} words=${words} />`,
+    Data(event, events) {
+      const peers = events.filter(({ type }) => type === event.type).map(({ data }) => data);
+      return html`<${Preview} text=${event.data} peers=${peers} words=${words} />`;
+    },
     Source: (event) => html`<span class="whole"><${Source} event=${event} /></span>`,
     Deliveries: (event) => html`<${Outcomes} statuses=${event.statuses} />`,
     Time: (event) => html`<${Time} at=${event.timestamp} />`,

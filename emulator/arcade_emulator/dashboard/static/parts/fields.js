@@ -16,7 +16,9 @@ export function EventTypeField(field) {
 export const JsonField = ({ value = "{}", ...field }) =>
   html`<${Field} rows="6" optional class="mono" value=${indent(value)} ...${field} />`;
 
-export const TimeField = ({ hint = "On the emulator's clock, in UTC or with an offset.", ...field }) =>
-  html`<${Field} class="mono" hint=${hint} ...${field} />`;
+export const TimeField = ({
+  hint = "On the emulator's clock, in UTC or with an offset.",
+  ...field
+}) => html`<${Field} class="mono" hint=${hint} ...${field} />`;
 
 export const later = (time, seconds) => new Date(Date.parse(time) + seconds * 1000).toISOString();

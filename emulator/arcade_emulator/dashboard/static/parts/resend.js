@@ -72,7 +72,7 @@ export function RecoverDialog({ webhook }) {
 
 export function ReplayDialog({ webhook }) {
   const reaches = {
-    "Since this webhook was created": webhook.created_at,
+    [`Since ${stamp(webhook.created_at)}, when it was created`]: webhook.created_at,
     "All that is retained, also from before it": EARLIEST,
   };
   const preview = ({ missed_events: chosen }, { missed_events: all }) =>

@@ -1,6 +1,7 @@
 // Moves a world's clock. Each move stays with the world in which it was asked for.
 import { credentials, emulator, noAnswer } from "../lib/api.js";
 import { duration, secondsBetween, stamp } from "../lib/format.js";
+import { worldInWords } from "../lib/keys.js";
 import { noteOutage, online, refresh } from "../lib/live.js";
 import { store } from "../lib/store.js";
 import { notify, notifyFailure } from "../ui/overlays.js";
@@ -34,7 +35,8 @@ export function move(plan) {
 }
 
 /** Names the world if the user has left it meanwhile. */
-const where = ({ world }) => (world === credentials.get()?.world ? "" : `In ${world}: `);
+const where = ({ world }) =>
+  world === credentials.get()?.world ? "" : `In ${worldInWords(world)}: `;
 
 function report(error, asker) {
   noteOutage(error);

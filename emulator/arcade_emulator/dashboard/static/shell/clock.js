@@ -51,9 +51,12 @@ export function Clock() {
   const askedHere = Boolean(moving.use()[state.name]);
   const advancing = reachable && (askedHere || state.advancing);
   const running = state.mode === "running";
-  const waiting = running && state.clock_waits_for && `waiting for ${state.clock_waits_for}`;
+  const waitsFor = running && reachable && !advancing && state.clock_waits_for;
   const speed = running && state.settings.speed !== 1 ? ` ×${state.settings.speed}` : "";
-  const mode = !reachable ? "offline" : advancing ? "advancing" : waiting || state.mode + speed;
+  let mode = state.mode + speed;
+  if (!reachable) mode = "offline";
+  else if (advancing) mode = "advancing";
+  else if (waitsFor) mode = "waiting";
   const button = (label, plan, possible = true, title = null) => html`
     <button aria-disabled=${!possible} title=${title} onClick=${() => possible && move(plan)}>
       ${label}
@@ -62,7 +65,7 @@ export function Clock() {
     <section class="clock" aria-label="Clock" aria-busy=${advancing}>
       <div class="reading">
         <div>
-          <${Reading} ticking=${running && reachable && !advancing && !waiting} />
+          <${Reading} ticking=${running && reachable && !advancing && !waitsFor} />
           <span class="zone">UTC</span>
           <span class="mode">${mode}</span>
           ${advancing && html`<${Stop} />`}
@@ -70,6 +73,7 @@ export function Clock() {
         <p>
           ${state.name !== MAIN_WORLD && html`<strong>${state.name}</strong> · `}${outlook(state)}
         </p>
+        ${waitsFor && html`<p>It waits for ${waitsFor}.</p>`}
       </div>
       <div class="jumps" data-counts-clicks>
         ${Object.entries(JUMPS).map(([label, seconds]) =>

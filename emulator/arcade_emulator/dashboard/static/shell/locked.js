@@ -1,5 +1,5 @@
 // What is shown in place of a project that no key at hand opens.
-import { enter, MAIN_WORLD, signIn } from "../lib/keys.js";
+import { enter, MAIN_WORLD, signIn, worldInWords } from "../lib/keys.js";
 import { html, useLayoutEffect, useState } from "../lib/preact.js";
 import { Form } from "../ui/form.js";
 import { Brand, KeyField } from "./projects.js";
@@ -47,9 +47,10 @@ function absence({ project, lost, other }) {
   }
   if (other.projects.includes(project)) return null;
   const why =
+    `It is not in ${worldInWords(other.world)}. ` +
     "A project that was made while the emulator ran ends at a reset, " +
     "and at a restart without --db.";
-  return [lost ? `${project} is gone` : `The world ${other.world} has no ${project}`, why];
+  return [lost ? `${project} is gone` : `There is no ${project}`, why];
 }
 
 /** `lost` is the key that has stopped working, and `other` is one that works. */
@@ -70,7 +71,7 @@ export function Locked({ error, ...state }) {
       <p class="muted">${absent[1]}</p>
       <div class="actions">
         <button class="primary" onClick=${() => enter(state.other)}>
-          Open ${project} in ${world}
+          Open ${project} in ${worldInWords(world)}
         </button>
         <button onClick=${() => setAsking(true)}>Use a key</button>
       </div>

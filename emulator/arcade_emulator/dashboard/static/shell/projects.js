@@ -1,6 +1,6 @@
 // Moving between projects and worlds.
 import { credentials, emulator } from "../lib/api.js";
-import { enter, MAIN_WORLD, projectName, remembered, signIn } from "../lib/keys.js";
+import { enter, MAIN_WORLD, projectName, remembered, signIn, worldInWords } from "../lib/keys.js";
 import { useLive, world } from "../lib/live.js";
 import { html } from "../lib/preact.js";
 import { homeOf } from "../lib/router.js";
@@ -85,7 +85,7 @@ function Switcher() {
   };
   const ofAnother = ({ key, ...place }) => html`<${Entry} key=${key} apiKey=${key} ...${place} />`;
   return html`
-    <${Dialog} title="Projects in the world ${name}">
+    <${Dialog} title="Projects in ${worldInWords(name)}">
       <ul class="projects">${projects.map(projectName).map(ofThisWorld)}</ul>
       ${
         elsewhere.length > 0 &&

@@ -3,7 +3,10 @@ import { html } from "../lib/preact.js";
 import { go, here, route } from "../lib/router.js";
 import { Empty, Live } from "./layout.js";
 
-/** `columns` maps headings to functions of an item. The first cell links to any `href(item)`. */
+/**
+ * `columns` maps headings to functions of an item and of all the items.
+ * With `href`, the first cell links to `href(item)`.
+ */
 export function Table({ items, columns, href }) {
   const cells = Object.entries(columns);
   const open = (item) => (event) => {
@@ -13,14 +16,15 @@ export function Table({ items, columns, href }) {
     (item) =>
     ([name, show], at) =>
       html`<td data-label=${name}>
-        ${at || !href ? show(item) : html`<a href=${href(item)}>${show(item)}</a>`}
+        ${at || !href ? show(item, items) : html`<a href=${href(item)}>${show(item, items)}</a>`}
       </td>`;
   return html`
     <table class=${href && "linked"}>
       <thead><tr>${cells.map(([name]) => html`<th scope="col">${name}</th>`)}</tr></thead>
       <tbody>
         ${items.map(
-          (item) => html`<tr key=${href?.(item) ?? item.id} onClick=${open(item)}>${cells.map(cell(item))}</tr>`,
+          (item) =>
+            html`<tr key=${href?.(item) ?? item.id} onClick=${open(item)}>${cells.map(cell(item))}</tr>`,
         )}
       </tbody>
     </table>`;

@@ -7,7 +7,7 @@ import { html, useMemo } from "../lib/preact.js";
 // Beyond this, an element for each token would make the page slow.
 const MOST_COLOURED_PIECES = 20_000;
 const PREVIEW_LENGTH = 160;
-const PREVIEW_LEAD = 20;
+const PREVIEW_LEAD = 14;
 const TONES = {
   good: ["succeeded", "enabled", "active", "healthy", "verified", "running"],
   waiting: ["pending", "held", "unverified", "late", "reduced"],
@@ -48,11 +48,26 @@ export function Json({ text, label }) {
   return html`<${Text} label=${label}>${content}<//>`;
 }
 
-/** One line of a JSON text. If it holds one of the words, the line starts shortly before it. */
-export function Preview({ text, words = [] }) {
-  const lowered = text.toLowerCase();
-  const places = words.map((word) => lowered.indexOf(word.toLowerCase()));
-  const start = Math.max(0, Math.max(...places) - PREVIEW_LEAD);
+/** The start of the first field in which a JSON text differs from any of some others. */
+function firstDifference(text, others) {
+  let shared = text.length;
+  for (const other of others) {
+    let at = 0;
+    while (at < shared && text[at] === other[at]) at++;
+    shared = at;
+  }
+  if (shared === text.length || shared < PREVIEW_LEAD) return 0;
+  return Math.max(text.lastIndexOf(',"', shared) + 1, shared - 2 * PREVIEW_LEAD);
+}
+
+/**
+ * One line of a JSON text. It starts shortly before the last of the `words` that were searched
+ * for, or else where it differs from the texts of its `peers`.
+ */
+export function Preview({ text, peers, words = [] }) {
+  const lowered = words.length ? text.toLowerCase() : "";
+  const found = Math.max(...words.map((word) => lowered.indexOf(word.toLowerCase())));
+  const start = found < 0 ? firstDifference(text, peers) : Math.max(0, found - PREVIEW_LEAD);
   const shown = `${start ? "…" : ""}${text.slice(start, start + PREVIEW_LENGTH)}`;
   return html`<code class="preview">${shown}</code>`;
 }
