@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import time
 from typing import Any, NamedTuple
 
 from arcade_emulator.core import ids
@@ -11,7 +12,8 @@ from arcade_emulator.protocol.dashboard import EventSearch
 
 # History has no index of its text, which would slow every publish. It is read in slices instead,
 # and other requests are answered between them.
-ROWS_PER_SLICE = 2000
+ROWS_PER_SLICE = 250
+LONGEST_TURN_SECONDS = 0.01
 
 _ID = re.compile(r"(?:evt|msg)_[0-9a-f]+")
 # A JSON key stays with the start of its value, so that `"id": 7` does not find every 7.
@@ -49,11 +51,14 @@ async def _scan(world: World, project: str, search: EventSearch) -> list[tuple[i
         f" WHERE seq BETWEEN ? AND ? AND timestamp >= ? AND {where.sql}"
     )
     found: list[tuple[int, int]] = []
+    turn_began = time.monotonic()
     for first, last in slices:
         if world.closed:
             break
         found += world.db.execute(query, [first, last, world.events.cutoff(), *where.values])
-        await asyncio.sleep(0)
+        if time.monotonic() - turn_began > LONGEST_TURN_SECONDS:
+            await asyncio.sleep(0)
+            turn_began = time.monotonic()
     return found
 
 

@@ -24,9 +24,9 @@ def test_saving_keeps_what_was_changed_elsewhere_meanwhile(dashboard, api, recei
         expect(dashboard.dialog).to_have_count(0)
         return api.get(path)
 
-    path = f"/webhooks/{api.subscribe(receiver.url, 'a')['id']}"
-    saved = edit(path, "Edit", {"Event types": "b"}, {"url": receiver.url + "/new"})
-    assert (saved["url"], saved["event_types"]) == (receiver.url + "/new", ["b"])
+    path = f"/webhooks/{api.subscribe(receiver.url, 'a,b')['id']}"
+    saved = edit(path, "Edit", {"Event types": "a,b\nc, d"}, {"url": receiver.url + "/new"})
+    assert (saved["url"], saved["event_types"]) == (receiver.url + "/new", ["a,b", "c", "d"])
 
     path = f"/schedules/{schedule(api, interval_seconds=60)['id']}"
     meanwhile = {"cron": "0 2 * * *", "payload": {"a": 1}, "event_type": "tock"}
@@ -84,6 +84,7 @@ def test_times_and_durations_are_read_as_the_pages_and_the_api_write_them(parse)
         "27 h 35 min 5 s": 99305,
         "1,000 d": 86_400_000,
         "500ms": 0.5,
+        "1.1 min": 66,
         "5 months": None,
         "1,5 h": None,
         "-5 s": None,

@@ -80,10 +80,10 @@ def test_the_status_filter_counts_each_event_once(api, receiver):
 
 def test_a_long_history_is_searched_whole_in_order_and_only_while_retained(api):
     schedule(api, interval_seconds=1, payload={"kind": "needle"})
-    api.advance(4500)
-    for offset in (0, 1990, 4490):
+    api.advance(1200)
+    for offset in (0, 440, 1190):
         page = search(api, "needle", offset=offset)
-        assert page["total_count"] == 4500
+        assert page["total_count"] == 1200
         assert page["items"] == search(api, offset=offset)["items"]
     api.call("DELETE", f"/schedules/{page['items'][0]['source_id']}")
     api.advance(90 * DAY - 9)

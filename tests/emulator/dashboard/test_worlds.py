@@ -171,3 +171,18 @@ def test_a_restart_is_not_called_a_reset_and_the_page_recovers(dashboard, receiv
         expect(page.get_by_label("API key")).to_have_count(0)
     expected = re.compile("net::ERR_|status of (401|503)")
     dashboard.errors[:] = [error for error in dashboard.errors if not expected.search(error)]
+
+
+def test_a_clock_that_a_slow_receiver_holds_back_says_so(dashboard, api, receiver):
+    api.call("POST", "/_emulator/reset", {"clock": "running", "speed": 1_000_000, "retention": 60})
+    dashboard.open("triggers")
+    release = threading.Event()
+    receiver.respond = lambda request: release.wait() and 204
+    api.subscribe(receiver.url, "tick")
+    schedule(api, interval_seconds=1)
+    try:
+        expect(dashboard.card("Clock")).to_contain_text("It waits for a receiver")
+        expect(dashboard.card("Clock").locator(".mode")).to_have_text("waiting")
+    finally:
+        api.call("POST", "/_emulator/reset")
+        release.set()

@@ -10,10 +10,10 @@ export function parseDuration(typed) {
   const text = typed.trim().replace(/(\d),(?=\d{3})/g, "$1");
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
   if (!text || text.replace(TERM, "")) return NaN;
-  return [...text.matchAll(TERM)].reduce(
-    (sum, [, amount, unit]) => sum + amount * SECONDS[unit],
-    0,
-  );
+  let seconds = 0;
+  for (const [, amount, unit] of text.matchAll(TERM)) seconds += amount * SECONDS[unit];
+  // Without rounding, 1.1 min would not be a whole number of seconds.
+  return Number(seconds.toFixed(6));
 }
 
 /** Seconds from now, from `now`, `in 2 h` or `5 min ago`. NaN for anything else. */

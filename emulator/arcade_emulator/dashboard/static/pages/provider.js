@@ -36,9 +36,10 @@ function draw(data) {
   const advice = provider.ingress.configured
     ? (remedy ?? "Each signed, matching callback to the ingress becomes an event.")
     : "Set up the ingress. Each signed, matching callback to it then becomes an event.";
+  const blocked = obstacle && provider.status === "active";
   const badges = html`
     <${Badge} status=${provider.status} />
-    ${obstacle && provider.status === "active" && html`<${Badge} status="blocked">${obstacle}<//>`}`;
+    ${blocked && html`<${Badge} status="blocked">${obstacle}<//>`}`;
   return html`
     <${Heading} title=${provider.provider_id} about=${provider.description} badges=${badges}>
       <${Toggle} enabled=${provider.status === "active"} set=${setActive} />

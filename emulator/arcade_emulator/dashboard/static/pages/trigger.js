@@ -114,7 +114,8 @@ export function Trigger({ id }) {
       <${Opens} dialog=${ConfigDialog} path=${path} type=${type}
         config=${trigger.config}>Edit the config<//>`;
     const badges = html`<${Enabled} enabled=${trigger.enabled} /><${Health} trigger=${trigger} />`;
-    const empty = html`<${NoEvents} since=${trigger.created_at}>${firstStep(data) ?? howToFeed}<//>`;
+    const advice = firstStep(data) ?? howToFeed;
+    const empty = html`<${NoEvents} since=${trigger.created_at}>${advice}<//>`;
     return html`
       <${Heading} title=${trigger.type_slug} badges=${badges} about=${type.description}>
         ${connection && html`<${Reconnect} connection=${connection} />`}

@@ -50,9 +50,9 @@ function Trouble({ connection }) {
         This connection has expired, with the reason <code>${reason}</code>. ${remedy(connection)}
       </p>`;
   }
+  const missing = missing_scopes.join(", ");
   return (
-    missing_scopes.length > 0 &&
-    html`<p class="notice">This connection lacks ${missing_scopes.join(", ")}. ${remedy(connection)}</p>`
+    missing && html`<p class="notice">This connection lacks ${missing}. ${remedy(connection)}</p>`
   );
 }
 

@@ -45,6 +45,7 @@ function whatHappens(existing) {
 function ConnectForm({ names, connections }) {
   const [user, setUser] = useState("");
   const [provider, setProvider] = useState(names[0]);
+  const [binding, setBinding] = useState("project");
   const existing = connections.find(
     (each) => each.user_id === user.trim() && each.provider_id === provider,
   );
@@ -60,7 +61,8 @@ function ConnectForm({ names, connections }) {
       <div class="fields">
         <${Select} label="Provider" name="provider_id" options=${plain(names)} value=${provider}
           onChange=${setProvider} />
-        <${Select} label="Bound to" name="binding" options=${bindings} />
+        <${Select} label="Bound to" name="binding" options=${bindings} value=${binding}
+          onChange=${setBinding} />
       </div>
       <${Notices} texts=${[warning]} />
       <${Field} label="Scopes" name="scopes" optional

@@ -37,10 +37,10 @@ const columns = (webhook) => ({
       <${Badge} status=${statusOf(delivery, webhook)} />
       <${Retry} delivery=${delivery} webhook=${webhook} />
     </span>`,
-  Attempts: ({ attempts }) =>
-    html`<span class="whole">
-      ${attempts.length}${attempts.length > 0 && html` <small>· ${outcome(attempts.at(-1))}</small>`}
-    </span>`,
+  Attempts: ({ attempts }) => {
+    const last = attempts.length > 0 && html`<small>${outcome(attempts.at(-1))}</small>`;
+    return html`<span class="stacked">${attempts.length} ${last}</span>`;
+  },
   "Next attempt": (delivery) =>
     statusOf(delivery, webhook) === "held"
       ? html`<${None}>Once enabled<//>`

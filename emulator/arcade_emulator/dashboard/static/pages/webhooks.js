@@ -20,10 +20,13 @@ export const showSecret = (secret) =>
 /** Creates a webhook, or edits the given one. */
 export function WebhookDialog({ webhook }) {
   const listed = webhook?.event_types.join("\n");
+  // A type that was made through the API may have a comma in it.
+  const readLine = (line) => (webhook?.event_types.includes(line) ? [line] : splitList(line));
+  const readTypes = (text) => text.split(/\r?\n/).flatMap(readLine);
   async function submit(values, changes) {
     // Sending a field that the user did not touch would undo a change made elsewhere meanwhile.
     const { url, event_types } = webhook ? changes : values;
-    const body = { url: url?.trim(), event_types: event_types && splitList(event_types) };
+    const body = { url: url?.trim(), event_types: event_types && readTypes(event_types) };
     if (webhook) return arcade.patch(`/webhooks/${webhook.id}`, body);
     const created = await arcade.post("/webhooks", body);
     go(link(`webhooks/${created.id}`));

@@ -3,6 +3,7 @@ import { emulator } from "../lib/api.js";
 import { useLive } from "../lib/live.js";
 import { html, useLayoutEffect } from "../lib/preact.js";
 import { backTo, link } from "../lib/router.js";
+import { App } from "../pages/app.js";
 import { Connector } from "../pages/connector.js";
 import { Connectors } from "../pages/connectors.js";
 import { Event } from "../pages/event.js";
@@ -22,6 +23,7 @@ import { Webhook } from "../pages/webhook.js";
 import { Webhooks } from "../pages/webhooks.js";
 import { Icon } from "../ui/icons.js";
 import { Empty } from "../ui/layout.js";
+import { Badge } from "../ui/values.js";
 
 /** One with a `parent` is listed on that section's page, and has no entry of its own. */
 const SECTIONS = new Map([
@@ -34,6 +36,7 @@ const SECTIONS = new Map([
   ["calls", { name: "Tool calls", List: ToolCalls, Detail: ToolCall }],
   ["tools", { parent: "calls", Detail: Tool }],
   ["connectors", { name: "CData", all: "connectors", List: Connectors, Detail: Connector }],
+  ["app", { name: "App", List: App }],
 ]);
 
 const listOf = (section) => SECTIONS.get(section)?.parent ?? section;
@@ -51,16 +54,19 @@ export function Page({ section, id }) {
     <${Shown} id=${id} />`;
 }
 
-/** CData has an entry only where the server has a connector. */
+/** CData and the app have an entry only where the server has them. */
 export function Navigation({ section }) {
   const { data: connectors } = useLive(() => emulator.get("/cdata/connectors", { limit: 1 }));
-  const absent = { connectors: !connectors?.total_count };
+  const { data: { processes = [] } = {} } = useLive(() => emulator.get("/app"));
+  const absent = { connectors: !connectors?.total_count, app: !processes.length };
+  const exited = processes.some(({ state }) => state === "exited");
   const entry = ([path, { name }]) =>
     name &&
     !absent[path] &&
     html`
       <a key=${path} href=${link(path)} aria-current=${path === listOf(section) ? "page" : null}>
         <${Icon} name=${path} />${name}
+        ${path === "app" && exited && html`<${Badge} status="exited" />`}
       </a>`;
   return html`<nav aria-label="Sections">${[...SECTIONS].map(entry)}</nav>`;
 }

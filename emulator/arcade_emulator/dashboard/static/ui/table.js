@@ -18,14 +18,13 @@ export function Table({ items, columns, href }) {
       html`<td data-label=${name}>
         ${at || !href ? show(item, items) : html`<a href=${href(item)}>${show(item, items)}</a>`}
       </td>`;
+  const row = (item) =>
+    html`<tr key=${href?.(item) ?? item.id} onClick=${open(item)}>${cells.map(cell(item))}</tr>`;
   return html`
     <table class=${href && "linked"}>
       <thead><tr>${cells.map(([name]) => html`<th scope="col">${name}</th>`)}</tr></thead>
       <tbody>
-        ${items.map(
-          (item) =>
-            html`<tr key=${href?.(item) ?? item.id} onClick=${open(item)}>${cells.map(cell(item))}</tr>`,
-        )}
+        ${items.map(row)}
       </tbody>
     </table>`;
 }

@@ -1,0 +1,73 @@
+// The programs that `serve --start` runs.
+import { emulator } from "../lib/api.js";
+import { html, useLayoutEffect, useRef } from "../lib/preact.js";
+import { Action } from "../ui/actions.js";
+import { Card, Empty, Facts, Heading, Live } from "../ui/layout.js";
+import { Badge, Text } from "../ui/values.js";
+
+const NEAR_THE_END_PX = 24;
+
+/** Follows the end of the output, unless the user has scrolled away from it. */
+function Output({ text }) {
+  const frame = useRef();
+  const following = useRef(true);
+  useLayoutEffect(() => {
+    const box = frame.current.querySelector("pre");
+    if (following.current) box.scrollTop = box.scrollHeight;
+  }, [text]);
+  const noteScroll = ({ target: box }) => {
+    following.current = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_THE_END_PX;
+  };
+  // The API spells control characters out, and the codes for colours would show as noise.
+  const plainText = text.replace(/\\x1b\[[0-9;?]*[A-Za-z]/g, "");
+  return html`
+    <div class="output" ref=${frame} onScrollCapture=${noteScroll}>
+      <h3>The end of its output</h3>
+      <${Text} label="Output">${plainText || html`<span class="muted">None so far.</span>`}<//>
+    </div>`;
+}
+
+function stateInWords({ state, exit_status }) {
+  if (state !== "exited" || exit_status === null) return state;
+  return exit_status < 0 ? `ended by signal ${-exit_status}` : `exited with ${exit_status}`;
+}
+
+function Process({ process }) {
+  const facts = {
+    Command: html`<code>${process.command}</code>`,
+    Clock:
+      process.state === "running" &&
+      (process.on_clock ? "The emulator's" : "Real time: it does not follow an advance"),
+  };
+  return html`
+    <${Card} title=${process.role === "app" ? "App process" : "Service"}
+      actions=${html`<${Badge} status=${process.state}>${stateInWords(process)}<//>`}>
+      <${Facts} of=${facts} />
+      <${Output} text=${process.output} />
+    <//>`;
+}
+
+async function restart() {
+  const { processes } = await emulator.post("/app/restart");
+  const down = processes.find(({ role, state }) => role === "app" && state !== "running");
+  if (down) throw new Error(`The app was started again, but has ${stateInWords(down)}.`);
+  return "The app was restarted.";
+}
+
+function draw({ processes }) {
+  const empty = html`
+    <${Card}>
+      <${Empty} icon="app" title="No app">
+        The emulator runs one with serve --start, and shows it in the main world.
+      <//>
+    <//>`;
+  return html`
+    <${Heading} title="App"
+      about="The programs that the emulator has started. Restart leaves services running.">
+      ${processes.length > 0 && html`<${Action} kind="primary" run=${restart}>Restart<//>`}
+    <//>
+    ${processes.map((process) => html`<${Process} key=${process.id} process=${process} />`)}
+    ${!processes.length && empty}`;
+}
+
+export const App = () => html`<${Live} load=${() => emulator.get("/app")}>${draw}<//>`;

@@ -1,0 +1,47 @@
+"""The page for the programs that `serve --start` runs."""
+
+import os
+import re
+import shlex
+import signal
+import sys
+
+from playwright.sync_api import expect
+
+from tests.support.server import serve
+
+APP = r"""
+import os, signal
+print(("filler " * 25 + "\n") * 200 + f"\x1b[32m<b>ready</b>\x1b[0m as {os.getpid()}.", flush=True)
+signal.pause()
+"""
+
+
+def test_the_app_shows_its_output_and_its_end_and_is_restarted(dashboard, tmp_path):
+    script = tmp_path / "app.py"
+    script.write_text(APP)
+    command = shlex.join([sys.executable, str(script)])
+    output, card = dashboard.page.get_by_label("Output"), dashboard.card("App process")
+    with serve("--start", command) as served, dashboard.visiting(served):
+        dashboard.open("events")
+        dashboard.follow("App")
+        expect(card).to_contain_text(command)
+        expect(card.locator(".badge")).to_have_text("running")
+        expect(output).to_contain_text("<b>ready</b> as")
+        assert output.evaluate("box => box.scrollTop") > 0
+
+        [pid] = re.findall(r"as (\d+)", output.inner_text())
+        os.kill(int(pid), signal.SIGKILL)
+        expect(card.locator(".badge")).to_have_text(re.compile("signal 9|exited with 137"))
+        expect(dashboard.page.get_by_role("navigation", name="Sections")).to_contain_text("exited")
+
+        dashboard.click("Restart")
+        expect(card.locator(".badge")).to_have_text("running")
+        expect(output).to_contain_text(re.compile(rf"as (?!{pid}\.)\d+"))
+
+
+def test_without_an_app_there_is_no_entry_and_the_page_says_why(dashboard):
+    dashboard.open("app")
+    expect(dashboard.main).to_contain_text("serve --start")
+    expect(dashboard.page.get_by_role("link", name="App", exact=True)).to_have_count(0)
+    expect(dashboard.page.get_by_role("button", name="Restart")).to_have_count(0)
