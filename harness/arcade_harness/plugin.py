@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 __tracebackhide__ = True
 
 _TEXT_SETTINGS = {
-    "start_time": "Where the clock starts, in RFC 3339. Default: the current whole second.",
+    "start_time": "Where the clock starts, in RFC 3339. Default: the next whole second.",
     "signature_clock": "`wall` or `virtual`, for every receiver. Default: each one's own.",
     "retention": "How long events are kept. Default: 90d.",
     "delivery_timeout": "How long an attempt waits for its answer. Default: 15s.",

@@ -12,6 +12,7 @@ from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.schedulers.background import BackgroundScheduler
 from fastapi import FastAPI
+from standardwebhooks import Webhook
 
 from arcade_harness import ArcadeError, emulate
 from tests.support import SECRET, START
@@ -300,3 +301,27 @@ def test_a_job_that_keeps_adding_itself_is_an_error_and_no_hang(arcade, schedule
     again()
     with pytest.raises(ArcadeError, match="never gets past this instant"):
         arcade.advance(1)
+
+
+@pytest.mark.parametrize(("kept_days", "outcome"), [(1, "failed"), (91, "passed")])
+def test_the_check_sees_what_a_clean_up_forgets(arcade, scheduler, kept_days, outcome):
+    inbox, effects = {}, []
+
+    def receive(request):
+        Webhook(SECRET).verify(request.body, request.headers)
+        if request.headers["webhook-id"] not in inbox:
+            inbox[request.headers["webhook-id"]] = time.time()
+            effects.append(request.body)
+        return 204
+
+    def clean_up():
+        for id, seen_at in list(inbox.items()):
+            if time.time() - seen_at > kept_days * 24 * HOUR:
+                del inbox[id]
+
+    scheduler.add_job(clean_up, "interval", hours=13)
+    arcade.attach(scheduler)
+    report = arcade.check(
+        receive, "a", secret=SECRET, effects=lambda: len(effects), only=["remembers_ids"]
+    )
+    assert {probe.name: probe.outcome for probe in report.probes}["remembers_ids"] == outcome
