@@ -60,9 +60,13 @@ class LazyBackend:
                 return self._start().emulator.variables
             except Exception as error:
                 self.failure = str(error)
-        self._port = _HeldPort(self._take_over_port)
+        try:
+            self._port = _HeldPort(self._take_over_port)
+        except OSError as error:
+            self.failure = f"No port can be opened: {error}"
         return defaults.client_variables(
-            self._port.origin,
+            # Nothing can listen on port 0.
+            self._port.origin if self._port else f"http://{defaults.DEFAULT_HOST}:0",
             defaults.DEFAULT_API_KEY,
             defaults.DEFAULT_ORG_ID,
             defaults.DEFAULT_PROJECT_ID,

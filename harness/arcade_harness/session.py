@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import inspect
-import sys
 import time
 from collections.abc import Coroutine
 from concurrent.futures import Future
@@ -14,16 +13,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.headers import NOW_HEADER, REFUSED_HEADER
-from arcade_emulator.protocol.times import SECOND, format_time, wall_clock
+from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.protocol.urls import address
 from arcade_harness.backend.api_client import Reply
 from arcade_harness.backend.backend import Backend, RunningTest
+from arcade_harness.backend.session_schedulers import host_schedulers, require_scheduler
 from arcade_harness.backend.sockets import require_loopback
 from arcade_harness.clock.frozen import FrozenTime
 from arcade_harness.environment import past_any_proxy, variables_set
 from arcade_harness.errors import ArcadeError, InvalidInput, Misuse
-from arcade_harness.hosting.adapters.steps import StepsReceiver
-from arcade_harness.hosting.apps import TEST_ORIGIN, HostedApps
+from arcade_harness.hosting.apps import HostedApps
 from arcade_harness.hosting.dispatcher import ReceiverDispatcher
 from arcade_harness.hosting.mounts import Mounts
 from arcade_harness.settings import Settings, world_settings
@@ -141,19 +140,16 @@ class Session:
 
     def attach(self, scheduler: Any, raise_errors: bool) -> None:
         """Runs the jobs of an APScheduler 3 scheduler on the virtual clock, until the test ends."""
-        base = sys.modules.get("apscheduler.schedulers.base")
-        if not (base and isinstance(scheduler, base.BaseScheduler)):
-            raise InvalidInput(
-                "attach() takes a scheduler of APScheduler 3, such as a BackgroundScheduler or an "
-                f"AsyncIOScheduler (Flask-APScheduler keeps it in `.scheduler`); "
-                f"got {scheduler!r:.80}"
-            )
+        require_scheduler(scheduler)
         if not self.freezes_time:
             raise Misuse(
                 "A scheduler reads the test's own time, so attach() needs freeze_time=True"
             )
         self._require_open()
-        self._schedulers = self._schedulers or self._host_schedulers()
+        if self._schedulers is None:
+            self._schedulers = host_schedulers(
+                self.apps, self.now, self._real_start, self._post_alarm
+            )
         self._schedulers.attach(scheduler, self.dispatcher.report_error if raise_errors else None)
 
     async def settle(self) -> None:
@@ -222,19 +218,10 @@ class Session:
         others = self.backend.traffic.requests_from_others > self._earlier_requests_from_others
         return others or self.backend.preloads or not self.emulator.server
 
-    def _host_schedulers(self) -> Schedulers:
-        # APScheduler is no dependency of ours, so this loads only beside a scheduler.
-        from arcade_harness.clock.schedulers.group import Schedulers
-
-        def set_alarm(at: int) -> None:
-            if not self.closed:
-                self.call_now(
-                    "POST", "/_emulator/clock/alarms", {"at": format_time(at), "url": url}
-                )
-
-        schedulers = Schedulers(self.now, set_alarm, self._real_start)
-        url = self.apps.add_route(StepsReceiver(schedulers.run_due_jobs), TEST_ORIGIN, True)
-        return schedulers
+    def _post_alarm(self, alarm: dict[str, str]) -> None:
+        # An app's own thread may still add a job while the test ends.
+        if not self.closed:
+            self.call_now("POST", "/_emulator/clock/alarms", alarm)
 
     def _detach_schedulers(self) -> None:
         if self._schedulers:

@@ -53,6 +53,7 @@ def in_new_york(monkeypatch):
     time.tzset()
 
 
+@pytest.mark.filterwarnings("ignore:.*utcnow:DeprecationWarning")
 @pytest.mark.arcade(start_time="2026-11-01T05:30:00Z")
 def test_local_times_are_in_the_time_zone_as_the_clocks_go_back(in_new_york, arcade):
     for zone in ("EDT", "EST"):

@@ -6,6 +6,7 @@ import time
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta, timezone
 
+import freezegun
 import pytest
 from apscheduler.events import EVENT_JOB_ERROR, EVENT_JOB_EXECUTED
 from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
@@ -212,7 +213,8 @@ def test_the_scheduler_is_as_before_when_the_test_ends(scheduler, tmp_path, stor
     assert ran.wait(60)
 
 
-def test_an_app_may_start_and_stop_its_asyncio_scheduler_in_each_test():
+@pytest.mark.parametrize("shuts_down", [True, False])
+def test_an_app_may_start_its_asyncio_scheduler_in_each_test(shuts_down):
     scheduler, log = AsyncIOScheduler(timezone="UTC"), []
 
     @scheduler.scheduled_job("interval", hours=1)
@@ -224,7 +226,8 @@ def test_an_app_may_start_and_stop_its_asyncio_scheduler_in_each_test():
     async def lifespan(app):
         scheduler.start()
         yield
-        scheduler.shutdown()
+        if shuts_down:
+            scheduler.shutdown()
 
     app = FastAPI(lifespan=lifespan)
     for year in (2001, 2101):
@@ -235,6 +238,37 @@ def test_an_app_may_start_and_stop_its_asyncio_scheduler_in_each_test():
             arcade.advance("2h")
         assert log == [(start + HOUR, True), (start + 2 * HOUR, True)]
         log.clear()
+
+
+def test_an_app_that_never_stops_its_background_scheduler_leaves_no_thread():
+    scheduler, runs = BackgroundScheduler(timezone="UTC"), []
+    scheduler.add_job(lambda: runs.append(time.time()), "interval", hours=1)
+
+    @asynccontextmanager
+    async def lifespan(app):
+        scheduler.start()
+        yield
+
+    for _ in range(2):
+        with emulate(start_time="1970-01-01T00:00:00Z") as arcade:
+            arcade.attach(scheduler)
+            arcade.subscribe(FastAPI(lifespan=lifespan), ["a"])
+            thread = scheduler._thread
+            arcade.advance("1h")
+        assert not thread.is_alive()
+    assert runs == [HOUR, HOUR]
+
+
+def test_jobs_run_under_the_users_own_freeze_and_resume_on_the_virtual_clock(scheduler):
+    runs = []
+    job = scheduler.add_job(lambda: runs.append(time.time()), "interval", hours=1)
+    with freezegun.freeze_time("1970-01-01"), emulate() as arcade:
+        arcade.attach(scheduler)
+        job.pause()
+        arcade.advance("90m")
+        job.resume()
+        arcade.advance("90m")
+    assert runs == [2 * HOUR, 3 * HOUR]
 
 
 @pytest.mark.asyncio

@@ -39,6 +39,10 @@ def on_behalf_of(receiver: Receiver) -> Iterator[None]:
         _owner.reset(token)
 
 
+def is_on_behalf_of_receiver() -> bool:
+    return _owner.get() is not None
+
+
 @contextmanager
 def no_running_loop() -> Iterator[None]:
     """Blocking code, Django's ORM for one, refuses to run where it can see an event loop."""

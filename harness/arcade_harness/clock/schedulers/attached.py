@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from apscheduler.executors.asyncio import AsyncIOExecutor
 from apscheduler.executors.base import run_coroutine_job, run_job
-from apscheduler.schedulers.base import STATE_RUNNING
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.schedulers.base import STATE_RUNNING, BaseScheduler
 from apscheduler.util import iscoroutinefunction_partial
 
 from arcade_emulator.protocol.times import from_datetime, to_datetime
@@ -32,10 +33,17 @@ class Run(NamedTuple):
 
 
 class AttachedScheduler:
-    def __init__(self, scheduler: Any, on_error: Callable[[Exception], None] | None) -> None:
+    def __init__(
+        self,
+        scheduler: Any,
+        on_error: Callable[[Exception], None] | None,
+        is_inside_app: Callable[[], bool],
+    ) -> None:
         self.scheduler = scheduler
         self.was_started = scheduler.running
         self._on_error = on_error
+        self._is_inside_app = is_inside_app
+        self._was_started_by_app = False
         self._process_jobs = scheduler._process_jobs
 
     def take_over(
@@ -45,12 +53,14 @@ class AttachedScheduler:
         scheduler = self.scheduler
 
         def wakeup() -> None:
-            self.was_started |= scheduler.running
+            if scheduler.running and not self.was_started:
+                self.was_started, self._was_started_by_app = True, self._is_inside_app()
             on_change()
 
         with scheduler._jobstores_lock:
             snapshot = Snapshot(scheduler, to_datetime(now))
             undo.callback(snapshot.restore)
+            undo.callback(self._stop_if_left_by_app)
             # Its own thread or timer now finds nothing to do, and sleeps until it is woken.
             undo.enter_context(patched(scheduler, "_process_jobs", lambda: None))
             undo.enter_context(patched(scheduler, "wakeup", wakeup))
@@ -87,6 +97,21 @@ class AttachedScheduler:
             return self._run_on_its_loop(arguments)
         self._report(run_job(*arguments))
         return None
+
+    def _stop_if_left_by_app(self) -> None:
+        """Many apps never shut their scheduler down, and would fail to start it in the next test.
+
+        One that the test itself has started is left to the test, which may have a fixture for it.
+        """
+        scheduler = self.scheduler
+        if not (self._was_started_by_app and scheduler.running):
+            return
+        if isinstance(scheduler, AsyncIOScheduler):
+            # Its own `shutdown` leaves the work to an event loop that no longer runs.
+            BaseScheduler.shutdown(scheduler)
+            scheduler._eventloop = None
+        else:
+            scheduler.shutdown()
 
     async def _run_on_its_loop(self, arguments: tuple[Any, ...]) -> None:
         running, loop = run_coroutine_job(*arguments), self.scheduler._eventloop

@@ -20,12 +20,17 @@ _MOST_ROUNDS_AT_ONE_INSTANT = 1000
 
 class Schedulers:
     def __init__(
-        self, now: Callable[[], int], set_alarm: Callable[[int], None], real_start: int
+        self,
+        now: Callable[[], int],
+        set_alarm: Callable[[int], None],
+        real_start: int,
+        is_inside_app: Callable[[], bool],
     ) -> None:
         """`set_alarm` has `run_due_jobs` called at a virtual time."""
         self._now = now
         self._set_alarm = set_alarm
         self._real_start = real_start
+        self._is_inside_app = is_inside_app
         self._attached: list[AttachedScheduler] = []
         self._alarms: set[int] = set()
         self._alarms_lock = threading.Lock()
@@ -34,7 +39,7 @@ class Schedulers:
 
     def attach(self, scheduler: Any, on_error: Callable[[Exception], None] | None) -> None:
         if all(each.scheduler is not scheduler for each in self._attached):
-            attached = AttachedScheduler(scheduler, on_error)
+            attached = AttachedScheduler(scheduler, on_error, self._is_inside_app)
             attached.take_over(self._undo, self._now(), self._real_start, self._plan)
             self._attached.append(attached)
             self._plan()

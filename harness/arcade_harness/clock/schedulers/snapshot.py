@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from apscheduler.job import Job
-from apscheduler.schedulers.base import STATE_PAUSED
+from apscheduler.schedulers.base import STATE_PAUSED, STATE_RUNNING, STATE_STOPPED
 from apscheduler.triggers.date import DateTrigger
 
 _FIELDS = [name for name in Job.__slots__ if name != "__weakref__"]
@@ -24,20 +24,19 @@ class Snapshot:
         ]
 
     def restore(self) -> None:
-        """Starting and shutting down are left to the user, who may have a fixture for each."""
         scheduler = self._scheduler
         with scheduler._jobstores_lock:
             if not scheduler.running:
                 self._restore_fields()
                 scheduler._pending_jobs[:] = self._pending
                 return
-            if self._state:
+            if self._state != STATE_STOPPED:
                 self._restore_stores()
             else:
                 self._plan_from_now()
         if self._state == STATE_PAUSED:
             scheduler.pause()
-        elif self._state:
+        elif self._state == STATE_RUNNING:
             scheduler.resume()
         loop = getattr(scheduler, "_eventloop", None)
         if not (loop and loop.is_closed()):
