@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import advances, growth, starting, throughput
+from benchmarks import advances, fixture, growth, starting, throughput
 
 MEASURES = [
     advances.delivered_fires,
@@ -10,7 +10,7 @@ MEASURES = [
     advances.idle_triggers,
     throughput.ingest,
     starting.start_up,
-    starting.one_test,
+    fixture.one_test,
     starting.one_check,
     growth.ten_times,
     growth.reading,

@@ -13,10 +13,11 @@ class Capacity:
         # Windows has no such limit on sockets, and -1 stands for none.
         limit = -1 if sys.platform == "win32" else os.sysconf("SC_OPEN_MAX")
         descriptors = limit if limit > 0 else sys.maxsize
-        self.attempts = asyncio.Semaphore(descriptors * 3 // 4)
-        """Each attempt holds a connection. The last quarter is for the API and the store."""
-        self.overlapping_attempts = asyncio.Semaphore(descriptors // 2)
-        """A subscription's second and later attempts at once leave room for others' first."""
+        # Each attempt holds a connection. A quarter is left for the API and the store.
+        self.first_attempts = asyncio.Semaphore(descriptors // 2)
+        """For one attempt of each subscription, so that none can starve the others."""
+        self.further_attempts = asyncio.Semaphore(descriptors // 4)
+        """For those that overlap with an earlier attempt of their subscription."""
         self.busy_runners: set[object] = set()
         """Those whose last slice ended with work left."""
 

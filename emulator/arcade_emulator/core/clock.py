@@ -24,7 +24,8 @@ class Clock:
     def now(self) -> int:
         if self._running_since is None:
             return self._base
-        return min(self._without_limit(), self._limit)
+        free = self._without_limit()
+        return free if free < self._limit else self._limit
 
     def hold(self) -> None:
         self._base = self._committed = self.now()
@@ -54,12 +55,12 @@ class Clock:
 
         At real speed or less it then hurries, so as to stay with the wall clock.
         """
-        free = self._without_limit()
+        free = min(self._without_limit(), LATEST)
         now = min(free, self._limit)
         waited = free - now > _MOST_LAG_SECONDS * self.speed * SECOND
         if waited and self.speed > 1:
             self._base, self._running_since = now, time.monotonic()
-        self._limit = max(moment, now)
+        self._limit = min(max(moment, now), LATEST)
         return waited
 
     def real_seconds_until(self, moment: int) -> float:
@@ -70,5 +71,4 @@ class Clock:
         if since is None:
             return self._base
         # Only a time in whole milliseconds survives a trip through JavaScript's Date.
-        elapsed = int((time.monotonic() - since) * self.speed * 1000) * 1000
-        return min(self._base + elapsed, LATEST)
+        return self._base + int((time.monotonic() - since) * self.speed * 1000) * 1000

@@ -111,13 +111,28 @@ class DeliveryWorkers:
             self._tasks.add(asyncio.create_task(self._work(*self._unstarted.popleft())))
 
     async def _work(self, name: str, queue: _Queue, is_first: bool) -> None:
-        capacity = self._world.capacity
+        world = self._world
+        room = world.capacity.first_attempts if is_first else world.capacity.further_attempts
         while queue.waiting:
-            if is_first:
-                await self._send_next(queue)
-            else:
-                async with capacity.overlapping_attempts:
-                    await self._send_next(queue)
+            await room.acquire()
+            try:
+                if not queue.waiting:
+                    break
+                seq = queue.waiting.popleft()
+                queue.sending += 1
+                sent = await self._attempt(seq)
+            except Exception as error:
+                self._end(seq)
+                world.runner.stall(error)
+                sent = False
+            finally:
+                room.release()
+            queue.sending -= 1
+            self._end(seq)
+            world.runner.after_attempt()
+            if not sent:
+                # Nothing touched the network, so nothing has let the API answer.
+                await asyncio.sleep(0)
         queue.workers -= 1
         if is_first:
             queue.has_first_worker = False
@@ -125,26 +140,6 @@ class DeliveryWorkers:
             del self._queues[name]
         self._tasks.discard(asyncio.current_task())
         self._start_workers()
-
-    async def _send_next(self, queue: _Queue) -> None:
-        world = self._world
-        async with world.capacity.attempts:
-            if not queue.waiting:
-                return
-            seq = queue.waiting.popleft()
-            queue.sending += 1
-            try:
-                sent = await self._attempt(seq)
-            except Exception as error:
-                self._end(seq)
-                world.runner.stall(error)
-                sent = False
-            queue.sending -= 1
-        self._end(seq)
-        world.runner.after_attempt()
-        if not sent:
-            # Nothing touched the network, so nothing has let the API answer.
-            await asyncio.sleep(0)
 
     def _end(self, seq: int) -> None:
         self.under_way.pop(seq, None)
@@ -162,8 +157,10 @@ class DeliveryWorkers:
             return False
         fault = self._take_fault(webhook, delivery)
         outgoing, sequence = Outgoing(world, webhook, delivery, event), next(self.sequence)
-        # An id that a receiver has seen must survive a crash.
-        world.commit()
+        # An id that a receiver has seen must survive a crash. The pump that queued the delivery
+        # has stored it, so only a fault or a move of the clock can be left.
+        if fault or world.clock.stands_still:
+            world.commit()
         if world.follower and (fault is None or ACTIONS[type(fault)].reaches_receiver):
             await outgoing.tell_follower()
         if fault:

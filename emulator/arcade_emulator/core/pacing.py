@@ -43,7 +43,7 @@ class Pacer:
     def set_limit(self, due: int | None) -> int:
         """Lets the clock run up to the next entry, or less far. Returns how far."""
         clock, workers = self._world.clock, self._world.workers
-        limit = next_step = LATEST if due is None else due
+        limit = next_step = LATEST if due is None else min(due, LATEST)
         if clock.speed > 1 and len(workers.under_way) > MOST_BACKLOG:
             limit = clock.now()
         elif workers.under_way:
@@ -59,7 +59,7 @@ class Pacer:
         if due is not None and due <= clock.now():
             return True
         delay = clock.real_seconds_until(limit)
-        if self._limited_by_receiver or due is None:
+        if self._limited_by_receiver or limit == LATEST:
             # The end of an attempt calls `pump` anyway. This timer only notices a long wait.
             delay = max(delay, _LOOK_AGAIN_SECONDS)
         # A timer that rings early does no harm, and setting one for each request is dear.

@@ -89,16 +89,18 @@ class Runner:
         if self.stalled:
             return
         self._cancel_next_pump()
+        refusal = None
         try:
-            reached = self._run_slice()
+            try:
+                ended = self._run_slice()
+            except Conflict as conflict:
+                ended, refusal = True, conflict
             self._world.commit()
-        except Conflict as refusal:
-            self._finish(refusal)
         except Exception as error:
             self.stall(error)
         else:
-            if reached:
-                self._finish(None)
+            if ended:
+                self._finish(refusal)
 
     def pump_soon(self) -> None:
         """All that happens in one turn of the loop shares one pump."""

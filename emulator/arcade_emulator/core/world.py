@@ -61,6 +61,7 @@ class World:
         self._on_disk = path is not None
         self._saved_time: int | None = None
         self._changed: asyncio.Future[None] | None = None
+        self._awaiting_commit: list[asyncio.Future[None]] = []
         self.clock = self._start_clock()
         self._load()
 
@@ -99,9 +100,28 @@ class World:
             self.runner.stall(error)
             raise explained(error) from None
         finally:
-            if not self.clock.stands_still:
+            # A fast clock would pass many new entries before the next turn of the loop.
+            if self.clock.speed > 1 and not self.clock.stands_still:
                 self.runner.pacer.set_limit(self.timeline.next_due())
             self.runner.pump_soon()
+        return result
+
+    async def transact_in_company(self, operation: Callable[[], T]) -> T:
+        """A quicker `transact` under load: all callers in one turn of the loop share a commit.
+
+        The operation must not refuse, and overdue work must not matter to it.
+        """
+        if self.clock.stands_still or self.runner.stalled:
+            return self.transact(operation, catch_up=False)
+        try:
+            result = operation()
+        except Exception as error:
+            self.runner.stall(error)
+            raise explained(error) from None
+        stored = asyncio.get_running_loop().create_future()
+        self._awaiting_commit.append(stored)
+        self.runner.pump_soon()
+        await stored
         return result
 
     async def start(self, populate: Callable[[], T]) -> T:
@@ -148,6 +168,8 @@ class World:
             self.db.commit()
             self._announce_change()
         self.clock.commit()
+        if self._awaiting_commit:
+            self._tell_of_commit(None)
 
     def save_clock(self) -> None:
         now = self.clock.now()
@@ -159,6 +181,7 @@ class World:
     def roll_back(self) -> None:
         """Returns to the last commit, in memory too."""
         self.db.rollback()
+        self._tell_of_commit(self.runner.stalled or Conflict("The change was not stored"))
         self.clock.roll_back()
         self._load()
         # Otherwise every read would try to save the clock, and fail while the disk is full.
@@ -230,6 +253,16 @@ class World:
             self.commit()
         except Exception as error:
             self.runner.stall(error)
+
+    def _tell_of_commit(self, failure: Exception | None) -> None:
+        waiting, self._awaiting_commit = self._awaiting_commit, []
+        for stored in waiting:
+            if stored.done():
+                continue
+            if failure:
+                stored.set_exception(failure)
+            else:
+                stored.set_result(None)
 
     def _announce_change(self) -> None:
         if self._changed:

@@ -64,7 +64,7 @@ class _Connection(asyncio.Protocol):
         self._kept = 0
         self._unparsed_head = b""
         self._bytes_outside_body = 0
-        self._deadline = self._timeout = 0.0
+        self._deadline = self._timeout = self._alarm_at = 0.0
         self._alarm: asyncio.TimerHandle | None = None
 
     @property
@@ -78,7 +78,7 @@ class _Connection(asyncio.Protocol):
     def limit(self, started: float, timeout: float) -> None:
         """One timer serves request after request: when it rings early, it is set again."""
         self._deadline, self._timeout = started + timeout, timeout
-        if self._alarm is None or self._alarm.when() > self._deadline:
+        if self._alarm is None or self._alarm_at > self._deadline:
             self._check_deadline()
 
     def _check_deadline(self) -> None:
@@ -89,6 +89,7 @@ class _Connection(asyncio.Protocol):
             loop = self._done.get_loop()
             if loop.time() < self._deadline:
                 self._alarm = loop.call_at(self._deadline, self._check_deadline)
+                self._alarm_at = self._deadline
             else:
                 self.finish(f"timeout: no complete answer in {self._timeout:g} s")
 
@@ -243,6 +244,7 @@ class Client:
         connection.expect(response, kept, done)
         if connection.transport.is_closing():
             connection.finish("broken connection: closed before the request was sent")
+            return response
         if timeout:
             connection.limit(started, timeout)
         fields = {"host": host, **headers}
@@ -257,6 +259,8 @@ class Client:
             else:
                 transport.write(head)
                 async for chunk in body:
+                    if transport.is_closing():
+                        break
                     transport.write(chunk)
             await done
         finally:

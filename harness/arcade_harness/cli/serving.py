@@ -11,7 +11,7 @@ import sys
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -28,6 +28,7 @@ from arcade_harness.errors import ArcadeError
 if TYPE_CHECKING:
     from arcade_emulator.server import Server
 
+T = TypeVar("T")
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -116,6 +117,15 @@ def _woken_by_signals() -> Iterator[None]:
             signal.set_wakeup_fd(-1)
 
 
+def _run(main: Coroutine[Any, Any, T]) -> T:
+    """On uvloop, which takes a tenth off the cost of an event. It does not exist for Windows."""
+    if sys.platform == "win32":
+        return asyncio.run(main)
+    import uvloop
+
+    return uvloop.run(main)
+
+
 def _variables(server: Server) -> dict[str, str]:
     return client_variables(server.origin, server.api_key, server.org_id, server.project_id)
 
@@ -179,7 +189,7 @@ def serve(**given: Any) -> None:
             await stopping.wait()
 
     with closing(Log(sys.stdout.fileno())) as log:
-        asyncio.run(run(log))
+        _run(run(log))
     # Python drops its handlers as it exits, and a second Ctrl-C must not spoil the status.
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
@@ -199,5 +209,5 @@ def exec_command(command: tuple[str, ...], **given: Any) -> None:
 
     # The command's standard output is its own.
     with closing(Log(sys.stderr.fileno())) as log:
-        status = asyncio.run(run(log))
+        status = _run(run(log))
     sys.exit(status)
