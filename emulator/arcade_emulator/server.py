@@ -3,12 +3,11 @@
 import asyncio
 import os
 import socket
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from aiohttp import web
-from aiohttp.typedefs import Handler, Middleware
+from aiohttp.typedefs import Handler
 from yarl import URL
 
 from arcade_emulator.api.access import Site
@@ -38,7 +37,6 @@ class Options:
     config: Path | None = None
     db: Path | None = None
     settings: Settings = field(default_factory=Settings)
-    middlewares: Sequence[Middleware] = ()
 
 
 class Server:
@@ -56,7 +54,6 @@ class Server:
         self.worlds = Worlds(self.config, options.settings, hooks or Hooks())
         public_url = options.public_url and options.public_url.rstrip("/")
         self.app = build_app(Site(self.worlds, public_url), CDATA_ROUTES)
-        self.app.middlewares.extend(options.middlewares)
         add_dashboard(self.app)
         self._runner = web.AppRunner(
             self.app,

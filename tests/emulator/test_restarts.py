@@ -2,15 +2,16 @@
 
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 
+import httpx
 import pytest
 
 from tests.contract.helpers import DAY, GMAIL, HOUR, USER, at, events, listed, moment
-from tests.emulator.helpers import FROZEN, in_process, write_config
+from tests.emulator.helpers import FROZEN, in_process, wait_until, write_config
 from tests.support import START
 from tests.support.receiver import closed_port
-from tests.support.server import serve
+from tests.support.server import COMMAND, clean_environment, serve
 
 TICKS = {"name": "Tick", "event_type": "tick", "interval_seconds": 1, "payload": {"old": True}}
 
@@ -20,12 +21,16 @@ def db(tmp_path):
     return tmp_path / "arcade.db"
 
 
+def put_down_for(db, seconds):
+    with closing(sqlite3.connect(db)) as store, store:
+        store.execute("UPDATE clock SET wall = (strftime('%s') - ?) * 1000000", (seconds,))
+
+
 def after_downtime(db, seconds, before, after):
     """Serves a store that had the sections `before`, and has been down since it was made."""
     with in_process(db=db, config=write_config(db.parent, **before)):
         pass
-    with closing(sqlite3.connect(db)) as store, store:
-        store.execute("UPDATE clock SET wall = (strftime('%s') - ?) * 1000000", (seconds,))
+    put_down_for(db, seconds)
     return serve("--db", db, "--config", write_config(db.parent, **after))
 
 
@@ -130,3 +135,24 @@ def test_the_entries_of_a_removed_project_are_disabled_too(db):
         api.advance(10)
     with in_process(db=db) as api:
         assert events(api) == []
+
+
+def test_health_answers_while_a_long_downtime_is_made_up_and_a_signal_ends_it(db):
+    with in_process(db=db, config=write_config(db.parent, schedules=[TICKS])):
+        pass
+    put_down_for(db, 10_000 * DAY)
+    with closed_port() as url:
+        origin = url.removesuffix("/events")
+
+    def is_healthy():
+        with suppress(httpx.ConnectError):
+            return httpx.get(f"{origin}/v1/health", trust_env=False, verify=False).is_success
+
+    command = [*COMMAND, "serve", "--port", origin.rpartition(":")[2], "--db", db]
+    with subprocess.Popen(command, env=clean_environment(), stdout=subprocess.PIPE) as process:
+        try:
+            wait_until(is_healthy)
+            process.terminate()
+            assert (process.wait(60), process.stdout.read()) == (0, b"")
+        finally:
+            process.kill()

@@ -51,10 +51,15 @@ class Response:
         """This process lacked the means to connect, so the error says nothing of the server."""
 
 
+_Exchange = tuple[bytes, Response, int, asyncio.Future[None]]
+"""What to send, where its answer goes, how much of the body to keep, and whom to tell."""
+
+
 class _Connection(asyncio.Protocol):
     transport: asyncio.Transport
 
-    def __init__(self) -> None:
+    def __init__(self, first: _Exchange) -> None:
+        self._first: _Exchange | None = first
         self.idle_since = 0.0
         self.reusable = False
         self._parser = httptools.HttpResponseParser(self)
@@ -71,9 +76,11 @@ class _Connection(asyncio.Protocol):
     def stays_open(self) -> bool:
         return _STAYS_OPEN in self._response.headers
 
-    def expect(self, response: Response, kept: int, done: asyncio.Future[None]) -> None:
-        self._response, self._kept, self._done = response, kept, done
+    def begin(self, exchange: _Exchange) -> None:
+        request, self._response, self._kept, self._done = exchange
         self._bytes_outside_body, self._timeout, self.reusable = 0, 0, False
+        self._response.connected = True
+        self.transport.write(request)
 
     def limit(self, started: float, timeout: float) -> None:
         """One timer serves request after request: when it rings early, it is set again."""
@@ -101,6 +108,10 @@ class _Connection(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = transport  # type: ignore[assignment]
+        # Any later, and an answer that does not wait for its request could be read first.
+        first, self._first = self._first, None
+        assert first
+        self.begin(first)
 
     def data_received(self, data: bytes) -> None:
         error = None
@@ -228,36 +239,30 @@ class Client:
         loop, response = asyncio.get_running_loop(), Response()
         server, target, host = _parts(url)
         started = loop.time()
-        connection = self._take_idle(server, started)
-        if connection is None:
-            try:
-                # `wait_for` can swallow a reset's cancellation, and it lets the loop read
-                # an early answer before the request is written.
-                async with time_limit(timeout):
-                    connection = await _connect(*server)
-            except (OSError, ValueError, asyncio.TimeoutError) as error:
-                response.error = _connect_failure(f"{server[1]}:{server[2]}", error, timeout)
-                response.shortage = _is_shortage(error)
-                return response
-        response.connected = True
-        done = loop.create_future()
-        connection.expect(response, kept, done)
-        if connection.transport.is_closing():
-            connection.finish("broken connection: closed before the request was sent")
-            return response
-        if timeout:
-            connection.limit(started, timeout)
         fields = {"host": host, **headers}
         if isinstance(body, bytes):
             fields["content-length"] = str(len(body))
         lines = "".join([f"{name}: {value}\r\n" for name, value in fields.items()])
         head = f"{method} {target} HTTP/1.1\r\n{lines}\r\n".encode()
+        done = loop.create_future()
+        exchange = head + body if isinstance(body, bytes) else head, response, kept, done
+        if connection := self._take_idle(server, started):
+            connection.begin(exchange)
+        else:
+            try:
+                # `wait_for` can swallow a reset's cancellation.
+                async with time_limit(timeout):
+                    connection = await _connect(*server, exchange)
+            except (OSError, ValueError, asyncio.TimeoutError) as error:
+                done.cancel()
+                response.error = _connect_failure(f"{server[1]}:{server[2]}", error, timeout)
+                response.shortage = _is_shortage(error)
+                return response
+        if timeout:
+            connection.limit(started, timeout)
         transport = connection.transport
         try:
-            if isinstance(body, bytes):
-                transport.write(head + body)
-            else:
-                transport.write(head)
+            if not isinstance(body, bytes):
                 async for chunk in body:
                     if transport.is_closing():
                         break
@@ -318,14 +323,14 @@ class Client:
                 del self._idle[server]
 
 
-async def _connect(scheme: str, host: str, port: int) -> _Connection:
+async def _connect(scheme: str, host: str, port: int, first: _Exchange) -> _Connection:
     tls = None
     if scheme == "https":
         # With no descriptor to read them, the trusted certificates would be skipped in silence.
         _require_descriptors()
         tls = _tls()
     loop = asyncio.get_running_loop()
-    return (await loop.create_connection(_Connection, host, port, ssl=tls))[1]
+    return (await loop.create_connection(lambda: _Connection(first), host, port, ssl=tls))[1]
 
 
 def _require_descriptors() -> None:

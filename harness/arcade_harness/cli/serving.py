@@ -76,7 +76,9 @@ def _server_options(port: int) -> Callable[[Any], Any]:
 
 
 @asynccontextmanager
-async def _running_server(given: dict[str, Any], log: Log) -> AsyncIterator[Server]:
+async def _running_server(
+    given: dict[str, Any], log: Log, stopping: asyncio.Event
+) -> AsyncIterator[Server]:
     # Nothing that loads here becomes garbage, so searching it is wasted, now and later.
     gc.disable()
     from arcade_emulator.server import Options, Server
@@ -91,7 +93,7 @@ async def _running_server(given: dict[str, Any], log: Log) -> AsyncIterator[Serv
     try:
         options = Options(**given, settings=Settings(**settings))
         server = Server(options, Hooks(on_attempt=log.write, on_progress=show_progress))
-        await server.start()
+        await _unless_stopped(server.start(), stopping)
     except (StartError, ValueError) as error:
         raise CannotRun(error) from None
     try:
@@ -109,7 +111,8 @@ def _woken_by_signals() -> Iterator[None]:
     with reader, writer:
         writer.setblocking(False)
         signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)
-        loop.add_reader(reader, reader.recv, 4096)
+        # The callback is Python code, since uvloop runs none by itself and a handler needs some.
+        loop.add_reader(reader, lambda: reader.recv(4096))
         try:
             yield
         finally:
@@ -144,7 +147,7 @@ async def _start_app(stack: AsyncExitStack, server: Server, fields: dict[str, An
 
 
 async def _unless_stopped(work: Coroutine[Any, Any, None], stopping: asyncio.Event) -> None:
-    """A signal must not have to wait for an app that is slow to start."""
+    """A signal must not have to wait for an app, or a store, that is slow to start."""
     working, stopped = asyncio.ensure_future(work), asyncio.ensure_future(stopping.wait())
     await asyncio.wait([working, stopped], return_when=asyncio.FIRST_COMPLETED)
     stopped.cancel()
@@ -173,7 +176,9 @@ def serve(**given: Any) -> None:
 
         for number in _STOP_SIGNALS:
             signal.signal(number, stop)
-        async with _running_server(given, log) as server, AsyncExitStack() as app:
+        async with _running_server(given, log, stopping) as server, AsyncExitStack() as app:
+            if stopping.is_set():
+                return
             if process_fields["start"] or process_fields["services"]:
                 await _unless_stopped(_start_app(app, server, process_fields), stopping)
             scope = f"{server.origin}/v1/orgs/{server.org_id}/projects/{server.project_id}"
@@ -204,7 +209,7 @@ def exec_command(command: tuple[str, ...], **given: Any) -> None:
     from arcade_harness.processes.foreground import run_child
 
     async def run(log: Log) -> int:
-        async with _running_server(given, log) as server:
+        async with _running_server(given, log, asyncio.Event()) as server:
             return await run_child(command, past_any_proxy(_variables(server)))
 
     # The command's standard output is its own.
