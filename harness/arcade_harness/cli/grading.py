@@ -208,7 +208,7 @@ def _left_out(results: list[Result]) -> str:
     from arcade_harness.scenarios.play import no_effects, no_next_secret
 
     notes = [note for result in results for note in result.notes]
-    skipped = [(each.name, each.detail) for each in results if each.outcome == "skipped"]
+    skipped = [(f'"{each.name}"', each.detail) for each in results if each.outcome == "skipped"]
     subjects = {no_effects(): "effects", no_next_secret(): "rotation"}
     return left_out(skipped + [(subjects[note], note) for note in notes if note in subjects])
 

@@ -44,7 +44,10 @@ async def run_chaos(
     if not target.next_secret:
         notes.append(no_next_secret())
     if trials.last_result and not trials.failures:
-        return replace(trials.last_result, notes=notes)
+        # Its other lines point into a file that is gone.
+        return replace(
+            trials.last_result, detail=trials.last_result.detail.split("\n")[0], notes=notes
+        )
     if not trials.failures:
         return Result(trials.name, "passed", f"{len(trials.seen)} scenarios held", notes)
     text = min(reversed(trials.failures), key=lambda text: text.count("\n"))

@@ -159,7 +159,7 @@ def test_a_run_in_which_nothing_was_played_exits_2(receiver):
     ("command", "left_out"),
     [
         (["check"], "Not checked: effect_is_counted, distinct_events, "),
-        (["run", "all", "--receiver"], "Not checked: A secret rotation, effects."),
+        (["run", "all", "--receiver"], 'Not checked: "A secret rotation", effects.'),
     ],
 )
 def test_the_last_line_and_the_times_in_junit(receiver, tmp_path, command, left_out):
