@@ -2,25 +2,34 @@
 
 import sys
 
-from benchmarks import advances, fixture, growth, starting, throughput
+from benchmarks import advances, fixture, growth, heavy, starting, throughput
 
 MEASURES = [
     advances.delivered_fires,
     advances.ninety_days,
     advances.idle_triggers,
-    throughput.ingest,
+    throughput.intake,
+    throughput.intake_of_peers,
     starting.start_up,
     fixture.one_test,
     starting.one_check,
     growth.ten_times,
+    growth.pending,
+    growth.stored,
     growth.reading,
     growth.steady_state,
+    heavy.health,
 ]
 
 by_name = {measure.__name__: measure for measure in MEASURES}
 if unknown := set(sys.argv[1:]) - set(by_name):
     sys.exit(f"Unknown: {', '.join(unknown)}. Choose from {', '.join(by_name)}")
-print("| Work | Ours | Beside | Ratio | Target |\n|---|---|---|---|---|")
+print("| Work | Ours | Beside | Ratio |\n|---|---|---|---|")
+missed = []
 for name in sys.argv[1:] or by_name:
     for row in by_name[name]():
         print(row, flush=True)
+        if row.met is False:
+            missed.append(row)
+for row in missed:
+    print(f"Not {row.target}: {row}", file=sys.stderr)

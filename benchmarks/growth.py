@@ -1,9 +1,11 @@
 """How cost grows with the size of a world, and with its age."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from benchmarks.rig import DAY, Row, at_most, bare_server, emulator, medians, schedule, timed
+from benchmarks.rig import DAY, MIB, Row, at_most, bare_server, emulator, medians, schedule, timed
+from tests.support.receiver import closed_port
 
 
 def _events(api, url, count):
@@ -35,6 +37,58 @@ def ten_times():
             )
             name = work.__name__.strip("_")
             yield at_most(15, f"{10 * count:,} {name}", large, small, f"{count:,}")
+
+
+def pending():
+    def drain(url, count, on_disk):
+        with tempfile.TemporaryDirectory() as folder:
+            store = ["--db", Path(folder) / "arcade.db"] if on_disk else []
+            with emulator("--clock", "frozen", *store) as (_, api):
+                hook = f"/webhooks/{api.subscribe(url, 'tick')['id']}"
+                delay = {"kind": "delay", "seconds": 10 * DAY, "duration": count + 1}
+                api.control("POST", f"{hook}/faults", delay)
+                made = schedule(api, interval_seconds=1)
+                api.advance(count)
+                api.call("DELETE", f"/schedules/{made['id']}")
+                assert api.get("/_emulator/world")["pending_deliveries"] == count
+                seconds = timed(api.drain)
+                assert api.get(f"{hook}/deliveries", status="succeeded")["total_count"] == count
+                return seconds
+
+    with bare_server() as receiver:
+        url = f"{receiver.origin}/events"
+        for work, on_disk in (
+            ("Draining 100,000 pending deliveries", False),
+            ("The same with `--db`", True),
+        ):
+            [small] = medians(3, partial(drain, url, 10_000, on_disk))
+            yield at_most(12, work, drain(url, 100_000, on_disk), small, "10,000")
+
+
+def stored():
+    def attempts(api):
+        def run():
+            made = schedule(api, interval_seconds=1)
+            api.advance(1000)
+            api.call("DELETE", f"/schedules/{made['id']}")
+            api.drain()
+
+        return timed(run)
+
+    with (
+        closed_port() as url,
+        emulator("--clock", "frozen") as (_, empty),
+        emulator("--clock", "frozen") as (_, full),
+    ):
+        payload = {"text": "x" * (MIB - 200)}
+        made = schedule(full, event_type="large", interval_seconds=1, payload=payload)
+        full.advance(500)
+        full.call("DELETE", f"/schedules/{made['id']}")
+        for api in (empty, full):
+            hook = api.subscribe(url, "tick")["id"]
+            api.control("POST", f"/webhooks/{hook}/faults", {"kind": "fail", "duration": "80d"})
+        before, after = medians(5, partial(attempts, empty), partial(attempts, full))
+    yield at_most(1.2, "8,000 injected failures with 500 MiB stored", after, before, "with none")
 
 
 def reading():

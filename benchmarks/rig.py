@@ -29,12 +29,12 @@ class Row:
     beside: str = ""
     ratio: float | None = None
     target: str = ""
+    """What the figure must not get worse than. A miss is reported below the table."""
     met: bool | None = None
 
     def __str__(self):
         ratio = "" if self.ratio is None else f"{self.ratio:.2f}"
-        verdict = {None: "", True: ": met", False: ": **missed**"}[self.met]
-        return f"| {self.work} | {self.ours} | {self.beside} | {ratio} | {self.target}{verdict} |"
+        return f"| {self.work} | {self.ours} | {self.beside} | {ratio} |"
 
 
 def at_most(limit, work, ours, floor, floor_name, unit="s"):

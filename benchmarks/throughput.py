@@ -2,12 +2,13 @@
 
 import asyncio
 import re
-from contextlib import contextmanager
+import sys
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import aiohttp
 import httpx
 
-from benchmarks import floors
 from benchmarks.rig import (
     HERE,
     PAYLOAD,
@@ -21,6 +22,7 @@ from benchmarks.rig import (
 )
 
 WIDTH = 16
+EVENT = {"type": "tick", "data": PAYLOAD}
 PEERS = HERE.parent / "build/peers"
 
 
@@ -34,10 +36,16 @@ def _ours(url):
         api.subscribe(url, "tick")
         request = {
             "url": f"{server.origin}{api.control_scope}/events",
-            "json": {"type": "tick", "data": PAYLOAD},
+            "json": EVENT,
             "headers": {"Authorization": f"Bearer {api.key}"},
         }
         yield lambda number: request
+
+
+@contextmanager
+def _forwarder(url):
+    with running(sys.executable, HERE / "forwarder.py", "{port}", url) as server:
+        yield lambda number: {"url": f"{server.origin}/emit", "json": EVENT}
 
 
 @contextmanager
@@ -97,30 +105,30 @@ def _rate(receiver, request_for, count):
     return count / timed(lambda: (asyncio.run(send_all()), receiver.count(at_least=wanted)))
 
 
-def _warm_rate(receiver, start, count):
-    with start(f"{receiver.origin}/events") as request_for:
-        # Two rounds are thrown away, for the sake of the JIT compilers.
-        for _ in range(2):
-            _rate(receiver, request_for, count)
-        return medians(5, lambda: _rate(receiver, request_for, count))[0]
-
-
-def ingest():
-    with bare_server() as receiver:
+def _warm_rates(count, *starters):
+    with bare_server() as receiver, ExitStack() as stack:
         url = f"{receiver.origin}/events"
-        [floor] = medians(3, lambda: 4000 / floors.signed_posts(url, 4000, WIDTH))
-        ours = _warm_rate(receiver, _ours, 4000)
-        peers = {
-            "emulate 0.12.2": _warm_rate(receiver, _emulate, 4000),
-            "WireMock 3.13.2": _warm_rate(receiver, _wiremock, 4000),
-            "moto 5.2.7, SNS": _warm_rate(receiver, _moto, 400),
-        }
-    work = "Events in and delivered, 16 at a time"
+        rounds = [
+            partial(_rate, receiver, stack.enter_context(start(url)), count) for start in starters
+        ]
+        # Two rounds are thrown away, for the sake of the JIT compilers.
+        medians(2, *rounds)
+        return medians(5, *rounds)
+
+
+def intake():
+    ours, floor = _warm_rates(4000, _ours, _forwarder)
+    work, beside = "Events in and delivered, 16 at a time", f"bare forwarder: {floor:,.0f}/s"
+    yield Row(work, f"{ours:,.0f}/s", beside, ours / floor, "≥ 0.8", 1.25 * ours >= floor)
+
+
+def intake_of_peers():
+    ours, emulate = _warm_rates(4000, _ours, _emulate)
+    peers = {
+        "emulate 0.12.2": emulate,
+        "WireMock 3.13.2": _warm_rates(4000, _wiremock)[0],
+        "moto 5.2.7, SNS": _warm_rates(400, _moto)[0],
+    }
     for name, rate in peers.items():
-        yield Row(
-            work, f"{ours:,.0f}/s", f"{name}: {rate:,.0f}/s", ours / rate, "≥ 2", ours >= 2 * rate
-        )
-        work = "The same"
-    yield Row(
-        work, f"{ours:,.0f}/s", f"bare POSTs, with none coming in: {floor:,.0f}/s", ours / floor
-    )
+        beside = f"{name}: {rate:,.0f}/s"
+        yield Row("The same", f"{ours:,.0f}/s", beside, ours / rate, "≥ 2", ours >= 2 * rate)
