@@ -70,7 +70,7 @@ async def emit(call: Call, body: NewEvent) -> Event:
         seq = world.events.publish(stream, body.data.text, now)
         return events.StoredEvent(seq, world.events.run, now, body.data.text, stream)
 
-    event = world.transact(publish, catch_up=False)
+    event = await world.transact_in_company(publish)
     waits = body.wait and not world.clock.speed and not would_wait_for_itself(call)
     if waits and (made := world.deliveries.of_event(event.seq)):
         turns = [world.workers.watch(delivery.seq) for delivery in made]
