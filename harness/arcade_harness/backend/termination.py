@@ -1,10 +1,11 @@
 """Cleans up when the process is told to end, which by default runs no `finally` at all."""
 
+import atexit
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 _SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 _clean_ups: list[tuple[int, Callable[[], object]]] = []
@@ -26,12 +27,19 @@ def before_termination(clean_up: Callable[[], object]) -> Iterator[None]:
 
 def _handle(number: int, frame: object) -> None:
     _stop_listening()
-    with ExitStack() as steps:
-        steps.callback(os.kill, os.getpid(), number)
-        for pid, clean_up in _clean_ups:
-            # What a forked child has inherited is still its parent's.
-            if pid == os.getpid():
-                steps.callback(clean_up)
+    try:
+        _clean_up()
+    finally:
+        os.kill(os.getpid(), number)
+
+
+# A pytest-xdist worker whose controller has died exits without running pytest's own clean-ups.
+@atexit.register
+def _clean_up() -> None:
+    for pid, clean_up in _clean_ups:
+        # What a forked child has inherited is still its parent's.
+        if pid == os.getpid():
+            clean_up()
 
 
 def _listen() -> None:

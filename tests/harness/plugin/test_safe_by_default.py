@@ -177,6 +177,14 @@ def test_blocked_sockets_get_advice_that_works(pytester, run_pytest):
     advised.assert_outcomes(passed=2)
 
 
+def test_a_process_that_exits_without_cleaning_up_leaves_no_world(shared_server):
+    origin = shared_server.api.origin
+    script = f"from arcade_harness import emulate as e; kept = e(server='{origin}'); print(kept.__enter__().api_key)"
+    key = subprocess.check_output([sys.executable, "-c", script], text=True).strip()
+    with Api(origin, key) as world:
+        assert world.send("GET", "/_emulator/world").status_code == 401
+
+
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
 def test_a_run_that_a_signal_ends_leaves_no_world_on_the_server(pytester, shared_server, ending):
     pytester.makepyfile("""
