@@ -13,6 +13,8 @@ from arcade_harness.target import CountEffects, Target
 __tracebackhide__ = True
 
 _LEAST_QUIET_SECONDS = 0.03
+# A worker that has just started may take this long over its first job.
+_FIRST_JOB_SECONDS = 10
 _MOST_LEARNING_ROUNDS = 5
 
 
@@ -24,6 +26,7 @@ class Effects:
         self._count = count
         self.patience = patience
         self._lags = lags
+        self._starts_before_effect = 0
 
     @classmethod
     def of(
@@ -63,7 +66,8 @@ class Effects:
         """
         if processes := self._session.started_processes:
             await self._session.in_background(processes.timekeeper.hurry(self.patience))
-        return await self.wait_for(wanted, self.patience, copies)
+        patience = max(self.patience, _FIRST_JOB_SECONDS if self._was_just_started else 0)
+        return await self.wait_for(wanted, patience, copies)
 
     async def wait_for(self, wanted: int, patience: float, copies: int = 0) -> int:
         """`reach`, in real time alone, and with another patience."""
@@ -76,10 +80,13 @@ class Effects:
             await self._session.sleep(min(0.02, 0.002 + waited / 5))
             before, count = count, await self.read()
             if count > before:
-                self._lags.append(time.monotonic() - since)
+                if not self._was_just_started:
+                    self._lags.append(time.monotonic() - since)
                 since = time.monotonic()
         if processes := self._session.started_processes:
             processes.timekeeper.lag_seconds = self.lag
+            if count >= wanted:
+                self._starts_before_effect = processes.host.app_starts
         return count
 
     async def settle(self, wanted: int, start: int, copies: int) -> int:
@@ -91,6 +98,12 @@ class Effects:
             return count
         await self._session.sleep(self.quiet_seconds)
         return await self.read()
+
+    @property
+    def _was_just_started(self) -> bool:
+        """The first effect after a start may be late only because a worker was not up yet."""
+        processes = self._session.started_processes
+        return bool(processes and processes.host.app_starts != self._starts_before_effect)
 
     async def _read(self) -> int:
         count = self._count()

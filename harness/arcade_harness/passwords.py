@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from urllib.parse import unquote
 
 _HIDDEN = "***"
-_IN_URL = re.compile(r"(://[^\s:/]*:)(\S+)(?=@)")
+# A shell variable in a password's place, such as $PGPASSWORD, is left as it is.
+_IN_URL = re.compile(r"(://[^\s:/]*:)(?!\$\{?[A-Z_]+\}?@)(\S+)(?=@)")
 _NAMED = re.compile(
     r"""(?ix)
     ( (?: (?:password|passwd|pwd|secret|token|api_?key) ["']? \s* [=:] \s*
@@ -14,6 +15,7 @@ _NAMED = re.compile(
         | redis-cli \b [^|;&\n]*? \s -a \s+
         | (?:mysql|mariadb) \b [^|;&\n]*? \s (?-i:-p)
       ) ["']? )
+    (?! (?-i: \$\{?[A-Z_]+\b ) )
     ( [^\s"'&;]+ )
     """
 )

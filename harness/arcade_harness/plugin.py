@@ -15,6 +15,7 @@ from arcade_harness.errors import ArcadeError
 from arcade_harness.plugin_backend import EARLY_ENV_NOTE, LazyBackend
 
 if TYPE_CHECKING:
+    from arcade_harness.backend.lasting_services import LastingServices
     from arcade_harness.interface.arcade import AsyncArcade
     from arcade_harness.interface.blocking import Arcade
     from arcade_harness.session import Session
@@ -106,6 +107,15 @@ def arcade(request: pytest.FixtureRequest) -> Iterator[Arcade]:
         yield Arcade(AsyncArcade(ProjectApi(session)))
 
 
+@pytest.fixture(scope="session")
+def arcade_service(pytestconfig: pytest.Config) -> Iterator[LastingServices]:
+    """`arcade_service(command, url=...)` starts a store for the whole run, on each test's clock."""
+    from arcade_harness.backend.lasting_services import LastingServices
+
+    with closing(LastingServices(_backend(pytestconfig).get())) as services:
+        yield services
+
+
 @pytest.fixture
 def arcade_async(request: pytest.FixtureRequest) -> Iterator[AsyncArcade]:
     """`arcade` for `async def` tests. Apps given to it run on the test's loop."""
@@ -159,6 +169,8 @@ def pytest_runtest_makereport(
         with suppress(ArcadeError):
             session.reports_refusals = False
             report.sections.append(("arcade timeline", render(session)))
+        for program in session.started_processes.watched if session.started_processes else []:
+            report.sections.append((f"arcade: {program.shown_command()}", program.end_of_output()))
     elif report.failed and _may_have_meant_the_real_service(item, report):
         report.sections.append(("arcade", f"{EARLY_ENV_NOTE}."))
     return report

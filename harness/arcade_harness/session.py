@@ -79,8 +79,7 @@ class Session:
             if self.freezes_time:
                 self._frozen = FrozenTime(self.now)
                 undo.enter_context(self._frozen)
-            if backend.process_host and backend.process_host.programs:
-                self.processes.follow_clock()
+            self._let_programs_follow()
             self._undo = undo.pop_all()
 
     @property
@@ -112,6 +111,7 @@ class Session:
         self, path: str, body: object = None, key: str = "", kind: Any = None
     ) -> Any:
         """POSTs to a route that waits for attempts, and runs the test's receivers meanwhile."""
+        self._let_programs_follow()
         if self.freezes_time and not self.emulator.server:
             self.mounts.follow_own_servers()
         if self._schedulers and path.endswith("/clock/drain"):
@@ -236,6 +236,11 @@ class Session:
             # That world is somebody else's, so we only learn its time.
             return self._send("GET", "/_emulator/clock", None, "")
         return self._send("POST", "/_emulator/reset", settings, "")
+
+    def _let_programs_follow(self) -> None:
+        """Those that outlast a test, as a store may, live on each test's clock in turn."""
+        if self.backend.process_host and self.backend.process_host.programs:
+            self.processes.follow_clock()
 
     def _hear_time(self, now: int) -> None:
         self.reported_time = now

@@ -6,6 +6,7 @@ from contextlib import suppress
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.followers import TimeNotice
 from arcade_emulator.protocol.received import Headers
+from arcade_emulator.protocol.times import wall_clock
 from arcade_harness.backend.backend import Backend
 from arcade_harness.errors import ArcadeError
 from arcade_harness.hosting.adapters.base import Answer
@@ -63,6 +64,7 @@ class SessionProcesses:
         while self._groups:
             self.end(self._groups[-1])
         if self._follows:
+            self._backend.submit(self.timekeeper.start_at(wall_clock())).result()
             # A server that has gone needs no telling.
             with suppress(ArcadeError):
                 self._call("DELETE", _FOLLOWER, None)

@@ -69,10 +69,13 @@ process_options = stacked(
 def take_process_fields(given: dict[str, Any]) -> dict[str, Any]:
     """Takes these options out of a command's, as fields of `Target`."""
     names = ("start", "services", "stores", "setup", "cleanup", "allowed_hosts")
+    context = click.get_current_context()
+    # Any other option replaces the file's value. A variable joins the file's other variables.
+    from_file = map(_assignment, (context.default_map or {}).get("env", ()))
     return {name: given.pop(name) for name in names} | {
-        "env": dict(given.pop("env")),
+        "env": dict([*from_file, *given.pop("env")]),
         "start_timeout": given.pop("start_timeout").dump(),
-        "cwd": click.get_current_context().meta.get(_FOLDER),
+        "cwd": context.meta.get(_FOLDER),
     }
 
 

@@ -61,6 +61,11 @@ class Survey:
         """Others that are connected to a store of ours. Such a one may be the app's worker."""
         ports = self._connections.ports_of(self._started) - {self._port or 0}
         pids = self._connections.clients_at(ports) - self._started - {os.getpid()}
+        if pids:
+            # A socket or a process that came or went during the first look has no known owner.
+            pids &= Connections().clients_at(ports) - pids_of(self._host.programs)
+        if None in pids and os.geteuid() == 0:
+            pids.remove(None)
         return sorted(map(_describe, pids))
 
     def unrelayed_peers(self) -> list[str]:

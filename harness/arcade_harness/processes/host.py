@@ -39,6 +39,8 @@ class ProcessHost:
         """It is made with the first program, since building it takes a compiler and some time."""
         self.changes = 0
         """It rises whenever a program starts or ends."""
+        self.app_starts = 0
+        """How often it has waited for programs to come up."""
         self._logs = count()
         self._is_ours: dict[int, bool] = {}
         self._never_idle: set[str] = set()
@@ -112,6 +114,7 @@ class ProcessHost:
             await asyncio.sleep(_POLL_SECONDS)
 
     async def wait_until_up(self, group: Group, programs: list[Program]) -> None:
+        self.app_starts += 1
         if group.listens_at:
             await self.wait_for_answer(group, group.listens_at, programs)
         # A worker listens nowhere. It is up, or has failed, when it has stopped working.

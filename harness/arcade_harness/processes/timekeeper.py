@@ -1,6 +1,7 @@
 """Moves the started programs' clock with a world's, without breaking the work that they have."""
 
 import asyncio
+import time
 from collections.abc import Callable
 
 from yarl import URL
@@ -31,6 +32,7 @@ class Timekeeper:
     def __init__(self, host: ProcessHost) -> None:
         self._host = host
         self._world_time = 0
+        self._last_step_at = 0.0
         self._turn = asyncio.Lock()
         self._on_clock: dict[tuple[int, Peer], bool] = {}
         self._may_have_work = self._is_unhurried = False
@@ -90,7 +92,9 @@ class Timekeeper:
         left = micros
         if self._may_have_work:
             await asyncio.sleep(self.lag_seconds)
+        if self._may_have_work or time.monotonic() - self._last_step_at > WAKING_SECONDS:
             await self._host.settle()
+        if self._may_have_work:
             for step in _FIRST_STEPS:
                 if step < left:
                     await self._step(step, moves_date)
@@ -147,3 +151,4 @@ class Timekeeper:
             clock.jump(micros, moves_date)
             await asyncio.sleep(WAKING_SECONDS)
             await self._host.settle()
+            self._last_step_at = time.monotonic()

@@ -50,49 +50,46 @@ class Trial:
         self._app = context.app
         self._effects = context.require_effects()
         self._ids: list[str] = []
-        self._steps_at_rest = 0
-        self._has_polled = False
+        self._base = 0
+        """The part of the count of effects that is not this trial's."""
 
     async def run(self, waits_for_redelivery: bool) -> Outcome:
         """With `waits_for_redelivery`, hours pass even if the effect has come, as a queue may
         hand out the same job again."""
+        context, traffic = self._context, self._app.host.traffic
+        self._player = Player(context, await self._app.programs())
+        played = await self._play()
+        await self._supervise(crashed=self._disturbance.kills and played.happened)
+        answers = [await self._retry(*each) for each in played.answers.items()]
+        last_answer = next((answer for answer in answers if not answer.succeeded), answers[-1])
+        wanted = len(answers)
+        effects = await self._count(wanted, self._effects.quiet_seconds)
+        steps_at_rest = traffic.step_count
+        if waits_for_redelivery or effects < wanted:
+            await self._let_hours_pass()
+            effects = await self._count(wanted, self._effects.patience)
+        polls = bool(traffic.polls) or traffic.step_count > steps_at_rest
+        if effects < wanted:
+            effects = await self._last_chance(wanted)
+        result: Result = "once" if played.happened else "not_reached"
+        if effects > wanted:
+            result = "doubled"
+        elif effects < wanted:
+            # An app that has acknowledged the event and never polls is waiting for nothing.
+            may_be_waiting = not context.stopped and (polls or not last_answer.succeeded)
+            result = "needs_clock" if may_be_waiting and await clock_doubts(context) else "lost"
+        first_answer = next(iter(played.answers.values()))
+        return Outcome(
+            self._disturbance, result, first_answer, last_answer, effects, played.overlapped
+        )
+
+    async def _play(self) -> Played:
         context, disturbance = self._context, self._disturbance
         await context.catch_up()
-        player = Player(context, await self._app.programs())
-        played = await self._play(player)
-        await self._supervise(crashed=disturbance.kills and played.happened)
-        first_answer = next(iter(played.answers.values()))
-        answers = [await self._retry(player, *each) for each in played.answers.items()]
-        before, wanted = context.count, context.count + len(answers) * context.effects_per_event
-        await self._app.finish_work(self._effects.patience)
-        self._steps_at_rest = self._app.host.traffic.step_count
-        if waits_for_redelivery:
-            await self._let_hours_pass()
-        count = await self._count(wanted, self._effects.quiet_seconds)
-        if count < before:
-            context.count = count
-            raise NotChecked(
-                "the count of effects fell when the app was started again; count them in a store"
-            )
-        result: Result = "once" if played.happened else "not_reached"
-        last_answer = next((answer for answer in answers if not answer.succeeded), answers[-1])
-        context.count = count
-        if count < wanted:
-            if not waits_for_redelivery:
-                await self._let_hours_pass()
-            count += await self._recover(wanted - count, last_answer)
-        if count < wanted:
-            result = "needs_clock" if await self._could_need_clock(last_answer) else "lost"
-        elif count > wanted:
-            result = "doubled"
-        effects = (count - before) / context.effects_per_event
-        return Outcome(disturbance, result, first_answer, last_answer, effects, played.overlapped)
-
-    async def _play(self, player: Player) -> Played:
-        context, disturbance = self._context, self._disturbance
         if any(step.shape == OPAQUE for step in self._plan.steps):
             # Opening a connection takes steps that cannot be told from the others.
             await context.deliver()
+        self._base = context.count
         messages = [context.message()]
         if disturbance.sends_copy:
             messages.append(messages[0])
@@ -100,21 +97,31 @@ class Trial:
             messages.append(context.message())
         self._ids = list({message.id for message in messages})
         if disturbance.kind == "kill_after_answer":
-            playing = player.kill_after_answer(messages[0])
+            playing = self._player.kill_after_answer(messages[0])
         else:
             step = self._plan.steps[disturbance.index]
-            playing = player.break_step(disturbance.kind, step, messages)
+            playing = self._player.break_step(disturbance.kind, step, messages)
         return await context.session.in_background(playing)
 
     async def _supervise(self, crashed: bool = False) -> None:
         """An app that exits under our fault is started again, and that is no finding."""
+        context = self._context
         if crashed:
             await self._app.restart()
         else:
-            await self._context.session.in_background(self._app.host.settle())
-            await self._app.restart_what_exited()
+            await context.session.in_background(self._app.host.settle())
+            if not await self._app.restart_what_exited():
+                return
+        before, context.count = context.count, await self._effects.read()
+        if context.count < before:
+            raise NotChecked(
+                "the count of effects fell when the app was started again; count them in a store"
+            )
+        if len(await self._app.programs()) > 1:
+            # A worker may need real time before it takes jobs, and the hours must not pass first.
+            await self._send_another_event()
 
-    async def _retry(self, player: Player, message: Message, answer: PostResult) -> PostResult:
+    async def _retry(self, message: Message, answer: PostResult) -> PostResult:
         context = self._context
         for delay in RETRY_DELAYS:
             if answer.succeeded:
@@ -126,7 +133,7 @@ class Trial:
             if not feels_time(context):
                 # An app that keeps real time may still need a moment to connect again.
                 await context.session.sleep(min(delay / SECOND, self._effects.patience) / 4)
-            answer = await context.session.in_background(player.retry(message))
+            answer = await context.session.in_background(self._player.retry(message))
             await self._supervise()
         if answer.status_code == 429:
             raise RateLimited
@@ -140,48 +147,42 @@ class Trial:
             await pass_time(self._context, seconds, self._ids)
             await self._app.restart_what_exited()
 
-    async def _count(self, wanted: int, patience: float) -> int:
+    async def _count(self, wanted: int, patience: float) -> float:
+        """How often this trial's events have taken effect, once the app is at rest."""
+        context = self._context
         await self._app.finish_work(self._effects.patience)
-        await self._app.restart_what_exited()
-        count = await self._effects.wait_for(wanted, patience)
-        if count >= wanted and self._effects.lag:
-            await self._context.session.sleep(self._effects.quiet_seconds)
-            count = await self._effects.read()
-        return count
+        await self._supervise()
+        total = self._base + wanted * context.effects_per_event
+        context.count = await self._effects.wait_for(total, patience)
+        if context.count >= total and self._effects.lag:
+            await context.session.sleep(self._effects.quiet_seconds)
+            context.count = await self._effects.read()
+        return (context.count - self._base) / context.effects_per_event
 
-    async def _recover(self, missing: int, last_answer: PostResult) -> int:
-        """Gives the app every chance to make up for a fault. Returns how many effects came."""
-        context, traffic = self._context, self._app.host.traffic
-        start = context.count
-        context.count = await self._count(start + missing, self._effects.patience)
-        came = context.count - start
-        if came < missing and await self._app.can_be_crashed():
+    async def _last_chance(self, wanted: int) -> float:
+        """An app may make up for a fault as it starts, or when the next event comes."""
+        context, can_restart = self._context, await self._app.can_be_crashed()
+        if can_restart:
             await self._app.restart()
             # A count that the app keeps in memory has begun again.
-            start = min(context.count, await self._effects.read())
-            await self._let_hours_pass()
-            context.count = await self._count(start + missing - came, self._effects.quiet_seconds)
-            came += context.count - start
-        self._has_polled = bool(traffic.polls) or traffic.step_count > self._steps_at_rest
-        if came < missing:
-            came += await self._recover_at_next_event()
-        return came
-
-    async def _recover_at_next_event(self) -> int:
-        """An app may sweep when a request comes. This also shows that it still works at all."""
-        context = self._context
-        answer = await context.send_with_retries(context.message())
-        acted = await context.events_acted_on(1) if answer.succeeded else 0
-        if acted >= 1:
-            return round((acted - 1) * context.effects_per_event)
-        if answer.succeeded and context.has_jumped:
+            self._base -= max(context.count - await self._effects.read(), 0)
+        answer, took_effect = await self._send_another_event()
+        if answer.succeeded and not took_effect and context.has_jumped:
             raise stopped_after_jump(f"a new one got {answer.status_code}, and no effect")
-        context.stopped = "it never recovered from the fault of an earlier probe"
-        return 0
+        if not took_effect:
+            context.stopped = "it never recovered from the fault of an earlier probe"
+        elif can_restart:
+            await self._let_hours_pass()
+        return max(await self._count(wanted, self._effects.quiet_seconds), 0)
 
-    async def _could_need_clock(self, last_answer: PostResult) -> bool:
-        """A lease or a poller may be waiting for a clock that we cannot move. An app that has
-        acknowledged the event, and never looks at its store again, is waiting for nothing."""
-        if self._context.stopped or not await clock_doubts(self._context):
-            return False
-        return self._has_polled or not last_answer.succeeded
+    async def _send_another_event(self) -> tuple[PostResult, bool]:
+        """Returns its answer, and whether the count rose. Its effect is not the trial's."""
+        context, before = self._context, await self._effects.read()
+        message = context.message()
+        answer = await context.with_retries(
+            lambda: context.session.in_background(self._player.retry(message))
+        )
+        if not answer.succeeded:
+            return answer, False
+        self._base += context.effects_per_event
+        return answer, await self._effects.reach(before + 1, copies=0) > before

@@ -1,0 +1,162 @@
+"""`--start` and its relatives, as a CI job uses them."""
+
+import json
+import shlex
+import signal
+import subprocess
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+
+from arcade_harness.processes.family import is_alive
+from tests.harness.started.shops import PYTHON
+from tests.support import SECRET, START
+from tests.support.programs import program
+from tests.support.server import COMMAND, clean_environment, run_command, serve
+from tests.support.stores import free_port
+
+REDIS_COUNT = 'redis-cli -u "$REDIS_URL" INCRBY paid 0'
+
+
+def options(shop, design):
+    return [
+        *(shop.url, "--secret", SECRET, "--event-type", "order.paid"),
+        *("--start", f"{PYTHON} shop.py {design}", "--effects-wait", "0.5"),
+    ]
+
+
+def in_a_file(shop, design):
+    return [*options(shop, design), "--effects-cmd", 'cat "$EFFECTS_FILE" 2>/dev/null | wc -l']
+
+
+def test_a_finding_is_in_every_report_and_its_command_repeats_it(shop_on, tmp_path):
+    shop = shop_on("R")
+    url = shop.urls["REDIS_URL"].replace("//", "//default:hunter2@")
+    password = {"REDIS_URL": url, "REDIS_PASSWORD": "hunter2"}
+    arguments = [
+        *options(shop, "redis_expiry"),
+        *("--service", f'{shop.services[0]} --requirepass "$REDIS_PASSWORD"'),
+        *("--store", "REDIS_URL", "--effects-cmd", REDIS_COUNT),
+        *("--only", "crash_at_each_step", "--junit", tmp_path / "junit.xml"),
+    ]
+    done = run_command("check", *arguments, "--json", env=shop.env | password, cwd=shop.apps)
+    finding = json.loads(done.stdout)["probes"][-1]
+    assert (done.returncode, finding["outcome"]) == (1, "failed")
+    assert "SET inbox:* EX NX\n     killed here\n  2  REDIS_URL  INCRBY paid" in finding["detail"]
+    assert finding["detail"] in ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text
+    assert not any(secret in done.stdout + done.stderr for secret in ("hunter2", SECRET))
+
+    repeat = finding["detail"].rpartition("Repeat: arcade-emulator ")[2]
+    again = subprocess.run(
+        f"{shlex.join(COMMAND)} {repeat}",
+        shell=True,
+        env=clean_environment(**shop.env | password),
+        cwd=shop.apps,
+        capture_output=True,
+        text=True,
+    )
+    assert (again.returncode, "killed here" in again.stdout) == (1, True), again.stderr
+
+
+def test_strict_passes_once_what_cannot_be_checked_is_waived(shop_on):
+    shop = shop_on()
+    chosen = ["--only", "remembers_ids", "--only", "race_at_each_step", "--strict"]
+    arguments = ["check", *in_a_file(shop, "sqlite"), *chosen]
+    assert run_command(*arguments, env=shop.env, cwd=shop.apps).returncode == 1
+    done = run_command(*arguments, "--skip", "race_at_each_step", env=shop.env, cwd=shop.apps)
+    assert (done.returncode, "waived with --skip" in done.stdout) == (0, True)
+
+
+def without_a_compiler(tmp_path):
+    """An environment whose PATH has only the programs that the commands here need."""
+    (tmp_path / "bin").mkdir()
+    for name in ("cat", "wc"):
+        (tmp_path / "bin" / name).symlink_to(program(name))
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['ziglang'] = None")
+    folder = str(tmp_path)
+    return {"PATH": f"{folder}/bin", "XDG_CACHE_HOME": folder, "PYTHONPATH": folder}
+
+
+def test_with_no_compiler_all_else_works_and_the_clock_says_why_not(shop_on, tmp_path):
+    shop = shop_on()
+    probes = ["--only", "survives_restart", "--only", "remembers_ids", "--json"]
+    env = shop.env | without_a_compiler(tmp_path)
+    done = run_command("check", *in_a_file(shop, "sqlite"), *probes, env=env, cwd=shop.apps)
+    restart, remembers = json.loads(done.stdout)["probes"][-2:]
+    assert (restart["outcome"], remembers["outcome"]) == ("passed", "not_checked")
+    assert "needs a C compiler" in remembers["detail"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("strat: node server.js", "target.yaml:2: unknown key `strat`; did you mean `start`?"),
+        ("effects-wait: soon", "target.yaml:2: `effects-wait`: Expected a duration"),
+        ("start: {a: b}", "target.yaml:2: `start`: expected one value"),
+        ("store: NO_SUCH_URL", "NO_SUCH_URL is not set"),
+        ("store: redis://:hunter2@localhost", "takes the name of a variable"),
+        ("store: A\nenv: {A: 'redis://:hunter2@db.example'}", "--allow-host"),
+        ("skip: remember_ids", "did you mean `remembers_ids`?"),
+        ("start: echo $PGPASSWORD; exit 4\nenv: {PGPASSWORD: hunter2}", "exited with 4"),
+        ("setup_cmd: echo no such table; false", "no such table"),
+        ("service: echo daemonized", "has to stay in the foreground"),
+    ],
+)
+def test_a_bad_target_exits_2_and_names_the_cause(tmp_path, lines, cause):
+    file = tmp_path / "target.yaml"
+    file.write_text(f"url: http://127.0.0.1:{free_port()}\n{lines}\n")
+    done = run_command("check", "--target", file, "--secret", SECRET, "--event-type", "a")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert (cause in done.stderr, "hunter2" in done.stderr) == (True, False), done.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_nothing_outlives_the_command(shop_on, tmp_path, number):
+    shop = shop_on()
+    stubborn = "trap '' TERM; setsid sleep 1000 & env -i sleep 1000 & wait"
+    arguments = [*in_a_file(shop, "sqlite"), "--service", stubborn]
+    with (
+        subprocess.Popen(["sleep", "1000"]) as bystander,
+        subprocess.Popen(
+            [*COMMAND, "check", *arguments],
+            env=clean_environment(**shop.env, TMPDIR=str(tmp_path)),
+            cwd=shop.apps,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        ) as check,
+    ):
+        assert check.stdout.readline().startswith(b"passed")
+        started = psutil.Process(check.pid).children(recursive=True)
+        check.send_signal(number)
+        check.wait()
+        if number == signal.SIGKILL:
+            [guardian] = [each for each in started if "guardian" in " ".join(each.cmdline())]
+            while is_alive(guardian):
+                psutil.wait_procs([guardian], timeout=0.05)
+        assert (len(started) > 4, list(filter(is_alive, started))) == (True, [])
+        assert (bystander.poll(), list(tmp_path.glob("arcade-emulator-*"))) == (None, [])
+        bystander.kill()
+
+
+@pytest.mark.parametrize("clock", ["frozen", "running"])
+def test_serve_moves_a_real_app_and_restarts_it(shop_on, clock):
+    shop = shop_on(KEEP_DAYS=1)
+    arguments = ["--clock", clock, "--start-time", START, "--start", f"{PYTHON} shop.py sqlite"]
+    with serve(*arguments, env=shop.env, cwd=shop.apps) as served:
+        api = served.api
+        hook = api.subscribe(shop.url, "order.paid")["id"]
+        api.control("PUT", f"/webhooks/{hook}/secret", {"secret": SECRET})
+        api.control("POST", f"/webhooks/{hook}/faults", {"kind": "lose_response"})
+        api.control("POST", f"/webhooks/{hook}/faults", {"kind": "delay", "seconds": "2d"})
+        api.emit("order.paid")
+        api.drain()
+        # It keeps ids for one day of its own clock, so the late retry takes effect again.
+        [delivery] = api.get(f"/webhooks/{hook}/deliveries")["items"]
+        assert (delivery["status"], shop.count()) == ("succeeded", 2)
+        [app] = api.call("POST", "/_emulator/app/restart")["processes"]
+        assert (app["state"], app["on_clock"], "204" in app["output"]) == ("running", True, True)
+        with api.new_world() as other:
+            assert other.get("/_emulator/app") == {"processes": []}
+        started = psutil.Process(served.process.pid).children(recursive=True)
+    assert list(filter(is_alive, started)) == []

@@ -1,0 +1,85 @@
+"""The tutorial and the examples with a target file work as they are written."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.programs import program
+from tests.support.server import clean_environment
+from tests.support.stores import free_port, postgresql_programs
+
+ROOT = Path(__file__).parents[3]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture
+def on_free_ports():
+    """Rewrites the ports of an example, the same way each time."""
+    ports = {}
+    return lambda text: re.sub(
+        r"\b(807|547|637)\d\b", lambda port: ports.setdefault(port[0], str(free_port())), text
+    )
+
+
+def shell(command, folder):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    return subprocess.run(
+        command,
+        shell=True,
+        cwd=folder,
+        env=clean_environment(PATH=path),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def copy_example(name, folder, on_free_ports):
+    copy = shutil.copytree(ROOT / "fixtures/receivers" / name, folder / "fixtures/receivers" / name)
+    (copy / "target.yaml").write_text(on_free_ports((copy / "target.yaml").read_text()))
+    return copy
+
+
+@pytest.mark.timeout(400)
+def test_the_tutorial(tmp_path, on_free_ports):
+    program("redis-server")
+    statuses = []
+    for language, text in BLOCK.findall(on_free_ports((ROOT / "docs/tutorial.md").read_text())):
+        if language == "sh":
+            done = shell(text, tmp_path)
+            statuses.append(done.returncode)
+        elif language == "text":
+            assert text.rstrip() in done.stdout
+        else:
+            (tmp_path / text.splitlines()[0].removeprefix("# ")).write_text(text)
+    assert statuses == [1, 0, 0]
+
+
+def test_express_on_redis_passes_a_strict_check(tmp_path, on_free_ports):
+    program("redis-server")
+    folder = copy_example("express-redis", tmp_path, on_free_ports)
+    install = f"{program('npm')} install --no-audit --no-fund --prefer-offline"
+    done = shell(f"{install} && arcade-emulator check --target target.yaml --strict", folder)
+    assert done.returncode == 0, done.stdout
+
+
+def test_fastapi_on_postgresql_passes_a_strict_check(tmp_path, on_free_ports):
+    postgresql_programs()
+    folder = copy_example("fastapi-postgresql", tmp_path, on_free_ports)
+    done = shell("arcade-emulator check --target target.yaml --strict", folder)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_finding_in_the_readme_is_real_output(tmp_path, on_free_ports):
+    postgresql_programs()
+    copy_example("fastapi-postgresql", tmp_path, on_free_ports)
+    blocks = BLOCK.findall(on_free_ports((ROOT / "README.md").read_text()))
+    [command] = [text for _, text in blocks if "naive_shop" in text]
+    [shown] = [text for language, text in blocks if language == "text"]
+    done = shell(command, tmp_path)
+    assert (done.returncode, shown in done.stdout) == (1, True), done.stdout

@@ -1,0 +1,147 @@
+"""What a relay passes, what it shows, and what it finds in an app inside the test."""
+
+import subprocess
+
+import httpx
+import psycopg
+import pytest
+import redis
+
+from arcade_harness import ArcadeError
+from arcade_harness.passwords import hide_passwords
+from arcade_harness.relay.protocols import Reader
+from tests.harness.started.shops import detail, outcomes
+from tests.support import SECRET
+from tests.support.programs import program
+from tests.support.receiver import receiving
+from tests.support.stores import free_port, redis_command
+
+PROBES = ["store_failure_at_each_step", "race_at_each_step"]
+
+
+def check(arcade, receiver, effects, only=PROBES):
+    return arcade.check(
+        receiver, "order.paid", secret=SECRET, effects=effects, only=only, effects_wait=0.2
+    )
+
+
+@pytest.mark.parametrize(("autocommit", "expected"), [(True, "failed"), (False, "passed")])
+def test_an_app_inside_the_test_on_postgresql(arcade, shop_on, autocommit, expected):
+    shop = shop_on("P")
+    arcade.start(shop.services[0], url=shop.urls["DATABASE_URL"])
+    shop.create_tables()
+    url = arcade.relay(shop.urls["DATABASE_URL"])
+
+    def receive(request):
+        with psycopg.connect(url, autocommit=autocommit) as db:
+            claim = "INSERT INTO inbox (id) VALUES (%s) ON CONFLICT DO NOTHING"
+            if db.execute(claim, [request.headers["webhook-id"]]).rowcount:
+                db.execute("UPDATE paid SET total = total + 1")
+        return 204
+
+    # A plain function takes one request at a time, so nothing can overtake.
+    report = check(arcade, receive, shop.count)
+    assert [outcomes(report)[probe] for probe in PROBES] == [expected, "not_checked"], str(report)
+
+
+def test_tls_passes_and_its_steps_can_still_be_broken(arcade, tmp_path):
+    subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
+    make = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "key", "-out", "cert"]
+    subprocess.run(
+        [program("openssl"), *make, *subject], cwd=tmp_path, check=True, capture_output=True
+    )
+    port = free_port()
+    tls = f"--tls-port {port} --tls-cert-file cert --tls-key-file key --tls-auth-clients no"
+    url = f"rediss://:hunter2@localhost:{port}?ssl_ca_certs={tmp_path / 'cert'}"
+    arcade.start(f"{redis_command(0)} {tls} --requirepass hunter2", url=url, cwd=tmp_path)
+    with redis.from_url(url) as direct, redis.from_url(arcade.relay(url)) as db:
+
+        def receive(request):
+            if db.set(request.headers["webhook-id"], 1, nx=True):
+                db.incr("paid")
+            return 204
+
+        report = check(arcade, receive, lambda: int(direct.get("paid") or 0), PROBES[0])
+    assert outcomes(report)[PROBES[0]] == "failed"
+    assert "encrypted bytes" in detail(report, PROBES[0])
+
+
+def test_large_bodies_pass_whole_in_both_directions(arcade):
+    body = bytes(range(256)) * 20_000
+    with receiving(lambda request: (200, request.body[::-1], {})) as server:
+        answer = httpx.post(arcade.relay(server.url), content=body, trust_env=False)
+    assert answer.content == body[::-1]
+
+
+def resp(*words):
+    return b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%b\r\n" % (len(w), w) for w in words)
+
+
+def postgresql_message(kind, content):
+    return kind + (len(content) + 4).to_bytes(4, "big") + content
+
+
+@pytest.mark.parametrize(
+    ("protocol", "sent", "shown"),
+    [
+        ("redis", resp(b"AUTH", b"hunter2") + resp(b"HELLO", b"3", b"AUTH", b"a", b"hunter2"), []),
+        ("redis", resp(b"set", b"token:hunter2", b"hunter2", b"nx"), ["SET token:* NX"]),
+        ("redis", resp(b"GET", b"a\x1b[Jb"), [r"GET a\x1b[Jb"]),
+        (
+            "postgresql",
+            postgresql_message(b"", b"\0\3\0\0user\0ann\0\0")
+            + postgresql_message(b"p", b"hunter2\0")
+            + postgresql_message(b"Q", b"SELECT login('hun''ter2', $x$hunter2$x$) /* hunter2 */\0"),
+            ["SELECT login(?, ?)"],
+        ),
+        (
+            "mysql",
+            b"\x07\0\0\1hunter2" + b'\x19\0\0\0\x03SELECT login("hunter2");',
+            ["SELECT login(?);"],
+        ),
+        (
+            "http",
+            b"POST /v1/bot12:hunter2/send?key=hunter2 HTTP/1.1\r\nAuthorization: hunter2\r\n\r\n",
+            ["POST /v1/*:*/send"],
+        ),
+    ],
+)
+@pytest.mark.parametrize("chunk_size", [1, 1000])
+def test_a_label_holds_no_credential_however_the_bytes_come(protocol, sent, shown, chunk_size):
+    reader = Reader(protocol)
+    chunks = (sent[start : start + chunk_size] for start in range(0, len(sent), chunk_size))
+    assert [each.text for chunk in chunks for each in reader.feed(chunk)] == shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "postgres://ann:hunter2@db/shop",
+        "redis://:hun@ter2@db",
+        "redis-server --requirepass hunter2",
+        "redis-cli -p 1 -a hunter2 GET a",
+        "mysql -u root -phunter2",
+        "PGPASSWORD=hunter2 psql",
+        "host=db password='hunter2'",
+        'login failed for "s3cret/ter2"',
+    ],
+)
+def test_a_password_is_hidden_in_each_form(text):
+    hidden = hide_passwords(text, {"DATABASE_URL": "postgres://ann:s3cret%2Fter2@db"})
+    assert ("ter2" in hidden, "***" in hidden) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("postgres://ann:hunter2@db.example/shop", "db.example, which is not loopback"),
+        ("postgres://ann:hunter2@localhost/shop?host=db.example", "no other in its query"),
+        ("postgres://ann:hunter2@localhost,db.example/shop", "one host and port"),
+        ("sqlite:///hunter2.db", "needs no mention"),
+        ("kafka://ann:hunter2@localhost", "needs a port"),
+    ],
+)
+def test_a_url_that_may_lead_beyond_loopback_is_refused(arcade, url, cause):
+    with pytest.raises(ArcadeError, match=cause) as refusal:
+        arcade.relay(url)
+    assert "hunter2" not in str(refusal.value)

@@ -1,0 +1,162 @@
+"""Receivers on real stores, crashed, failed and raced at each step."""
+
+import re
+
+import pytest
+
+from tests.harness.started.shops import PYTHON, STEP_PROBES, detail, outcomes
+
+ARQ = f"exec {PYTHON} -m arq arq_worker.Worker"
+CELERY = (
+    f"exec {PYTHON} celery_shop.py",
+    f"exec {PYTHON} -m celery -A celery_shop.queue worker --pool solo"
+    " --without-gossip --without-mingle",
+)
+# A lost event is waited for this long, and these receivers have no slow work.
+BRIEFLY = {"effects_wait": 0.5}
+
+
+def check_one(arcade, target, probe):
+    report = arcade.check(target, only=probe, **BRIEFLY)
+    return outcomes(report)[probe], detail(report, probe)
+
+
+def around_the_mark(finding):
+    """The lines of its steps that are next to the one that tells what was done."""
+    lines = [" ".join(line.split()) for line in finding.partition("\nGot: ")[0].splitlines()]
+    [mark] = [index for index, line in enumerate(lines) if not re.match(r"\d|\.\.\.", line)]
+    return lines[max(mark - 1, 0) : mark + 2]
+
+
+@pytest.mark.parametrize(
+    ("stores", "design", "worker"),
+    [
+        ("P", "four_steps", False),
+        ("P", "outbox", True),
+        ("PR", "lease", False),
+        ("PR", "visibility_timeout", True),
+    ],
+)
+def test_a_sound_node_receiver_passes_every_probe(arcade, shop_on, stores, design, worker):
+    arcade.check(shop_on(stores).node(design, worker)).assert_ok(strict=True)
+
+
+def test_one_transaction_in_python_on_mariadb_passes(arcade, shop_on):
+    target = shop_on("M").python("mariadb_one_transaction")
+    arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)
+
+
+@pytest.mark.timeout(400)
+def test_fastapi_with_an_arq_worker_passes_the_check(arcade, shop_on):
+    report = arcade.check(shop_on("R").uvicorn("arq", ARQ))
+    assert set(outcomes(report).values()) == {"passed"}, str(report)
+
+
+def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
+    outcome, finding = check_one(arcade, shop_on("P").node("claim_then_work"), "crash_at_each_step")
+    assert outcome == "failed"
+    assert finding.splitlines()[:4] == [
+        "  1  DATABASE_URL  INSERT INTO inbox (id) VALUES ($1) ON CONFLICT DO NOTHING",
+        "     killed here",
+        "  2  DATABASE_URL  UPDATE paid SET total = total + 1",
+        "Got: the retry was answered 204, and the effect never came",
+    ]
+    assert finding.endswith('only="crash_at_each_step")')
+
+
+@pytest.mark.parametrize(
+    ("stores", "app", "probe", "mark", "got"),
+    [
+        ("P", ("node", "work_then_claim"), "crash", "killed here", "2 effects"),
+        ("M", ("python", "mariadb_work_then_claim"), "store_failure", "cut here", "2 effects"),
+        ("M", ("node", "mysql_claim_then_work"), "store_failure", "cut here", "never came"),
+        ("P", ("node", "answer_then_work"), "crash", "killed here", "answered 204, and"),
+        ("", ("python", "sqlite_answer_then_work"), "crash", "after its answer", "never came"),
+        ("PR", ("node", "claim_then_enqueue", True), "crash", "killed here", "never came"),
+        ("P", ("node", "look_then_insert"), "race", "a copy went ahead", "2 effects"),
+        ("R", ("node", "redis_look_then_insert"), "race", "a copy went ahead", "2 effects"),
+        ("P", ("node", "reads_then_writes"), "race", "another event went", "1 effect in all"),
+    ],
+    ids=lambda value: value[1] if isinstance(value, tuple) else "",
+)
+def test_a_wrong_receiver_fails(arcade, shop_on, stores, app, probe, mark, got):
+    language, *design = app
+    target = getattr(shop_on(stores), language)(*design)
+    outcome, finding = check_one(arcade, target, f"{probe}_at_each_step")
+    assert (outcome, mark in finding) == ("failed", True), finding
+    assert got in finding.partition("Got: ")[2].splitlines()[0]
+
+
+def test_a_stores_error_answered_with_2xx_fails_with_no_way_to_break_it(arcade, shop_on):
+    probes = ["store_failure_at_each_step", "failure_is_reported"]
+    report = arcade.check(shop_on("P").node("swallows_errors"), only=probes, **BRIEFLY)
+    assert [outcomes(report)[probe] for probe in probes] == ["failed", "failed"]
+    assert "answers 2xx when its store has failed" in detail(report, "failure_is_reported")
+
+
+def test_a_second_effect_across_two_stores_is_a_warning(arcade, shop_on):
+    target = shop_on("RP").node("work_in_another_store")
+    outcome, finding = check_one(arcade, target, "store_failure_at_each_step")
+    assert (outcome, "idempotency key" in finding) == ("warning", True)
+    assert around_the_mark(finding) == [
+        "2 REDIS_URL INCR paid",
+        "the connection was cut here",
+        "3 DATABASE_URL COMMIT",
+    ]
+
+
+def test_a_tool_call_is_a_step_and_arcade_offers_no_key(arcade, shop_on):
+    target = shop_on("P").python("calls_a_tool", effects=arcade.tool("Slack.SendMessage"))
+    outcome, finding = check_one(arcade, target, "store_failure_at_each_step")
+    assert (outcome, "take no idempotency key" in finding) == ("warning", True)
+    assert around_the_mark(finding)[0] == "2 Arcade tool call Slack.SendMessage"
+
+
+@pytest.mark.timeout(400)
+def test_celery_loses_a_job_that_it_has_just_taken(arcade, shop_on):
+    report = arcade.check(shop_on("R").target(*CELERY), only="crash_at_each_step")
+    finding = detail(report, "crash_at_each_step")
+    assert outcomes(report)["crash_at_each_step"] == "failed", finding
+    before, _, after = around_the_mark(finding)
+    assert ("LPUSH celery" in before, "unacked" in after) == (True, True), finding
+    assert ("acks_late" in finding, "sweep" in finding) == (True, True)
+
+
+@pytest.mark.timeout(400)
+def test_celery_with_an_inbox_and_a_sweep_is_sound(arcade, shop_on):
+    target = shop_on("R", SWEEPS=1).target(*CELERY)
+    arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)
+
+
+def test_with_somebody_elses_store_a_loss_still_fails(arcade, shop_on):
+    shop = shop_on("P")
+    with shop.stores_of_somebody_else():
+        target = shop.python("postgresql_claim_then_work")
+        assert check_one(arcade, target, "store_failure_at_each_step")[0] == "failed"
+
+
+def test_recovery_that_needs_a_clock_beyond_ours_is_not_checked(arcade, shop_on):
+    shop = shop_on("PR")
+    with shop.stores_of_somebody_else():
+        target = shop.node("visibility_timeout", worker=True)
+        outcome, reason = check_one(arcade, target, "crash_at_each_step")
+    assert (outcome, "REDIS_URL was not started here" in reason) == ("not_checked", True), reason
+
+
+def test_a_store_with_no_relay_keeps_the_steps_from_passing(arcade, shop_on):
+    target = shop_on("PR").node("lease", stores=["DATABASE_URL"])
+    outcome, reason = check_one(arcade, target, "race_at_each_step")
+    assert (outcome, "also talks to 127.0.0.1:" in reason) == ("not_checked", True), reason
+
+
+def test_with_no_relay_the_steps_are_not_checked(arcade, shop_on):
+    report = arcade.check(shop_on().python("sqlite"), only=STEP_PROBES)
+    assert [outcomes(report)[probe] for probe in STEP_PROBES] == ["not_checked"] * 3
+
+
+def test_of_too_many_steps_it_says_how_many_were_tried(arcade, shop_on, monkeypatch):
+    monkeypatch.setattr("arcade_harness.check.steps.plan.MOST_TRIED_STEPS", 2)
+    assert check_one(arcade, shop_on("P").node("four_steps"), "store_failure_at_each_step") == (
+        "not_checked",
+        "only 2 of its 4 steps were tried",
+    )
