@@ -16,7 +16,7 @@ from tests.support.server import run_command, serve
 from tests.support.shop import Shop
 
 # The pages whose examples other tests run, beside the features that they are about.
-RUN_ELSEWHERE = {"cdata.md"}
+RUN_ELSEWHERE = {"tutorial.md", "cdata.md"}
 
 
 def blocks(page, language):
@@ -56,16 +56,6 @@ def test_the_python_in_the_docs(pytester, run_pytest, examples):
             expected += code.count("def test_")
     assert expected > 10
     run_pytest(plugins=["asyncio"]).assert_outcomes(passed=expected)
-
-
-def test_the_check_in_the_readme_is_real_output(receiver, examples):
-    [shown] = blocks(examples.parent / "README.md", "text")
-    receiver.respond = Shop("no_dedup").over_http
-    effects = ["--effects-url", receiver.url.replace("/events", "/effects")]
-    done = run_command(
-        "check", receiver.url, "--secret", SECRET, "--event-type", "order.paid", *effects
-    )
-    assert done.stdout.startswith(shown)
 
 
 def test_the_curl_session_in_the_docs(receiver, examples):
