@@ -23,7 +23,10 @@ _EVENTS_BETWEEN_COUNTS = 20
     needs_effects, needs_passed(distinct_events), needs_passed(duplicate_effect), may_disturb=True
 )
 async def keeps_many_ids(context: ProbeContext) -> Verdict:
-    message = await context.deliver()
+    await context.catch_up()
+    message = context.message()
+    if not (await context.send_with_retries(message)).succeeded or not await context.catch_up():
+        raise NotChecked("its valid first delivery did not take effect")
     events = await _send_other_events(context)
     answer = await context.send_with_retries(message)
     others = f"{events:,} other events"
@@ -53,6 +56,4 @@ async def _send_other_events(context: ProbeContext) -> int:
                 break
         if not await context.catch_up():
             raise NotChecked(f"among {events:,} events, one did not take effect")
-    # An effect too many must not be taken for the copy's.
-    await context.events_acted_on(0)
     return events

@@ -83,8 +83,9 @@ async def split_body(context: ProbeContext) -> Verdict:
 
 @probe(uses_outcome_of(raw_body), needs_no_failure(raw_body), may_disturb=True)
 async def unusual_text(context: ProbeContext) -> Verdict:
-    # Months may have passed, so first it must be seen to work.
-    await context.deliver()
+    if context.has_jumped:
+        # What the jump has stopped must not be blamed on the text.
+        await context.deliver()
     places = await _free_text_places(context)
     texts = {"quotes, a backslash and a line break": 'it\'s "5%" \\ a\nb', "\\u0000": "a\0b"}
     for words, text in texts.items():

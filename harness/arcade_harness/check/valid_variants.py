@@ -170,7 +170,9 @@ async def header_variants(context: ProbeContext) -> Verdict:
         ).failed(loss.sent, loss.got)
     content_type = {"content-type": "application/json; charset=utf-8"}
     charset = Variant(context.message, lambda _, signed: signed | content_type)
-    if loss := await first_loss(context, {"a content-type with charset=utf-8": charset}):
+    if loss := await first_loss(
+        context, {"a content-type with charset=utf-8": charset}, same_event=True
+    ):
         return Harm(
             "it compares the whole content-type, which Arcade does not promise",
             "compare only what stands before the semicolon",

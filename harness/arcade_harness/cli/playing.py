@@ -10,7 +10,7 @@ from arcade_emulator.protocol.urls import address
 from arcade_harness.backend.backend import Backend
 from arcade_harness.cli.common import CannotRun
 from arcade_harness.cli.worlds import clock_frozen, new_world, open_world
-from arcade_harness.client.own_subscription import started_and_subscribed
+from arcade_harness.client.own_subscription import lead_to_receiver, started_and_subscribed
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
@@ -101,6 +101,8 @@ class Player:
         else:
             project = enter(self._new_world(scenario))
         target = enter(entered(started_and_subscribed(project, self._target)))
+        if self._server:
+            lead_to_receiver(project, target)
         _require_listener(target)
         self._lasting = project, target
         return self._lasting

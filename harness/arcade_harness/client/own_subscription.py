@@ -34,8 +34,11 @@ async def started_and_subscribed(project: ProjectApi, target: Target) -> AsyncIt
     async with started(session, target) as running:
         webhook = await _newest(project, running, others) if looks else None
         if webhook:
-            _lead_to_receiver(project, running, webhook)
+            _require_named_or_local(running, webhook)
             running = with_subscription(project, running, webhook)
+            # A running server is changed only by what sends through it, which the check does not.
+            if not session.emulator.joined:
+                lead_to_receiver(project, running)
         elif looks and not target.secret:
             raise InvalidInput(
                 f"The app has made no subscription in {project.org_id}/{project.project_id}, so "
@@ -75,16 +78,21 @@ async def _newest(project: ProjectApi, target: Target, others: set[str]) -> Webh
         await project.session.sleep(_POLL_SECONDS)
 
 
-def _lead_to_receiver(project: ProjectApi, target: Target, webhook: Webhook) -> None:
-    """An app may subscribe its public URL, to which nothing must be sent from here."""
-    subscribed, url = address(webhook.url), url_of(target)
-    if url and not is_same_server(subscribed.url, url):
-        project.session.mounts.redirect(subscribed.origin, str(url.origin()))
-    elif not url and not is_loopback(subscribed.url.host or ""):
+def _require_named_or_local(target: Target, webhook: Webhook) -> None:
+    subscribed = address(webhook.url)
+    if not target.receiver and not is_loopback(subscribed.url.host or ""):
         raise InvalidInput(
             f"The newest subscription points at {subscribed.origin}, which is not loopback. If "
             "that is the receiver to test, name its URL"
         )
+
+
+def lead_to_receiver(project: ProjectApi, target: Target) -> None:
+    """An app may subscribe its public URL, to which nothing must be sent from here."""
+    webhook = current_subscription(project, target.webhook_id) if target.webhook_id else None
+    url = url_of(target)
+    if webhook and url and not is_same_server(address(webhook.url).url, url):
+        project.session.mounts.redirect(address(webhook.url).origin, str(url.origin()))
 
 
 def subscriptions(project: ProjectApi) -> list[Webhook]:

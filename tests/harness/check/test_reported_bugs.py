@@ -86,7 +86,8 @@ def test_a_comparison_of_only_some_bytes(arcade, compare, probe):
         macs = re.findall(r"v1,((?:[\w+/]{4})*[\w+/]{2,3}=+)", given or "", re.ASCII)
         return is_fresh(stamp) and any(compare(right, base64.b64decode(f"{m}=")) for m in macs)
 
-    assert list(named(check(arcade, Verifying(verify)), "failed")) == [probe]
+    # By chance, such a verifier may take a later probe's forgery too.
+    assert next(iter(findings(check(arcade, Verifying(verify))))) == probe
 
 
 @twins

@@ -41,12 +41,6 @@ def target(receiver, effects, data=None, **details):
     )
 
 
-@pytest.fixture(autouse=True)
-def brief_watching(monkeypatch):
-    """These receivers' effects show within their answers, or are waited for."""
-    monkeypatch.setattr("arcade_harness.effects._LEAST_QUIET_SECONDS", 0.001)
-
-
 def test_a_function_with_a_one_minute_tolerance(arcade):
     shop = Shop(tolerance=60, accept=202, refuse=401)
     assert_no_alarm(arcade, target(shop, shop.count, break_handler=shop.broken))

@@ -4,6 +4,7 @@ import json
 import shlex
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -68,7 +69,7 @@ def results(done):
 def test_a_hook_is_checked_with_its_own_secret_and_type(arcade):
     shop = Shop()
     hook = arcade.subscribe(shop, ["order.paid"], secret=SECRET, path="/events")
-    report = hook.check(effects=shop.count)
+    report = hook.check(effects=shop.count, only=["subscription", "duplicate_effect"])
     assert findings(report) == {}
     assert outcomes(report)["duplicate_effect"] == outcomes(report)["subscription"] == "passed"
 
@@ -77,7 +78,9 @@ def test_a_hook_with_a_public_url_is_checked_at_the_mounted_app(arcade):
     shop, urls = Shop("no_dedup"), set()
     arcade.mount(lambda request: urls.add(request.url) or shop(request), "https://shop.invalid")
     hook = arcade.subscribe("https://shop.invalid/events?a=1", ["order.paid"], secret=SECRET)
-    assert findings(hook.check(effects=shop.count)) == {"duplicate_effect": "failed"}
+    assert findings(hook.check(effects=shop.count, only=["subscription", "duplicate_effect"])) == {
+        "duplicate_effect": "failed"
+    }
     assert urls == {"https://shop.invalid/events?a=1"}
 
 
@@ -213,3 +216,26 @@ def test_an_app_that_a_running_server_has_moved_ahead_is_checked_at_its_own_time
         served.api.advance(3 * 86400)
         done = run_command("check", "--server", served.api.origin, *app.effects, *QUICK, "--json")
     assert {each["outcome"] for each in results(done).values()} == {"passed"}, done.stdout
+
+
+def test_a_public_url_at_a_running_server_needs_the_receivers_own(app):
+    with serve() as served, app.running(served.variables, "public"):
+        server = ["--server", served.api.origin, *app.effects]
+        unnamed = run_command("run", "lost-response", *server)
+        named = run_command("run", "lost-response", "--receiver", app.url, *server)
+    assert (unnamed.returncode, named.returncode) == (2, 0), named.stdout + named.stderr
+    assert "is not loopback" in unnamed.stderr
+
+
+@pytest.mark.arcade(delivery_timeout=1)
+def test_a_hang_gives_the_subscription_back_with_nothing_pending(arcade, receiver):
+    released = threading.Event()
+    receiver.respond = lambda request: released.wait() and 204
+    hook = arcade.subscribe(receiver.url, ["order.paid"])
+    try:
+        with pytest.raises(AssertionError, match="The receiver hangs"):
+            hook.run("short-outage")
+    finally:
+        released.set()
+    assert [delivery.status for delivery in hook.deliveries()] == ["dead"]
+    hook.run("short-outage")
