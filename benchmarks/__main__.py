@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import advances, fixture, growth, heavy, starting, throughput
+from benchmarks import advances, fixture, growth, heavy, started_app, starting, throughput
 
 MEASURES = [
     advances.delivered_fires,
@@ -13,6 +13,8 @@ MEASURES = [
     starting.start_up,
     fixture.one_test,
     starting.one_check,
+    started_app.whole_check,
+    started_app.lagging_worker,
     growth.ten_times,
     growth.pending,
     growth.stored,

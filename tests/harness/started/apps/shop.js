@@ -1,5 +1,5 @@
 // `node shop.js DESIGN` receives events, and `node shop.js DESIGN worker` works on them.
-// KEEP_DAYS is how long a design that forgets ids keeps them.
+// KEEP_DAYS is how long a design that forgets ids keeps them, and STEPS lengthens `four_steps`.
 import { appendFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
@@ -44,7 +44,9 @@ const designs = {
   four_steps: (id) =>
     transaction(async (db) => {
       if (!(await claim(db, id))) return;
-      await db.query("INSERT INTO audit VALUES ($1)", [id]);
+      for (let step = 3; step < (process.env.STEPS ?? 4); step++) {
+        await db.query("INSERT INTO audit VALUES ($1)", [id]);
+      }
       await pay(db);
     }),
   async claim_then_work(id) {
