@@ -94,12 +94,9 @@ def _large_payloads():
         schedule(api, interval_seconds=60, payload={"text": "x" * (MIB - 200)})
         with _watching_health(server) as waits:
             api.advance(500 * 60)
-        memory = server.mebibytes()
-    yield _row("500 fires of 1 MiB are stored", waits)
-    yield Row("Memory after them", f"{memory:.0f} MiB", target="< 100", met=memory < 100)
+    return _row("500 fires of 1 MiB are stored", waits)
 
 
 def health():
-    for case in (_expiring, _many_worlds, _top_speed, _downtime):
+    for case in (_expiring, _many_worlds, _top_speed, _downtime, _large_payloads):
         yield case()
-    yield from _large_payloads()

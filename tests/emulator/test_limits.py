@@ -2,13 +2,12 @@ import gzip
 import json
 import socket
 
-import psutil
 import pytest
 
 from tests.contract.helpers import DAY, Hook, at, connect, events, refused, schedule
-from tests.emulator.helpers import FROZEN, in_process
+from tests.emulator.helpers import in_process
 from tests.support import START
-from tests.support.server import Api, serve
+from tests.support.server import Api
 
 MIB = 2**20
 
@@ -182,12 +181,19 @@ def test_an_advance_to_a_time_goes_36500_days_at_most(api):
     assert api.call("POST", "/_emulator/clock/advance", {"to": at(36_500 * DAY)})
 
 
-def test_an_advance_stores_1_gib_of_payloads_at_most_and_not_in_memory():
-    with serve(*FROZEN) as served:
-        api, process = served.api, psutil.Process(served.process.pid)
-        schedule(api, interval_seconds=60, payload={"text": "x" * (MIB - 200)})
-        refused(api.send("POST", "/_emulator/clock/advance", {"seconds": 3 * DAY}), 400, "1 GiB")
-        before = process.memory_info().rss
-        assert api.advance(100 * 60) == at(100 * 60)
-        assert process.memory_info().rss - before < 30 * MIB
-        assert api.get("/events", limit=1)["total_count"] == 100
+def test_an_advance_stores_1_gib_of_payloads_at_most(api):
+    schedule(api, interval_seconds=60, payload={"text": "x" * (MIB - 200)})
+    refused(api.send("POST", "/_emulator/clock/advance", {"seconds": 3 * DAY}), 400, "1 GiB")
+    assert (api.advance(0), events(api)) == (START, [])
+
+
+def test_a_world_in_memory_is_refused_more_than_its_limit_and_keeps_what_it_has(monkeypatch):
+    monkeypatch.setattr("arcade_emulator.core.store.MAX_BYTES_IN_MEMORY", 8 * MIB)
+    with in_process() as api:
+        schedule(api, interval_seconds=1, payload={"text": "x" * 10_000})
+        api.advance(100)
+        refused(api.send("POST", "/_emulator/clock/advance", {"seconds": 5000}), 507, "use --db")
+        stored = api.get("/events", limit=1)["total_count"]
+        assert stored >= 100 and api.get("/_emulator/clock")["now"] == at(stored)
+        api.call("POST", "/_emulator/reset")
+        assert post_event(api, event_of_size(MIB)).status_code == 201

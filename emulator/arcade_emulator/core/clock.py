@@ -33,7 +33,7 @@ class Clock:
 
     def release(self) -> None:
         """It runs again once `run_up_to` has said how far."""
-        if self.speed:
+        if self.speed and self._running_since is None:
             self._limit = self._base
             self._running_since = time.monotonic()
 

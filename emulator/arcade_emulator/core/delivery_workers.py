@@ -28,6 +28,9 @@ MOST_FROZEN_WORKERS = 64
 _LATENESS_PER_RETENTION = 16
 
 
+_IN_TEST = "in_test"
+
+
 @dataclass
 class _Queue:
     waiting: deque[int] = field(default_factory=deque)
@@ -49,6 +52,11 @@ class DeliveryWorkers:
         self.under_way: OrderedDict[int, int] = OrderedDict()
         """Deliveries that wait in a queue or are being sent, and since when. Oldest first."""
 
+    @property
+    def serves_a_test(self) -> bool:
+        """Whether an attempt to a receiver inside a test is under way."""
+        return _IN_TEST in self._queues
+
     def start(self) -> None:
         """Until this is called, attempts only queue."""
         self._started = True
@@ -64,7 +72,7 @@ class DeliveryWorkers:
         webhook = world.deliveries.pending[seq]
         # Receivers inside a test share one queue, so that their order repeats from run to run.
         mount = world.records.find(Mount, address(webhook.url).origin)
-        name = "in_test" if mount and mount.in_test else webhook.id
+        name = _IN_TEST if mount and mount.in_test else webhook.id
         queue = self._queues.get(name) or self._queues.setdefault(name, _Queue())
         queue.waiting.append(seq)
         self.under_way[seq] = world.clock.now()
@@ -160,7 +168,7 @@ class DeliveryWorkers:
         # An id that a receiver has seen must survive a crash. The pump that queued the delivery
         # has stored it, so only a fault or a move of the clock can be left.
         if fault or world.clock.stands_still:
-            world.commit()
+            world.commit_own_work()
         if world.follower and (fault is None or ACTIONS[type(fault)].reaches_receiver):
             await outgoing.tell_follower()
         if fault:

@@ -6,13 +6,14 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arcade_emulator.core.instant import InstantWait
 from arcade_emulator.core.pacing import Pacer
 from arcade_emulator.core.stop_conditions import StopCondition
 from arcade_emulator.core.store import explained
-from arcade_emulator.protocol.errors import Conflict, Refusal, StoreFailed
+from arcade_emulator.protocol.errors import Conflict, Refusal
 from arcade_emulator.protocol.followers import TimeNotice
 from arcade_emulator.protocol.times import format_time
 
@@ -95,7 +96,7 @@ class Runner:
                 ended = self._run_slice()
             except Conflict as conflict:
                 ended, refusal = True, conflict
-            self._world.commit()
+            self._world.commit_own_work()
         except Exception as error:
             self.stall(error)
         else:
@@ -117,15 +118,13 @@ class Runner:
     def stall(self, error: Exception) -> None:
         """Falls back to what is stored, and pauses so that a full disk causes no flood."""
         world = self._world
-        self.stalled = reported = explained(error)
+        self.stalled = reported = explained(error, world.on_disk)
         log.error("%s", reported, exc_info=error if reported is error else None)
         world.workers.drop_waiting()
         world.roll_back()
         now = world.clock.now()
-        if reported is not error and self._advance and now > self._advance.started_at:
-            reported = StoreFailed(
-                f"The store cannot be written, so the advance ended at {format_time(now)}: {error}"
-            )
+        if self._advance and now > self._advance.started_at:
+            reported = explained(error, world.on_disk, f"the advance ended at {format_time(now)}")
         self._finish(reported)
         self._cancel_next_pump()
         self._next_pump = self._loop.call_later(STALL_SECONDS, self.resume)
@@ -147,13 +146,15 @@ class Runner:
         if self.stalled:
             raise self.stalled
         world, clock = self._world, self._world.clock
-        wait = InstantWait(world.workers.under_way, self._outside_work, frozen=not clock.speed)
+        wait = InstantWait(world.workers, self._outside_work, frozen=not clock.speed)
         clock.hold()
         self.pacer.cancel_timer()
         try:
             self._advance = _Advance(make_condition(), wait, reached, clock.now())
             self.pump()
-            await self._report_until(reached)
+            # The caller of a stopped advance is told so afterwards, from `reached`.
+            with suppress(AdvanceStopped):
+                await self._report_until(reached)
             if world.follower:
                 await world.follower(TimeNotice(clock.now()))
         finally:

@@ -15,14 +15,9 @@ _PRIVATE = 0o600
 # The start of a SQLite file: its magic text, `user_version` and `application_id`.
 _HEADER = struct.Struct(">16s44xi4xi")
 
-MAX_TEMPORARY_BYTES = 4 * 2**30
-_TEMPORARY = f"""
-PRAGMA page_size = 4096;
-PRAGMA max_page_count = {MAX_TEMPORARY_BYTES // 4096};
-PRAGMA cache_size = 256;
-PRAGMA journal_mode = MEMORY;
-PRAGMA secure_delete = OFF;
-"""
+MAX_BYTES_IN_MEMORY = 2 * 2**30
+_PAGE_BYTES = 4096
+
 _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
@@ -60,10 +55,12 @@ COMMIT;
 
 def open_store(path: Path | None) -> sqlite3.Connection:
     if path is None:
-        # What outgrows the cache goes to a file with no name, which ends with the process. With
-        # `:memory:`, history would fill the machine, and each commit would slow as it grows.
-        db = sqlite3.connect("")
-        db.executescript(_TEMPORARY + _SCHEMA)
+        # SQLite's temporary files would spare memory, but a full disk damages them for good.
+        db = sqlite3.connect(":memory:")
+        db.executescript(
+            f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA secure_delete = OFF;"
+            f"PRAGMA max_page_count = {MAX_BYTES_IN_MEMORY // _PAGE_BYTES}; {_SCHEMA}"
+        )
         return db
     try:
         return _open_file(path)
@@ -74,11 +71,17 @@ def open_store(path: Path | None) -> sqlite3.Connection:
         raise StartError(f"{path}: cannot be used as an arcade-emulator store: {cause}") from None
 
 
-def explained(error: Exception) -> Exception:
+def explained(error: Exception, on_disk: bool, outcome: str = "nothing was changed") -> Exception:
     """A full disk and its like become a refusal; anything else is returned as it is."""
-    if isinstance(error, sqlite3.OperationalError):
-        return StoreFailed(f"The store cannot be written, so nothing was changed: {error}")
-    return error
+    if not isinstance(error, sqlite3.OperationalError):
+        return error
+    cause = str(error)
+    if not on_disk and "full" in cause:
+        cause = (
+            f"a world in memory holds {MAX_BYTES_IN_MEMORY / 2**30:g} GiB at most; "
+            "reset it, shorten `retention`, or use --db"
+        )
+    return StoreFailed(f"The store cannot be written, so {outcome}: {cause}")
 
 
 def _open_file(path: Path) -> sqlite3.Connection:

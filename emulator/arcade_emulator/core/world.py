@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import sqlite3
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,6 +27,7 @@ from arcade_emulator.transport.sender import Sender
 
 T = TypeVar("T")
 log = logging.getLogger("arcade_emulator")
+_COMMIT_EVERY_SECONDS = 0.05
 Followers = Mapping[type[Record], Callable[["World", Any], None]]
 """For a kind of record: who has to know when one has changed or was deleted."""
 
@@ -58,8 +60,9 @@ class World:
         self.requests_to_test: set[object] = set()
         """One token for each unanswered request that only a test's own thread can answer."""
         self.closed = self._closed_with_server = False
-        self._on_disk = path is not None
+        self.on_disk = path is not None
         self._saved_time: int | None = None
+        self._commit_due = 0.0
         self._changed: asyncio.Future[None] | None = None
         self._awaiting_commit: list[asyncio.Future[None]] = []
         self.clock = self._start_clock()
@@ -98,7 +101,7 @@ class World:
             raise
         except Exception as error:
             self.runner.stall(error)
-            raise explained(error) from None
+            raise explained(error, self.on_disk) from None
         finally:
             # A fast clock would pass many new entries before the next turn of the loop.
             if self.clock.speed > 1 and not self.clock.stands_still:
@@ -117,7 +120,7 @@ class World:
             result = operation()
         except Exception as error:
             self.runner.stall(error)
-            raise explained(error) from None
+            raise explained(error, self.on_disk) from None
         stored = asyncio.get_running_loop().create_future()
         self._awaiting_commit.append(stored)
         self.runner.pump_soon()
@@ -159,10 +162,21 @@ class World:
         self._saved_time = None
         self.runner.pump()
 
+    def commit_own_work(self) -> None:
+        """`commit`, after the timeline's work. In memory it is put off while nobody waits for it.
+
+        Nothing there outlives a crash anyway, and a commit in memory costs more as the store grows.
+        """
+        if self.on_disk or self._awaiting_commit or self._changed:
+            self.commit()
+        elif (now := time.monotonic()) > self._commit_due:
+            self._commit_due = now + _COMMIT_EVERY_SECONDS
+            self.commit()
+
     def commit(self) -> None:
         if self.records.unsaved:
             self.records.flush()
-        if self._on_disk and (self.db.in_transaction or self.clock.stands_still):
+        if self.on_disk and (self.db.in_transaction or self.clock.stands_still):
             self.save_clock()
         if self.db.in_transaction:
             self.db.commit()
@@ -173,7 +187,7 @@ class World:
 
     def save_clock(self) -> None:
         now = self.clock.now()
-        if self._on_disk and now != self._saved_time:
+        if self.on_disk and now != self._saved_time:
             wall = wall_clock() if self.clock.speed else None
             self.db.execute("INSERT OR REPLACE INTO clock VALUES (1, ?, ?)", (now, wall))
             self._saved_time = now
@@ -210,7 +224,7 @@ class World:
         except Exception as error:
             self.settings, self.clock = before
             self.roll_back()
-            raise explained(error) from None
+            raise explained(error, self.on_disk) from None
         finally:
             self.refused_hosts.clear()
             self.shared_clocks.clear()
@@ -230,7 +244,7 @@ class World:
             self.save_clock()
             self.commit()
         except sqlite3.Error as error:
-            log.error("%s", explained(error))
+            log.error("%s", explained(error, self.on_disk))
         self.db.close()
 
     def _require_open(self) -> None:
