@@ -6,17 +6,17 @@ import time
 
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness import arguments
-from arcade_harness.check.context import (
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.message import Message
+from arcade_harness.check.probe import probe
+from arcade_harness.check.verdicts import (
     Harm,
-    Message,
     NotChecked,
-    ProbeContext,
     Verdict,
     describe,
     is_server_error,
     passed,
 )
-from arcade_harness.check.probe import probe
 from arcade_harness.client.built_in_events import SAMPLE_USER, data_or_sample
 from arcade_harness.client.event_types import ACCOUNT_TYPES, CREATED, EXPIRED, RECONNECTED
 from arcade_harness.errors import InvalidInput

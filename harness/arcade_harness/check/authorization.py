@@ -1,8 +1,10 @@
 """Probes of authorization: a valid signature does not make the payload the authority."""
 
 from arcade_emulator.protocol.wire import Payload
-from arcade_harness.check.context import Harm, Message, ProbeContext, Verdict, describe, passed
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.message import Message
 from arcade_harness.check.probe import probe
+from arcade_harness.check.verdicts import Harm, Verdict, describe, passed
 
 TENANT_FIELDS = ("organization_id", "project_id")
 

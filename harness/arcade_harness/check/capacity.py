@@ -2,16 +2,10 @@
 
 import time
 
-from arcade_harness.check.context import (
-    Harm,
-    NotChecked,
-    ProbeContext,
-    Verdict,
-    describe,
-    passed,
-)
+from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.deduplication import distinct_events, duplicate_effect
 from arcade_harness.check.probe import needs_effects, needs_passed, probe
+from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, describe, passed
 
 _MOST_EVENTS = 1100
 """Caches of 1,000 and 1,024 ids are the largest that are common."""

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 
 from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.times import SECOND
-from arcade_harness.check.context import (
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.deduplication import ONE_TRANSACTION, distinct_events, duplicate_effect
+from arcade_harness.check.message import Message
+from arcade_harness.check.probe import needs_effects, needs_passed, probe
+from arcade_harness.check.verdicts import (
     DeliveriesFail,
     Harm,
-    Message,
     NotChecked,
-    ProbeContext,
     Verdict,
     describe,
     is_server_error,
     passed,
 )
-from arcade_harness.check.deduplication import ONE_TRANSACTION, distinct_events, duplicate_effect
-from arcade_harness.check.probe import needs_effects, needs_passed, probe
 
 AT_ONCE = 5
 _ROUNDS_SECONDS = 0.6

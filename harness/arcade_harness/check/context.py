@@ -1,10 +1,8 @@
-"""What the probes work with: valid messages, ways to send them, and the words of a verdict."""
+"""What the probes share: ways to send valid messages, and what has been seen so far."""
 
 import json
 import math
-import os
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from arcade_emulator.protocol import wire
@@ -16,7 +14,18 @@ from arcade_emulator.protocol.wire import Name, Payload
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness import arguments
 from arcade_harness.check.client import ProbeClient, timed_out
+from arcade_harness.check.message import Message
 from arcade_harness.check.report import Outcome
+from arcade_harness.check.verdicts import (
+    Harm,
+    NotChecked,
+    RateLimited,
+    ReceiverHangs,
+    Verdict,
+    describe,
+    is_server_error,
+    passed,
+)
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.own_subscription import current_subscription
 from arcade_harness.client.project import ProjectApi
@@ -26,94 +35,23 @@ from arcade_harness.running_app import RunningApp, run_functions, url_of
 from arcade_harness.samples import fill_unique
 from arcade_harness.session import Session
 from arcade_harness.target import Target
-from arcade_harness.text import before_traceback, excerpt
 
+__all__ = [
+    "Harm",
+    "Message",
+    "NotChecked",
+    "Place",
+    "ProbeContext",
+    "RateLimited",
+    "Verdict",
+    "describe",
+    "passed",
+]
 __tracebackhide__ = True
 
 _RECENT_REQUESTS = 12
 _RETRY_PAUSES_SECONDS = (0.05, 0.25)
 _TIMEOUTS_OF_A_HANG = 2
-
-
-class Verdict(NamedTuple):
-    outcome: Outcome
-    detail: str
-
-
-class NotChecked(Exception):
-    """Ends a probe that cannot observe what it is about. The message says what would help."""
-
-
-class RateLimited(NotChecked):
-    def __init__(self) -> None:
-        super().__init__("its rate limit answered 429; lift the limit for the check")
-
-
-class DeliveriesFail(Exception):
-    """Plain valid deliveries, like the first that worked, work no more. The message says how."""
-
-    def __init__(self, got: str, after: str = "") -> None:
-        super().__init__(got)
-        self.sent = f"{after}, and then a plain valid event" if after else "a plain valid event"
-
-
-class ReceiverHangs(Exception):
-    """Requests time out, so every further one would cost the whole timeout."""
-
-
-@dataclass(frozen=True)
-class Harm:
-    """Why a finding matters, and what to do about it."""
-
-    production: str
-    fix: str
-
-    def failed(self, sent: str, got: str | PostResult) -> Verdict:
-        return Verdict("failed", self._tell(sent, got))
-
-    def warning(self, sent: str, got: str | PostResult) -> Verdict:
-        return Verdict("warning", self._tell(sent, got))
-
-    def _tell(self, sent: str, got: str | PostResult) -> str:
-        came = got if isinstance(got, str) else describe(got)
-        return f"Sent: {sent}\nGot: {came}\nIn production: {self.production}\nFix: {self.fix}"
-
-
-def passed(detail: str) -> Verdict:
-    return Verdict("passed", detail)
-
-
-def describe(answer: PostResult) -> str:
-    if answer.status_code is None:
-        return f"no answer ({excerpt(answer.error or '')})"
-    text = excerpt(before_traceback(answer.response_body or ""), 120)
-    return f"{answer.status_code} {text}".strip()
-
-
-def is_refusal(answer: PostResult) -> bool:
-    return answer.status_code is not None and 400 <= answer.status_code < 500
-
-
-def is_server_error(answer: PostResult) -> bool:
-    """A 5xx, or no answer at all."""
-    return answer.status_code is None or answer.status_code >= 500
-
-
-@dataclass(frozen=True)
-class Message:
-    id: str
-    body: bytes
-
-    @classmethod
-    def with_new_id(cls, body: bytes) -> "Message":
-        return cls(f"msg_{os.urandom(12).hex()}", body)
-
-    def rewritten(self, body: bytes) -> "Message":
-        return replace(self, body=body)
-
-    def with_fraction(self, digits: str) -> "Message":
-        """The same event, whose time of whole seconds has been given a fraction."""
-        return self.rewritten(self.body.replace(b'Z","data":', f'.{digits}Z","data":'.encode(), 1))
 
 
 class Exchange(NamedTuple):

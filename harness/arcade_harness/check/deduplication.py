@@ -6,17 +6,17 @@ from arcade_emulator.protocol.wire import Payload
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness import arguments
 from arcade_harness.check.client import timed_out
-from arcade_harness.check.context import (
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.probe import needs_effects, needs_passed, probe, uses_outcome_of
+from arcade_harness.check.verdicts import (
     DeliveriesFail,
     Harm,
     NotChecked,
-    ProbeContext,
     Verdict,
     describe,
     is_server_error,
     passed,
 )
-from arcade_harness.check.probe import needs_effects, needs_passed, probe, uses_outcome_of
 from arcade_harness.samples import INT64_MARK, fill_unique, has_unique, new_int64
 
 ONE_TRANSACTION = (

@@ -10,17 +10,11 @@ from arcade_emulator.protocol.signing import PREFIX
 from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.arguments import option
-from arcade_harness.check.context import (
-    Harm,
-    Message,
-    NotChecked,
-    ProbeContext,
-    Verdict,
-    describe,
-    passed,
-)
+from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.forgery_rules import UNSET_KEYS, Request
+from arcade_harness.check.message import Message
 from arcade_harness.check.probe import probe
+from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, describe, passed
 from arcade_harness.client.event_types import misspellings
 from arcade_harness.text import excerpt
 

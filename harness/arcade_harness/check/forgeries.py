@@ -11,18 +11,11 @@ from arcade_emulator.transport.sender import PostResult
 from arcade_harness.arguments import option
 from arcade_harness.check import forgery_rules
 from arcade_harness.check.client import ReceiverGone, timed_out
-from arcade_harness.check.context import (
-    Harm,
-    NotChecked,
-    ProbeContext,
-    Verdict,
-    describe,
-    is_refusal,
-    passed,
-)
+from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.deduplication import distinct_events, verifies_before_dedup
 from arcade_harness.check.forgery_rules import ANOTHER_SECRET, Request, Rules
 from arcade_harness.check.probe import needs_effects, probe, uses_outcome_of
+from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, describe, is_refusal, passed
 
 _HOURS_OFF = 3 * 3600
 _SECONDS_TO_END = 0.1

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from arcade_emulator.protocol.signing import PREFIX, new_secret, secret_key, signature
-from arcade_harness.check.context import Message
+from arcade_harness.check.message import Message
 
 ID, TIMESTAMP, SIGNATURE = HEADERS = ("webhook-id", "webhook-timestamp", "webhook-signature")
 ANOTHER_SECRET = "a delivery signed with another secret"

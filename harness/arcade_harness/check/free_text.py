@@ -8,19 +8,18 @@ from typing import Any
 from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness.arguments import option
-from arcade_harness.check.context import (
+from arcade_harness.check.context import Place, ProbeContext
+from arcade_harness.check.probe import needs_no_failure, probe, uses_outcome_of
+from arcade_harness.check.valid_variants import RAW_BYTES, Loss, Variant, first_loss, raw_body
+from arcade_harness.check.verdicts import (
     DeliveriesFail,
     Harm,
     NotChecked,
-    Place,
-    ProbeContext,
     Verdict,
     is_refusal,
     is_server_error,
     passed,
 )
-from arcade_harness.check.probe import needs_no_failure, probe, uses_outcome_of
-from arcade_harness.check.valid_variants import RAW_BYTES, Loss, Variant, first_loss, raw_body
 
 _EMOJI = "🚚"
 _NOT_ASCII = f"Zoë {_EMOJI}"

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from arcade_harness.check.context import ProbeContext, Verdict
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.verdicts import Verdict
 
 Need = Callable[[ProbeContext], str | None]
 """Returns None if the probe can run, or else why it is not checked."""

@@ -1,7 +1,8 @@
 """Puts the check's requests into the timeline, which a failed test shows."""
 
-from arcade_harness.check.context import ProbeContext, describe
+from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.report import Outcome
+from arcade_harness.check.verdicts import describe
 from arcade_harness.text import excerpt
 
 _SHOWN_OF_A_FINDING = 6

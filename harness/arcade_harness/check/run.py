@@ -20,19 +20,13 @@ from arcade_harness.check import (
     valid_variants,
 )
 from arcade_harness.check.client import ReceiverGone
-from arcade_harness.check.context import (
-    DeliveriesFail,
-    Harm,
-    NotChecked,
-    ProbeContext,
-    ReceiverHangs,
-    Verdict,
-)
+from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.probe import ProbeDefinition
 from arcade_harness.check.report import Probe, Report
 from arcade_harness.check.request_log import log_requests, log_total
 from arcade_harness.check.steps import probes as step_probes
 from arcade_harness.check.time_passing import require_still_working
+from arcade_harness.check.verdicts import DeliveriesFail, Harm, NotChecked, ReceiverHangs, Verdict
 from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.own_subscription import started_and_subscribed
 from arcade_harness.client.project import ProjectApi

@@ -8,18 +8,18 @@ from typing import NamedTuple
 from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.client import ARCADE_TIMEOUT
-from arcade_harness.check.context import (
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.deduplication import distinct_events
+from arcade_harness.check.message import Message
+from arcade_harness.check.probe import needs_passed, probe, uses_outcome_of
+from arcade_harness.check.verdicts import (
     DeliveriesFail,
     Harm,
-    Message,
     NotChecked,
-    ProbeContext,
     Verdict,
     describe,
     passed,
 )
-from arcade_harness.check.deduplication import distinct_events
-from arcade_harness.check.probe import needs_passed, probe, uses_outcome_of
 
 RAW_BYTES = "verify the raw bytes of the body, before anything decodes or parses them"
 _LARGE_BODY = 256 * 1024

@@ -1,0 +1,21 @@
+"""One event as the check delivers it, before it is signed."""
+
+import os
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    body: bytes
+
+    @classmethod
+    def with_new_id(cls, body: bytes) -> "Message":
+        return cls(f"msg_{os.urandom(12).hex()}", body)
+
+    def rewritten(self, body: bytes) -> "Message":
+        return replace(self, body=body)
+
+    def with_fraction(self, digits: str) -> "Message":
+        """The same event, whose time of whole seconds has been given a fraction."""
+        return self.rewritten(self.body.replace(b'Z","data":', f'.{digits}Z","data":'.encode(), 1))
