@@ -17,14 +17,11 @@ from arcade_harness.check.client import ProbeClient, timed_out
 from arcade_harness.check.message import Message
 from arcade_harness.check.report import Outcome
 from arcade_harness.check.verdicts import (
-    Harm,
     NotChecked,
     RateLimited,
     ReceiverHangs,
-    Verdict,
     describe,
     is_server_error,
-    passed,
 )
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.own_subscription import current_subscription
@@ -36,17 +33,6 @@ from arcade_harness.samples import fill_unique
 from arcade_harness.session import Session
 from arcade_harness.target import Target
 
-__all__ = [
-    "Harm",
-    "Message",
-    "NotChecked",
-    "Place",
-    "ProbeContext",
-    "RateLimited",
-    "Verdict",
-    "describe",
-    "passed",
-]
 __tracebackhide__ = True
 
 _RECENT_REQUESTS = 12

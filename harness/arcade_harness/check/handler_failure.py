@@ -8,15 +8,8 @@ from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.arguments import option
 from arcade_harness.check.concurrency import AT_ONCE, concurrent_duplicates, rounds
-from arcade_harness.check.context import (
-    Harm,
-    Message,
-    NotChecked,
-    ProbeContext,
-    Verdict,
-    describe,
-    passed,
-)
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.message import Message
 from arcade_harness.check.probe import needs_effects, needs_passed, probe
 from arcade_harness.check.steps.probes import has_relayed_steps, how_to_relay, verdict_by_relay
 from arcade_harness.check.steps.trial import RECOVERY_STEP_SECONDS, RECOVERY_STEPS, Outcome
@@ -26,6 +19,7 @@ from arcade_harness.check.time_passing import (
     how_to_share_the_clock,
     pass_time,
 )
+from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, describe, passed
 
 _SENT = "a delivery while the handler was broken"
 

@@ -5,16 +5,9 @@ from contextlib import ExitStack
 from arcade_emulator.protocol.times import DAY, HOUR, SECOND
 from arcade_harness.arguments import for_caller, option
 from arcade_harness.check import own_process
-from arcade_harness.check.context import (
-    Harm,
-    Message,
-    NotChecked,
-    ProbeContext,
-    Verdict,
-    describe,
-    passed,
-)
+from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.deduplication import duplicate_effect
+from arcade_harness.check.message import Message
 from arcade_harness.check.probe import needs_effects, needs_passed, probe
 from arcade_harness.check.time_passing import (
     expire_keys,
@@ -22,6 +15,7 @@ from arcade_harness.check.time_passing import (
     redis_beyond_clock,
     require_still_working,
 )
+from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, describe, passed
 from arcade_harness.processes.connections import Peer
 
 _AGES = ((28 * HOUR, "28 hours"), (89 * DAY, "89 days"))

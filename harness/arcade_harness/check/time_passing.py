@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from arcade_emulator.protocol.times import SECOND
 from arcade_harness.arguments import for_caller, option
-from arcade_harness.check.context import NotChecked, ProbeContext, describe
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.verdicts import NotChecked, describe
 from arcade_harness.errors import ArcadeError
 from arcade_harness.processes.redis_expiry import CannotExpire, age_keys
 from arcade_harness.processes.stores import Store

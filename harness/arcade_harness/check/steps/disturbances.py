@@ -8,7 +8,8 @@ from typing import Literal
 
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.client import ARCADE_TIMEOUT
-from arcade_harness.check.context import Message, ProbeContext
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.message import Message
 from arcade_harness.processes.program import Program
 from arcade_harness.relay.traffic import Action, Step, Trap
 

@@ -1,10 +1,11 @@
 """The words of a finding: the steps, where they were broken, what came of it, and the cure."""
 
 from arcade_harness.arguments import for_caller
-from arcade_harness.check.context import ProbeContext, Verdict, describe
+from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.steps.disturbances import Kind
 from arcade_harness.check.steps.plan import StepPlan
 from arcade_harness.check.steps.trial import Outcome
+from arcade_harness.check.verdicts import Verdict, describe
 
 _MARKS: dict[Kind, str] = {
     "kill": "killed here",
@@ -114,7 +115,7 @@ def _lost(plan: StepPlan, outcome: Outcome) -> tuple[str, str]:
             "answer 500 when a step fails, and keep the id and the work in one transaction",
         )
     queue = ""
-    if 0 < plan.answered_after <= disturbance.index:
+    if plan.has_worker:
         queue = ". A queue can lose a job that a worker has just taken, as Celery on Redis does "
         queue += "even with acks_late"
     return (

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from arcade_harness.check.context import NotChecked, ProbeContext
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.verdicts import NotChecked
 from arcade_harness.relay.protocols import OPAQUE, TOOL_CALL
 from arcade_harness.relay.traffic import Step
 
@@ -14,6 +15,8 @@ class StepPlan:
     steps: list[Step]
     answered_after: int
     """How many of them had been taken when the receiver answered."""
+    has_worker: bool
+    """Whether more than one command runs the app."""
     works_in_background: bool
     """Whether it has a worker or a poller, which may act on an event long after a fault."""
     unrelayed: list[str]
@@ -62,6 +65,7 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
     return StepPlan(
         steps,
         answered_after,
+        has_worker=has_worker,
         works_in_background=has_worker or bool(traffic.polls) or answered_after < len(steps),
         unrelayed=survey.unrelayed_peers(),
         strangers=survey.strangers(),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from arcade_harness.arguments import for_caller, option
-from arcade_harness.check.context import NotChecked, ProbeContext, Verdict, passed
+from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.deduplication import distinct_events, duplicate_effect
 from arcade_harness.check.memory import require_started_app
 from arcade_harness.check.probe import needs_effects, needs_passed, probe
@@ -13,6 +13,7 @@ from arcade_harness.check.steps.plan import StepPlan
 from arcade_harness.check.steps.trial import Outcome
 from arcade_harness.check.steps.trials import Trials
 from arcade_harness.check.time_passing import clock_doubts
+from arcade_harness.check.verdicts import NotChecked, Verdict, passed
 
 _NEEDS = (needs_effects, needs_passed(distinct_events), needs_passed(duplicate_effect))
 

@@ -8,7 +8,8 @@ from typing import Literal
 from arcade_emulator.protocol.deliveries import RETRY_DELAYS
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness.check.context import Message, NotChecked, ProbeContext, RateLimited
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.message import Message
 from arcade_harness.check.steps.disturbances import Disturbance, Played, Player
 from arcade_harness.check.steps.plan import StepPlan
 from arcade_harness.check.time_passing import (
@@ -17,6 +18,7 @@ from arcade_harness.check.time_passing import (
     pass_time,
     stopped_after_jump,
 )
+from arcade_harness.check.verdicts import NotChecked, RateLimited
 from arcade_harness.relay.protocols import OPAQUE
 
 __tracebackhide__ = True

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from arcade_harness.check.context import NotChecked, ProbeContext
+from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.steps.disturbances import Disturbance
 from arcade_harness.check.steps.plan import StepPlan, learn_steps
 from arcade_harness.check.steps.trial import RECOVERY_STEP_SECONDS, RECOVERY_STEPS, Outcome, Trial
 from arcade_harness.check.time_passing import pass_time
+from arcade_harness.check.verdicts import NotChecked
 from arcade_harness.console import show_progress
 
 __tracebackhide__ = True
