@@ -1,7 +1,6 @@
 """The database step: a message's rows, upserted by key in one transaction."""
 
-from collections.abc import Callable, Sequence
-from decimal import Decimal, InvalidOperation
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from sqlalchemy.dialects import mysql
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.schema import CreateTable
 
+from arcade_emulator.cdata import keys
 from arcade_emulator.cdata.mapping import Row
 from arcade_emulator.cdata.messages import FlowError
 from arcade_emulator.protocol.times import format_time, parse_time
@@ -47,9 +47,7 @@ class Table:
         types = self._prepare(connection)
         adapters = {name: self._adapter(kind) for name, kind in types.items()}
         statements = cache(partial(self._statements, types))
-        converted = [
-            name for name in self._key if not isinstance(types[name], sa.String | sa.types.NullType)
-        ]
+        converted = [name for name in self._key if keys.is_converted(types[name])]
         stored_key = sa.select(*(self._table.c[name] for name in converted)).where(
             *self._same_key(types)
         )
@@ -58,14 +56,19 @@ class Table:
             values = {
                 self._parameters[name]: text and adapters[name](text) for name, text in row.items()
             }
+            key = {name: str(values[self._parameters[name]]) for name in converted}
+            if not self._is_sqlite:
+                for name, text in key.items():
+                    keys.check_before_writing(number, name, types[name], text)
             # Not the databases' own upserts. MySQL's matches on any unique index, so it may change
             # another key's row, and with no index on the key it would add duplicates.
             try:
                 if not connection.execute(update, values).rowcount:
                     connection.execute(insert, values)
                 if converted:
-                    given = {name: values[self._parameters[name]] for name in converted}
-                    _check_key_was_kept(number, given, connection.execute(stored_key, values).all())
+                    keys.check_after_writing(
+                        number, key, connection.execute(stored_key, values).all()
+                    )
             except DBAPIError as error:
                 raise FlowError(f"Row {number} was not written: {error.orig}") from None
             except UnicodeEncodeError:
@@ -131,31 +134,6 @@ class Table:
             mysql_engine="InnoDB",
             mysql_charset="utf8mb4",
         )
-
-
-def _check_key_was_kept(
-    number: int, given: dict[str, str | None], found: Sequence[Sequence[object]]
-) -> None:
-    """A column that rounds a key would merge two rows, or never find one again and double it."""
-    altered = [
-        name
-        for stored in found
-        for (name, text), value in zip(given.items(), stored, strict=True)
-        if isinstance(value, int | float | Decimal) and not _is_same_number(str(text), value)
-    ]
-    if altered or not found:
-        name = altered[0] if altered else "` or `".join(given)
-        raise FlowError(
-            f"Row {number} was not written: the type of `{name}` cannot hold its key exactly; "
-            "use a text column for the key"
-        )
-
-
-def _is_same_number(text: str, stored: float | Decimal) -> bool:
-    try:
-        return Decimal(text) == Decimal(str(stored))
-    except InvalidOperation:
-        return False
 
 
 def _without_offset(text: str) -> str:

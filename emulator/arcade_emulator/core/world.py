@@ -210,6 +210,8 @@ class World:
     async def reset(self, settings: Settings, populate: Callable[[], object]) -> None:
         """Starts again. Nothing from before is sent afterwards."""
         self._require_open()
+        # A reset that fails must not take back attempts that were made.
+        self._settle()
         abandoned = self._halt(Conflict("The world was reset during this advance"))
         before = self.settings, self.clock
         self.sender.hang_up()

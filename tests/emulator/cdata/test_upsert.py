@@ -166,7 +166,7 @@ def test_the_last_message_wins_across_connectors(db):
     [
         ("FLOAT", ["0.5", "3"], ["0.1", "16777217", "0.10000000000000000001"]),
         ("DOUBLE", ["0.1", "9007199254740992"], ["9007199254740993"]),
-        ("DECIMAL(10, 2)", ["1.01", "7"], ["1.005", "1.014"]),
+        ("DECIMAL(10, 2)", ["1.01", "7", "2.500", "1e2"], ["1.005", "1.014"]),
         ("DECIMAL(30)", ["7"], ["12345678901234567890123", "12345678901234567890124"]),
         ("BIGINT", ["9007199254740992", "9007199254740993"], ["1.5", "2"]),
         ("DATETIME", ["2026-01-05T12:00:00Z"], ["2026-01-05T12:00:01.25Z"]),
@@ -174,7 +174,8 @@ def test_the_last_message_wins_across_connectors(db):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_key_that_its_column_converts_gives_one_row_or_a_refusal(db, kind, exact, inexact):
-    engine = "" if db.url.startswith("sqlite") else "ENGINE=InnoDB"
+    # A number is refused before it is written, so MariaDB's MyISAM table needs no rollback.
+    engine = "ENGINE=InnoDB" if kind == "DATETIME" and "mysql" in db.url else ""
     db(f"CREATE TABLE contacts (id {kind}, email TEXT) {engine}")
     written = set()
     for key in (exact + inexact) * 2:
