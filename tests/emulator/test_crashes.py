@@ -95,3 +95,25 @@ def test_an_attempt_cut_off_in_flight_is_sent_again_under_the_same_id(tmp_path, 
         served.api.advance(0)
         assert hook.attempts("status_code") == [204]
     assert (second.headers["webhook-id"], second.body) == (first.headers["webhook-id"], first.body)
+
+
+def test_under_the_running_clock_what_was_answered_or_sent_survives_kills(tmp_path, receiver):
+    config = write_config(tmp_path, webhooks=[{"url": receiver.url, "event_types": ["a"]}])
+    options, emitted = ("--db", tmp_path / "arcade.db", "--config", config), []
+    for _ in range(5):
+        with serve(*options) as served, ThreadPoolExecutor() as pool:
+            for _ in range(4):
+                pool.submit(until_killed, lambda api=served.api: emitted.append(api.emit("a")))
+            for _ in range(40):
+                receiver.next_request()
+            served.process.kill()
+    with serve(*options) as served:
+        served.api.drain()
+        stored = events(served.api)
+        [webhook] = listed(served.api, "/webhooks")
+        deliveries = listed(served.api, f"/webhooks/{webhook['id']}/deliveries")
+    assert emitted and [event for event in emitted if event not in stored] == []
+    assert [delivery["status"] for delivery in deliveries] == ["succeeded"] * len(stored)
+    assert {each.headers["webhook-id"] for each in receiver.requests} == {
+        delivery["id"] for delivery in deliveries
+    }

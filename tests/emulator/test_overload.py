@@ -6,6 +6,7 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
 import psutil
 import pytest
@@ -49,6 +50,18 @@ def test_an_advance_on_a_full_disk_changes_nothing(tmp_path, clock, room):
         assert (events(api), now(api) < at(HOUR)) == (history, True)
     with serve(*options, "--db", db) as served:
         assert (events(served.api), now(served.api) < at(HOUR)) == (history, True)
+
+
+def test_events_that_share_a_commit_on_a_full_disk_get_no_false_2xx(tmp_path):
+    db = tmp_path / "arcade.db"
+    with serve("--db", db, stderr=subprocess.DEVNULL) as served, ThreadPoolExecutor(8) as pool:
+        api, event = served.api, {"type": "a", "data": {"text": "x" * 5000}}
+        with full_disk(served, db, room=300_000):
+            post = partial(api.send, "POST", f"{api.control_scope}/events")
+            answers = list(pool.map(post, [event] * 100))
+            assert {answer.status_code for answer in answers} == {201, 507}
+            accepted = {answer.json()["id"] for answer in answers if answer.is_success}
+            assert {each["id"] for each in events(api)} == accepted
 
 
 def test_an_advance_that_fills_the_disk_says_how_far_it_got(tmp_path):
