@@ -9,6 +9,7 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.deduplication import duplicate_effect
 from arcade_harness.check.message import Message
 from arcade_harness.check.probe import needs_effects, needs_passed, probe
+from arcade_harness.check.scheduled_jobs import run_daily_jobs
 from arcade_harness.check.time_passing import (
     expire_keys,
     how_to_share_the_clock,
@@ -19,6 +20,8 @@ from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, describe, p
 from arcade_harness.processes.connections import Peer
 
 _AGES = ((28 * HOUR, "28 hours"), (89 * DAY, "89 days"))
+# This holds a whole Sunday, wherever it begins.
+_LAST_PART_SECONDS = 9 * DAY / SECOND
 _FORGETS_AT_RESTART = Harm(
     "it keeps ids in memory, so after a deploy every retry does the work again",
     "keep each webhook-id in a store that outlives the process, beside the handler's work",
@@ -76,7 +79,7 @@ async def _forgets_with_age(context: ProbeContext) -> Verdict | None:
     families = [program.family for program in programs]
     for wanted_age, words in _AGES:
         seconds, age = (wanted_age - age) / SECOND, wanted_age
-        await context.advance(seconds)
+        await _advance_with_jobs(context, seconds)
         await expire_keys(context, seconds, [message.id])
         # This also prunes an inbox that is pruned when something new is put in.
         await require_still_working(context)
@@ -86,6 +89,15 @@ async def _forgets_with_age(context: ProbeContext) -> Verdict | None:
                 raise NotChecked("the app exited at the jump, and forgot the id with that")
             return finding
     return None
+
+
+async def _advance_with_jobs(context: ProbeContext, seconds: float) -> None:
+    """The jobs of a started app run near the end, when the id is old."""
+    last_part = min(seconds, _LAST_PART_SECONDS)
+    if last_part < seconds:
+        await context.advance(seconds - last_part)
+        await run_daily_jobs(context, last_part)
+    await context.advance(last_part)
 
 
 async def _send_again(

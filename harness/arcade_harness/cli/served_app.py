@@ -20,6 +20,7 @@ from arcade_harness.processes.timekeeper import Timekeeper
 from arcade_harness.target import Target, commands_in
 
 _TICK_SECONDS = 0.1
+_SHOWN_LINES = 200
 
 
 @asynccontextmanager
@@ -89,7 +90,7 @@ class _ServedApp:
                     "running" if program.exit_status is None else "exited",
                     program.exit_status,
                     self._on_clock[program.family],
-                    program.end_of_output(),
+                    program.end_of_output(_SHOWN_LINES),
                 )
             )
         return shown

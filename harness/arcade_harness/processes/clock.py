@@ -11,11 +11,12 @@ from arcade_emulator.protocol.times import parse_time, wall_clock
 from arcade_harness.errors import InvalidInput
 from arcade_harness.processes.preload import NoLibrary, place_library
 
-WAKING_SECONDS = 0.012
-"""Within this time after a jump, every waiting thread has looked at the clock again."""
+# These are a little longer than the slices of preload/waits.c.
+_WAKING_SECONDS = 0.012
+_QUICK_WAKING_SECONDS = 0.0015
 
 # These are the fields of `struct control` in preload/shared.h.
-_WALL_OFFSET, _MONOTONIC_OFFSET, _CRASH_PORT = range(3)
+_WALL_OFFSET, _MONOTONIC_OFFSET, _CRASH_PORT, _WAKES_QUICKLY = range(4)
 # The library counts nanoseconds in 64 bits.
 _LATEST = parse_time("2151-01-01T00:00:00Z")
 _GO_MARK = b"\xff Go buildinf:"
@@ -24,7 +25,7 @@ _GO_MARK = b"\xff Go buildinf:"
 class ProcessClock:
     def __init__(self, folder: Path) -> None:
         self._library, self._file = folder / "clock.so", folder / "clock"
-        self._file.write_bytes(bytes(3 * 8))
+        self._file.write_bytes(bytes(4 * 8))
         with self._file.open("r+b") as file:
             self._fields = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         # A store may run as another user, who has to read these and must not write them.
@@ -63,6 +64,15 @@ class ProcessClock:
         if moment > _LATEST:
             raise InvalidInput("The clock of a started process cannot go past the year 2150")
         self._fields[_WALL_OFFSET] = (moment - wall_clock()) * 1000
+
+    @property
+    def waking_seconds(self) -> float:
+        """Within this time after a jump, every waiting thread has looked at the clock again."""
+        return _QUICK_WAKING_SECONDS if self._fields[_WAKES_QUICKLY] else _WAKING_SECONDS
+
+    def wake_quickly(self, quickly: bool) -> None:
+        """That costs processor time, so it is only for many jumps in a row."""
+        self._fields[_WAKES_QUICKLY] = quickly
 
     def crash_after_answer(self, port: int) -> None:
         """Makes a process die once it has sent a 2xx from a port. Port 0 ends that."""

@@ -74,7 +74,7 @@ class ProcessHost:
         environment |= clock.variables(environment)
         files = self._folder / str(next(self._logs))
         program = Program(command, role, environment, group.folder, files, self._note_change)
-        program.start()
+        program.start(clock.now())
         group.programs.append(program)
         self._note_change()
         return program
@@ -120,6 +120,9 @@ class ProcessHost:
         # A worker listens nowhere. It is up, or has failed, when it has stopped working.
         await self.settle(_MOST_STARTING_SECONDS)
         require_running(programs)
+        for program in programs:
+            assert self.clock
+            program.up_at = self.clock.now()
 
     async def kill(self, programs: Iterable[Program]) -> None:
         programs = list(programs)
@@ -132,22 +135,26 @@ class ProcessHost:
         """Kills those that still run, and starts them all again."""
         await self.kill(programs)
         for program in programs:
-            program.start()
+            assert self.clock
+            program.start(self.clock.now())
         for group in self.groups:
             if own := [program for program in programs if program in group.programs]:
                 await self.wait_until_up(group, own)
 
     async def settle(
-        self, most_seconds: float = _MOST_SETTLING_SECONDS, awaits_replies: bool = True
+        self,
+        most_seconds: float = _MOST_SETTLING_SECONDS,
+        awaits_replies: bool = True,
+        briefly: bool = False,
     ) -> None:
         """Waits until no program works and no step is under way. A timer may still be waiting."""
         deadline, calm_rounds, threads = time.monotonic() + most_seconds, 0, set[str]()
-        while calm_rounds < _CALM_ROUNDS and time.monotonic() < deadline:
+        while calm_rounds < (1 if briefly else _CALM_ROUNDS) and time.monotonic() < deadline:
             known, steps, started = threads, self.traffic.step_count, time.monotonic()
             threads = threads_of(self._pids()) - self._never_idle
             # A thread that spins would otherwise cost the whole wait every time.
             self._never_idle |= await wait_until_idle(threads, deadline)
-            await asyncio.sleep(_ROUND_SECONDS)
+            await asyncio.sleep(0 if briefly else _ROUND_SECONDS)
             awaits_reply = awaits_replies and any(
                 started - sent < _REPLY_SECONDS for sent in self.traffic.unanswered.values()
             )

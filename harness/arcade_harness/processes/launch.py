@@ -91,6 +91,8 @@ async def start_one(
         await host.wait_until_up(group, [program])
         return program
     await host.settle(group.start_seconds)
+    assert host.clock
+    program.up_at = host.clock.now()
     # With no URL it may be a job that has done its work already.
     require_running([program] if program.exit_status else [])
     return program

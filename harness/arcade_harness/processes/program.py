@@ -1,6 +1,7 @@
 """One shell command that we started, and may kill and start again."""
 
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Callable
@@ -15,8 +16,9 @@ from arcade_harness.text import excerpt, printable
 
 Role = Literal["app", "service", "job", "unknown"]
 """A job ends by itself. What a test starts on its own may be part of the app, or a store."""
-_SHOWN_BYTES = 4000
+_BYTES_FOR_A_LINE = 200
 _SHOWN_LINES = 20
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # PostgreSQL frees its shared memory and its lock file only if it gets to end by itself.
 _GRACE_SECONDS = {"app": 0.3, "service": 5, "job": 0.3, "unknown": 2}
 
@@ -34,6 +36,8 @@ class Program:
         """`files` is the start of the name of each file that is kept for it."""
         self.command = command
         self.role = role
+        self.started_at = self.up_at = 0
+        """On its own clock: when it last began to start, and when it was seen to be up."""
         self.ports: set[int] = set()
         """All that it was ever seen to listen on, which tells what it is while it is down."""
         self.family: Family | None = None
@@ -46,7 +50,8 @@ class Program:
         self._on_change = on_change
         self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self) -> None:
+    def start(self, now: int) -> None:
+        self.started_at = self.up_at = now
         mark = new_mark()
         with self._log.open("ab") as log:
             self._process = subprocess.Popen(
@@ -95,13 +100,13 @@ class Program:
     def shown_command(self) -> str:
         return excerpt(hide_passwords(self.command, self._environment), 200)
 
-    def end_of_output(self) -> str:
+    def end_of_output(self, most_lines: int = _SHOWN_LINES) -> str:
         with self._log.open("rb") as log:
-            start = log.seek(max(0, self._log.stat().st_size - _SHOWN_BYTES))
+            start = log.seek(max(0, self._log.stat().st_size - most_lines * _BYTES_FOR_A_LINE))
             lines = log.read().decode(errors="replace").splitlines()
         # A line that was cut may begin in the middle of a password, where no rule would find it.
         whole_lines = lines[1:] if start else lines
-        text = "\n".join(whole_lines[-_SHOWN_LINES:]).expandtabs()
+        text = _TERMINAL_CODE.sub("", "\n".join(whole_lines[-most_lines:])).expandtabs()
         return printable(hide_passwords(text, self._environment), keep="\n")
 
     def describe(self, problem: str = "") -> str:

@@ -9,10 +9,10 @@ from yarl import URL
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
 from arcade_emulator.protocol.times import DAY, MINUTE, SECOND
 from arcade_harness.errors import ArcadeError
-from arcade_harness.processes.clock import WAKING_SECONDS
 from arcade_harness.processes.connections import Peer
 from arcade_harness.processes.evidence import is_on_clock
 from arcade_harness.processes.host import ProcessHost
+from arcade_harness.processes.program import Program
 
 # A queued job would expire in one long jump, and one under way would meet its timeout. So a jump
 # begins with these, in which a poller finds its job and a worker's own pauses end.
@@ -32,6 +32,8 @@ class Timekeeper:
     def __init__(self, host: ProcessHost) -> None:
         self._host = host
         self._world_time = 0
+        self._head_start = 0
+        """How much of the world's next advance the programs have been through already."""
         self._last_step_at = 0.0
         self._turn = asyncio.Lock()
         self._on_clock: dict[tuple[int, Peer], bool] = {}
@@ -53,6 +55,8 @@ class Timekeeper:
                 return FollowerAnswer()
             ahead = notice.now - (clock.now() if world_runs else self._world_time)
             self._world_time = notice.now
+            done_already = min(self._head_start, max(ahead, 0))
+            ahead, self._head_start = ahead - done_already, self._head_start - done_already
             try:
                 # A running clock stands still in an advance, so it may be a little behind.
                 if ahead < (-MINUTE if world_runs else 0):
@@ -92,7 +96,7 @@ class Timekeeper:
         left = micros
         if self._may_have_work:
             await asyncio.sleep(self.lag_seconds)
-        if self._may_have_work or time.monotonic() - self._last_step_at > WAKING_SECONDS:
+        if self._may_have_work or time.monotonic() - self._last_step_at > clock.waking_seconds:
             await self._host.settle()
         if self._may_have_work:
             for step in _FIRST_STEPS:
@@ -107,12 +111,31 @@ class Timekeeper:
             await self._step(min(left, _LONGEST_STEP), moves_date)
             left -= _LONGEST_STEP
         self._is_unhurried = True
-        # A timeout that the jump fired may have ended a program. A supervisor would start it.
-        failed = [each for each in running if each.has_exited_by_itself and each.exit_status]
-        await self._host.restart([each for each in failed if each.role != "service"])
+        await self._restart_failed(running)
         for group in self._host.groups:
             for command in group.cleanup_commands:
                 await self._host.run_to_end(group, command)
+
+    async def visit(self, moments: list[int]) -> None:
+        """Stops the clock on each of many moments in turn, for jobs that must start on time."""
+        clock, running = self._host.clock, [p for p in self._host.programs if p.exit_status is None]
+        assert clock
+        await self.jump(max(moments[0] - clock.now(), 0))
+        waking_seconds = clock.waking_seconds
+        clock.wake_quickly(True)
+        try:
+            await asyncio.sleep(waking_seconds)
+            for moment in moments:
+                clock.jump(max(moment - clock.now(), 0), moves_date=True)
+                await asyncio.sleep(clock.waking_seconds)
+                await self._host.settle(briefly=True)
+        finally:
+            clock.wake_quickly(False)
+        await self._restart_failed(running)
+        self.expect_work()
+
+    def count_toward_next_advance(self, micros: int) -> None:
+        self._head_start += micros
 
     async def hurry(self, seconds: float, until: Callable[[], bool] = lambda: False) -> None:
         """Lets the programs finish their work, by running their timers until they have taken
@@ -146,9 +169,14 @@ class Timekeeper:
         clock = self._host.clock
         return bool(clock and not clock.missing and self._host.programs)
 
+    async def _restart_failed(self, programs: list[Program]) -> None:
+        """A timeout that a jump fired may have ended a program. A supervisor would start it."""
+        failed = [each for each in programs if each.has_exited_by_itself and each.exit_status]
+        await self._host.restart([each for each in failed if each.role != "service"])
+
     async def _step(self, micros: int, moves_date: bool) -> None:
         if clock := self._host.clock:
             clock.jump(micros, moves_date)
-            await asyncio.sleep(WAKING_SECONDS)
+            await asyncio.sleep(clock.waking_seconds)
             await self._host.settle()
             self._last_step_at = time.monotonic()

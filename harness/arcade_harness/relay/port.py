@@ -54,7 +54,8 @@ class _Connection:
             _MOST_WAITING_CHUNKS
         )
         self._has_open_work = False
-        self._drops_replies = False
+        self._in_transaction = False
+        self._losing_reply: Trap | None = None
         self._ended = asyncio.Event()
 
     async def run(self) -> None:
@@ -80,6 +81,9 @@ class _Connection:
             self._cut()
 
     def _cut(self) -> None:
+        if (trap := self._losing_reply) and not trap.has_cut:
+            trap.has_cut = True
+            trap.before_cut()
         self._to_app.transport.abort()
         self._ended.set()
 
@@ -87,7 +91,9 @@ class _Connection:
         while chunk := await self._from_app.read(_CHUNK):
             trap = None
             if statements := list(filter(self._is_step, self._reader.feed(chunk))):
-                trap = self._relay.traffic.add_step(self, self._relay.name, statements)
+                trap = self._relay.traffic.add_step(
+                    self, self._relay.name, statements, self._in_transaction
+                )
             await self._waiting.put((chunk, trap))
         await self._waiting.put((b"", None))
 
@@ -95,11 +101,12 @@ class _Connection:
         """A poller commits too, so a commit is a step only if it ends one."""
         is_background = self._relay.traffic.is_background(self._relay.name, statement)
         if statement.ends_transaction:
+            self._in_transaction = False
             had_open_work, self._has_open_work = self._has_open_work, False
             return had_open_work
         if statement.begins_transaction:
             # To break it is the same as to break what follows it.
-            self._has_open_work = False
+            self._has_open_work, self._in_transaction = False, True
             return False
         self._has_open_work |= not is_background
         return not is_background
@@ -114,18 +121,20 @@ class _Connection:
             if trap and trap.action == "cut":
                 return self._cut()
             if trap and trap.action == "lose_reply":
-                self._drops_replies = True
+                self._losing_reply = trap
                 asyncio.get_running_loop().call_later(_REPLY_SECONDS, self._cut)
             to_store.write(chunk)
             await to_store.drain()
 
     async def _pass_replies(self, from_store: asyncio.StreamReader) -> None:
         while reply := await from_store.read(_CHUNK):
-            if self._drops_replies:
+            if self._losing_reply:
                 asyncio.get_running_loop().call_later(_REST_OF_REPLY_SECONDS, self._cut)
                 continue
             self._relay.traffic.unanswered.pop(self, None)
             self._reader.hear(reply)
             self._to_app.write(reply)
             await self._to_app.drain()
+        if self._losing_reply:
+            self._cut()
         self._ended.set()

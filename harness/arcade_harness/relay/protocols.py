@@ -115,6 +115,7 @@ class Redis(Protocol):
             " ".join([name, *key, *flags]),
             begins_transaction=name == "MULTI",
             ends_transaction=name in ("EXEC", "DISCARD"),
+            only_reads=name in ("GET", "EXISTS", "WATCH", "ZSCORE"),
             only_waits=bool(_REDIS_WAITS.fullmatch(name)) or "BLOCK" in flags,
         )
 

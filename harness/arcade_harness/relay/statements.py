@@ -39,6 +39,7 @@ class Statement:
     """What it has in common with the same statement for another event. By default, its text."""
     begins_transaction: bool = False
     ends_transaction: bool = False
+    only_reads: bool = False
     only_waits: bool = False
     """It blocks until there is work, as BRPOP does."""
 

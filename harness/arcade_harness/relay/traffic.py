@@ -26,6 +26,8 @@ class Step:
     shape: str
     occurrence: int = 0
     """How many steps of the same store and shape came before it."""
+    may_last: bool = True
+    """False if it only reads, or if a crash just after it would roll it back."""
 
     @property
     def key(self) -> tuple[str, str, int]:
@@ -41,6 +43,9 @@ class Trap:
     action: Action
     """It may be changed while the step is held."""
     on_sprung: Callable[[], None] = lambda: None
+    before_cut: Callable[[], None] = lambda: None
+    """For `lose_reply`: called once the store has done the step."""
+    has_cut: bool = False
     position: int | None = None
     """Once it has sprung: that step's index among those recorded."""
     released: asyncio.Event = field(default_factory=asyncio.Event)
@@ -101,14 +106,18 @@ class Traffic:
         is_read = self._is_reading and shape in self._reads
         return statement.only_waits or shape in self.polls or is_read
 
-    def add_step(self, connection: object, store: str, statements: list[Statement]) -> Trap | None:
+    def add_step(
+        self, connection: object, store: str, statements: list[Statement], in_transaction: bool
+    ) -> Trap | None:
         """Statements that came together are one step. Returns the trap, if it springs on it."""
         shape = "; ".join(statement.shape for statement in statements)
         if shape.startswith(OPAQUE):
             # Its size changes with the event, so only its place tells it from the others.
             shape = OPAQUE
         occurrence = self._occurrences[store, shape] = self._occurrences.get((store, shape), -1) + 1
-        step = Step(store, "; ".join(statement.text for statement in statements), shape, occurrence)
+        text = "; ".join(statement.text for statement in statements)
+        only_reads = all(statement.only_reads for statement in statements)
+        step = Step(store, text, shape, occurrence, may_last=not (in_transaction or only_reads))
         self.step_count += 1
         self.unanswered[connection] = time.monotonic()
         if len(self.steps) < _MOST_RECORDED:

@@ -22,7 +22,7 @@ STEP_PROBES = ["crash_at_each_step", "store_failure_at_each_step", "race_at_each
 
 
 class Shop:
-    """`stores` is made of the letters P, M and R. The first of them holds the effects."""
+    """`stores` is made of the letters P, M, R, and F for a file. The first holds the effects."""
 
     def __init__(self, folder, apps, postgresql, stores, **variables):
         self.folder, self.stores = folder, stores
@@ -36,7 +36,7 @@ class Shop:
             elif letter == "M":
                 self.urls["MYSQL_URL"] = f"mysql://root@127.0.0.1:{port}/shop"
                 self.services.append(mariadb_command(folder, port))
-            else:
+            elif letter == "R":
                 self.urls["REDIS_URL"] = f"redis://127.0.0.1:{port}/1"
                 self.services.append(redis_command(port))
         own = {"PORT": self.port, "SECRET": SECRET, "EFFECTS_FILE": folder / "effects"}

@@ -50,6 +50,21 @@ def test_an_inbox_has_to_keep_ids_for_90_days(arcade, shop_on, kind, days, expec
         assert ("no outside job was run" in words) == (kind != "a clean-up command")
 
 
+@pytest.mark.parametrize(
+    ("job", "days", "expected"),
+    [
+        ("prune interval hours 1", 30, "failed"),
+        ("prune cron hour 3", 30, "failed"),
+        ("prune cron minute 17", 30, "failed"),
+        ("prune interval hours 1", 91, "passed"),
+    ],
+)
+def test_a_scheduler_that_skips_late_jobs_gets_to_prune(arcade, shop_on, job, days, expected):
+    assert (
+        remembers(arcade, shop_on(JOB=job, KEEP_DAYS=days).python("scheduled_prune"))[0] == expected
+    )
+
+
 @pytest.mark.parametrize("kind", ["SQL that prunes by now()", "a clean-up command"])
 def test_with_somebody_elses_postgresql_it_is_not_checked(arcade, shop_on, kind):
     shop = shop_on("P", KEEP_DAYS=1)

@@ -52,6 +52,11 @@ def test_fastapi_with_an_arq_worker_passes_the_check(arcade, shop_on):
     assert set(outcomes(report).values()) == {"passed"}, str(report)
 
 
+def test_a_sweep_by_a_scheduler_that_skips_late_jobs_is_sound(arcade, shop_on):
+    target = shop_on("R", JOB="sweep interval minutes 15").python("swept_inbox")
+    assert check_one(arcade, target, "crash_at_each_step")[0] == "passed"
+
+
 def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
     outcome, finding = check_one(arcade, shop_on("P").node("claim_then_work"), "crash_at_each_step")
     assert outcome == "failed"
@@ -72,6 +77,7 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
         ("M", ("node", "mysql_claim_then_work"), "store_failure", "cut here", "never came"),
         ("P", ("node", "answer_then_work"), "crash", "killed here", "answered 204, and"),
         ("", ("python", "sqlite_answer_then_work"), "crash", "after its answer", "never came"),
+        ("FR", ("python", "claim_in_redis_then_work_in_file"), "crash", "had done", "never came"),
         ("PR", ("node", "claim_then_enqueue", True), "crash", "killed here", "never came"),
         ("P", ("node", "look_then_insert"), "race", "a copy went ahead", "2 effects"),
         ("R", ("node", "redis_look_then_insert"), "race", "a copy went ahead", "2 effects"),

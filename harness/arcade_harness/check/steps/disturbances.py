@@ -14,11 +14,19 @@ from arcade_harness.processes.program import Program
 from arcade_harness.relay.traffic import Action, Step, Trap
 
 Kind = Literal[
-    "kill", "kill_after_answer", "cut", "lose_reply", "copy", "copy_then_cut", "other_event"
+    "kill",
+    "kill_after_step",
+    "kill_after_answer",
+    "cut",
+    "lose_reply",
+    "copy",
+    "copy_then_cut",
+    "other_event",
 ]
 
 _ACTIONS: dict[Kind, Action] = {
     "kill": "cut",
+    "kill_after_step": "lose_reply",
     "cut": "cut",
     "lose_reply": "lose_reply",
     "copy": "hold",
@@ -42,7 +50,7 @@ class Disturbance:
 
     @property
     def kills(self) -> bool:
-        return self.kind in ("kill", "kill_after_answer")
+        return self.kind.startswith("kill")
 
     @property
     def sends_copy(self) -> bool:
@@ -59,6 +67,8 @@ class Played:
     """The best that each event got."""
     happened: bool = False
     """False if the step never came."""
+    steps: set[tuple[str, str, int]] = field(default_factory=set)
+    """The keys of the steps that had come by then."""
     overlapped: bool = False
     """Whether the second request got on while the first was held."""
 
@@ -69,7 +79,7 @@ class Player:
         self._programs = programs
         self._host = context.app.host
         self._timekeeper = context.app.timekeeper
-        self._patience = context.require_effects().patience
+        self._effects = context.require_effects()
         self._can_hurry = context.client.clock_offset() is not None
 
     async def kill_after_answer(self, message: Message) -> Played:
@@ -89,11 +99,16 @@ class Player:
         trap = Trap(lambda seen: seen.key == step.key, _ACTIONS[kind])
         if kind == "kill":
             trap.on_sprung = self._halt
+        elif kind == "kill_after_step":
+            trap.before_cut = self._halt
         played, traffic = Played(), self._host.traffic
         traffic.record(trap)
         requests = [asyncio.ensure_future(self._post(messages[0]))]
         try:
             played.happened = await self._wait_for_trap(trap, requests[0])
+            played.steps = {seen.key for seen in traffic.steps}
+            if played.happened and trap.action == "lose_reply":
+                await _comes_true(lambda: trap.has_cut, ARCADE_TIMEOUT)
             if played.happened and len(messages) > 1:
                 steps = traffic.step_count
                 requests.append(asyncio.ensure_future(self._post(messages[1])))
@@ -133,8 +148,8 @@ class Player:
         while not has_sprung() and not request.done():
             await asyncio.sleep(_POLL_SECONDS)
         if not has_sprung():
-            await self._timekeeper.hurry(self._patience, until=has_sprung)
-        return await _comes_true(has_sprung, self._patience)
+            await self._timekeeper.hurry(self._effects.patience, until=has_sprung)
+        return await _comes_true(has_sprung, self._effects.quiet_seconds * 2)
 
     async def _wait_until_ended_or_blocked(self, request: asyncio.Future[PostResult]) -> None:
         """A worker may take the second event's steps after its request has been answered."""

@@ -9,6 +9,7 @@ from arcade_harness.check.verdicts import Verdict, describe
 
 _MARKS: dict[Kind, str] = {
     "kill": "killed here",
+    "kill_after_step": "killed here, just after the store had done this",
     "kill_after_answer": "killed here, just after its answer",
     "cut": "the connection was cut here",
     "lose_reply": "the store did this, but its reply was lost",
@@ -56,7 +57,7 @@ def _trace(plan: StepPlan, outcome: Outcome) -> list[str]:
         f"{number:>3}  {step.store:<{width}}  {step.text}"
         for number, step in enumerate(plan.steps, 1)
     ]
-    place = index + 1 if kind == "lose_reply" else index
+    place = index + 1 if kind in ("lose_reply", "kill_after_step") else index
     before, after = lines[:place], lines[place:]
     if len(before) > _STEPS_SHOWN_AROUND:
         before = ["     ...", *before[-_STEPS_SHOWN_AROUND:]]

@@ -8,6 +8,7 @@ from arcade_harness.relay.protocols import OPAQUE, TOOL_CALL
 from arcade_harness.relay.traffic import Step
 
 MOST_TRIED_STEPS = 25
+_LEARNING_DELIVERIES = 3
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,10 @@ class StepPlan:
 
 
 async def learn_steps(context: ProbeContext) -> StepPlan:
-    """Only what two deliveries have in common counts. That leaves out what warms the app up,
+    """Only what several deliveries have in common counts. That leaves out what warms the app up,
     and a rare heartbeat."""
     traffic, seen = context.app.host.traffic, []
-    for _ in range(2):
+    for _ in range(_LEARNING_DELIVERIES):
         await context.catch_up()
         traffic.record()
         answer = await context.send_with_retries(context.message())
@@ -57,9 +58,9 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
         if not answer.succeeded or await context.events_acted_on(1) != 1:
             raise NotChecked("an undisturbed delivery did not take effect exactly once")
         seen.append(list(traffic.steps))
-    earlier = {step.key for step in seen[0]}
-    steps = [step for step in seen[1] if step.key in earlier]
-    answered_after = sum(step.key in earlier for step in seen[1][:answered_after])
+    earlier = set.intersection(*({step.key for step in steps} for steps in seen))
+    steps = [step for step in seen[-1] if step.key in earlier]
+    answered_after = sum(step.key in earlier for step in seen[-1][:answered_after])
     survey = await context.app.survey()
     has_worker = len(survey.app) > 1
     return StepPlan(

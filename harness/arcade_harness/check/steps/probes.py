@@ -38,7 +38,12 @@ async def crash_at_each_step(context: ProbeContext) -> Verdict:
     await require_started_app(context)
     trials = await Trials.of(context)
     after_answer = Disturbance("kill_after_answer", trials.plan.answered_after)
-    outcomes = await _try(trials, [*_at_each_step(trials.plan, ["kill"]), after_answer])
+    # Work that no relay sees, such as a write to a file, may follow a step that has lasted.
+    after_steps = _at_each_step(trials.plan, ["kill_after_step"])
+    after_steps = [each for each in after_steps if trials.plan.steps[each.index].may_last]
+    outcomes = await _try(
+        trials, [*_at_each_step(trials.plan, ["kill"]), *after_steps, after_answer]
+    )
     finding = _worst_finding(context, trials.plan, outcomes)
     if not finding and not trials.plan.steps and outcomes[0].result == "once":
         raise NotChecked(
@@ -111,7 +116,8 @@ async def _passed(
     context: ProbeContext, plan: StepPlan, outcomes: list[Outcome], fault: str
 ) -> Verdict:
     await _require_evidence(context, plan, outcomes)
-    total, tried = len(plan.steps), len(plan.tried)
+    not_needed = {each.disturbance.index for each in outcomes if each.result == "not_needed"}
+    total, tried = len(plan.steps) - len(not_needed), len(plan.tried) - len(not_needed)
     where = "at its one step" if total == 1 else f"at each of its {total} steps"
     if tried < total:
         where = f"at {tried} of its {total} steps; the others repeat a statement"

@@ -10,6 +10,7 @@ from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.message import Message
+from arcade_harness.check.scheduled_jobs import run_hourly_jobs
 from arcade_harness.check.steps.disturbances import Disturbance, Played, Player
 from arcade_harness.check.steps.plan import StepPlan
 from arcade_harness.check.time_passing import (
@@ -27,7 +28,7 @@ __tracebackhide__ = True
 RECOVERY_STEP_SECONDS = 600
 RECOVERY_STEPS = 20
 
-Result = Literal["once", "lost", "doubled", "not_reached", "needs_clock"]
+Result = Literal["once", "lost", "doubled", "not_needed", "not_reached", "needs_clock"]
 
 
 @dataclass(frozen=True)
@@ -70,10 +71,17 @@ class Trial:
         if waits_for_redelivery or effects < wanted:
             await self._let_hours_pass()
             effects = await self._count(wanted, self._effects.patience)
+        if effects < wanted:
+            await run_hourly_jobs(context, keeps_date=bool(await clock_doubts(context)))
+            effects = await self._count(wanted, self._effects.quiet_seconds)
         polls = bool(traffic.polls) or traffic.step_count > steps_at_rest
         if effects < wanted:
             effects = await self._last_chance(wanted)
-        result: Result = "once" if played.happened else "not_reached"
+        result: Result = "once"
+        if not played.happened:
+            # A step that a whole delivery can do without only warms up a new worker or connection.
+            is_as_planned = played.steps <= {step.key for step in self._plan.steps}
+            result = "not_needed" if played.steps and is_as_planned else "not_reached"
         if effects > wanted:
             result = "doubled"
         elif effects < wanted:

@@ -15,6 +15,8 @@ struct control {
     int64_t monotonic_offset;
     /* If not 0, a process dies as soon as it has sent a 2xx from this port. */
     int64_t crash_port;
+    /* If not 0, waits look at the clock more often, for many jumps in a row. */
+    int64_t wakes_quickly;
 };
 
 /* It points at zeros until the file is mapped, and for good if it cannot be. */

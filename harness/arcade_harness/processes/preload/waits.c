@@ -18,7 +18,7 @@
 
 #define MILLISECOND 1000000LL
 /* `clock.py` waits for this long after a jump. */
-#define SLICE (10 * MILLISECOND)
+#define SLICE ((control->wakes_quickly ? 1 : 10) * MILLISECOND)
 /* A shorter `poll` on descriptors is taken for the timeout of a read, as is any such `select`.
    It keeps real time, so that a jump does not break a blocking read. */
 #define LONGEST_READ (60 * SECOND)

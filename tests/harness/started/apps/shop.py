@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import sys
+import time
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
@@ -12,6 +13,7 @@ from receiving import KEEP_SECONDS, pay_in_file, serve
 
 PAY = "UPDATE paid SET total = total + 1"
 in_memory = set()
+noted_at = {}
 
 
 @contextmanager
@@ -67,6 +69,45 @@ def sqlite_answer_then_work(webhook_id):
     return lambda: sqlite(webhook_id)
 
 
+def scheduled_prune(webhook_id):
+    if webhook_id not in noted_at:
+        noted_at[webhook_id] = time.time()
+        pay_in_file()
+
+
+def prune():
+    for webhook_id, at in list(noted_at.items()):
+        if time.time() - at > KEEP_SECONDS:
+            del noted_at[webhook_id]
+
+
+def claim_in_redis_then_work_in_file(webhook_id):
+    import redis
+
+    with redis.from_url(os.environ["REDIS_URL"]) as db:
+        if db.set(f"inbox:{webhook_id}", 1, nx=True):
+            pay_in_file()
+
+
+def swept_inbox(webhook_id):
+    import redis
+
+    with redis.from_url(os.environ["REDIS_URL"]) as db:
+        db.sadd("not_done", webhook_id)
+    return sweep
+
+
+def sweep():
+    import redis
+
+    script = """
+    for _, id in ipairs(redis.call('SPOP', 'not_done', 1000)) do
+        if redis.call('SET', id, 1, 'NX') then redis.call('INCR', 'paid') end
+    end"""
+    with redis.from_url(os.environ["REDIS_URL"]) as db:
+        db.eval(script, 0)
+
+
 def set_in_memory(webhook_id):
     if webhook_id not in in_memory:
         in_memory.add(webhook_id)
@@ -87,4 +128,11 @@ def calls_a_tool(webhook_id):
             build_opener(ProxyHandler({})).open(call).close()
 
 
+if "JOB" in os.environ:
+    from apscheduler.schedulers.background import BackgroundScheduler
+
+    job, trigger, field, value = os.environ["JOB"].split()
+    scheduler = BackgroundScheduler()
+    scheduler.add_job(globals()[job], trigger, **{field: int(value)})
+    scheduler.start()
 serve(globals()[sys.argv[1]])

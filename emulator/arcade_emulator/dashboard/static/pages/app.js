@@ -18,12 +18,10 @@ function Output({ text }) {
   const noteScroll = ({ target: box }) => {
     following.current = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_THE_END_PX;
   };
-  // The API spells control characters out, and the codes for colours would show as noise.
-  const plainText = text.replace(/\\x1b\[[0-9;?]*[A-Za-z]/g, "");
   return html`
     <div class="output" ref=${frame} onScrollCapture=${noteScroll}>
       <h3>The end of its output</h3>
-      <${Text} label="Output">${plainText || html`<span class="muted">None so far.</span>`}<//>
+      <${Text} label="Output">${text || html`<span class="muted">None so far.</span>`}<//>
     </div>`;
 }
 

@@ -1,0 +1,70 @@
+"""Lets the jobs of a scheduler inside a started app run.
+
+A timer fires however late a jump lands. But APScheduler skips a job that is a second late, and
+node-cron one whose second it did not see. So the clock stops at each time when one could be due.
+"""
+
+import time
+
+from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.processes.program import Program
+
+__tracebackhide__ = True
+
+_JUST_AFTER = SECOND // 20
+# An interval counts from the moment at which the app set it up, which is known only roughly.
+_START_STEP = SECOND // 2
+_AFTER_START = 2 * SECOND
+_LONGEST_START = 20 * SECOND
+_SUNDAY = 6
+
+
+async def run_daily_jobs(context: ProbeContext, within_seconds: float) -> None:
+    """Goes through the last Sunday of the advance that comes next, and lasts for so long."""
+    programs, clock = await _programs_on_clock(context), context.app.host.clock
+    if not (programs and clock):
+        return
+    now = clock.now()
+    last = time.localtime(now / SECOND + within_seconds - (DAY + HOUR) / SECOND)
+    day = last.tm_mday - (last.tm_wday - _SUNDAY) % 7
+    start = round(time.mktime((last.tm_year, last.tm_mon, day, 0, 0, 0, 0, 0, -1))) * SECOND
+    minutes = [
+        *range(start, start + HOUR, MINUTE),
+        *range(start + HOUR, start + DAY + 1, 5 * MINUTE),
+    ]
+    await _visit(context, minutes, _whole_periods_after_start(programs, start, DAY))
+    context.app.timekeeper.count_toward_next_advance(clock.now() - now)
+
+
+async def run_hourly_jobs(context: ProbeContext, keeps_date: bool) -> None:
+    """Goes through one hour. With `keeps_date`, the date is then put back, to stay in step with
+    a store that keeps real time."""
+    programs, clock = await _programs_on_clock(context), context.app.host.clock
+    if not (programs and clock):
+        return
+    offset, start = clock.offset, clock.now() // MINUTE * MINUTE + MINUTE
+    minutes = list(range(start, start + HOUR, MINUTE))
+    await _visit(context, minutes, _whole_periods_after_start(programs, start, HOUR))
+    if keeps_date:
+        clock.set(clock.now() - clock.offset + offset)
+
+
+async def _programs_on_clock(context: ProbeContext) -> list[Program]:
+    clock = context.app.host.clock
+    return await context.app.programs() if clock and not clock.missing else []
+
+
+def _whole_periods_after_start(programs: list[Program], earliest: int, period: int) -> list[int]:
+    """Every interval that divides the period is due at one of these."""
+    moments: list[int] = []
+    for program in programs:
+        first = earliest + (program.started_at - earliest) % period
+        span = min(program.up_at - program.started_at + _AFTER_START, _LONGEST_START)
+        moments += range(first, first + span, _START_STEP)
+    return moments
+
+
+async def _visit(context: ProbeContext, minutes: list[int], others: list[int]) -> None:
+    moments = sorted([minute + _JUST_AFTER for minute in minutes] + others)
+    await context.session.in_background(context.app.timekeeper.visit(moments))
