@@ -1,4 +1,4 @@
-"""What the fixture costs: a whole test, and one run of an attached scheduler's job."""
+"""What the fixture costs a test, from its set-up to its teardown."""
 
 import json
 import subprocess

@@ -37,9 +37,10 @@ class HostedApps:
         async def route(path: str, headers: Headers, body: bytes, now: int) -> Answer:
             self._on_time(now)
             headers["host"] = host
-            job = Job(receiver, Request(prefix + path, headers, body), raise_errors)
-            self._dispatcher.submit(job)
-            return await asyncio.wrap_future(job.answer)
+            request = Request(prefix + path, headers, body)
+            answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+            self._dispatcher.submit(Job(receiver, request, raise_errors, answer))
+            return await answer
 
         return self._proxy.add_route(route)
 

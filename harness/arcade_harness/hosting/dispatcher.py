@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from arcade_emulator.protocol.received import Request
@@ -23,7 +24,20 @@ class Job:
     receiver: Receiver
     request: Request
     raise_errors: bool
-    answer: Future[Answer] = field(default_factory=Future)
+    answer: asyncio.Future[Answer]
+    """It belongs to the server's loop, where it is cancelled if the request is given up."""
+
+    def end(self, answer: Answer | None) -> None:
+        """Any thread may call this. None hangs up."""
+        # The server's loop may have closed, if a cancelled receiver ends after the harness.
+        with suppress(RuntimeError):
+            self.answer.get_loop().call_soon_threadsafe(self._resolve, answer)
+
+    def _resolve(self, answer: Answer | None) -> None:
+        if answer is None:
+            self.answer.cancel()
+        elif not self.answer.done():
+            self.answer.set_result(answer)
 
 
 _owner: ContextVar[Receiver | None] = ContextVar("arcade_receiver", default=None)
@@ -59,7 +73,7 @@ class ReceiverDispatcher:
         self.blocking = blocking
         self._jobs: deque[Job] = deque()
         self._busy_receivers: list[Receiver] = []
-        self._wake_up = threading.Event()
+        self._wake_ups: SimpleQueue[object] = SimpleQueue()
         self._serving_lock = threading.RLock()
         self._waits: list[Future[Any]] = []
         self._thread: int | None = None
@@ -81,7 +95,8 @@ class ReceiverDispatcher:
     def submit(self, job: Job) -> None:
         """Called on the server's thread."""
         self._jobs.append(job)
-        self._wake_up.set()
+        if self.blocking and not self._own_loop:
+            self._wake_ups.put(None)
         if loop := self._serving_loop:
             with suppress(RuntimeError):
                 loop.call_soon_threadsafe(self._run_jobs)
@@ -132,7 +147,7 @@ class ReceiverDispatcher:
             if not task.get_loop().is_closed():
                 task.cancel()
         while self._jobs:
-            self._jobs.popleft().answer.cancel()
+            self._jobs.popleft().end(None)
 
     def close(self) -> None:
         if loop := self._own_loop:
@@ -148,15 +163,15 @@ class ReceiverDispatcher:
         return self._own_loop
 
     def _wait_blocking(self, future: Future[Any]) -> None:
-        future.add_done_callback(lambda _: self._wake_up.set())
+        if not self._own_loop:
+            future.add_done_callback(self._wake_ups.put)
         while not future.done():
-            self._wake_up.clear()
             self._run_jobs()
             if self._own_loop:
                 with no_running_loop():
                     self._own_loop.run_until_complete(self._wait_on_loop(future))
             elif not future.done():
-                self._wake_up.wait()
+                self._wake_ups.get()
 
     async def _wait_on_loop(self, future: Future[Any]) -> None:
         self._serving_loop = asyncio.get_running_loop()
@@ -172,7 +187,7 @@ class ReceiverDispatcher:
     def _run_jobs(self) -> None:
         while self._jobs and not all(future.done() for future in self._waits):
             job = self._jobs.popleft()
-            if job.answer.set_running_or_notify_cancel():
+            if not job.answer.cancelled():
                 self._start(job)
 
     def _start(self, job: Job) -> None:
@@ -222,7 +237,7 @@ class ReceiverDispatcher:
                 future.cancel()
         elif error and job.raise_errors and not self._has_cancelled_jobs:
             self._errors.append(error)
-        job.answer.set_result(answer)
+        job.end(answer)
 
 
 async def _cancel_leftovers() -> None:
