@@ -27,15 +27,15 @@ _POLL_SECONDS = 0.02
 _LEAST_QUIET_SECONDS = 0.1
 
 
-def _is_about_accounts(context: ProbeContext) -> bool:
-    return context.target.state is not None or context.event_type in ACCOUNT_TYPES
-
-
 def _needs_state(context: ProbeContext) -> str | None:
     return None if context.target.state else f"needs {arguments.option('state')}"
 
 
-@probe(_needs_state, applies=_is_about_accounts, moves_clock=True)
+def _needs_accounts(context: ProbeContext) -> str | None:
+    return None if context.event_type in ACCOUNT_TYPES else _needs_state(context)
+
+
+@probe(_needs_state, applies_if=_needs_accounts, moves_clock=True)
 async def late_event(context: ProbeContext) -> Verdict:
     await context.catch_up()
     account = _Account(context, await _account_data(context))
@@ -59,10 +59,16 @@ async def _compare_orders(account: "_Account") -> Verdict:
     late, newer = await account.event(EXPIRED), await account.event(RECONNECTED)
     before_late = await account.deliver(newer, must_change=False)
     reversed_order = await account.deliver(late, must_change=False, may_refuse=True)
+    expired_again, in_order_again = await account.expire_and_reconnect()
+    if in_order == reversed_order == expired_again:
+        raise NotChecked(
+            "it ignores an account's second `expired` even when that is its newest event, so a "
+            "late one shows nothing"
+        )
     if reversed_order == in_order:
         return passed(f"in order and reversed, the state ends as {_quoted(in_order)}")
     # Text that holds a time or a counter never ends the same, whatever the order.
-    if (await account.expire_and_reconnect())[1] != in_order:
+    if in_order_again != in_order:
         if reversed_order == before_late:
             return passed("a late `expired` leaves the state as `reconnected` made it")
         raise NotChecked(

@@ -1,6 +1,7 @@
 """Probes of authorization: a valid signature does not make the payload the authority."""
 
 from arcade_emulator.protocol.wire import Payload
+from arcade_harness.arguments import option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.message import Message
 from arcade_harness.check.probe import probe
@@ -22,11 +23,13 @@ async def unsubscribed_type(context: ProbeContext) -> Verdict:
     return verdict or passed("an event of another type is not acted on")
 
 
-def _has_tenant(context: ProbeContext) -> bool:
-    return any(field in context.data.load() for field in TENANT_FIELDS)
+def _needs_a_tenant(context: ProbeContext) -> str | None:
+    if any(field in context.data.load() for field in TENANT_FIELDS):
+        return None
+    return f"needs {' or '.join(TENANT_FIELDS)} in {option('data')}"
 
 
-@probe(applies=_has_tenant)
+@probe(applies_if=_needs_a_tenant)
 async def other_tenant(context: ProbeContext) -> Verdict:
     harm = Harm(
         "a mis-scoped subscription makes it act on another tenant's data",

@@ -87,7 +87,8 @@ def rounds(
 
 async def require_overlap(context: ProbeContext) -> None:
     """Ends the probe unless the receiver could have had the last requests in hand together."""
-    known = context.history[0]
+    # An older id may have left a small inbox, and its copy's effect would spoil the next count.
+    known = context.history[-1]
     if not context.overlaps:
         context.overlaps = await context.client.overlapped(
             context.sign(known), known.body

@@ -94,10 +94,16 @@ class ProbeContext:
         """Where the data takes free text, once a probe has looked for that."""
         self.first_headers: dict[str, str] = {}
         """Those of the first request in `history`, as a forger might have captured them."""
-        self.refuses_forgeries = False
-        """Whether a wrong signature was seen to get something other than a 2xx."""
         self.overlaps = False
         """Whether the receiver was seen to have several requests in hand at once."""
+        self.copies_had_no_effect = False
+        """Whether that has been seen already, for a copy at once and for one after other events."""
+        self.postpones_counting = False
+        """Whether several probes are sharing one wait for their effects."""
+        self.missed_an_effect = False
+        """Whether `catch_up` has waited in vain, since this was last cleared."""
+        self.rate_limited: set[str] = set()
+        """The names of the probes that a 429 has ended."""
         self._handled_ids: set[str] = set()
         self._timeouts = 0
         self.quickest_seconds = math.inf
@@ -186,11 +192,16 @@ class ProbeContext:
             raise NotChecked(self.why_effects_are_not_counted())
         return self.effects
 
-    async def events_acted_on(self, expected: int) -> float:
-        """How many more events have taken effect, once the count has come to rest."""
-        before = self.count
+    async def events_acted_on(self, expected: int, or_more: bool = False) -> float:
+        """How many more events have taken effect, once the count has come to rest.
+
+        With `or_more`, no time is spent on watching for an effect too many.
+        """
+        effects, before, copies = self.require_effects(), self.count, self._recent_copies()
         wanted = before + expected * self.effects_per_event
-        self.count = await self.require_effects().settle(wanted, before, self._recent_copies())
+        self.count = await (
+            effects.reach(wanted, copies) if or_more else effects.settle(wanted, before, copies)
+        )
         self.accepted.clear()
         return (self.count - before) / self.effects_per_event
 
@@ -204,6 +215,7 @@ class ProbeContext:
         wanted = self.count + len(self.accepted) * self.effects_per_event
         self.count = await self.effects.reach(wanted, self._recent_copies())
         self.accepted.clear()
+        self.missed_an_effect |= self.count < wanted
         return self.count >= wanted
 
     async def deliver(self) -> Message:

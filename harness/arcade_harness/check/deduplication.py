@@ -30,7 +30,7 @@ async def distinct_events(context: ProbeContext) -> Verdict:
     now = context.client.now() * SECOND
     for _ in range(2):
         answer = await _send_new(context, now, context.data)
-    acted = await context.events_acted_on(2)
+    acted = await context.events_acted_on(2, or_more=True)
     alike = "the same type and time, and equal data" + (" but for {{unique}}" if keyed else "")
     if acted >= 2:
         return passed(f"two events with {alike} both took effect")
@@ -43,17 +43,19 @@ async def distinct_events(context: ProbeContext) -> Verdict:
     )
 
 
-@probe(
-    needs_effects,
-    needs_passed(distinct_events),
-    applies=lambda context: INT64_MARK in context.data.text,
-)
+def _needs_the_mark(context: ProbeContext) -> str | None:
+    if INT64_MARK in context.data.text:
+        return None
+    return f"needs {{{{unique:int64}}}} in {arguments.option('data')}"
+
+
+@probe(needs_effects, needs_passed(distinct_events), applies_if=_needs_the_mark)
 async def large_integers(context: ProbeContext) -> Verdict:
     await context.catch_up()
     lower = new_int64() + 1
     for value in (lower, lower + 1):
         answer = await _send_new(context, None, fill_unique(context.data, int64=value))
-    if (acted := await context.events_acted_on(2)) >= 2:
+    if (acted := await context.events_acted_on(2, or_more=True)) >= 2:
         return passed("two ids that differ only beyond 2^53 both took effect")
     return Harm(
         "it reads 64-bit ids as floating point, so two become one and an event is lost",
@@ -80,15 +82,16 @@ async def duplicate_answer(context: ProbeContext) -> Verdict:
         raise DeliveriesFail(describe(first))
     if not first.succeeded:
         raise NotChecked(f"its valid first delivery got {describe(first)}")
-    await context.catch_up()
+    took_effect = await context.catch_up()
     answer = await context.send_with_retries(message)
     if not answer.succeeded and (not context.counts_effects or context.require_effects().lag):
         # A receiver that works afterwards may turn a copy away until that work is done.
         await context.session.sleep(arguments.seconds(context.target.effects_wait, "effects_wait"))
         answer = await context.send(message)
     if context.counts_effects:
-        # What the copy did is the next probe's subject, not this one's.
-        await context.events_acted_on(0)
+        # What copies do is the next probe's subject. It is spared a wait if they do nothing.
+        await _send_oldest_again(context)
+        context.copies_had_no_effect = not await context.events_acted_on(0) and took_effect
     if answer.succeeded:
         return passed(f"a repeated id is answered {answer.status_code}")
     return Harm(
@@ -99,15 +102,22 @@ async def duplicate_answer(context: ProbeContext) -> Verdict:
 
 @probe(needs_effects)
 async def duplicate_effect(context: ProbeContext) -> Verdict:
+    holds = passed("a repeated id has no second effect")
+    if context.copies_had_no_effect:
+        return holds
     answer = await context.send_with_retries(await context.deliver())
-    # Other events come between a delivery and its retry.
-    await context.send_with_retries(context.history[0])
+    await _send_oldest_again(context)
     if not await context.events_acted_on(0):
-        return passed("a repeated id has no second effect")
+        return holds
     return Harm(
         "with no deduplication, every retry after a lost response does the work again",
         ONE_TRANSACTION,
     ).failed("the same webhook-id again, newly signed", f"{describe(answer)}, and a second effect")
+
+
+async def _send_oldest_again(context: ProbeContext) -> None:
+    """Other events come between a delivery and its retry."""
+    await context.send_with_retries(context.history[0])
 
 
 @probe(uses_outcome_of(distinct_events))
@@ -128,7 +138,6 @@ async def verifies_before_dedup(context: ProbeContext) -> Verdict:
         if context.counts_effects:
             await context.events_acted_on(0)
         raise NotChecked("it answers 2xx to a wrong signature")
-    context.refuses_forgeries = True
     again = await context.send(message, forged)
     if again.succeeded:
         context.accepted.discard(message.id)

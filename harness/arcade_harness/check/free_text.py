@@ -34,7 +34,7 @@ _NEVER_SUCCEEDS = Harm(
 )
 
 
-@probe(uses_outcome_of(raw_body), needs_no_failure(raw_body))
+@probe(uses_outcome_of(raw_body), needs_no_failure(raw_body), shares_wait=True)
 async def unicode_body(context: ProbeContext) -> Verdict:
     places = await _free_text_places(context)
     raw = _with_text(context, places, _NOT_ASCII)
@@ -56,12 +56,10 @@ async def unicode_body(context: ProbeContext) -> Verdict:
     ).failed(sent, loss.got)
 
 
-@probe(uses_outcome_of(unicode_body))
+@probe(uses_outcome_of(unicode_body), shares_wait=True)
 async def split_body(context: ProbeContext) -> Verdict:
     halved = Variant(context.message, pause_at=lambda body: len(body) // 2)
-    if loss := await first_loss(
-        context, {"a body in two pieces, with a pause between": halved}, same_event=True
-    ):
+    if loss := await first_loss(context, {"a body in two pieces, with a pause between": halved}):
         return Harm(
             "it takes the first piece for the whole body, so a delivery that is cut up fails",
             "read the body to its end before you verify it",

@@ -16,8 +16,10 @@ Need = Callable[[ProbeContext], str | None]
 class ProbeDefinition:
     run: Callable[[ProbeContext], Awaitable[Verdict]]
     needs: tuple[Need, ...]
-    applies: Callable[[ProbeContext], bool]
-    """A probe that does not apply to a receiver is left out of the report."""
+    applies_if: Need
+    """Where this is not met, the probe is left out of the report, unless it was asked for."""
+    shares_wait: bool
+    """Such probes send only valid events, so that one wait for a slow worker can serve them all."""
     moves_clock: bool
     """Such probes run last, because a receiver may not work any more months later."""
     may_disturb: bool
@@ -44,13 +46,16 @@ class ProbeDefinition:
 
 def probe(
     *needs: Need,
-    applies: Callable[[ProbeContext], bool] = lambda context: True,
+    applies_if: Need = lambda context: None,
+    shares_wait: bool = False,
     moves_clock: bool = False,
     may_disturb: bool = False,
     stops_check: str = "",
 ) -> Callable[[Callable[[ProbeContext], Awaitable[Verdict]]], ProbeDefinition]:
     """Declares a probe. The first of its `needs` that is not met is why it is not checked."""
-    return lambda run: ProbeDefinition(run, needs, applies, moves_clock, may_disturb, stops_check)
+    return lambda run: ProbeDefinition(
+        run, needs, applies_if, shares_wait, moves_clock, may_disturb, stops_check
+    )
 
 
 def needs_effects(context: ProbeContext) -> str | None:

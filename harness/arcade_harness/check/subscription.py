@@ -1,6 +1,7 @@
 """The probe of the subscription itself: it must bring the events, and bring each one once."""
 
 from arcade_emulator.protocol.urls import address
+from arcade_harness.arguments import for_caller
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.probe import probe
 from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, passed
@@ -19,11 +20,14 @@ _NEVER_SENT = Harm(
 )
 
 
-def _has_something_to_grade(context: ProbeContext) -> bool:
-    return bool(context.target.webhook_id or misspellings([context.event_type]))
+def _needs_something_to_grade(context: ProbeContext) -> str | None:
+    if context.target.webhook_id or misspellings([context.event_type]):
+        return None
+    how = for_caller(command="--start or --server", python="start=, or use hook.check()")
+    return f"needs the app's own subscription: give {how}"
 
 
-@probe(applies=_has_something_to_grade)
+@probe(applies_if=_needs_something_to_grade)
 async def subscription(context: ProbeContext) -> Verdict:
     sent = "nothing; this reads the subscription"
     if not context.target.webhook_id:
@@ -36,6 +40,10 @@ async def subscription(context: ProbeContext) -> Verdict:
         return _NEVER_SENT.failed(sent, lacking)
     if near_misses := misspellings(webhook.event_types):
         return _NEVER_SENT.warning(sent, " ".join(near_misses))
+    if not webhook.enabled:
+        return Harm(
+            "a disabled subscription gets no event", "enable it, and replay what it has missed"
+        ).warning(sent, f"{webhook.id} is disabled")
     subscribed, checked = address(webhook.url).url, url_of(context.target)
     if checked and is_same_server(subscribed, checked) and subscribed.path != checked.path:
         return Harm(

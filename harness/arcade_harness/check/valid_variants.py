@@ -9,7 +9,7 @@ from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.client import ARCADE_TIMEOUT
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.deduplication import distinct_events
+from arcade_harness.check.deduplication import distinct_events, duplicate_effect
 from arcade_harness.check.message import Message
 from arcade_harness.check.probe import needs_passed, probe, uses_outcome_of
 from arcade_harness.check.verdicts import (
@@ -48,25 +48,19 @@ class Loss(NamedTuple):
         return describe(self.answer) + (", and no effect" if self.answer.succeeded else "")
 
 
-async def first_loss(
-    context: ProbeContext, variants: dict[str, Variant], same_event: bool = False
-) -> Loss | None:
-    """Sends each variant in turn. A 2xx is not enough where its effect can be looked for.
-
-    With `same_event` only verification sees a difference, so a 2xx is enough from a receiver that
-    refuses forgeries. That spares the wait for a slow worker.
-    """
-    watch = _every_event_counts(context) and not (same_event and context.refuses_forgeries)
+async def first_loss(context: ProbeContext, variants: dict[str, Variant]) -> Loss | None:
+    """Sends each variant in turn. A 2xx is not enough where its effect can be looked for."""
+    watch = every_event_counts(context) and not context.postpones_counting
     if watch:
         await context.catch_up()
     for sent, variant in variants.items():
         answer = await send_variant(context, variant)
         if not answer.succeeded:
-            await _require_plain_delivery(context, sent)
+            await require_plain_delivery(context, sent)
             return Loss(sent, answer)
     if not watch or await context.catch_up():
         return None
-    await _require_plain_delivery(context, "; ".join(variants))
+    await require_plain_delivery(context, "; ".join(variants))
     if len(variants) == 1:
         return Loss(sent, answer)
     for sent, variant in variants.items():
@@ -97,15 +91,17 @@ async def old_event(context: ProbeContext) -> Verdict:
         sent = f"an event {words} old, under a fresh webhook-timestamp"
         answer = await send_variant(context, Variant(partial(context.message, age=age)))
         if not answer.succeeded:
-            await _require_plain_delivery(context, sent)
+            await require_plain_delivery(context, sent)
             return harm.failed(sent, answer)
-        if distinct_events.has_passed(context) and not await context.events_acted_on(1):
+        if distinct_events.has_passed(context) and not await context.events_acted_on(
+            1, or_more=True
+        ):
             await _require_no_ordering_guard(context)
             return harm.failed(sent, f"{describe(answer)}, and no effect")
     return passed("old events under a fresh timestamp are accepted")
 
 
-@probe(uses_outcome_of(old_event))
+@probe(uses_outcome_of(old_event), shares_wait=True)
 async def time_formats(context: ProbeContext) -> Verdict:
     def with_fraction(fraction: str) -> Variant:
         return Variant(lambda: context.message(age=1).with_fraction(fraction))
@@ -124,7 +120,7 @@ async def time_formats(context: ProbeContext) -> Verdict:
     return passed("an event's time may have no fraction, or 3, 6 or 9 digits")
 
 
-@probe(uses_outcome_of(old_event))
+@probe(uses_outcome_of(old_event), shares_wait=True)
 async def raw_body(context: ProbeContext) -> Verdict:
     def rewriting(template: bytes) -> Variant:
         def message() -> Message:
@@ -137,7 +133,6 @@ async def raw_body(context: ProbeContext) -> Verdict:
     if loss := await first_loss(
         context,
         {"the same JSON value with other spacing and escapes, validly signed": spaced},
-        same_event=True,
     ):
         return Harm(
             "it verifies re-serialized JSON, so any event that it would write otherwise is refused",
@@ -152,7 +147,7 @@ async def raw_body(context: ProbeContext) -> Verdict:
     return passed("other spacing, escapes and order of keys are accepted")
 
 
-@probe(uses_outcome_of(old_event))
+@probe(uses_outcome_of(old_event), uses_outcome_of(duplicate_effect), shares_wait=True)
 async def header_variants(context: ProbeContext) -> Verdict:
     def renaming(rename: Callable[[str], str]) -> Variant:
         return Variant(
@@ -163,16 +158,20 @@ async def header_variants(context: ProbeContext) -> Verdict:
         "the headers as Webhook-Id, Webhook-Timestamp and Webhook-Signature": renaming(str.title),
         "the headers' names in upper case": renaming(str.upper),
     }
-    if loss := await first_loss(context, cases, same_event=True):
-        return Harm(
-            "it reads header names in one letter case, which any sender or proxy may change",
-            "look headers up in any letter case",
-        ).failed(loss.sent, loss.got)
+    one_case = Harm(
+        "it reads header names in one letter case, which any sender or proxy may change",
+        "look headers up in any letter case, for deduplication as for verification",
+    )
+    if loss := await first_loss(context, cases):
+        return one_case.failed(loss.sent, loss.got)
     content_type = {"content-type": "application/json; charset=utf-8"}
     charset = Variant(context.message, lambda _, signed: signed | content_type)
-    if loss := await first_loss(
-        context, {"a content-type with charset=utf-8": charset}, same_event=True
-    ):
+    loss = await first_loss(context, {"a content-type with charset=utf-8": charset})
+    # A verifier may take any letter case, while the app's own look for the id finds none.
+    if answer := await _copy_that_takes_effect(context, renaming(str.title)):
+        sent = "a known id again, as Webhook-Id"
+        return one_case.failed(sent, f"{describe(answer)}, and a second effect")
+    if loss:
         return Harm(
             "it compares the whole content-type, which Arcade does not promise",
             "compare only what stands before the semicolon",
@@ -180,7 +179,7 @@ async def header_variants(context: ProbeContext) -> Verdict:
     return passed("header names in any letter case, and a charset, are accepted")
 
 
-@probe(uses_outcome_of(old_event))
+@probe(uses_outcome_of(old_event), shares_wait=True)
 async def multiple_signatures(context: ProbeContext) -> Verdict:
     def among(position: int, *others: Callable[[Message], str]) -> Variant:
         def headers(message: Message, signed: Headers) -> Headers:
@@ -197,15 +196,13 @@ async def multiple_signatures(context: ProbeContext) -> Verdict:
         f"three signatures, with the right one {words}": among(position, wrong, wrong)
         for position, words in enumerate(("first", "in the middle", "last"))
     }
-    if loss := await first_loss(context, variants, same_event=True):
+    if loss := await first_loss(context, variants):
         return Harm(
             "it reads only some of the signatures, so deliveries fail during a secret rotation",
             "split webhook-signature on spaces, and accept if any one matches",
         ).failed(loss.sent, loss.got)
     newer = among(1, lambda message: f"v1a,{'A' * 86}==")
-    if loss := await first_loss(
-        context, {"a v1a signature before the right one": newer}, same_event=True
-    ):
+    if loss := await first_loss(context, {"a v1a signature before the right one": newer}):
         return Harm(
             "Standard Webhooks lets a sender add signatures of other versions at any time",
             "pass over a signature whose version is not v1",
@@ -213,7 +210,7 @@ async def multiple_signatures(context: ProbeContext) -> Verdict:
     return passed("the right signature is found first, in the middle and last")
 
 
-@probe(uses_outcome_of(old_event))
+@probe(uses_outcome_of(old_event), shares_wait=True)
 async def clock_drift(context: ProbeContext) -> Verdict:
     def skewed(skew: int) -> Variant:
         return Variant(context.message, lambda message, _: context.sign(message, skew))
@@ -222,7 +219,7 @@ async def clock_drift(context: ProbeContext) -> Verdict:
         f"a webhook-timestamp 30 seconds {words}": skewed(skew)
         for skew, words in ((30, "ahead"), (-30, "behind"))
     }
-    if loss := await first_loss(context, variants, same_event=True):
+    if loss := await first_loss(context, variants):
         return Harm(
             "with no room for clock drift, deliveries fail whenever two clocks disagree",
             "allow about five minutes in both directions",
@@ -236,7 +233,7 @@ def _needs_whole_bodies(context: ProbeContext) -> str | None:
     return None
 
 
-@probe(needs_passed(raw_body), _needs_whole_bodies)
+@probe(needs_passed(raw_body), _needs_whole_bodies, shares_wait=True)
 async def large_body(context: ProbeContext) -> Verdict:
     def padded() -> Message:
         message = context.message()
@@ -262,12 +259,12 @@ async def response_time(context: ProbeContext) -> Verdict:
     ).warning("one request at a time", f"an answer that took {slowest:.1f} s")
 
 
-def _every_event_counts(context: ProbeContext) -> bool:
+def every_event_counts(context: ProbeContext) -> bool:
     """Otherwise it drops events that look alike or are late, and a missing effect says nothing."""
     return distinct_events.has_passed(context) and old_event.has_passed(context)
 
 
-async def _require_plain_delivery(context: ProbeContext, after: str) -> None:
+async def require_plain_delivery(context: ProbeContext, after: str) -> None:
     """A loss counts against a variant only while plain deliveries still work."""
     await context.catch_up()
     answer = await send_variant(context, Variant(context.message))
@@ -275,8 +272,23 @@ async def _require_plain_delivery(context: ProbeContext, after: str) -> None:
         raise NotChecked(f"mend what {distinct_events.name} found first")
     if not answer.succeeded:
         raise DeliveriesFail(describe(answer), after)
-    if _every_event_counts(context) and not await context.catch_up():
+    if every_event_counts(context) and not await context.catch_up():
         raise DeliveriesFail(f"{describe(answer)}, and no effect", after)
+
+
+async def _copy_that_takes_effect(context: ProbeContext, variant: Variant) -> PostResult | None:
+    """Its answer, if a copy in this form is not taken for a copy."""
+    if not (duplicate_effect.has_passed(context) and every_event_counts(context)):
+        return None
+    known = context.message()
+    if not (await context.send_with_retries(known)).succeeded or not await context.catch_up():
+        raise NotChecked("a plain valid delivery did not take effect")
+    # One effect too many might be a late one of an earlier request.
+    for _ in range(2):
+        answer = await send_variant(context, variant._replace(message=lambda: known))
+        if await context.events_acted_on(0) <= 0:
+            return None
+    return answer
 
 
 async def _require_no_ordering_guard(context: ProbeContext) -> None:

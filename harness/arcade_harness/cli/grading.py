@@ -108,6 +108,8 @@ def check(url: str | None, strict: bool, junit: Path | None, as_json: bool, **gi
         click.echo(json.dumps({"ok": not against, "probes": [_fields(p) for p in report.probes]}))
     else:
         click.echo(f"\n{report.summary()}\n{left_out}".rstrip())
+    if report.undone:
+        raise CannotRun(report.undone)
     sys.exit(1 if against else 0)
 
 
@@ -193,10 +195,12 @@ def run(
 
 def _why_undone(results: list[Result]) -> str:
     """Why a run with no failure has not shown that all holds, or nothing."""
+    from arcade_harness.check.report import RATE_LIMITED
+
     if any(result.outcome == "failed" for result in results):
         return ""
     if any(result.ends_run for result in results):
-        return "Could not check: the receiver's rate limit answered 429"
+        return RATE_LIMITED
     if all(result.outcome == "skipped" for result in results):
         return "Nothing was played"
     return ""

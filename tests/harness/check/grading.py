@@ -1,6 +1,12 @@
 """How these tests run the check, and read its report."""
 
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from arcade_emulator.protocol.received import Headers
+from arcade_emulator.protocol.received import Request as Sent
 from tests.support import SECRET
+from tests.support.receiver import in_a_thread
 
 DATA = {"order_id": 7, "project_id": "proj_123"}
 
@@ -27,3 +33,25 @@ def findings(report):
 
 def named(report, outcome):
     return {probe.name: probe.detail for probe in report.probes if probe.outcome == outcome}
+
+
+@contextmanager
+def plain_server(shop, read_headers=lambda headers: headers.items(), read_body=None):
+    """A server whose way to read a request is the test's."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            length = int(self.headers["content-length"])
+            body = read_body(self.rfile, length) if read_body else self.rfile.read(length)
+            self.send_response(shop.over_http(Sent("/", Headers(read_headers(self.headers)), body)))
+            self.send_header("content-length", "0")
+            self.end_headers()
+
+        def log_message(self, *arguments):
+            pass
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 64
+
+    with Server(("127.0.0.1", 0), Handler) as server, in_a_thread(server):
+        yield f"http://127.0.0.1:{server.server_port}"

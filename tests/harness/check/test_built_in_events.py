@@ -66,6 +66,21 @@ def test_the_account_is_that_of_the_data(arcade):
     )
 
 
+def test_a_receiver_that_ignores_every_second_expiry_is_no_evidence(arcade):
+    accounts, seen = Accounts("last"), set()
+
+    def receive(request):
+        event = request.json()
+        key = event["type"], event["data"]["connection_id"]
+        status = 204 if key in seen else accounts(request)
+        seen.add(key)
+        return status
+
+    probe = late_event(arcade, receive, accounts.status)
+    assert probe.outcome == "not_checked"
+    assert "second `expired`" in probe.detail
+
+
 def test_a_state_that_never_changes_is_no_evidence(arcade):
     probe = late_event(arcade, Accounts("last"), lambda: "fine")
     assert probe.outcome == "not_checked"

@@ -4,18 +4,16 @@ import base64
 import hmac
 import re
 import time
-from contextlib import contextmanager
 from datetime import datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from fastapi import FastAPI, Request, Response
 
 from arcade_emulator.protocol.received import Headers
 from arcade_emulator.protocol.received import Request as Sent
-from tests.harness.check.grading import check, findings, named, outcomes
+from tests.harness.check.grading import check, findings, named, outcomes, plain_server
 from tests.support import SECRET
-from tests.support.receiver import in_a_thread, receiving
+from tests.support.receiver import receiving
 from tests.support.shop import Shop
 
 twins = pytest.mark.parametrize("wrong", [True, False], ids=["wrong", "mended"])
@@ -208,28 +206,6 @@ def test_different_events_that_overwrite_each_others_work(arcade, wrong):
         assert_found(check(arcade, shop, server.url), wrong, "concurrent_events")
 
 
-@contextmanager
-def plain_server(shop, read_headers=lambda headers: headers.items(), read_body=None):
-    """A server whose way to read a request is the test's."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            length = int(self.headers["content-length"])
-            body = read_body(self.rfile, length) if read_body else self.rfile.read(length)
-            self.send_response(shop.over_http(Sent("/", Headers(read_headers(self.headers)), body)))
-            self.send_header("content-length", "0")
-            self.end_headers()
-
-        def log_message(self, *arguments):
-            pass
-
-    class Server(ThreadingHTTPServer):
-        request_queue_size = 64
-
-    with Server(("127.0.0.1", 0), Handler) as server, in_a_thread(server):
-        yield f"http://127.0.0.1:{server.server_port}"
-
-
 @twins
 def test_a_body_whose_pieces_are_decoded_alone(arcade, wrong):
     def read_body(stream, length):
@@ -326,7 +302,7 @@ def test_the_other_events_stop_at_a_rate_limit(arcade, all_other_events):
 
     report = check(arcade, shop, receive)
     assert "rate limit" in named(report, "not_checked")["keeps_many_ids"]
-    assert (findings(report), statuses.count(429)) == ({}, 1)
+    assert (findings(report), statuses.count(429), report.ok) == ({}, 1, True)
     assert outcomes(report)["retry_after_failure"] == "passed"
 
 

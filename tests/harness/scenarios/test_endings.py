@@ -148,6 +148,29 @@ def test_a_rate_limit_brings_no_finding_in_a_check(arcade, requests):
     report = check(arcade, shop, lambda request: 429 if next(count) >= requests else shop(request))
     assert findings(report) == {}
     assert any("rate limit" in detail for detail in named(report, "not_checked").values())
+    assert not report
+    with pytest.raises(ArcadeError, match="so this is no pass"):
+        report.assert_ok()
+
+
+@pytest.mark.parametrize("strict", [[], ["--strict"]])
+def test_a_check_that_a_rate_limit_cut_short_is_no_pass(receiver, tmp_path, strict):
+    receiver.respond = limited_to(30)
+    done = run_command("check", receiver.url, *SAMPLE, *strict, "--junit", tmp_path / "junit.xml")
+    last_line = done.stdout.splitlines()[-1]
+    assert done.returncode == 2
+    assert "wrong_signature" in last_line
+    assert last_line.endswith("rate limit answered 429, so this is no pass; lift the limit")
+    assert "<failure" in (tmp_path / "junit.xml").read_text()
+
+
+def test_a_check_step_that_a_rate_limit_cut_short_is_no_pass(receiver, tmp_path):
+    receiver.respond = limited_to(30)
+    file = tmp_path / "check.arcade.yaml"
+    file.write_text("steps: [check]")
+    done = run_command("run", file, "--receiver", receiver.url, *SAMPLE)
+    assert done.returncode == 2
+    assert "rate limit" in done.stderr
 
 
 def test_a_run_in_which_nothing_was_played_exits_2(receiver):

@@ -15,6 +15,7 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.run import run_check
 from arcade_harness.client.tools import find_tool
 from arcade_harness.effects import Effects
+from arcade_harness.errors import ArcadeError
 from arcade_harness.scenarios.after_jump import require_no_part_left_behind
 from arcade_harness.scenarios.context import ScenarioContext, Step, Unmet
 
@@ -205,5 +206,7 @@ class Check(Step):
         if context.effects:
             # What the check's own events did is not the scenario's.
             context.effects_at_start += await context.effects.read() - before
+        if report.undone:
+            raise ArcadeError(report.undone)
         if against := report.against(self.strict):
             raise Unmet("\n".join(map(str, against)))
