@@ -4,6 +4,7 @@ import inspect
 import json
 import time
 
+from arcade_emulator.protocol.event_types import ACCOUNT_TYPES, CREATED, EXPIRED, RECONNECTED
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness import arguments
 from arcade_harness.check.context import ProbeContext
@@ -18,7 +19,6 @@ from arcade_harness.check.verdicts import (
     passed,
 )
 from arcade_harness.client.built_in_events import SAMPLE_USER, data_or_sample
-from arcade_harness.client.event_types import ACCOUNT_TYPES, CREATED, EXPIRED, RECONNECTED
 from arcade_harness.errors import InvalidInput
 from arcade_harness.samples import fill_unique
 from arcade_harness.text import excerpt

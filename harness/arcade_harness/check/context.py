@@ -16,6 +16,7 @@ from arcade_harness import arguments
 from arcade_harness.check.client import ProbeClient, timed_out
 from arcade_harness.check.message import Message
 from arcade_harness.check.report import Outcome
+from arcade_harness.check.tool_calls import count_calls
 from arcade_harness.check.verdicts import (
     NotChecked,
     RateLimited,
@@ -67,6 +68,7 @@ class ProbeContext:
         self.client = ProbeClient(session, target)
         self.effects = Effects.of(session, target)
         self.app = RunningApp(session, url_of(target))
+        self.tool_calls_before = count_calls(self.project)
         self.stopped = ""
         """Why no further probe can be checked."""
         self.has_jumped = False

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from email.utils import mktime_tz, parsedate_tz
 
+from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.received import Headers
 from arcade_emulator.protocol.signing import PREFIX
 from arcade_emulator.protocol.times import SECOND, wall_clock
@@ -15,7 +16,6 @@ from arcade_harness.check.forgery_rules import UNSET_KEYS, Request
 from arcade_harness.check.message import Message
 from arcade_harness.check.probe import probe
 from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, describe, passed
-from arcade_harness.client.event_types import misspellings
 from arcade_harness.text import excerpt
 
 _ALL_LOST = "every delivery is tried 8 times and then dies"

@@ -12,6 +12,7 @@ from arcade_harness.check.probe import ProbeDefinition
 from arcade_harness.check.report import Probe
 from arcade_harness.check.request_log import log_requests
 from arcade_harness.check.time_passing import require_still_working
+from arcade_harness.check.tool_calls import lines_on_calls
 from arcade_harness.check.verdicts import (
     DeliveriesFail,
     Harm,
@@ -82,8 +83,9 @@ async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
         got = f"{error}, twice. If it is stopped in a debugger, raise {patience}"
         return _HANGS.failed("this probe's requests", got)
     if probe in ALWAYS_NEEDED and verdict.outcome == "failed":
-        # The cause is likely in the app's log, and we are the only ones who have that.
-        verdict = Verdict("failed", verdict.detail + await context.app.end_of_output())
+        # The cause is likely in the app's calls or its log, and only we have those.
+        calls = lines_on_calls(context.project, context.tool_calls_before)
+        verdict = Verdict("failed", verdict.detail + calls + await context.app.end_of_output())
     # With a worker or a store gone, any verdict would be about that.
     await context.app.require_helpers_running()
     return verdict

@@ -1,11 +1,11 @@
 """The probe of the subscription itself: it must bring the events, and bring each one once."""
 
+from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.urls import address
 from arcade_harness.arguments import for_caller
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.probe import probe
 from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, passed
-from arcade_harness.client.event_types import misspellings
 from arcade_harness.client.own_subscription import (
     current_subscription,
     doubles,

@@ -16,6 +16,7 @@ from arcade_emulator.protocol.wire import Url
 from arcade_harness.arguments import called_from_command_line
 from arcade_harness.cli.app_options import end_in_order_on_signals
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
+from arcade_harness.cli.stubs import build_stubs, declare_stubs, tool_option
 from arcade_harness.cli.target import (
     build_settings,
     build_target,
@@ -70,6 +71,7 @@ def _show(outcome: str, text: str) -> None:
 @click.command()
 @click.argument("url", required=False, type=Parsed("url", Url.parse))
 @target_options()
+@tool_option
 @click.option("--only", multiple=True, metavar="PROBE", help="Run just this probe.")
 @click.option("--strict", is_flag=True, help="Fail on probes that were not checked, too.")
 @_report_options
@@ -92,10 +94,11 @@ def check(url: str | None, strict: bool, junit: Path | None, as_json: bool, **gi
             _show(probe.outcome, str(probe))
 
     with _job(junit):
-        target = build_target(url, given)
+        target, stubs = build_target(url, given), build_stubs(given)
         if not (target.event_type or target.start or given["server"]):
             raise CannotRun("The check needs your event type: --event-type")
         with open_world(given["server"], build_settings(given)) as project:
+            declare_stubs(project, stubs)
             report = run_to_end(check_target(project, target, show))
         against, left_out = report.against(strict), report.left_out()
         if junit:
@@ -126,6 +129,7 @@ def _list_library(context: click.Context, parameter: click.Parameter, wanted: bo
 @click.argument("scenarios", nargs=-1)
 @click.option("--receiver", type=Parsed("url", Url.parse), help="Its URL.")
 @target_options()
+@tool_option
 @next_secret_option
 @click.option("--chaos", is_flag=True, help="Play random scenarios, and shrink one that fails.")
 @click.option("--seed", type=click.IntRange(0), help="Repeat an earlier chaos run.")
@@ -167,7 +171,12 @@ def run(
     results, cases = [], []
     with (
         _job(junit),
-        Player(build_target(receiver, given), given["server"], build_settings(given)) as player,
+        Player(
+            build_target(receiver, given),
+            given["server"],
+            build_settings(given),
+            build_stubs(given),
+        ) as player,
     ):
         player.rehearse(scenarios)
         began = time.monotonic()

@@ -9,6 +9,7 @@ from pathlib import Path
 from arcade_emulator.protocol.urls import address
 from arcade_harness.backend.backend import Backend
 from arcade_harness.cli.common import CannotRun
+from arcade_harness.cli.stubs import Stubs, declare_stubs
 from arcade_harness.cli.worlds import clock_frozen, new_world, open_world
 from arcade_harness.client.own_subscription import lead_to_receiver, started_and_subscribed
 from arcade_harness.client.project import ProjectApi
@@ -26,10 +27,13 @@ _NOT_PLAYED = "not played, after the one before"
 
 
 class Player:
-    def __init__(self, target: Target, server: str | None, settings: Settings) -> None:
+    def __init__(
+        self, target: Target, server: str | None, settings: Settings, stubs: Stubs
+    ) -> None:
         self._target = target
         self._server = server
         self._settings = settings
+        self._stubs = stubs
         self._scenarios: list[Scenario] = []
         self._app_reaches_emulator = bool(target.start or server)
         self._has_played = False
@@ -53,6 +57,7 @@ class Player:
             target = replace(target, event_type=target.event_type or "rehearsal")
         for scenario in self._scenarios:
             with self._new_world(scenario) as project:
+                declare_stubs(project, self._stubs)
                 run_to_end(play(project, scenario, target, rehearsal=True))
             if not self._app_reaches_emulator:
                 _require_no_call_from_app(scenario)
@@ -100,6 +105,7 @@ class Player:
             enter(clock_frozen(project))
         else:
             project = enter(self._new_world(scenario))
+        declare_stubs(project, self._stubs)
         target = enter(entered(started_and_subscribed(project, self._target)))
         if self._server:
             lead_to_receiver(project, target)

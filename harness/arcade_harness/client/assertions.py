@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from arcade_emulator.protocol.deliveries import DeliveryTrace, Status
+from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.events import Event
 from arcade_harness.arguments import Json
-from arcade_harness.client.event_types import misspellings
 from arcade_harness.client.timeline import outcome
 
 __tracebackhide__ = True

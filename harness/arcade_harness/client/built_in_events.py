@@ -6,13 +6,13 @@ The events are caused in a world of their own, so no subscription gets them and 
 from typing import Any
 
 from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.event_types import BUILT_IN_TYPES
 from arcade_emulator.protocol.times import format_time
 from arcade_emulator.protocol.triggers import GITHUB, GMAIL, SLACK
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness import arguments
 from arcade_harness.arguments import Json
 from arcade_harness.client.arcade import ArcadeClient
-from arcade_harness.client.event_types import BUILT_IN_TYPES
 from arcade_harness.client.project import ProjectApi
 
 __tracebackhide__ = True

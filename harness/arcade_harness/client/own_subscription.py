@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from yarl import URL
 
+from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.urls import address, is_loopback
 from arcade_emulator.protocol.webhooks import Webhook
 from arcade_harness.arguments import option
-from arcade_harness.client.event_types import misspellings
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput

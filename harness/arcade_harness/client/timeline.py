@@ -4,11 +4,11 @@ import sys
 from datetime import datetime
 
 from arcade_emulator.protocol.deliveries import AttemptTrace, DeliveryTrace, in_order
+from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.events import EventTrace
 from arcade_emulator.protocol.times import EPOCH, format_time, from_datetime, to_datetime
 from arcade_emulator.protocol.tools import ToolCall
 from arcade_emulator.protocol.webhooks import Webhook
-from arcade_harness.client.event_types import misspellings
 from arcade_harness.client.project import ProjectApi, all_projects
 from arcade_harness.session import Session
 from arcade_harness.text import TRACEBACK_FRAME, before_traceback, excerpt, printable

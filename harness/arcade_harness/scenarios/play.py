@@ -8,12 +8,12 @@ from textwrap import indent
 from typing import Literal
 
 from arcade_emulator.protocol.deliveries import DeliveryTrace
+from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.events import Event
 from arcade_emulator.protocol.tools import ToolCall
 from arcade_emulator.protocol.wire import Time
 from arcade_harness.arguments import for_caller, option
 from arcade_harness.client import timeline
-from arcade_harness.client.event_types import misspellings
 from arcade_harness.client.own_subscription import current_subscription, doubles
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects

@@ -1,0 +1,109 @@
+"""The calls of a tool as the count of effects."""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from arcadepy import Arcade
+
+from tests.support import SECRET
+from tests.support.receiver import closed_port
+from tests.support.server import clean_environment, run_command, serve
+
+APP = Path(__file__).parents[2] / "support/mail_app.py"
+MAIL = ["--tool", 'Gmail.GetEmail={"subject": "Invoice 7"}']
+POSTS = ["--effects-tool", "Slack.SendMessage"]
+QUICK = ["--only", "duplicate_effect"]
+twins = pytest.mark.parametrize(("habit", "status"), [("sound", 0), ("forgetful", 1)])
+
+
+@pytest.fixture
+def url():
+    with closed_port() as free:
+        pass
+    return free
+
+
+def app(url, habit="sound"):
+    return [sys.executable, str(APP), str(urlsplit(url).port), habit]
+
+
+@twins
+def test_a_check_of_a_started_app(url, habit, status):
+    done = run_command("check", url, "--start", shlex.join(app(url, habit)), *MAIL, *POSTS, *QUICK)
+    assert done.returncode == status, done.stderr
+    assert f"{'failed' if status else 'passed'}       duplicate_effect" in done.stdout
+
+
+@twins
+def test_a_scenario_with_a_started_app(url, habit, status):
+    start = ["--receiver", url, "--start", shlex.join(app(url, habit))]
+    done = run_command("run", "lost-response", *start, *MAIL, *POSTS)
+    assert done.returncode == status, done.stderr
+    assert ("effects: expected 1, got" in done.stdout) == bool(status)
+
+
+@twins
+def test_both_commands_at_a_running_server(url, habit, status):
+    with (
+        serve() as served,
+        subprocess.Popen(
+            app(url, habit), env=clean_environment(**served.variables), stdout=subprocess.PIPE
+        ) as process,
+    ):
+        try:
+            assert process.stdout.readline()
+            options = ["--server", served.api.origin, *MAIL, *POSTS]
+            checked = run_command("check", *options, *QUICK)
+            played = run_command("run", "lost-response", *options)
+        finally:
+            process.kill()
+        [newest, *_] = served.api.control("GET", "/tool_calls")["items"]
+    assert (checked.returncode, played.returncode) == (status, status), checked.stderr
+    assert newest["input"] == {"message": "Invoice 7"}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (POSTS, "Gmail.GetEmail, but user@example.com has no active connection"),
+        ([*MAIL, "--effects-tool", "Slack.Send"], "Slack.SendMessage, but nobody has declared it"),
+    ],
+)
+def test_a_tool_that_was_not_prepared_is_not_the_receivers_fault(url, options, cause):
+    done = run_command("check", url, "--start", shlex.join(app(url)), *options)
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert "--tool '" in done.stderr
+
+
+def test_a_count_of_another_tool_shows_the_calls_that_were_made(arcade):
+    def handler(request):
+        with Arcade() as client:
+            client.tools.execute(tool_name="Slack.SendMessage")
+        return 204
+
+    arcade.tool("Slack.SendMessage")
+    details = {"effects": arcade.tool("Slack.Send"), "effects_wait": 0.01}
+    report = arcade.check(handler, "a.b", secret=SECRET, only="effect_is_counted", **details)
+    assert report.probes[-1].outcome == "failed"
+    assert "Its tool call: Slack.SendMessage" in report.probes[-1].detail
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (POSTS, "--effects-tool needs an app that calls our emulator"),
+        (MAIL, "--tool needs an app that calls our emulator"),
+        (["--tool", "Slack.SendMessage"], "NAME=JSON"),
+        (["--tool", "Slack.SendMessage={"], "--tool: "),
+        (["--tool", "Slack={}", "--start", "true"], "a toolkit and a tool"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_anything_is_sent(receiver, options, cause):
+    done = run_command("check", receiver.url, "--secret", SECRET, "--event-type", "a.b", *options)
+    assert (done.returncode, receiver.requests) == (2, [])
+    assert cause in done.stderr

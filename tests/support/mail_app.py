@@ -1,0 +1,60 @@
+"""A program that subscribes, reads each new mail through Arcade, and posts its subject to Slack.
+
+Its arguments are a port, and the word `forgetful` if it is not to deduplicate.
+"""
+
+import os
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+from standardwebhooks import Webhook
+
+port, *habits = sys.argv[1:]
+EVENT_TYPE = "gmail.message.received"
+arcade = httpx.Client(
+    base_url=os.environ["ARCADE_BASE_URL"],
+    headers={"authorization": os.environ["ARCADE_API_KEY"]},
+    trust_env=False,
+    verify=False,
+)
+inbox, lock = set(), threading.Lock()
+
+
+def execute(name, **input):
+    call = {"tool_name": name, "user_id": "user@example.com", "input": input}
+    return arcade.post("/v1/tools/execute", json=call).raise_for_status().json()["output"]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.send_response(self.receive(self.rfile.read(int(self.headers["content-length"]))))
+        self.send_header("content-length", 0)
+        self.end_headers()
+
+    def receive(self, body):
+        try:
+            event = Webhook(SECRET).verify(body, dict(self.headers))
+        except Exception:
+            return 400
+        with lock:
+            if self.headers["webhook-id"] not in inbox or "forgetful" in habits:
+                try:
+                    mail = execute("Gmail.GetEmail", email_id=event["data"]["message_id"])
+                    execute("Slack.SendMessage", message=mail["value"]["subject"])
+                except httpx.HTTPError:
+                    return 500
+                inbox.add(self.headers["webhook-id"])
+        return 204
+
+    def log_message(self, *arguments):
+        pass
+
+
+scope = "/v1/orgs/{ARCADE_ORG_ID}/projects/{ARCADE_PROJECT_ID}".format(**os.environ)
+subscription = {"url": f"http://127.0.0.1:{port}/events", "event_types": [EVENT_TYPE]}
+SECRET = arcade.post(f"{scope}/webhooks", json=subscription).json()["secret"]
+server = ThreadingHTTPServer(("127.0.0.1", int(port)), Handler)
+print("listening", flush=True)
+server.serve_forever()
