@@ -131,13 +131,14 @@ class Deliveries:
             self._plan(seq, webhook, now)
 
     def cancel_pending(self, webhook: Webhook) -> None:
-        for delivery in self._pending_of(webhook):
-            self._db.execute(
-                "UPDATE deliveries SET status = 'canceled', next_attempt_at = NULL WHERE seq = ?",
-                (delivery.seq,),
-            )
-            self._recount(webhook.id, "pending", "canceled")
-            self._forget(delivery.seq)
+        where = "WHERE webhook = ? AND status = 'pending'"
+        for [seq] in self._db.execute(f"SELECT seq FROM deliveries {where}", (webhook.id,)):
+            self._forget(seq)
+        self._db.execute(
+            f"UPDATE deliveries SET status = 'canceled', next_attempt_at = NULL {where}",
+            (webhook.id,),
+        )
+        self._sizes[webhook.id, "canceled"] += self._sizes.pop((webhook.id, "pending"), 0)
 
     def postpone(self, delivery: StoredDelivery, due: int) -> None:
         self._db.execute(

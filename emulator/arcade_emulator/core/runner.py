@@ -63,7 +63,7 @@ class Runner:
         """Keeps advances from moving on, or ending, until some other work is done."""
         self._outside_work.add(work)
         work.add_done_callback(self._outside_work.discard)
-        work.add_done_callback(lambda _: self.pump())
+        work.add_done_callback(lambda _: self.pump_unless_busy())
 
     async def advance_until(self, make_condition: Callable[[], StopCondition]) -> None:
         """Moves the clock until a condition is met.
@@ -103,6 +103,11 @@ class Runner:
             if ended:
                 self._finish(refusal)
 
+    def pump_unless_busy(self) -> None:
+        """A runner that has used up its slice waits for the next turn of the loop."""
+        if self not in self._world.capacity.busy_runners:
+            self.pump()
+
     def pump_soon(self) -> None:
         """All that happens in one turn of the loop shares one pump."""
         if not self._next_pump and not self.stalled:
@@ -111,7 +116,7 @@ class Runner:
     def after_attempt(self) -> None:
         if self._advance:
             # The advance goes on from here, often into the same queue, with no switch of task.
-            self.pump()
+            self.pump_unless_busy()
         else:
             self.pump_soon()
 

@@ -90,7 +90,7 @@ class World:
         self._require_open()
         # The running clock may stand at a fire that its timer has not reached yet.
         if catch_up and self.clock.speed and self.runner.has_due_work:
-            self.runner.pump()
+            self.runner.pump_unless_busy()
         self._settle()
         try:
             result = operation()
