@@ -29,6 +29,6 @@ async def with_client(app):
 
 
 app = web.Application()
-app.add_routes([web.post("/emit", take)])
+app.add_routes([web.post("/_emulator/orgs/{org_id}/projects/{project_id}/events", take)])
 app.cleanup_ctx.append(with_client)
 web.run_app(app, host="127.0.0.1", port=int(port), access_log=None, print=None)

@@ -9,6 +9,7 @@ from functools import partial
 import aiohttp
 import httpx
 
+from arcade_emulator.defaults import DEFAULT_API_KEY
 from benchmarks.rig import (
     HERE,
     PAYLOAD,
@@ -20,9 +21,9 @@ from benchmarks.rig import (
     running,
     timed,
 )
+from tests.support.server import Api
 
 WIDTH = 16
-EVENT = {"type": "tick", "data": PAYLOAD}
 PEERS = HERE.parent / "build/peers"
 
 
@@ -30,22 +31,29 @@ def _post(url, **options):
     return httpx.post(url, trust_env=False, timeout=60, **options).raise_for_status()
 
 
+def _emit(api):
+    request = {
+        "url": f"{api.origin}{api.control_scope}/events",
+        "json": {"type": "tick", "data": PAYLOAD},
+        "headers": {"Authorization": f"Bearer {api.key}"},
+    }
+    return lambda number: request
+
+
 @contextmanager
 def _ours(url):
-    with emulator() as (server, api):
+    with emulator() as (_, api):
         api.subscribe(url, "tick")
-        request = {
-            "url": f"{server.origin}{api.control_scope}/events",
-            "json": EVENT,
-            "headers": {"Authorization": f"Bearer {api.key}"},
-        }
-        yield lambda number: request
+        yield _emit(api)
 
 
 @contextmanager
 def _forwarder(url):
-    with running(sys.executable, HERE / "forwarder.py", "{port}", url) as server:
-        yield lambda number: {"url": f"{server.origin}/emit", "json": EVENT}
+    with (
+        running(sys.executable, HERE / "forwarder.py", "{port}", url) as server,
+        Api(server.origin, DEFAULT_API_KEY) as api,
+    ):
+        yield _emit(api)
 
 
 @contextmanager
