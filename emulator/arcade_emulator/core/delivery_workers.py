@@ -181,8 +181,8 @@ class DeliveryWorkers:
             attempt.attempted_at, attempt.sequence = outgoing.started_at, sequence
             attempt.url = outgoing.address.shown
             attempt.fault = fault.kind if fault else delivery.earlier_fault
-            if world.hooks.on_attempt:
-                world.hooks.on_attempt(_log_line(outgoing, number, attempt))
+            if world.hooks.log:
+                world.hooks.log(_log_line(outgoing, number, attempt))
         world.deliveries.record(delivery, attempts, world.clock.now() + outgoing.pretended_duration)
         return attempts[0].request_headers is not None
 

@@ -10,6 +10,7 @@ import msgspec
 from arcade_emulator.core.faults.queue import clear_faults
 from arcade_emulator.core.records import Record
 from arcade_emulator.protocol.errors import Conflict
+from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.webhooks import NewWebhook, WebhookChange
 from arcade_emulator.protocol.wire import given
@@ -43,6 +44,7 @@ class Webhook(Record):
 
 def create_webhook(world: World, project: str, new: NewWebhook) -> Webhook:
     now = world.clock.now()
+    _log_misspellings(world, new.event_types)
     return world.records.save(
         Webhook(
             id=world.new_id("wh"),
@@ -57,10 +59,12 @@ def create_webhook(world: World, project: str, new: NewWebhook) -> Webhook:
 
 
 def change_webhook(world: World, webhook: Webhook, change: WebhookChange) -> None:
-    was_enabled = webhook.enabled
+    was_enabled, types_before = webhook.enabled, webhook.event_types
     for field, value in given(change).items():
         setattr(webhook, field, value)
     _save(world, webhook)
+    if webhook.event_types != types_before:
+        _log_misspellings(world, webhook.event_types)
     if webhook.enabled and not was_enabled:
         world.deliveries.resume(webhook)
 
@@ -109,6 +113,13 @@ def replay(world: World, webhook: Webhook, since: int) -> int:
 def _require_enabled(webhook: Webhook) -> None:
     if not webhook.enabled:
         raise Conflict(f"Webhook `{webhook.id}` is disabled; enable it first")
+
+
+def _log_misspellings(world: World, event_types: list[str]) -> None:
+    if log := world.hooks.log:
+        for sentence in misspellings(event_types):
+            # It may come before the lines that a shell evaluates, so it is a comment.
+            log(f"# A subscription's event type {sentence}")
 
 
 def _save(world: World, webhook: Webhook) -> None:

@@ -60,7 +60,7 @@ class Hooks:
 
     shares_clock: Callable[[URL], bool] | None = None
     """Whether the receiver at a URL lives on the emulator's clock."""
-    on_attempt: Callable[[str], None] | None = None
-    """Gets one line for each attempt."""
+    log: Callable[[str], None] | None = None
+    """Gets one line for each attempt, and for each event type that looks misspelt."""
     on_progress: Callable[[str | None], None] | None = None
     """Gets a status line during a long advance, and None when it ends."""

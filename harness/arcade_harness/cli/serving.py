@@ -92,7 +92,7 @@ async def _running_server(
     settings = {name: given.pop(name) for name in Settings.__struct_fields__ if name in given}
     try:
         options = Options(**given, settings=Settings(**settings))
-        server = Server(options, Hooks(on_attempt=log.write, on_progress=show_progress))
+        server = Server(options, Hooks(log=log.write, on_progress=show_progress))
         await _unless_stopped(server.start(), stopping)
     except (StartError, ValueError) as error:
         raise CannotRun(error) from None
