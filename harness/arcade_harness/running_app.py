@@ -7,11 +7,13 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import psutil
 from yarl import URL
 
 from arcade_harness import arguments
 from arcade_harness.errors import InvalidInput, ProcessFailed
 from arcade_harness.processes import launch
+from arcade_harness.processes.connections import processes_of
 from arcade_harness.processes.evidence import Survey
 from arcade_harness.processes.host import require_running
 from arcade_harness.processes.program import Program
@@ -90,6 +92,9 @@ class RunningApp:
             self._programs = survey.app if survey else []
             self._runs_receiver = bool(survey and survey.runs_receiver)
         return self._programs
+
+    async def processes(self) -> list[psutil.Process]:
+        return await self._run(asyncio.to_thread(processes_of, await self.programs()))
 
     async def can_be_crashed(self) -> bool:
         await self.programs()

@@ -19,7 +19,7 @@ from arcade_harness.check.time_passing import (
     how_to_share_the_clock,
     pass_time,
 )
-from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, describe, passed
+from arcade_harness.check.verdicts import Harm, NotChecked, RateLimited, Verdict, describe, passed
 
 _SENT = "a delivery while the handler was broken"
 
@@ -105,6 +105,8 @@ async def copies_during_failure(context: ProbeContext) -> Verdict:
     async with _broken(context):
         for _ in rounds(context, least=2, most=5):
             answers = await context.send_together([context.message()] * AT_ONCE)
+            if all(each.status_code == 429 for each in answers):
+                raise RateLimited
             if acknowledged := next((each for each in answers if each.succeeded), None):
                 await _watch_for_work(context)
                 break

@@ -18,6 +18,7 @@ from arcade_harness.check.time_passing import (
 )
 from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, describe, passed
 from arcade_harness.processes.connections import Peer
+from arcade_harness.processes.family import is_alive
 
 _AGES = ((28 * HOUR, "28 hours"), (89 * DAY, "89 days"))
 # This holds a whole Sunday, wherever it begins.
@@ -60,8 +61,16 @@ async def remembers_ids(context: ProbeContext) -> Verdict:
         if in_test:
             peers = watching.enter_context(own_process.noting_peers())
             sqlite_follows = watching.enter_context(own_process.sqlite_on_pythons_clock())
-        if finding := await _forgets_with_age(context):
-            return finding
+        message, processes = await context.deliver(), await context.app.processes()
+        finding = await _forgets_with_age(context, message)
+    was_replaced = not all(map(is_alive, processes))
+    if finding and (not was_replaced or survives_restart.has_passed(context)):
+        return finding
+    if was_replaced:
+        raise NotChecked(
+            "a process of the app ended at a jump, and its memory and its jobs with it. Turn off "
+            "the timeout or the watchdog that ends it"
+        )
     doubts = await _doubts(context, peers)
     if not sqlite_follows:
         doubts.append("SQLite's own 'now' keeps real time in this build of Python")
@@ -73,10 +82,8 @@ async def remembers_ids(context: ProbeContext) -> Verdict:
     return passed(f"an id is still known after 28 hours and 89 days; {_what_ran(context)}")
 
 
-async def _forgets_with_age(context: ProbeContext) -> Verdict | None:
-    message, age = await context.deliver(), 0
-    programs = await context.app.programs()
-    families = [program.family for program in programs]
+async def _forgets_with_age(context: ProbeContext, message: Message) -> Verdict | None:
+    age = 0
     for wanted_age, words in _AGES:
         seconds, age = (wanted_age - age) / SECOND, wanted_age
         await _advance_with_jobs(context, seconds)
@@ -84,9 +91,6 @@ async def _forgets_with_age(context: ProbeContext) -> Verdict | None:
         # This also prunes an inbox that is pruned when something new is put in.
         await require_still_working(context)
         if finding := await _send_again(context, message, words, _FORGETS_IN_TIME):
-            was_restarted = families != [program.family for program in programs]
-            if was_restarted and not survives_restart.has_passed(context):
-                raise NotChecked("the app exited at the jump, and forgot the id with that")
             return finding
     return None
 

@@ -8,6 +8,7 @@ import time
 
 from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.processes.family import is_alive
 from arcade_harness.processes.program import Program
 
 __tracebackhide__ = True
@@ -67,4 +68,9 @@ def _whole_periods_after_start(programs: list[Program], earliest: int, period: i
 
 async def _visit(context: ProbeContext, minutes: list[int], others: list[int]) -> None:
     moments = sorted([minute + _JUST_AFTER for minute in minutes] + others)
-    await context.session.in_background(context.app.timekeeper.visit(moments))
+    # A watchdog that replaces a process at each stop would make this take minutes.
+    processes = await context.app.processes()
+    visiting = context.app.timekeeper.visit(
+        moments, until=lambda: not all(map(is_alive, processes))
+    )
+    await context.session.in_background(visiting)

@@ -1,5 +1,6 @@
 """The options that make us start the user's app, and the file that can hold any option."""
 
+import os
 import re
 import shlex
 import signal
@@ -153,7 +154,7 @@ target_file_option = click.option(
 )
 
 
-def command_line() -> str:
+def command_line(variables: dict[str, str]) -> str:
     """Our own command, without its passwords and without what chose its probes or its report."""
     words, shown = iter(sys.argv[1:]), ["arcade-emulator"]
     for word in words:
@@ -164,7 +165,7 @@ def command_line() -> str:
             if flag == "--secret":
                 shown.append('--secret "$SECRET"')
         elif flag not in ("--json", "--strict"):
-            shown.append(shlex.quote(hide_passwords(word)))
+            shown.append(shlex.quote(hide_passwords(word, os.environ | variables)))
     return " ".join(shown)
 
 

@@ -154,7 +154,7 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
         state=state if given["state_cmd"] else None,
         skip=given["skip"],
         only=given.get("only", ()),
-        command_line=command_line(),
+        command_line=command_line(process_fields["env"]),
         **process_fields,
     )
 

@@ -2,9 +2,11 @@
 
 import os
 import signal
+import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -24,6 +26,8 @@ def new_mark() -> str:
 class Family(NamedTuple):
     session: int
     mark: str
+    mapped_file: str = ""
+    """A file that every member which loads our library has mapped, and no other process has."""
 
     def members(self) -> list[psutil.Process]:
         found: list[psutil.Process] = []
@@ -55,9 +59,19 @@ class Family(NamedTuple):
         if os.getsid(process.pid) == self.session:
             return True
         try:
-            return self.mark in process.environ()
+            environment = process.environ()
+            return self.mark in environment or (
+                "PATH" not in environment and self._is_mapped_by(process)
+            )
         except (psutil.AccessDenied, PermissionError):
             return False
+
+    def _is_mapped_by(self, process: psutil.Process) -> bool:
+        """A daemon such as Redis leaves its session, and writes its title over its environment."""
+        if not self.mapped_file or sys.platform != "linux":
+            return False
+        maps = Path(f"/proc/{process.pid}/maps").read_bytes()
+        return os.fsencode(self.mapped_file) + b"\n" in maps
 
     def _signal_and_wait(self, number: int, seconds: float) -> bool:
         """Returns whether there was anybody to signal."""

@@ -72,6 +72,8 @@ class ProcessHost:
         # Python would hold its output back from a file, and lose it when it is killed.
         environment = {"PYTHONUNBUFFERED": "1"} | group.environment | (variables or {})
         environment |= clock.variables(environment)
+        # After each jump, gunicorn would take its workers for hung ones and kill them.
+        environment["GUNICORN_CMD_ARGS"] = f"{environment.get('GUNICORN_CMD_ARGS', '')} --timeout 0"
         files = self._folder / str(next(self._logs))
         program = Program(command, role, environment, group.folder, files, self._note_change)
         program.start(clock.now())

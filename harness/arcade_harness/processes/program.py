@@ -43,8 +43,9 @@ class Program:
         self.family: Family | None = None
         """None while we have it killed or stopped."""
         self._log, self._peers = files.with_suffix(".log"), files.with_suffix(".peers")
-        for file in (self._log, self._peers):
-            file.touch(0o600)
+        self._log.touch(0o600)
+        self._peers.touch()
+        self._peers.chmod(0o644)
         self._environment = environment | {"ARCADE_EMULATOR_PEERS_FILE": os.fspath(self._peers)}
         self._folder = folder
         self._on_change = on_change
@@ -64,7 +65,7 @@ class Program:
                 stderr=log,
                 start_new_session=True,
             )
-        self.family = Family(self._process.pid, mark)
+        self.family = Family(self._process.pid, mark, os.fspath(self._peers.resolve()))
         self._on_change()
 
     @property

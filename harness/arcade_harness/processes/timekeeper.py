@@ -116,7 +116,7 @@ class Timekeeper:
             for command in group.cleanup_commands:
                 await self._host.run_to_end(group, command)
 
-    async def visit(self, moments: list[int]) -> None:
+    async def visit(self, moments: list[int], until: Callable[[], bool]) -> None:
         """Stops the clock on each of many moments in turn, for jobs that must start on time."""
         clock, running = self._host.clock, [p for p in self._host.programs if p.exit_status is None]
         assert clock
@@ -126,6 +126,8 @@ class Timekeeper:
         try:
             await asyncio.sleep(waking_seconds)
             for moment in moments:
+                if until():
+                    break
                 clock.jump(max(moment - clock.now(), 0), moves_date=True)
                 await asyncio.sleep(clock.waking_seconds)
                 await self._host.settle(briefly=True)

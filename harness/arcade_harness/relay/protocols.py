@@ -1,5 +1,6 @@
 """Reads just enough of each store's protocol to name what the app asks. It changes no byte."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -111,8 +112,15 @@ class Redis(Protocol):
         # A script comes before the number of its keys and the keys themselves.
         keys = words[2:] if name.startswith(("EVAL", "FCALL")) else words
         key = [without_ids(keys[0])] if keys and not name.startswith("XREAD") else []
+        text = shape = " ".join([name, *key, *flags])
+        if words and name.startswith(("EVAL", "FCALL")):
+            # A queue's scripts share their keys. A client sends each whole, and then by its hash.
+            is_whole = name in ("EVAL", "EVAL_RO")
+            script = hashlib.sha1(words[0]).hexdigest() if is_whole else words[0].decode().lower()
+            shape = " ".join([script, *key])
         return Statement(
-            " ".join([name, *key, *flags]),
+            text,
+            shape,
             begins_transaction=name == "MULTI",
             ends_transaction=name in ("EXEC", "DISCARD"),
             only_reads=name in ("GET", "EXISTS", "WATCH", "ZSCORE"),

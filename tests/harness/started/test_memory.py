@@ -97,6 +97,12 @@ def test_a_process_that_dropped_the_clock_is_named(arcade, shop_on):
     assert (outcome, "did not load the clock" in reason) == ("not_checked", True)
 
 
+def test_a_process_that_a_watchdog_replaces_at_the_jump_is_no_evidence(arcade, shop_on):
+    watchdog = f"while :; do sleep 1000; done & exec {PYTHON} shop.py set_in_memory"
+    outcome, reason = remembers(arcade, shop_on().target(watchdog))
+    assert (outcome, "ended at a jump" in reason) == ("not_checked", True)
+
+
 def test_an_inbox_in_memory_fails_a_restart_and_still_remembers(arcade, shop_on):
     probes = ["survives_restart", "remembers_ids"]
     report = arcade.check(shop_on().python("set_in_memory"), only=probes)

@@ -9,7 +9,7 @@ from datetime import timedelta
 import psycopg
 import pytest
 
-from arcade_harness import ArcadeError
+from arcade_harness import ArcadeError, emulate
 from arcade_harness.scenarios.file import library
 from tests.harness.started.shops import PYTHON, detail, outcomes
 from tests.support import SECRET, START
@@ -199,6 +199,16 @@ def test_a_command_that_exits_or_never_listens_shows_the_end_of_its_output(arcad
         arcade.start('echo "cannot reach $DATABASE_URL"; exit 3', url=url, env=env)
     with pytest.raises(ArcadeError, match=r"(?s)Nothing answered.*in 0.2 s.*warming up"):
         arcade.check(shop_on().target("echo warming up; sleep 100", start_timeout=0.2))
+
+
+def test_a_daemon_that_hides_all_its_marks_is_ended_too(tmp_path):
+    port = free_port()
+    command = f"{redis_command(port)} --daemonize yes --pidfile {tmp_path}/pid"
+    waits_for_it = f"until redis-cli -p {port} ping; do :; done"
+    with emulate() as arcade:
+        assert "PONG" in arcade.start(f"{command.removeprefix('exec ')}; {waits_for_it}").output
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
 
 
 def test_a_url_that_listens_already_is_refused(arcade, receiver):

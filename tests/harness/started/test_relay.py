@@ -1,5 +1,6 @@
 """What a relay passes, what it shows, and what it finds in an app inside the test."""
 
+import hashlib
 import subprocess
 
 import httpx
@@ -113,6 +114,15 @@ def test_a_label_holds_no_credential_however_the_bytes_come(protocol, sent, show
     assert [each.text for chunk in chunks for each in reader.feed(chunk)] == shown
 
 
+def test_two_scripts_on_one_key_are_two_steps_and_one_script_is_one():
+    digest = hashlib.sha1(b"return 1").hexdigest().encode()
+    calls = [(b"EVAL", b"return 1"), (b"EVALSHA", digest), (b"EVAL", b"return 2")]
+    whole, by_hash, other = Reader("redis").feed(
+        b"".join(resp(*call, b"1", b"q") for call in calls)
+    )
+    assert whole.shape == by_hash.shape != other.shape
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -121,13 +131,18 @@ def test_a_label_holds_no_credential_however_the_bytes_come(protocol, sent, show
         "redis-server --requirepass hunter2",
         "redis-cli -p 1 -a hunter2 GET a",
         "mysql -u root -phunter2",
+        "redis-server --requirepass 'hun ter2'",
         "PGPASSWORD=hunter2 psql",
+        "REDISCLI_AUTH=hunter2",
+        "DB_PASS=sword;ter2",
         "host=db password='hunter2'",
         'login failed for "s3cret/ter2"',
     ],
 )
 def test_a_password_is_hidden_in_each_form(text):
-    hidden = hide_passwords(text, {"DATABASE_URL": "postgres://ann:s3cret%2Fter2@db"})
+    hidden = hide_passwords(
+        text, {"DATABASE_URL": "postgres://ann:s3cret%2Fter2@db", "DB_PASS": "sword;ter2"}
+    )
     assert ("ter2" in hidden, "***" in hidden) == (False, True)
 
 

@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/un.h>
@@ -18,7 +19,12 @@ static char peers_path[1024];
 
 __attribute__((constructor)) static void read_peers_path(void) {
     const char *path = getenv("ARCADE_EMULATOR_PEERS_FILE");
-    if (path) snprintf(peers_path, sizeof peers_path, "%s", path);
+    int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0) return;
+    snprintf(peers_path, sizeof peers_path, "%s", path);
+    /* The mapping is never read. It tells the harness which command this process came from. */
+    mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file, 0);
+    close(file);
 }
 
 /* A connection that lasts for one request is gone before anybody could list it. */
