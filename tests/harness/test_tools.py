@@ -214,3 +214,17 @@ def test_functions_work_and_fail_with_either_server(pytester, run_pytest, api, s
     result = run_pytest(*options, plugins=["asyncio"])
     result.assert_outcomes(passed=1, failed=1)
     result.stdout.fnmatch_lines(["*KeyError: 'misspelt'"])
+
+
+@pytest.mark.parametrize("name", ["Gmail.SendEmial", "gmail.sendemail"])
+def test_a_misspelt_tool_does_not_pass_for_one_that_was_never_called(arcade, name):
+    for look_up in (arcade.tool, arcade.tool_calls):
+        with pytest.raises(ArcadeError, match=r"did you mean `Gmail\.SendEmail`"):
+            look_up(name)
+    assert arcade.tool_calls("Gmail_SendEmail") == arcade.tool_calls("Slack.SendMessage") == []
+    assert arcade.tool(name, result={}).calls == []
+
+
+def test_an_exception_is_refused_as_a_tools_error(arcade):
+    with pytest.raises(ArcadeError, match="a value of type ValueError"):
+        arcade.tool("Slack.SendMessage", error=ValueError("no"))

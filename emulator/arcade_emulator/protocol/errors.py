@@ -1,6 +1,7 @@
 """The ways in which the service refuses a request."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 
 class Refusal(Exception):
@@ -69,10 +70,16 @@ class StartError(Exception):
     """A reason why the server cannot start, in one line."""
 
 
+def near_miss(name: str, known: Iterable[str]) -> str | None:
+    """The known name that differs only by a slip of a letter or two, or in its letter case."""
+    by_lower_case = {each.lower(): each for each in known}
+    # The cutoff leaves out `connected_account.deleted` against `connected_account.created`.
+    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.9)
+    return by_lower_case[nearest[0]] if nearest else None
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, or all of them."""
-    from difflib import get_close_matches
-
     names = list(known)
     if nearest := get_close_matches(name, names, n=1):
         return f"; did you mean `{nearest[0]}`?"

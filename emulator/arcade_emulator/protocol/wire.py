@@ -184,7 +184,9 @@ def _parse_scalar(kind: type[Scalar], value: object) -> Scalar:
     return kind.parse(value)
 
 
-def _dump_scalar(value: Scalar) -> object:
+def _dump_scalar(value: object) -> object:
+    if not isinstance(value, Scalar):
+        raise TypeError(f"JSON has no form for a value of type {type(value).__name__}")
     return value.dump()
 
 

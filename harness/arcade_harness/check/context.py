@@ -59,6 +59,9 @@ class ProbeContext:
         for name in ("secret", "event_type"):
             if getattr(target, name) is None:
                 raise InvalidInput(f"The check needs the receiver's {arguments.option(name)}")
+        for name in ("state", "break_handler"):
+            if (given := getattr(target, name)) is not None and not callable(given):
+                raise InvalidInput(f"`{name}` must be a function, not {given!r:.80}")
         self._secret = arguments.secret(target.secret or "")
         try:
             self.event_type: str = wire.decode(json.dumps(target.event_type), Name)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import near_miss
 from arcade_emulator.protocol.received import Headers
-from arcade_emulator.protocol.tools import ToolCall, ToolError, ToolRequest, ToolTrace
+from arcade_emulator.protocol.tools import ToolCall, ToolError, ToolRequest, ToolTrace, tool_key
 from arcade_harness import arguments
 from arcade_harness.arguments import Json, Span
 from arcade_harness.client.project import ProjectApi
@@ -72,7 +73,10 @@ class AsyncTool(FaultTarget):
 
 
 def retained_calls(project: ProjectApi, tool_name: str | None) -> list[ToolCall]:
-    return project.everything(f"{project.control}/tool_calls", ToolCall, tool_name=tool_name)
+    calls = project.everything(f"{project.control}/tool_calls", ToolCall, tool_name=tool_name)
+    if tool_name and not calls:
+        _refuse_near_miss(project, tool_name)
+    return calls
 
 
 def find_tool(project: ProjectApi, name: str) -> AsyncTool:
@@ -96,7 +100,20 @@ def declare_tool(project: ProjectApi, name: str, result: Any, **fields: Any) -> 
         except ArcadeError as error:
             if error.status != 404:
                 raise
+        _refuse_near_miss(project, name)
     return AsyncTool(project, project.call("PUT", AsyncTool(project, name)._control, body)["name"])
+
+
+def _refuse_near_miss(project: ProjectApi, name: str) -> None:
+    """A misspelt tool is never called, so a test that nothing was sent would always pass."""
+    known = [each.name for each in project.everything(f"{project.control}/tools", ToolTrace)]
+    if tool_key(name) in map(tool_key, known):
+        return
+    if meant := near_miss(name, known):
+        raise InvalidInput(
+            f"`{name}` looks misspelt; did you mean `{meant}`? If it is another tool, declare it "
+            "with a result"
+        )
 
 
 def _plain_json(result: object) -> object:

@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from arcade_harness import Target, effects
+from arcade_harness import ArcadeError, Target, effects
 from arcade_harness.interface.blocking import run_to_end
+from tests.support import SECRET
 
 
 @pytest.fixture
@@ -35,3 +36,10 @@ def test_one_quick_effect_does_not_hide_a_slower_one_too_many(coming_at):
 
 def test_a_first_effect_gets_no_more_than_the_wait(coming_at):
     assert run_to_end(coming_at(2.1).settle(1, 0, 20)) == 0
+
+
+@pytest.mark.parametrize("name", ["state", "break_handler"])
+def test_what_is_no_function_is_refused_before_anything_is_sent(arcade, receiver, name):
+    with pytest.raises(ArcadeError, match=f"`{name}` must be a function"):
+        arcade.check(receiver.url, "order.paid", secret=SECRET, **{name: "echo"})
+    assert receiver.requests == []
