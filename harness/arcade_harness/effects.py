@@ -67,7 +67,14 @@ class Effects:
         if processes := self._session.started_processes:
             await self._session.in_background(processes.timekeeper.hurry(self.patience))
         patience = max(self.patience, _FIRST_JOB_SECONDS if self._was_just_started else 0)
-        return await self.wait_for(wanted, patience, copies)
+        count = await self.wait_for(wanted, patience, copies)
+        if count < wanted and processes:
+            traffic, steps = processes.host.traffic, processes.host.traffic.step_count
+            ending = processes.timekeeper.end_back_off(until=lambda: traffic.step_count > steps)
+            if await self._session.in_background(ending):
+                has_woken = traffic.step_count > steps
+                count = await self.wait_for(wanted, patience if has_woken else self.quiet_seconds)
+        return count
 
     async def wait_for(self, wanted: int, patience: float, copies: int = 0) -> int:
         """`reach`, in real time alone, and with another patience."""

@@ -176,6 +176,8 @@ def end_in_order_on_signals() -> None:
         signal.signal(number, signal.SIG_IGN)
         sys.exit(128 + number)
 
-    for name in ("SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+    # Ctrl-C would end with status 1, which says that the receiver is at fault.
+    defaults = signal.SIG_DFL, signal.default_int_handler
+    for name in ("SIGTERM", "SIGHUP", "SIGINT"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) in defaults:
             signal.signal(number, leave)

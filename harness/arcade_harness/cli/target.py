@@ -186,20 +186,26 @@ def _get(url: str) -> bytes:
 def _shell(option: str, command: str, variables: dict[str, str], folder: Path | None) -> bytes:
     import subprocess
 
+    from arcade_harness.processes.family import kill_with_children
+
     environment = os.environ | variables
-    try:
-        done = subprocess.run(
-            command,
-            shell=True,
-            env=environment,
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise CannotRun(f"{option} did not end in {_TIMEOUT_SECONDS} s") from None
-    if done.returncode:
-        said = excerpt(hide_passwords(done.stderr.decode(errors="replace"), environment))
-        raise CannotRun(f"{option} exited with {done.returncode}: {said}")
-    return done.stdout
+    with subprocess.Popen(
+        command,
+        shell=True,
+        env=environment,
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as shell:
+        try:
+            output, errors = shell.communicate(timeout=_TIMEOUT_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise CannotRun(f"{option} did not end in {_TIMEOUT_SECONDS} s") from None
+        finally:
+            if shell.poll() is None:
+                kill_with_children(shell.pid)
+    if shell.returncode:
+        said = excerpt(hide_passwords(errors.decode(errors="replace"), environment))
+        raise CannotRun(f"{option} exited with {shell.returncode}: {said}")
+    return output

@@ -85,6 +85,14 @@ class Family(NamedTuple):
         return bool(members)
 
 
+def kill_with_children(pid: int) -> None:
+    """For a command that shares our session. What it leaves when it ends by itself may stay."""
+    process = psutil.Process(pid)
+    for member in [process, *process.children(recursive=True)]:
+        with suppress(psutil.Error):
+            member.kill()
+
+
 def is_alive(process: psutil.Process) -> bool:
     try:
         # A zombie keeps its sockets open until the last of its threads has ended.

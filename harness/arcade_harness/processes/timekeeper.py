@@ -23,6 +23,7 @@ _LONGEST_STEP = 10 * DAY
 _LONGEST_FELT_JUMP = 400 * DAY
 _HURRY_STEP_SECONDS = 2
 _MOST_HURRY_STEPS = 30
+_BACK_OFF_SECONDS = (4, 8, 16, 32, 64, 128)
 _LONGEST_POLL = MINUTE + SECOND
 _REAL_POLL_SECONDS = 0.5
 _SMALLEST_RUNNING_JUMP = SECOND // 2
@@ -37,7 +38,7 @@ class Timekeeper:
         self._last_step_at = 0.0
         self._turn = asyncio.Lock()
         self._on_clock: dict[tuple[int, Peer], bool] = {}
-        self._may_have_work = self._is_unhurried = False
+        self._may_have_work = self._is_unhurried = self._may_back_off = False
         self.lag_seconds = 0.0
         """How long, in real time, the app was seen to work after an answer."""
         self.error: ArcadeError | None = None
@@ -111,6 +112,7 @@ class Timekeeper:
             await self._step(min(left, _LONGEST_STEP), moves_date)
             left -= _LONGEST_STEP
         self._is_unhurried = True
+        self._may_back_off |= micros > _LONGEST_POLL
         await self._restart_failed(running)
         for group in self._host.groups:
             for command in group.cleanup_commands:
@@ -154,6 +156,16 @@ class Timekeeper:
             await self.run_timers(min(left, _HURRY_STEP_SECONDS))
             left = left - _HURRY_STEP_SECONDS if steps == host.traffic.step_count else seconds
         self._is_unhurried |= until()
+
+    async def end_back_off(self, until: Callable[[], bool]) -> bool:
+        """A long jump fires a worker's socket timeouts, and it may pause for minutes before it
+        connects again. This lets those pass, and returns whether there was a reason to."""
+        if not (self._may_back_off and self._has_timers):
+            return False
+        for seconds in _BACK_OFF_SECONDS:
+            if not until():
+                await self.run_timers(seconds)
+        return True
 
     async def run_timers(self, seconds: float) -> None:
         await self._step(round(seconds * SECOND), moves_date=False)

@@ -12,6 +12,7 @@ _MOST_WAITING_CHUNKS = 64
 # Some messages get no reply, and a reply may come in parts.
 _REPLY_SECONDS = 2
 _REST_OF_REPLY_SECONDS = 0.02
+_LONGEST_EMPTY_REPLY = len(b"*-1\r\n")
 
 
 class Relay:
@@ -55,6 +56,7 @@ class _Connection:
         )
         self._has_open_work = False
         self._in_transaction = False
+        self._awaits_job = False
         self._losing_reply: Trap | None = None
         self._ended = asyncio.Event()
 
@@ -100,6 +102,7 @@ class _Connection:
     def _is_step(self, statement: Statement) -> bool:
         """A poller commits too, so a commit is a step only if it ends one."""
         is_background = self._relay.traffic.is_background(self._relay.name, statement)
+        self._awaits_job = is_background and statement.asks_for_job
         if statement.ends_transaction:
             self._in_transaction = False
             had_open_work, self._has_open_work = self._has_open_work, False
@@ -116,7 +119,7 @@ class _Connection:
             chunk, trap = await self._waiting.get()
             if not chunk:
                 return to_store.write_eof()
-            if trap and trap.action == "hold":
+            if trap:
                 await trap.released.wait()
             if trap and trap.action == "cut":
                 return self._cut()
@@ -131,6 +134,9 @@ class _Connection:
             if self._losing_reply:
                 asyncio.get_running_loop().call_later(_REST_OF_REPLY_SECONDS, self._cut)
                 continue
+            has_job = self._awaits_job and len(reply) > _LONGEST_EMPTY_REPLY
+            if has_job and (trap := self._relay.traffic.add_taken_job()):
+                await trap.released.wait()
             self._relay.traffic.unanswered.pop(self, None)
             self._reader.hear(reply)
             self._to_app.write(reply)

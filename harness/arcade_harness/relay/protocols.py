@@ -20,6 +20,7 @@ _TLS_HANDSHAKE = b"\x16\x03"
 _TLS_DATA = b"\x17\x03"
 _REDIS_CHORES = re.compile("AUTH|HELLO|CLIENT|SELECT|PING|ECHO|INFO|QUIT|COMMAND|CONFIG|ACL|SCRIPT")
 _REDIS_WAITS = re.compile("B[LRZ](POP|MPOP|MOVE).*|P?SUBSCRIBE")
+_REDIS_POPS = re.compile("B?[LRSZ](POP|MPOP|MOVE).*|XREADGROUP")
 _REDIS_FLAGS = (b"NX", b"XX", b"EX", b"PX", b"BLOCK")
 
 
@@ -125,6 +126,7 @@ class Redis(Protocol):
             ends_transaction=name in ("EXEC", "DISCARD"),
             only_reads=name in ("GET", "EXISTS", "WATCH", "ZSCORE"),
             only_waits=bool(_REDIS_WAITS.fullmatch(name)) or "BLOCK" in flags,
+            asks_for_job=bool(_REDIS_POPS.fullmatch(name)),
         )
 
     def _take_command(self) -> list[bytes] | None:

@@ -42,6 +42,8 @@ class Statement:
     only_reads: bool = False
     only_waits: bool = False
     """It blocks until there is work, as BRPOP does."""
+    asks_for_job: bool = False
+    """Its reply, unless that is empty, is a job that has left its queue."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "shape", self.shape or self.text)

@@ -10,7 +10,7 @@ from typing import Literal
 from arcade_harness.relay.protocols import OPAQUE
 from arcade_harness.relay.statements import Statement
 
-Action = Literal["cut", "lose_reply", "hold"]
+Action = Literal["cut", "lose_reply", "pass"]
 Shape = tuple[str, str]
 """A store's name, and a statement's shape."""
 
@@ -37,17 +37,15 @@ class Step:
 
 @dataclass
 class Trap:
-    """Waits for one step, and tells its relay what to do with it."""
+    """Holds one step until it is released, and tells its relay what to do with it then."""
 
-    matches: Callable[[Step], bool]
-    action: Action
-    """It may be changed while the step is held."""
-    on_sprung: Callable[[], None] = lambda: None
+    step: Step | None
+    """With None, it holds the reply that gives a worker its job."""
+    action: Action = "pass"
     before_cut: Callable[[], None] = lambda: None
     """For `lose_reply`: called once the store has done the step."""
     has_cut: bool = False
-    position: int | None = None
-    """Once it has sprung: that step's index among those recorded."""
+    has_sprung: bool = False
     released: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -57,6 +55,8 @@ class Traffic:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         """Since `record` was last called."""
+        self.job_taken_after: int | None = None
+        """How many of them had come when a worker's poll first got a job."""
         self.step_count = 0
         self.polls: set[Shape] = set()
         """What the app sends while it has nothing to do."""
@@ -73,6 +73,7 @@ class Traffic:
     def record(self, trap: Trap | None = None) -> None:
         """Starts a new list of steps."""
         self.steps, self._occurrences, self.trap = [], {}, trap
+        self.job_taken_after = None
 
     @contextmanager
     def learning_polls(self) -> Iterator[set[Shape]]:
@@ -119,14 +120,22 @@ class Traffic:
         only_reads = all(statement.only_reads for statement in statements)
         step = Step(store, text, shape, occurrence, may_last=not (in_transaction or only_reads))
         self.step_count += 1
-        self.unanswered[connection] = time.monotonic()
         if len(self.steps) < _MOST_RECORDED:
             self.steps.append(step)
+        trap = self._spring(step)
+        if trap is None:
+            self.unanswered[connection] = time.monotonic()
+        return trap
+
+    def add_taken_job(self) -> Trap | None:
+        """A poll is no step, but the one that gets a job may hold its only copy."""
+        if self.job_taken_after is None:
+            self.job_taken_after = len(self.steps)
+        return self._spring(None)
+
+    def _spring(self, step: Step | None) -> Trap | None:
         trap = self.trap
-        if trap is None or trap.position is not None or not trap.matches(step):
+        if trap is None or trap.has_sprung or (trap.step and trap.step.key) != (step and step.key):
             return None
-        trap.position = len(self.steps) - 1
-        trap.on_sprung()
-        if trap.action == "hold":
-            del self.unanswered[connection]
+        trap.has_sprung = True
         return trap

@@ -1,6 +1,7 @@
 """`--start` and its relatives, as a CI job uses them."""
 
 import json
+import os
 import shlex
 import signal
 import subprocess
@@ -129,7 +130,7 @@ def test_nothing_outlives_the_command(shop_on, tmp_path, number):
         assert check.stdout.readline().startswith(b"passed")
         started = psutil.Process(check.pid).children(recursive=True)
         check.send_signal(number)
-        check.wait()
+        assert check.wait() == (-number if number == signal.SIGKILL else 128 + number)
         if number == signal.SIGKILL:
             [guardian] = [each for each in started if "guardian" in " ".join(each.cmdline())]
             while is_alive(guardian):
@@ -137,6 +138,20 @@ def test_nothing_outlives_the_command(shop_on, tmp_path, number):
         assert (len(started) > 4, list(filter(is_alive, started))) == (True, [])
         assert (bystander.poll(), list(tmp_path.glob("arcade-emulator-*"))) == (None, [])
         bystander.kill()
+
+
+def test_a_command_that_counts_effects_ends_with_the_check(shop_on, tmp_path):
+    shop = shop_on()
+    os.mkfifo(pipe := tmp_path / "pid")
+    counting = f"sleep 1000 & echo $! > {shlex.quote(str(pipe))}; wait"
+    with subprocess.Popen(
+        [*COMMAND, "check", *options(shop, "sqlite"), "--effects-cmd", counting],
+        env=clean_environment(**shop.env),
+        cwd=shop.apps,
+    ) as check:
+        sleeper = psutil.Process(int(pipe.read_text()))
+        check.terminate()
+    assert not is_alive(sleeper)
 
 
 @pytest.mark.parametrize("clock", ["frozen", "running"])

@@ -79,6 +79,7 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
         ("", ("python", "sqlite_answer_then_work"), "crash", "after its answer", "never came"),
         ("FR", ("python", "claim_in_redis_then_work_in_file"), "crash", "had done", "never came"),
         ("PR", ("node", "claim_then_enqueue", True), "crash", "killed here", "never came"),
+        ("PR", ("node", "list_queue", True), "crash", "killed here", "answered 204, and"),
         ("P", ("node", "look_then_insert"), "race", "a copy went ahead", "2 effects"),
         ("R", ("node", "redis_look_then_insert"), "race", "a copy went ahead", "2 effects"),
         ("P", ("node", "reads_then_writes"), "race", "another event went", "1 effect in all"),
@@ -91,6 +92,15 @@ def test_a_wrong_receiver_fails(arcade, shop_on, stores, app, probe, mark, got):
     outcome, finding = check_one(arcade, target, f"{probe}_at_each_step")
     assert (outcome, mark in finding) == ("failed", True), finding
     assert got in finding.partition("Got: ")[2].splitlines()[0]
+
+
+def test_a_job_is_lost_with_its_worker_though_no_relay_sees_the_work(arcade, shop_on):
+    target = shop_on("FR").node("list_queue", worker=True)
+    outcome, finding = check_one(arcade, target, "crash_at_each_step")
+    assert (outcome, around_the_mark(finding)) == (
+        "failed",
+        ["1 REDIS_URL LPUSH jobs", "killed here, as a worker took the job from its queue"],
+    )
 
 
 def test_a_stores_error_answered_with_2xx_fails_with_no_way_to_break_it(arcade, shop_on):

@@ -16,6 +16,7 @@ from arcade_harness.relay.traffic import Action, Step, Trap
 Kind = Literal[
     "kill",
     "kill_after_step",
+    "kill_with_job",
     "kill_after_answer",
     "cut",
     "lose_reply",
@@ -27,11 +28,12 @@ Kind = Literal[
 _ACTIONS: dict[Kind, Action] = {
     "kill": "cut",
     "kill_after_step": "lose_reply",
+    "kill_with_job": "pass",
     "cut": "cut",
     "lose_reply": "lose_reply",
-    "copy": "hold",
-    "copy_then_cut": "hold",
-    "other_event": "hold",
+    "copy": "pass",
+    "copy_then_cut": "cut",
+    "other_event": "pass",
 }
 _POLL_SECONDS = 0.002
 _SLOW_ANSWER_SECONDS = 0.3
@@ -46,7 +48,7 @@ _BLOCKED_IN_TEST_SECONDS = 0.2
 class Disturbance:
     kind: Kind
     index: int
-    """Of the step in the plan. For `kill_after_answer`, how many come before the answer."""
+    """Of the step in the plan. For a kill between steps, how many come before it."""
 
     @property
     def kills(self) -> bool:
@@ -69,6 +71,8 @@ class Played:
     """False if the step never came."""
     steps: set[tuple[str, str, int]] = field(default_factory=set)
     """The keys of the steps that had come by then."""
+    answered_first: bool = False
+    """Whether the answer came while the step was held, and so does not rest on it."""
     overlapped: bool = False
     """Whether the second request got on while the first was held."""
 
@@ -94,30 +98,24 @@ class Player:
         self._halt()
         return Played({message: answer}, happened=answer.succeeded)
 
-    async def break_step(self, kind: Kind, step: Step, messages: list[Message]) -> Played:
+    async def break_step(self, kind: Kind, step: Step | None, messages: list[Message]) -> Played:
         """The second of the messages, if there is one, is sent while the first is held."""
-        trap = Trap(lambda seen: seen.key == step.key, _ACTIONS[kind])
-        if kind == "kill":
-            trap.on_sprung = self._halt
-        elif kind == "kill_after_step":
-            trap.before_cut = self._halt
-        played, traffic = Played(), self._host.traffic
+        trap, played, traffic = Trap(step), Played(), self._host.traffic
         traffic.record(trap)
         requests = [asyncio.ensure_future(self._post(messages[0]))]
         try:
             played.happened = await self._wait_for_trap(trap, requests[0])
-            played.steps = {seen.key for seen in traffic.steps}
-            if played.happened and trap.action == "lose_reply":
-                await _comes_true(lambda: trap.has_cut, ARCADE_TIMEOUT)
+            played.steps = {seen.key for seen in traffic.steps} if step else set()
             if played.happened and len(messages) > 1:
                 steps = traffic.step_count
                 requests.append(asyncio.ensure_future(self._post(messages[1])))
                 await self._wait_until_ended_or_blocked(requests[1])
                 played.overlapped = requests[1].done() or traffic.step_count > steps
-            if kind == "copy_then_cut":
-                trap.action = "cut"
+            elif played.happened:
+                played.answered_first = await self._answers_meanwhile(requests[0])
             traffic.trap = None
-            trap.released.set()
+            if played.happened:
+                await self._release(trap, kind)
             for message, request in zip(messages, requests, strict=False):
                 answer = await self._wait_for_answer(request)
                 if message not in played.answers or answer.succeeded:
@@ -137,19 +135,42 @@ class Player:
             self._context.sign(message), message.body
         )
 
+    async def _answers_meanwhile(self, request: asyncio.Future[PostResult]) -> bool:
+        """A worker may reach its step before the web process has answered. A crash is worse
+        after the answer, since no retry follows, so the answer gets its time."""
+        usual_seconds = min(self._context.quickest_seconds, ARCADE_TIMEOUT / 4)
+        await asyncio.wait([request], timeout=_BLOCKED_SECONDS + 2 * usual_seconds)
+        if not request.done():
+            await self._host.settle()
+        return request.done()
+
+    async def _release(self, trap: Trap, kind: Kind) -> None:
+        trap.action = _ACTIONS[kind]
+        if kind == "kill_after_step":
+            trap.before_cut = self._halt
+        elif kind.startswith("kill"):
+            self._halt()
+        trap.released.set()
+        if trap.action == "lose_reply":
+            await _comes_true(lambda: trap.has_cut, ARCADE_TIMEOUT)
+
     def _halt(self) -> None:
         for program in self._programs:
             program.halt()
 
     async def _wait_for_trap(self, trap: Trap, request: asyncio.Future[PostResult]) -> bool:
         def has_sprung() -> bool:
-            return trap.position is not None
+            return trap.has_sprung
 
         while not has_sprung() and not request.done():
             await asyncio.sleep(_POLL_SECONDS)
         if not has_sprung():
             await self._timekeeper.hurry(self._effects.patience, until=has_sprung)
-        return await _comes_true(has_sprung, self._effects.quiet_seconds * 2)
+        seconds = self._effects.quiet_seconds * 2
+        if await _comes_true(has_sprung, seconds):
+            return True
+        may_have_woken = await self._timekeeper.end_back_off(until=has_sprung)
+        return await _comes_true(has_sprung, seconds if may_have_woken else 0)
 
     async def _wait_until_ended_or_blocked(self, request: asyncio.Future[PostResult]) -> None:
         """A worker may take the second event's steps after its request has been answered."""

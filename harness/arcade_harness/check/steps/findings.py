@@ -10,6 +10,7 @@ from arcade_harness.check.verdicts import Verdict, describe
 _MARKS: dict[Kind, str] = {
     "kill": "killed here",
     "kill_after_step": "killed here, just after the store had done this",
+    "kill_with_job": "killed here, as a worker took the job from its queue",
     "kill_after_answer": "killed here, just after its answer",
     "cut": "the connection was cut here",
     "lose_reply": "the store did this, but its reply was lost",
@@ -110,7 +111,7 @@ def _lost(plan: StepPlan, outcome: Outcome) -> tuple[str, str]:
             "duplicate",
             _ONE_TRANSACTION if len(plan.systems) <= 1 else _INBOX_AND_SWEEP,
         )
-    if disturbance.index < plan.answered_after and not disturbance.kills:
+    if not (outcome.answered_first or disturbance.kills):
         return (
             "it answers 2xx when its store has failed, so Arcade never retries",
             "answer 500 when a step fails, and keep the id and the work in one transaction",

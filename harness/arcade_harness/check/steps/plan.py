@@ -16,6 +16,8 @@ class StepPlan:
     steps: list[Step]
     answered_after: int
     """How many of them had been taken when the receiver answered."""
+    job_taken_after: int | None
+    """How many of them had been taken when a worker's poll got a job, if one always did."""
     has_worker: bool
     """Whether more than one command runs the app."""
     works_in_background: bool
@@ -49,23 +51,30 @@ class StepPlan:
 async def learn_steps(context: ProbeContext) -> StepPlan:
     """Only what several deliveries have in common counts. That leaves out what warms the app up,
     and a rare heartbeat."""
-    traffic, seen = context.app.host.traffic, []
+    traffic, seen, answers, jobs = context.app.host.traffic, [], [], []
     for _ in range(_LEARNING_DELIVERIES):
         await context.catch_up()
         traffic.record()
         answer = await context.send_with_retries(context.message())
-        answered_after = len(traffic.steps)
+        answers.append(len(traffic.steps))
         if not answer.succeeded or await context.events_acted_on(1) != 1:
             raise NotChecked("an undisturbed delivery did not take effect exactly once")
         seen.append(list(traffic.steps))
+        jobs.append(traffic.job_taken_after)
     earlier = set.intersection(*({step.key for step in steps} for steps in seen))
     steps = [step for step in seen[-1] if step.key in earlier]
-    answered_after = sum(step.key in earlier for step in seen[-1][:answered_after])
+
+    def in_plan(delivery: list[Step], count: int | None) -> int:
+        return sum(step.key in earlier for step in delivery[:count])
+
+    # A quick worker takes its steps before the answer in one delivery, and after it in the next.
+    answered_after = min(map(in_plan, seen, answers))
     survey = await context.app.survey()
     has_worker = len(survey.app) > 1
     return StepPlan(
         steps,
         answered_after,
+        job_taken_after=None if None in jobs else in_plan(seen[-1], jobs[-1]),
         has_worker=has_worker,
         works_in_background=has_worker or bool(traffic.polls) or answered_after < len(steps),
         unrelayed=survey.unrelayed_peers(),

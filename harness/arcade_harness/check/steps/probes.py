@@ -37,12 +37,14 @@ def _needs_steps(context: ProbeContext) -> str | None:
 async def crash_at_each_step(context: ProbeContext) -> Verdict:
     await require_started_app(context)
     trials = await Trials.of(context)
-    after_answer = Disturbance("kill_after_answer", trials.plan.answered_after)
+    between_steps = [Disturbance("kill_after_answer", trials.plan.answered_after)]
+    if trials.plan.job_taken_after is not None:
+        between_steps.insert(0, Disturbance("kill_with_job", trials.plan.job_taken_after))
     # Work that no relay sees, such as a write to a file, may follow a step that has lasted.
     after_steps = _at_each_step(trials.plan, ["kill_after_step"])
     after_steps = [each for each in after_steps if trials.plan.steps[each.index].may_last]
     outcomes = await _try(
-        trials, [*_at_each_step(trials.plan, ["kill"]), *after_steps, after_answer]
+        trials, [*_at_each_step(trials.plan, ["kill"]), *after_steps, *between_steps]
     )
     finding = _worst_finding(context, trials.plan, outcomes)
     if not finding and not trials.plan.steps and outcomes[0].result == "once":

@@ -39,6 +39,7 @@ class Outcome:
     last_answer: PostResult
     effects: float
     overlapped: bool
+    answered_first: bool
 
     @property
     def is_finding(self) -> bool:
@@ -90,7 +91,13 @@ class Trial:
             result = "needs_clock" if may_be_waiting and await clock_doubts(context) else "lost"
         first_answer = next(iter(played.answers.values()))
         return Outcome(
-            self._disturbance, result, first_answer, last_answer, effects, played.overlapped
+            self._disturbance,
+            result,
+            first_answer,
+            last_answer,
+            effects,
+            played.overlapped,
+            played.answered_first,
         )
 
     async def _play(self) -> Played:
@@ -108,6 +115,8 @@ class Trial:
         self._ids = list({message.id for message in messages})
         if disturbance.kind == "kill_after_answer":
             playing = self._player.kill_after_answer(messages[0])
+        elif disturbance.kind == "kill_with_job":
+            playing = self._player.break_step(disturbance.kind, None, messages)
         else:
             step = self._plan.steps[disturbance.index]
             playing = self._player.break_step(disturbance.kind, step, messages)

@@ -1,6 +1,6 @@
 // `node shop.js DESIGN` receives events, and `node shop.js DESIGN worker` works on them.
 // KEEP_DAYS is how long a design that forgets ids keeps them, and STEPS lengthens `four_steps`.
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -83,6 +83,8 @@ const designs = {
   async claim_then_enqueue(id) {
     if (await claim(pool, id)) await redis.lPush("jobs", id);
   },
+  // Its worker is quicker than its answer.
+  list_queue: (id) => redis.lPush("jobs", id).then(() => sleep(15)),
   visibility_timeout: (id) => redis.xAdd("jobs", "*", { id }).then(ignore),
   async work_in_another_store(id) {
     await transaction(async (db) => (await claim(db, id)) && redis.incr("paid"));
@@ -127,6 +129,11 @@ const workers = {
   async claim_then_enqueue() {
     await redis.brPop("jobs", 0);
     await pay(pool);
+  },
+  async list_queue() {
+    const { element: id } = await redis.brPop("jobs", 0);
+    if (pool) await payOnce(id);
+    else if (!readFileSync(EFFECTS_FILE, { flag: "a+" }).includes(id)) appendFileSync(EFFECTS_FILE, `${id}\n`);
   },
   async visibility_timeout() {
     await redis.xGroupCreate("jobs", "shop", "0", { MKSTREAM: true }).catch(ignore);
