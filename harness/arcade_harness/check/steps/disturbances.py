@@ -131,9 +131,9 @@ class Player:
         return await self._wait_for_answer(asyncio.ensure_future(self._post(message)))
 
     async def _post(self, message: Message) -> PostResult:
-        return await self._context.client.post_in_background(
-            self._context.sign(message), message.body
-        )
+        # Signing may ask the emulator for the app's secret, and the emulator runs on this thread.
+        headers = await asyncio.to_thread(self._context.sign, message)
+        return await self._context.client.post_in_background(headers, message.body)
 
     async def _answers_meanwhile(self, request: asyncio.Future[PostResult]) -> bool:
         """A worker may reach its step before the web process has answered. A crash is worse
