@@ -9,7 +9,7 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.deduplication import duplicate_effect
 from arcade_harness.check.message import Message
 from arcade_harness.check.probe import needs_effects, needs_passed, probe
-from arcade_harness.check.scheduled_jobs import run_daily_jobs
+from arcade_harness.check.scheduled_jobs import run_rare_jobs
 from arcade_harness.check.time_passing import (
     expire_keys,
     how_to_share_the_clock,
@@ -21,8 +21,8 @@ from arcade_harness.processes.connections import Peer
 from arcade_harness.processes.family import is_alive
 
 _AGES = ((28 * HOUR, "28 hours"), (89 * DAY, "89 days"))
-# This holds a whole Sunday, wherever it begins.
-_LAST_PART_SECONDS = 9 * DAY / SECOND
+# This holds the first of a month, wherever it begins.
+_LAST_PART_SECONDS = 34 * DAY / SECOND
 _FORGETS_AT_RESTART = Harm(
     "it keeps ids in memory, so after a deploy every retry does the work again",
     "keep each webhook-id in a store that outlives the process, beside the handler's work",
@@ -77,7 +77,7 @@ async def remembers_ids(context: ProbeContext) -> Verdict:
     if doubts:
         raise NotChecked(
             f"no id was seen to be forgotten, but {'; '.join(doubts)}. "
-            f"For a verdict, {how_to_share_the_clock()}"
+            f"For a verdict, {how_to_share_the_clock(await context.app.can_be_crashed())}"
         )
     return passed(f"an id is still known after 28 hours and 89 days; {_what_ran(context)}")
 
@@ -100,7 +100,7 @@ async def _advance_with_jobs(context: ProbeContext, seconds: float) -> None:
     last_part = min(seconds, _LAST_PART_SECONDS)
     if last_part < seconds:
         await context.advance(seconds - last_part)
-        await run_daily_jobs(context, last_part)
+        await run_rare_jobs(context, last_part)
     await context.advance(last_part)
 
 
@@ -142,4 +142,7 @@ def _what_ran(context: ProbeContext) -> str:
         return "its jobs ran, but caches that expire by the monotonic clock were not tested"
     if _runs_outside_jobs(context):
         return "every process felt the jumps, and the clean-up ran after each"
-    return f"every process felt the jumps, but no outside job was run ({option('cleanup')})"
+    return (
+        "every process felt the jumps, but no outside job was run, and a scheduler's job at an "
+        f"unusual time may not have been ({option('cleanup')})"
+    )

@@ -15,6 +15,7 @@ RATE_LIMITED = "Could not check: the receiver's rate limit answered 429"
 _SETTINGS_THAT_SHOW_MORE = (
     "effects",
     "start",
+    "services",
     "stores",
     "break_handler",
     "state",

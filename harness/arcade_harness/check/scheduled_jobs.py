@@ -5,6 +5,7 @@ node-cron one whose second it did not see. So the clock stops at each time when 
 """
 
 import time
+from datetime import date, timedelta
 
 from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND
 from arcade_harness.check.context import ProbeContext
@@ -19,22 +20,24 @@ _START_STEP = SECOND // 2
 _AFTER_START = 2 * SECOND
 _LONGEST_START = 20 * SECOND
 _SUNDAY = 6
+_NIGHT = 6 * HOUR
 
 
-async def run_daily_jobs(context: ProbeContext, within_seconds: float) -> None:
-    """Goes through the last Sunday of the advance that comes next, and lasts for so long."""
+async def run_rare_jobs(context: ProbeContext, within_seconds: float) -> None:
+    """Runs daily, weekly and monthly jobs, as late as can be in the advance that comes next.
+    That advance lasts for so long, which has to be more than a month."""
     programs, clock = await _programs_on_clock(context), context.app.host.clock
     if not (programs and clock):
         return
     now = clock.now()
-    last = time.localtime(now / SECOND + within_seconds - (DAY + HOUR) / SECOND)
-    day = last.tm_mday - (last.tm_wday - _SUNDAY) % 7
-    start = round(time.mktime((last.tm_year, last.tm_mon, day, 0, 0, 0, 0, 0, -1))) * SECOND
-    minutes = [
-        *range(start, start + HOUR, MINUTE),
-        *range(start + HOUR, start + DAY + 1, 5 * MINUTE),
-    ]
-    await _visit(context, minutes, _whole_periods_after_start(programs, start, DAY))
+    last_day = date.fromtimestamp(now / SECOND + within_seconds - (DAY + HOUR) / SECOND)
+    week = [last_day - timedelta(days) for days in range(7)]
+    sunday = _midnight(next(day for day in week if day.weekday() == _SUNDAY))
+    minutes = {*range(sunday, sunday + _NIGHT, MINUTE), *range(sunday, sunday + DAY, 5 * MINUTE)}
+    for start in map(_midnight, [*week, last_day.replace(day=1)]):
+        minutes.update(range(start, start + _NIGHT + 1, HOUR))
+    intervals = _whole_periods_after_start(programs, _midnight(week[-1]), 7 * DAY)
+    await _visit(context, list(minutes), intervals)
     context.app.timekeeper.count_toward_next_advance(clock.now() - now)
 
 
@@ -49,6 +52,10 @@ async def run_hourly_jobs(context: ProbeContext, keeps_date: bool) -> None:
     await _visit(context, minutes, _whole_periods_after_start(programs, start, HOUR))
     if keeps_date:
         clock.set(clock.now() - clock.offset + offset)
+
+
+def _midnight(day: date) -> int:
+    return round(time.mktime(day.timetuple())) * SECOND
 
 
 async def _programs_on_clock(context: ProbeContext) -> list[Program]:

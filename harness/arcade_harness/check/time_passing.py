@@ -22,7 +22,9 @@ def stopped_after_jump(seen: str) -> ArcadeError:
     )
 
 
-def how_to_share_the_clock() -> str:
+def how_to_share_the_clock(is_started: bool = False) -> str:
+    if is_started:
+        return f"start its stores with {option('services')}, and every worker beside the app"
     return for_caller(
         command="start the app with --start and its stores with --service",
         python="start the app with start= and its stores with services=",

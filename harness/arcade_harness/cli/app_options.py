@@ -140,7 +140,8 @@ def _text(value: object) -> str:
         raise ValueError("expected one value; quote a command that has `: ` in it")
     if value is None:
         return ""
-    return value if isinstance(value, str) else encode(value).decode()
+    # A command gets the file's text as UTF-8, whatever the locale.
+    return os.fsdecode(value.encode() if isinstance(value, str) else encode(value))
 
 
 target_file_option = click.option(

@@ -130,6 +130,8 @@ class Timekeeper:
             for moment in moments:
                 if until():
                     break
+                while moment - clock.now() > _LONGEST_STEP:
+                    await self._step(_LONGEST_STEP, moves_date=True)
                 clock.jump(max(moment - clock.now(), 0), moves_date=True)
                 await asyncio.sleep(clock.waking_seconds)
                 await self._host.settle(briefly=True)

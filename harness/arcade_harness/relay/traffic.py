@@ -75,6 +75,9 @@ class Traffic:
         self.steps, self._occurrences, self.trap = [], {}, trap
         self.job_taken_after = None
 
+    def step_keys(self) -> set[tuple[str, str, int]]:
+        return {step.key for step in self.steps}
+
     @contextmanager
     def learning_polls(self) -> Iterator[set[Shape]]:
         """Yields the shapes of all that passes meanwhile, none of which is a step."""

@@ -54,8 +54,10 @@ def test_an_inbox_has_to_keep_ids_for_90_days(arcade, shop_on, kind, days, expec
     ("job", "days", "expected"),
     [
         ("prune interval hours 1", 30, "failed"),
-        ("prune cron hour 3", 30, "failed"),
-        ("prune cron minute 17", 30, "failed"),
+        ("prune interval days 7", 30, "failed"),
+        ("prune cron hour 3 minute 17", 30, "failed"),
+        ("prune cron day_of_week 2 hour 4", 30, "failed"),
+        ("prune cron day 1", 30, "failed"),
         ("prune interval hours 1", 91, "passed"),
     ],
 )

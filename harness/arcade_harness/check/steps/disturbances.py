@@ -105,7 +105,7 @@ class Player:
         requests = [asyncio.ensure_future(self._post(messages[0]))]
         try:
             played.happened = await self._wait_for_trap(trap, requests[0])
-            played.steps = {seen.key for seen in traffic.steps} if step else set()
+            played.steps = traffic.step_keys() if step else set()
             if played.happened and len(messages) > 1:
                 steps = traffic.step_count
                 requests.append(asyncio.ensure_future(self._post(messages[1])))

@@ -68,7 +68,8 @@ class Trial:
         last_answer = next((answer for answer in answers if not answer.succeeded), answers[-1])
         wanted = len(answers)
         effects = await self._count(wanted, self._effects.quiet_seconds)
-        steps_at_rest = traffic.step_count
+        steps_at_rest, keys_until_effect = traffic.step_count, traffic.step_keys()
+        is_late = effects < wanted
         if waits_for_redelivery or effects < wanted:
             await self._let_hours_pass()
             effects = await self._count(wanted, self._effects.patience)
@@ -81,8 +82,10 @@ class Trial:
         result: Result = "once"
         if not played.happened:
             # A step that a whole delivery can do without only warms up a new worker or connection.
+            # That does not hold for one that came too late to be broken.
             is_as_planned = played.steps <= {step.key for step in self._plan.steps}
-            result = "not_needed" if played.steps and is_as_planned else "not_reached"
+            was_whole = played.steps == keys_until_effect and not is_late
+            result = "not_needed" if played.steps and is_as_planned and was_whole else "not_reached"
         if effects > wanted:
             result = "doubled"
         elif effects < wanted:

@@ -1,6 +1,7 @@
 """Runs the trials of one check, and makes sure of a finding before anybody reports it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.steps.disturbances import Disturbance
@@ -40,18 +41,21 @@ class Trials:
     ) -> list[Outcome]:
         """The outcome of each, up to the first that is enough for a verdict."""
         try:
-            try:
+            with suppress(_Unexplained):
                 return await self._run(disturbances, is_enough, self._waits_after_each)
-            except _Unexplained:
-                # It may be a late effect of an earlier trial. Hours after each one show whose.
-                self._outcomes.clear()
-                self._waits_after_each = True
-                return await self._run(disturbances, is_enough, waits_in_races=True)
-        except _Unexplained:
+            # It may be a late effect of an earlier trial. Hours after each one show whose.
+            self._outcomes.clear()
+            self._waits_after_each = True
+            with suppress(_Unexplained):
+                outcomes = await self._run(disturbances, is_enough, waits_in_races=True)
+                if any(outcome.is_finding for outcome in outcomes):
+                    return outcomes
+            # A clean round does not undo what was seen, for this probe or the next.
+            self._outcomes.clear()
             raise NotChecked(
                 "the count of effects went wrong, but not when the same fault was repeated. "
                 "Either there is a race, or something else changes the count"
-            ) from None
+            )
         finally:
             show_progress(None)
 

@@ -85,6 +85,7 @@ const designs = {
   },
   // Its worker is quicker than its answer.
   list_queue: (id) => redis.lPush("jobs", id).then(() => sleep(15)),
+  pausing_worker: (id) => designs.list_queue(id),
   visibility_timeout: (id) => redis.xAdd("jobs", "*", { id }).then(ignore),
   async work_in_another_store(id) {
     await transaction(async (db) => (await claim(db, id)) && redis.incr("paid"));
@@ -134,6 +135,13 @@ const workers = {
     const { element: id } = await redis.brPop("jobs", 0);
     if (pool) await payOnce(id);
     else if (!readFileSync(EFFECTS_FILE, { flag: "a+" }).includes(id)) appendFileSync(EFFECTS_FILE, `${id}\n`);
+  },
+  // A jump fires its timeout, and it is then asleep when the next job comes.
+  async pausing_worker() {
+    const since = Date.now();
+    const job = await redis.brPop("jobs", 0.05);
+    if (job) await payOnce(job.element);
+    else if (Date.now() - since > 60_000) await sleep(30_000);
   },
   async visibility_timeout() {
     await redis.xGroupCreate("jobs", "shop", "0", { MKSTREAM: true }).catch(ignore);

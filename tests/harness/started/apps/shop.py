@@ -131,8 +131,9 @@ def calls_a_tool(webhook_id):
 if "JOB" in os.environ:
     from apscheduler.schedulers.background import BackgroundScheduler
 
-    job, trigger, field, value = os.environ["JOB"].split()
+    job, trigger, *words = os.environ["JOB"].split()
     scheduler = BackgroundScheduler()
-    scheduler.add_job(globals()[job], trigger, **{field: int(value)})
+    fields = dict(zip(words[::2], map(int, words[1::2]), strict=True))
+    scheduler.add_job(globals()[job], trigger, **fields)
     scheduler.start()
 serve(globals()[sys.argv[1]])
