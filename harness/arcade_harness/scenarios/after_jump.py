@@ -5,6 +5,8 @@ from dataclasses import replace
 from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.time_passing import stopped_after_jump
+from arcade_harness.errors import ArcadeError
+from arcade_harness.samples import has_unique
 from arcade_harness.scenarios.context import ScenarioContext
 
 __tracebackhide__ = True
@@ -30,4 +32,11 @@ async def require_no_part_left_behind(scenario: ScenarioContext) -> None:
     context.counts_effects, context.count = True, await context.effects.read()
     answer = await context.send(context.message())
     if answer.succeeded and await context.events_acted_on(1) < 1:
-        raise stopped_after_jump(f"a new one got {answer.status_code}, and no effect")
+        error = stopped_after_jump(f"a new one got {answer.status_code}, and no effect")
+        if has_unique(context.data):
+            raise error
+        # The new event had the data of the earlier ones, so it cannot tell these causes apart.
+        raise ArcadeError(
+            f"{error}. Or it drops events whose data is alike: deduplicate by the webhook-id, or "
+            "mark the value that the handler is keyed by as {{unique}}"
+        )

@@ -14,7 +14,7 @@ from arcade_harness import ArcadeError
 from tests.harness.check.conftest import brief_watching, few_other_events  # noqa: F401
 from tests.harness.check.grading import check, findings, named
 from tests.support import SECRET, START
-from tests.support.server import COMMAND, clean_environment, run_command
+from tests.support.server import COMMAND, clean_environment, run_command, serve
 from tests.support.shop import Shop
 
 ROOT = Path(__file__).parents[3]
@@ -171,6 +171,16 @@ def test_a_check_step_that_a_rate_limit_cut_short_is_no_pass(receiver, tmp_path)
     done = run_command("run", file, "--receiver", receiver.url, *SAMPLE)
     assert done.returncode == 2
     assert "rate limit" in done.stderr
+
+
+def test_a_jump_is_not_the_only_cause_named_when_the_data_is_alike(arcade):
+    shop = Shop("key_is_data")
+    # An open connection to another process may be one to a store that keeps real time.
+    with serve() as store, pytest.raises(ArcadeError) as raised:
+        store.api.get("/v1/health")
+        details = {"event_type": "order.paid", "effects": shop.count, "effects_wait": 0.05}
+        arcade.run("outage-recovery", shop, secret=SECRET, **details)
+    assert "Or it drops events whose data is alike" in str(raised.value)
 
 
 def test_a_run_in_which_nothing_was_played_exits_2(receiver):
