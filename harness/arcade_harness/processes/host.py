@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -59,7 +60,9 @@ class ProcessHost:
 
     async def open_clock(self) -> ProcessClock:
         if self.clock is None:
-            self._folder = Path(tempfile.mkdtemp(prefix="arcade-emulator-"))
+            # LD_PRELOAD cannot name a file with a space or a colon in its path.
+            parent = "/tmp" if re.search("[ :]", tempfile.gettempdir()) else None
+            self._folder = Path(tempfile.mkdtemp(prefix="arcade-emulator-", dir=parent))
             self._guardian = Guardian(self._folder)
             self.clock = await asyncio.to_thread(ProcessClock, self._folder)
         return self.clock

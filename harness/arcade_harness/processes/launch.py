@@ -1,6 +1,8 @@
 """Starts a target's services and then its app, in the order in which they need each other."""
 
+import asyncio
 import os
+import time
 from pathlib import Path
 
 from yarl import URL
@@ -8,6 +10,7 @@ from yarl import URL
 from arcade_emulator.protocol.errors import suggest
 from arcade_harness import arguments
 from arcade_harness.errors import InvalidInput
+from arcade_harness.processes.connections import Connections, pids_of
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.host import ProcessHost, require_running
 from arcade_harness.processes.program import Program, Role
@@ -16,6 +19,7 @@ from arcade_harness.target import Target, as_list, commands_in
 
 ARCADE = "Arcade"
 """The name of the relay in front of the emulator's own API."""
+_POLL_SECONDS = 0.05
 
 
 def plan_group(target: Target, variables: dict[str, str], allowed_hosts: list[str]) -> Group:
@@ -48,12 +52,37 @@ async def refuse_if_listening(listener: Store) -> None:
 
 
 async def start_services(host: ProcessHost, group: Group, target: Target) -> None:
+    already_up = [store for store in group.stores if await store.answers()]
     services = [await host.start(group, each, "service") for each in as_list(target.services)]
-    # A service whose port is taken exits, while the store that has the port answers in its place.
     await host.settle()
     require_running(services)
     for store in group.stores:
         await host.wait_for_answer(group, store, services)
+    if already_up:
+        await _require_other_ports(group, services, already_up)
+
+
+async def _require_other_ports(
+    group: Group, services: list[Program], already_up: list[Store]
+) -> None:
+    """A service may be slow to find that its port is taken. Until it has, the store that has the
+    port would be set up and tested in its place, and that one's data may matter."""
+    new_ports = {store.port for store in group.stores if store not in already_up}
+    deadline = time.monotonic() + group.start_seconds
+    while True:
+        require_running(services)
+        connections = await asyncio.to_thread(Connections)
+        ports = [connections.ports_of(pids_of([service])) for service in services]
+        # The port of a service in a container belongs to another process.
+        if ports.count(set()) <= len(new_ports.difference(*ports)):
+            return
+        if time.monotonic() > deadline:
+            names = ", ".join(f"{store.name} ({store.address})" for store in already_up)
+            raise InvalidInput(
+                f"{names} answered before the services were started, and a service listens "
+                "nowhere. Stop that store, or give the service another port"
+            )
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 async def start_app(

@@ -26,8 +26,13 @@ class Step:
     shape: str
     occurrence: int = 0
     """How many steps of the same store and shape came before it."""
-    may_last: bool = True
-    """False if it only reads, or if a crash just after it would roll it back."""
+    only_reads: bool = False
+    in_transaction: bool = False
+
+    @property
+    def may_last(self) -> bool:
+        """Whether a crash just after it could leave something changed."""
+        return not (self.only_reads or self.in_transaction)
 
     @property
     def key(self) -> tuple[str, str, int]:
@@ -121,7 +126,7 @@ class Traffic:
         occurrence = self._occurrences[store, shape] = self._occurrences.get((store, shape), -1) + 1
         text = "; ".join(statement.text for statement in statements)
         only_reads = all(statement.only_reads for statement in statements)
-        step = Step(store, text, shape, occurrence, may_last=not (in_transaction or only_reads))
+        step = Step(store, text, shape, occurrence, only_reads, in_transaction)
         self.step_count += 1
         if len(self.steps) < _MOST_RECORDED:
             self.steps.append(step)

@@ -140,6 +140,20 @@ def test_nothing_outlives_the_command(shop_on, tmp_path, number):
         bystander.kill()
 
 
+def test_a_store_that_has_a_slow_services_port_is_left_alone(shop_on):
+    shop = shop_on("R")
+    arguments = [
+        *options(shop, "redis_expiry"),
+        *("--service", f"sleep 0.5; {shop.services[0]}", "--store", "REDIS_URL"),
+        *("--setup-cmd", 'redis-cli -u "$REDIS_URL" FLUSHALL'),
+    ]
+    with shop.stores_of_somebody_else(), shop.redis() as theirs:
+        theirs.set("kept", 1)
+        done = run_command("check", *arguments, env=shop.env, cwd=shop.apps)
+        assert (done.returncode, theirs.get("kept")) == (2, b"1")
+    assert "Address already in use" in done.stderr
+
+
 def test_a_command_that_counts_effects_ends_with_the_check(shop_on, tmp_path):
     shop = shop_on()
     os.mkfifo(pipe := tmp_path / "pid")

@@ -82,6 +82,7 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
         ("PR", ("node", "list_queue", True), "crash", "killed here", "answered 204, and"),
         ("PR", ("node", "pausing_worker", True), "store_failure", "cut here", "answered 204, and"),
         ("P", ("node", "look_then_insert"), "race", "a copy went ahead", "2 effects"),
+        ("PR", ("node", "reads_a_flag_first"), "race", "a copy went ahead", "2 effects"),
         ("R", ("node", "redis_look_then_insert"), "race", "a copy went ahead", "2 effects"),
         ("P", ("node", "reads_then_writes"), "race", "another event went", "1 effect in all"),
     ],

@@ -134,6 +134,8 @@ def _doubled(plan: StepPlan, outcome: Outcome) -> tuple[str, str]:
         else "the work is done before it is recorded, so after a fault between the two it is "
         "done again"
     )
+    if outcome.disturbance.races and len(plan.systems) > 1:
+        return production, "claim the id in one step, with a unique constraint or a SET NX lease"
     if plan.calls_tools:
         return production, (
             "Arcade's tool calls take no idempotency key, so a second call cannot be ruled out. "

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.verdicts import NotChecked
+from arcade_harness.relay.port import Relay
 from arcade_harness.relay.protocols import OPAQUE, TOOL_CALL
 from arcade_harness.relay.traffic import Step
 
@@ -22,6 +23,8 @@ class StepPlan:
     """Whether more than one command runs the app."""
     works_in_background: bool
     """Whether it has a worker or a poller, which may act on an event long after a fault."""
+    systems: list[str]
+    """Those that it may write to, and that no one transaction could span."""
     unrelayed: list[str]
     """The addresses at which it takes steps that no relay sees."""
     strangers: list[str]
@@ -38,10 +41,6 @@ class StepPlan:
         """A statement that could not be read may be another one each time."""
         left_out = (step for index, step in enumerate(self.steps) if index not in self.tried)
         return all(step.occurrence and step.shape != OPAQUE for step in left_out)
-
-    @property
-    def systems(self) -> list[str]:
-        return list(dict.fromkeys([step.store for step in self.steps] + self.unrelayed))
 
     @property
     def calls_tools(self) -> bool:
@@ -77,6 +76,14 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
         job_taken_after=None if None in jobs else in_plan(seen[-1], jobs[-1]),
         has_worker=has_worker,
         works_in_background=has_worker or bool(traffic.polls) or answered_after < len(steps),
+        systems=_written_stores(steps, context.app.host.relays) + survey.unrelayed_peers(),
         unrelayed=survey.unrelayed_peers(),
         strangers=survey.strangers(),
     )
+
+
+def _written_stores(steps: list[Step], relays: list[Relay]) -> list[str]:
+    # One script can reach all of a Redis, but a SQL server may hold several databases.
+    redis = {relay.name: relay.store_address for relay in relays if relay.protocol == "redis"}
+    written = (step.store for step in steps if not step.only_reads)
+    return list({redis.get(name, name): name for name in written}.values())

@@ -73,10 +73,10 @@ async def race_at_each_step(context: ProbeContext) -> Verdict:
     verdict = await _passed(context, trials.plan, outcomes, "a race with a copy or another event")
     for kind, words in (("copy", "a copy"), ("other_event", "another event")):
         if not any(each.overlapped for each in outcomes if each.disturbance.kind == kind):
-            raise NotChecked(
-                f"{words} never got on while a step was held; run the receiver with several "
-                "threads or workers, as in production"
-            )
+            how = "run the receiver with several threads or workers, as in production"
+            if context.client.shares_clock:
+                how = "inside the test only an async app that yields allows that, so give start="
+            raise NotChecked(f"{words} never got on while a step was held; {how}")
     return verdict
 
 

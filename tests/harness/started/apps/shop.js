@@ -64,6 +64,7 @@ const designs = {
       await pay(db);
     });
   },
+  reads_a_flag_first: (id) => redis.get("flag").then(() => designs.look_then_insert(id)),
   answer_then_work: (id) => void setImmediate(() => payOnce(id).catch(ignore)),
   swallows_errors: (id) => payOnce(id).catch(ignore),
   reads_then_writes: (id) =>
