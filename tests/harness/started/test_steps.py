@@ -109,7 +109,7 @@ def test_a_stores_error_answered_with_2xx_fails_with_no_way_to_break_it(arcade, 
     probes = ["store_failure_at_each_step", "failure_is_reported"]
     report = arcade.check(shop_on("P").node("swallows_errors"), only=probes, **BRIEFLY)
     assert [outcomes(report)[probe] for probe in probes] == ["failed", "failed"]
-    assert "answers 2xx when its store has failed" in detail(report, "failure_is_reported")
+    assert "answers 2xx when a step has failed" in detail(report, "failure_is_reported")
 
 
 def test_a_second_effect_across_two_stores_is_a_warning(arcade, shop_on):

@@ -113,7 +113,7 @@ def _lost(plan: StepPlan, outcome: Outcome) -> tuple[str, str]:
         )
     if not (outcome.answered_first or disturbance.kills):
         return (
-            "it answers 2xx when its store has failed, so Arcade never retries",
+            "it answers 2xx when a step has failed, so Arcade never retries",
             "answer 500 when a step fails, and keep the id and the work in one transaction",
         )
     queue = ""
