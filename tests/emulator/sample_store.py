@@ -1,6 +1,6 @@
 """Makes a store that holds every kind of record.
 
-`format-1.db` was made by this and is never made again: every release must open it as it is.
+Each `format-N.db` was made by this and is never made again: every release must open it as it is.
 """
 
 import sqlite3

@@ -46,12 +46,12 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.fixture(params=["format 1", "this release"])
+@pytest.fixture(params=["format 1", "format 2", "this release"])
 def sample(request, db, monkeypatch):
     """A store with every kind of record. Nothing that it sends leaves the process."""
     unplug(monkeypatch)
-    if request.param == "format 1":
-        shutil.copy(sample_store.FORMAT_1, db)
+    if request.param.startswith("format"):
+        shutil.copy(sample_store.FORMAT_1.with_stem(request.param.replace(" ", "-")), db)
     else:
         sample_store.make(db)
     return db

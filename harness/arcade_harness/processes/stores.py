@@ -67,7 +67,7 @@ class Store:
     @classmethod
     def listener(cls, url: str) -> "Store":
         """The address at which a started command is to listen."""
-        return cls.parse("its URL", url.partition("?")[0].partition("#")[0], allowed_hosts=())
+        return cls.parse("its URL", str(url).partition("?")[0].partition("#")[0], allowed_hosts=())
 
     @property
     def address(self) -> str:
