@@ -10,6 +10,7 @@ import psycopg
 import pytest
 
 from arcade_harness import ArcadeError, emulate
+from arcade_harness.processes.clock import ProcessClock
 from arcade_harness.scenarios.file import library
 from tests.harness.started.shops import PYTHON, detail, outcomes
 from tests.support import SECRET, START
@@ -113,6 +114,23 @@ def test_nodes_timers_and_waits_go_on_after_a_long_jump(arcade, ask):
     arcade.advance("89d")
     ticks, milliseconds = trade()
     assert (ticks > 0, 95 <= milliseconds < 60_000) == (True, True)
+
+
+def test_the_clock_that_zig_builds_ends_a_wait_on_time(tmp_path, monkeypatch):
+    """zig has its own headers of the C library, and those need not match the system's."""
+    node = program("node")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    clock = ProcessClock(tmp_path)
+    clock.jump(89 * DAY * 1_000_000, moves_date=True)
+    script = """
+        const before = Date.now();
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+        console.log(before, Date.now() - before);
+    """
+    said = subprocess.check_output([node, "-e", script], env=clock.variables({}), timeout=60)
+    before, waited = map(int, said.split())
+    assert (abs(before / 1000 - clock.now() / 1_000_000) < 600, waited >= 45) == (True, True)
 
 
 def test_a_futex_deadline_as_rust_and_cpp_use_it(arcade, ask, tmp_path):

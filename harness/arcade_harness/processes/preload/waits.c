@@ -136,14 +136,24 @@ static int woken_or_timed_out(int error, clockid_t clock, int64_t deadline) {
     return error == ETIMEDOUT && !has_passed(clock, deadline) ? 0 : error;
 }
 
+/* No function tells which clock a condition was made with, and the headers that zig brings may have
+   another layout than the C library that runs. So look for the bit in which the two kinds differ. */
+static clockid_t clock_of(const pthread_cond_t *condition) {
+    pthread_cond_t on_wall = PTHREAD_COND_INITIALIZER, monotonic = PTHREAD_COND_INITIALIZER;
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&monotonic, &attributes);
+    const unsigned char *wall = (void *)&on_wall, *other = (void *)&monotonic;
+    for (size_t index = 0; index < sizeof on_wall; index++)
+        if (((const unsigned char *)condition)[index] & (wall[index] ^ other[index]))
+            return CLOCK_MONOTONIC;
+    return CLOCK_REALTIME;
+}
+
 int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *lock,
                            const struct timespec *time) {
-    /* No function tells which clock a condition was made with. */
-#ifdef __GLIBC__
-    clockid_t clock = condition->__data.__wrefs & 2 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
-#else
-    clockid_t clock = condition->__u.__i[4];
-#endif
+    clockid_t clock = clock_of(condition);
 #if defined(__GLIBC__) && defined(__x86_64__)
     /* `dlsym` may give an obsolete version, whose conditions have another layout. */
     static __typeof__(pthread_cond_timedwait) *real;
