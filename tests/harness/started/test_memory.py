@@ -130,12 +130,8 @@ def test_a_worker_that_we_did_not_start_is_named_and_nobody_is_blamed(arcade, sh
             worker.kill()
 
 
+@pytest.mark.usefixtures("no_driver_in_c")
 class TestInsideTheTest:
-    @pytest.fixture(autouse=True)
-    def no_driver_in_c(self, monkeypatch):
-        """Other tests have loaded it."""
-        monkeypatch.delitem(sys.modules, "psycopg")
-
     def check(self, arcade, shop, **details):
         return remembers(arcade, shop, "order.paid", secret=SECRET, effects=shop.count, **details)
 
