@@ -151,12 +151,14 @@ class Timekeeper:
             return
         self._is_unhurried = False
         await host.settle()
+        # A poller needs one step to find its job, and another for a pause before the work.
+        length = min(_HURRY_STEP_SECONDS, seconds / 2 if host.traffic.polls else seconds)
         for _ in range(_MOST_HURRY_STEPS):
             if left <= 0 or until() or not self._has_timers:
                 break
             steps = host.traffic.step_count
-            await self.run_timers(min(left, _HURRY_STEP_SECONDS))
-            left = left - _HURRY_STEP_SECONDS if steps == host.traffic.step_count else seconds
+            await self.run_timers(min(left, length))
+            left = left - length if steps == host.traffic.step_count else seconds
         self._is_unhurried |= until()
 
     async def end_back_off(self, until: Callable[[], bool]) -> bool:

@@ -105,6 +105,14 @@ def test_a_job_is_lost_with_its_worker_though_no_relay_sees_the_work(arcade, sho
     )
 
 
+@pytest.mark.parametrize(
+    ("design", "expected"), [("lagging_outbox", "passed"), ("lagging_with_no_inbox", "failed")]
+)
+def test_a_second_effect_is_seen_after_a_workers_pause(arcade, shop_on, design, expected):
+    report = arcade.check(shop_on("P").node(design, worker=True), only="duplicate_effect")
+    assert outcomes(report)["duplicate_effect"] == expected
+
+
 def test_a_stores_error_answered_with_2xx_fails_with_no_way_to_break_it(arcade, shop_on):
     probes = ["store_failure_at_each_step", "failure_is_reported"]
     report = arcade.check(shop_on("P").node("swallows_errors"), only=probes, **BRIEFLY)

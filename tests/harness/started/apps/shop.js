@@ -75,6 +75,7 @@ const designs = {
     }),
   outbox: (id) => claim(pool, id).then(ignore),
   lagging_outbox: (id) => claim(pool, id).then(ignore),
+  lagging_with_no_inbox: (id) => pool.query("INSERT INTO audit VALUES ($1)", [id]).then(ignore),
   async lease(id, busy = 409) {
     if (!(await redis.set(`lock:${id}`, "1", { NX: true, EX: 30 }))) return busy;
     await payOnce(id);
@@ -128,6 +129,13 @@ const workers = {
     await sleep(200);
   },
   lagging_outbox: () => workers.outbox(1000),
+  async lagging_with_no_inbox() {
+    if (!(await pool.query("SELECT FROM audit")).rowCount) return sleep(200);
+    await sleep(1000);
+    await pool.query(
+      "WITH jobs AS (DELETE FROM audit RETURNING 1) UPDATE paid SET total = total + (SELECT count(*) FROM jobs)",
+    );
+  },
   async claim_then_enqueue() {
     await redis.brPop("jobs", 0);
     await pay(pool);
