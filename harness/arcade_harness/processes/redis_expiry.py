@@ -14,16 +14,16 @@ class CannotExpire(ArcadeError):
     """The store could not be asked, or refused."""
 
 
-async def age_keys(store: Store, webhook_id: str, seconds: float) -> int:
-    """Takes time off the life of each key with the id in its name. Returns how many expired."""
+async def age_keys(store: Store, webhook_id: str, seconds: float) -> None:
+    """Takes time off the life of each key with the id in its name."""
     try:
-        return await asyncio.wait_for(_age_keys(store, webhook_id, seconds), _TIMEOUT_SECONDS)
+        await asyncio.wait_for(_age_keys(store, webhook_id, seconds), _TIMEOUT_SECONDS)
     except (OSError, ValueError, EOFError, asyncio.TimeoutError) as error:
         cause = str(error) or "it did not answer"
         raise CannotExpire(f"the keys in {store.name} could not be expired: {cause}") from None
 
 
-async def _age_keys(store: Store, webhook_id: str, seconds: float) -> int:
+async def _age_keys(store: Store, webhook_id: str, seconds: float) -> None:
     assert webhook_id.replace("_", "").isalnum(), "a wildcard in it would match other keys"
     tls = True if store.starts_with_tls else None
     reader, writer = await asyncio.open_connection(store.host, store.port, ssl=tls)
@@ -46,14 +46,10 @@ async def _age_keys(store: Store, webhook_id: str, seconds: float) -> int:
                 "SCAN", cursor or 0, "MATCH", f"*{webhook_id}*", "COUNT", 1000
             )
             keys.update(found)
-        expired = 0
         for key in keys:
             # A key with no expiry answers -1. A life of 0 or less deletes the key.
             if (life := await call("PTTL", key)) >= 0:
-                left = life - round(seconds * 1000)
-                await call("PEXPIRE", key, left)
-                expired += left <= 0
-        return expired
+                await call("PEXPIRE", key, life - round(seconds * 1000))
 
 
 async def _read_reply(reader: asyncio.StreamReader) -> Any:

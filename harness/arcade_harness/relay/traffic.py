@@ -13,6 +13,7 @@ from arcade_harness.relay.statements import Statement
 Action = Literal["cut", "lose_reply", "pass"]
 Shape = tuple[str, str]
 """A store's name, and a statement's shape."""
+StepKey = tuple[str, str, int]
 
 _MOST_RECORDED = 10_000
 
@@ -35,7 +36,7 @@ class Step:
         return not (self.only_reads or self.in_transaction)
 
     @property
-    def key(self) -> tuple[str, str, int]:
+    def key(self) -> StepKey:
         """The same step has this in every delivery, whatever other traffic comes between."""
         return self.store, self.shape, self.occurrence
 
@@ -80,7 +81,7 @@ class Traffic:
         self.steps, self._occurrences, self.trap = [], {}, trap
         self.job_taken_after = None
 
-    def step_keys(self) -> set[tuple[str, str, int]]:
+    def step_keys(self) -> set[StepKey]:
         return {step.key for step in self.steps}
 
     @contextmanager

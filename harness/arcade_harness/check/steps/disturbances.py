@@ -11,7 +11,7 @@ from arcade_harness.check.client import ARCADE_TIMEOUT
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.message import Message
 from arcade_harness.processes.program import Program
-from arcade_harness.relay.traffic import Action, Step, Trap
+from arcade_harness.relay.traffic import Action, Step, StepKey, Trap
 
 Kind = Literal[
     "kill",
@@ -69,7 +69,7 @@ class Played:
     """The best that each event got."""
     happened: bool = False
     """False if the step never came."""
-    steps: set[tuple[str, str, int]] = field(default_factory=set)
+    steps: set[StepKey] = field(default_factory=set)
     """The keys of the steps that had come by then."""
     answered_first: bool = False
     """Whether the answer came while the step was held, and so does not rest on it."""

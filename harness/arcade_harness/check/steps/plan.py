@@ -1,6 +1,7 @@
 """The steps of one undisturbed delivery, and which of them are tried."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.verdicts import NotChecked
@@ -30,7 +31,7 @@ class StepPlan:
     strangers: list[str]
     """Processes that use its stores and were not started here."""
 
-    @property
+    @cached_property
     def tried(self) -> list[int]:
         """The indexes of the steps to break. Of too many, each statement's first comes first."""
         by_rank = sorted(range(len(self.steps)), key=lambda index: self.steps[index].occurrence)
@@ -69,15 +70,15 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
     # A quick worker takes its steps before the answer in one delivery, and after it in the next.
     answered_after = min(map(in_plan, seen, answers))
     survey = await context.app.survey()
-    has_worker = len(survey.app) > 1
+    has_worker, unrelayed = len(survey.app) > 1, survey.unrelayed_peers()
     return StepPlan(
         steps,
         answered_after,
         job_taken_after=None if None in jobs else in_plan(seen[-1], jobs[-1]),
         has_worker=has_worker,
         works_in_background=has_worker or bool(traffic.polls) or answered_after < len(steps),
-        systems=_written_stores(steps, context.app.host.relays) + survey.unrelayed_peers(),
-        unrelayed=survey.unrelayed_peers(),
+        systems=_written_stores(steps, context.app.host.relays) + unrelayed,
+        unrelayed=unrelayed,
         strangers=survey.strangers(),
     )
 

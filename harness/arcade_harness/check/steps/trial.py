@@ -70,7 +70,7 @@ class Trial:
         effects = await self._count(wanted, self._effects.quiet_seconds)
         steps_at_rest, keys_until_effect = traffic.step_count, traffic.step_keys()
         is_late = effects < wanted
-        if waits_for_redelivery or effects < wanted:
+        if waits_for_redelivery or is_late:
             await self._let_hours_pass()
             effects = await self._count(wanted, self._effects.patience)
         if effects < wanted:
