@@ -58,6 +58,34 @@ def test_tools_are_described_authorized_and_called(api, client):
     assert client.tools.execute(tool_name="Math.Add").output.value == 3
 
 
+def test_tools_are_formatted_for_a_model_and_called_by_that_name(api, client):
+    """tool.formats, tool.format-detail"""
+    schema = {
+        "type": "object",
+        "properties": {"email_id": {"type": "string"}},
+        "required": ["email_id"],
+    }
+    named = {"name": "Gmail_GetEmail", "description": "Reads one mail of the user's mailbox."}
+    wanted = {
+        "openai": {"type": "function", "function": {**named, "parameters": schema}},
+        "anthropic": {**named, "input_schema": schema},
+    }
+    for format, tool in wanted.items():
+        assert client.tools.formatted.get("Gmail.GetEmail", format=format) == tool
+    both = client.tools.get("Gmail.GetEmail", include_format=list(wanted))
+    assert both.formatted_schema == wanted
+    assert list(client.tools.list(include_format=list(wanted)))[-1] == both
+
+    functions = client.tools.formatted.list(format="openai", toolkit="gmail", limit=3)
+    reply, _, listing, _ = (each["function"] for each in functions)
+    options = reply["parameters"]["properties"] | listing["parameters"]["properties"]
+    assert options["cc"] == {"type": "array", "items": {"type": "string"}}
+    assert options["reply_to_whom"]["enum"] == ["every_recipient", "only_the_sender"]
+    assert options["include_body"] == {"type": "boolean"}
+    connect(api)
+    assert client.tools.execute(tool_name=listing["name"], user_id=USER).success
+
+
 def test_60_connections_are_paged_filtered_and_one_deleted(api, client):
     """account.admin, api.page"""
     made = [connect(api, name, f"user{n}") for n in range(30) for name in ("google", "slack")]

@@ -37,6 +37,10 @@ def read(api, message_id):
     return value(api, "GetEmail", email_id=message_id)
 
 
+def subjects(answer):
+    return [each["subject"] for each in answer["emails"]]
+
+
 def receive(api, connection, eml):
     """The mail that an .eml file becomes."""
     path = f"{api.control_scope}/connections/{connection}/gmail/eml"
@@ -58,6 +62,7 @@ def test_a_mail_is_read_by_the_id_in_its_event(api, connection):
         "snippet": "A B",
         "to": USER,
         "cc": "bob@x.com",
+        "bcc": "",
         "from_": "Ann <ann@x.com>",
         "reply_to": "",
         "subject": "Hi",
@@ -85,11 +90,45 @@ def test_each_tool_needs_its_scopes(api):
 def test_the_list_is_newest_first_and_has_only_the_users_own_mail(api, connection):
     """gmail.outputs"""
     others = send_mail(api, connect(api, user_id="bob"))
-    for number in range(7):
+    for number in range(3):
         send_mail(api, connection, subject=str(number))
-    assert [each["subject"] for each in value(api, "ListEmails")["emails"]] == list("65432")
-    assert len(value(api, "ListEmails", n_emails=100)["emails"]) == 7
+    assert subjects(value(api, "ListEmails")) == list("210")
     assert error_kind(api, "GetEmail", email_id=others) == "UPSTREAM_RUNTIME_NOT_FOUND"
+
+
+def test_the_list_has_bodies_only_when_it_is_asked_for_them(api, connection):
+    """gmail.list, gmail.list-detail"""
+    fields = {"from": "Ann <Ann@x.com>", "cc": "bob@x.com", "body": "Where is it?"}
+    whole = read(api, send_mail(api, connection, **fields))
+    whole["email_addresses"] = ["ann@x.com", "bob@x.com", USER]
+    assert value(api, "ListEmails", include_body=True)["emails"] == [whole]
+    del whole["body"], whole["html_body"]
+    assert value(api, "ListEmails")["emails"] == [whole]
+
+
+def test_the_list_is_paged_and_clamped(api, connection):
+    """gmail.list, gmail.list-detail"""
+    for number in range(102):
+        send_mail(api, connection, subject=str(number))
+    usual, most = value(api, "ListEmails"), value(api, "ListEmails", n_emails=101)
+    assert (len(usual["emails"]), "limit_clamped_to_max" in usual) == (25, False)
+    assert (len(most["emails"]), most["limit_clamped_to_max"]) == (100, True)
+    send_mail(api, connection, subject="Arrives between two pages")
+    rest = value(api, "ListEmails", n_emails=2, page_token=most["pagination"]["next_page_token"])
+    assert (subjects(rest), rest["pagination"]) == (["1", "0"], {"next_page_token": None})
+    for blank in ("", " "):
+        assert error_kind(api, "ListEmails", page_token=blank) == "TOOL_RUNTIME_BAD_INPUT_VALUE"
+    assert error_kind(api, "ListEmails", page_token="2") == "UPSTREAM_RUNTIME_BAD_REQUEST"
+
+
+def test_the_list_leaves_out_no_reply_senders_unless_told(api, connection):
+    """gmail.list, gmail.list-detail"""
+    automated = ["noreply@x.com", "Shop <No-Reply@x.com>", "orders.do_not_reply+7@x.com"]
+    people = ["bruno.reply@x.com", "No Reply <ann@x.com>"]
+    for sender in [*people, *automated]:
+        send_mail(api, connection, subject=sender, **{"from": sender})
+    assert subjects(value(api, "ListEmails", n_emails=2)) == people[::-1]
+    assert len(value(api, "ListEmails", exclude_automated=False)["emails"]) == 5
 
 
 def test_bad_input_is_the_tools_own_error_and_sends_nothing(api, connection):
@@ -99,7 +138,7 @@ def test_bad_input_is_the_tools_own_error_and_sends_nothing(api, connection):
     for recipient in ("ann", ""):
         kind = error_kind(api, "SendEmail", **mail, recipient=recipient)
         assert kind == "UPSTREAM_RUNTIME_BAD_REQUEST"
-    assert value(api, "ListEmails") == {"emails": []}
+    assert value(api, "ListEmails")["emails"] == []
 
 
 @pytest.mark.parametrize(
@@ -122,6 +161,30 @@ def test_a_reply_joins_the_thread(api, connection, whom, to, cc):
     assert (reply["subject"], reply["references"]) == ("Re: Order 7", "<1@x.com>")
     thanks = f"From: ann@x.com\nIn-Reply-To: {reply['header_message_id']}\n\nThanks"
     assert receive(api, connection, thanks)["thread_id"] == mail["thread_id"]
+
+
+def test_a_reply_takes_cc_and_bcc_without_the_user_or_those_in_to(api, connection):
+    """gmail.reply-copies"""
+    connect(api, user_id="di@x.com")
+    sent = value(
+        api,
+        "ReplyToEmail",
+        body="Soon",
+        reply_to_message_id=send_mail(api, connection, cc="bob@x.com", **{"from": "ann@x.com"}),
+        reply_to_whom="every_recipient",
+        cc=["Ann <ANN@x.com>", USER, "Bob <bob@x.com>", "cy@x.com"],
+        bcc=[USER, "di@x.com"],
+    )
+    reply = read(api, sent["id"])
+    assert [reply[name] for name in ("to", "cc", "bcc", "label_ids")] == [
+        "ann@x.com",
+        "bob@x.com, cy@x.com",
+        "di@x.com",
+        ["SENT"],
+    ]
+    body = {"tool_name": "Gmail.ListEmails", "user_id": "di@x.com"}
+    [got] = api.call("POST", "/tools/execute", body)["output"]["value"]["emails"]
+    assert (got["snippet"], got["bcc"]) == ("Soon", "")
 
 
 def test_sent_mail_reaches_the_users_who_are_connected_here(api, connection):

@@ -150,12 +150,23 @@ def test_a_tools_own_error_comes_inside_a_200(api):
     assert ([each["outcome"] for each in calls(api)], effects(api)) == (["failed"] * 2, 0)
 
 
-def test_every_kind_of_error_that_arcadepy_knows_can_be_injected(api):
+def test_every_kind_of_error_that_the_clients_know_can_be_injected(api):
     """tool.error"""
     declare(api)
     for kind in get_args(OutputError.model_fields["kind"].annotation):
         fault(api, "return_error", error=kind)
         assert OutputError.model_validate(execute(api, POST)["output"]["error"]).kind == kind
+    only_in_javascript = {
+        "CONTEXT_CHECK_FAILED": False,
+        "CONTEXT_DENIED": False,
+        "NETWORK_TRANSPORT_RUNTIME_TIMEOUT": True,
+        "NETWORK_TRANSPORT_RUNTIME_UNREACHABLE": True,
+        "NETWORK_TRANSPORT_RUNTIME_UNMAPPED": False,
+    }
+    for kind, can_retry in only_in_javascript.items():
+        fault(api, "return_error", error=kind)
+        error = execute(api, POST)["output"]["error"]
+        assert (error["kind"], error["can_retry"]) == (kind, can_retry)
     assert effects(api) == 0
 
 
@@ -265,6 +276,46 @@ def test_tools_are_listed_with_whether_a_user_may_call_them(api):
     assert requirements() == (False, "pending")
     approve(api, flow)
     assert requirements() == (True, "completed")
+
+
+READERS, SENDERS = ["GetEmail", "ListEmails"], ["SendEmail", "ReplyToEmail"]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "names"),
+    [
+        ({}, [*READERS, *SENDERS, "SendMessage"]),
+        ({"read_only": True}, READERS),
+        ({"read_only": False, "destructive": False}, SENDERS),
+        ({"operations": ["CREATE", "delete"]}, SENDERS),
+        ({"operations": {"all_of": ["read", "create"]}}, []),
+        ({"service_domains": ["email"], "operations": {"none_of": ["create"]}}, READERS),
+        ({"extras": {"tier": "pro"}}, []),
+    ],
+)
+def test_tools_are_filtered_by_their_metadata(api, wanted, names):
+    """tool.metadata, tool.filter-detail"""
+    declare(api)
+    declare(api, "Gmail.GetEmail", result="A stub does not change what the tool is")
+    for path in ("/v1/tools", "/v1/formatted_tools"):
+        found = listed(api, path, filter=json.dumps(wanted), include_all_versions=True)
+        assert [each["name"] for each in found] == names
+
+
+def test_a_tool_says_whether_it_only_reads(api):
+    """tool.metadata"""
+    declare(api)
+    assert api.get("/v1/tools/Gmail.GetEmail")["metadata"]["behavior"]["read_only"] is True
+    assert "metadata" not in api.get(f"/v1/tools/{POST}")
+    traces = listed(api, f"{api.control_scope}/tools")
+    assert [each["read_only"] for each in traces] == [True, True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    "query", ["tools?filter=all", 'tools?filter={"readonly":true}', "tools?include_format=xml"]
+)
+def test_a_list_of_tools_refuses_what_it_does_not_know(api, query):
+    refused(api.send("GET", f"/v1/{query}"), 400, query.split("?")[1].split("=")[0])
 
 
 def test_a_stub_takes_the_place_of_a_gmail_tool_until_it_is_deleted(api):

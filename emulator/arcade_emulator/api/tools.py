@@ -7,6 +7,14 @@ from arcade_emulator.api.paging import newest_first
 from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.protocol.authorizations import Authorization
 from arcade_emulator.protocol.paging import Page, Paging
+from arcade_emulator.protocol.tool_definitions import (
+    FormattedTool,
+    FormattedToolQuery,
+    FormattedToolsQuery,
+    ToolDefinition,
+    ToolQuery,
+    ToolsQuery,
+)
 from arcade_emulator.protocol.tools import (
     Execution,
     NewExecution,
@@ -15,14 +23,12 @@ from arcade_emulator.protocol.tools import (
     Output,
     ToolCall,
     ToolCallQuery,
-    ToolDefinition,
-    ToolQuery,
-    ToolsQuery,
     ToolTrace,
     as_tool_error,
 )
 from arcade_emulator.tools import calls, catalog
-from arcade_emulator.tools.definitions import definition
+from arcade_emulator.tools.definitions import definition, selected_tools
+from arcade_emulator.tools.formats import formatted, with_formats
 
 routes = RouteTable()
 
@@ -38,6 +44,7 @@ def _trace(call: Call, tool: catalog.Tool) -> ToolTrace:
         None if stub.error is None else as_tool_error(stub.error),
         stub.result_url,
         catalog.usage_of(call.world, tool).effects,
+        tool.metadata is not None and tool.metadata.behavior.read_only,
     )
 
 
@@ -67,16 +74,30 @@ def authorize_tool(call: Call, body: NewToolAuthorization) -> Authorization:
 
 @routes.scoped_or_not("GET /tools", documented=True)
 def list_tools(call: Call, query: ToolsQuery) -> Page[ToolDefinition]:
-    prefix = f"{query.toolkit.lower()}." if query.toolkit else ""
-    tools = catalog.project_tools(call.world, call.project)
-    found = [tool for tool in tools if tool.name.lower().startswith(prefix)]
-    return newest_first(found, lambda tool: definition(call.world, tool, query.user_id), query)
+    def show(tool: catalog.Tool) -> ToolDefinition:
+        return with_formats(definition(call.world, tool, query.user_id), query.include_format)
+
+    return newest_first(selected_tools(call.world, call.project, query), show, query)
 
 
 @routes.scoped_or_not("GET /tools/{tool_name}", documented=True)
 def get_tool(call: Call, tool_name: str, query: ToolQuery) -> ToolDefinition:
     tool = catalog.named_tool(call.world, call.project, tool_name)
-    return definition(call.world, tool, query.user_id)
+    return with_formats(definition(call.world, tool, query.user_id), query.include_format)
+
+
+@routes.scoped_or_not("GET /formatted_tools", documented=True)
+def list_formatted_tools(call: Call, query: FormattedToolsQuery) -> Page[FormattedTool]:
+    def show(tool: catalog.Tool) -> FormattedTool:
+        return formatted(definition(call.world, tool, query.user_id), query.format)
+
+    return newest_first(selected_tools(call.world, call.project, query), show, query)
+
+
+@routes.scoped_or_not("GET /formatted_tools/{tool_name}", documented=True)
+def get_formatted_tool(call: Call, tool_name: str, query: FormattedToolQuery) -> FormattedTool:
+    tool = catalog.named_tool(call.world, call.project, tool_name)
+    return formatted(definition(call.world, tool, query.user_id), query.format)
 
 
 @routes.control("GET /tools")

@@ -50,8 +50,11 @@ class Mailbox:
     def newest(self) -> Iterator[StoredMail]:
         return reversed(self._world.records.all(StoredMail, self._project, self.owner).values())
 
+    def find(self, message_id: str) -> StoredMail | None:
+        return self._world.records.all(StoredMail, self._project, self.owner).get(message_id)
+
     def get(self, message_id: str) -> StoredMail:
-        mail = self._world.records.all(StoredMail, self._project, self.owner).get(message_id)
+        mail = self.find(message_id)
         if mail is None:
             raise NotFound(f"The mailbox of {self.owner} has no mail `{message_id:.80}`")
         return mail
@@ -59,21 +62,20 @@ class Mailbox:
     def receive(self, content: MailContent, thread_id: str | None = None) -> StoredMail:
         return self._leave_for_triggers(self._store(content, _ARRIVED, thread_id))
 
-    def send(
-        self, content: MailContent, bcc: list[str], thread_id: str | None = None
-    ) -> StoredMail:
+    def send(self, content: MailContent, thread_id: str | None = None) -> StoredMail:
         """Nothing leaves the emulator, but a recipient who is connected here gets the mail."""
-        recipients = mailboxes(*content.to, *content.cc, *bcc)
+        recipients = mailboxes(*content.to, *content.cc, *content.bcc)
         if not mailboxes(*content.to):
             raise BadInput(f"The mail has no address to go to: `{', '.join(content.to):.80}`")
         to_self = folded(self.owner) in recipients
         sent = self._store(content, ["SENT", *_ARRIVED] if to_self else ["SENT"], thread_id)
         if to_self:
             self._leave_for_triggers(sent)
+        arriving = replace(sent.content, bcc=[])
         for each in self._world.records.all(Connection, self._project).values():
             is_other = each.provider_id == "google" and each.user_id != self.owner
             if is_other and folded(each.user_id) in recipients:
-                Mailbox(self._world, self._project, each.user_id).receive(sent.content)
+                Mailbox(self._world, self._project, each.user_id).receive(arriving)
         return sent
 
     def _store(

@@ -30,6 +30,8 @@ class MailContent(Struct, omit_defaults=True):
     html_body: str = ""
     header_message_id: str = ""
     references: list[str] = []
+    bcc: list[str] = []
+    """Only the sender's own copy has it."""
 
 
 def read_fields(mail: Mail, owner: str) -> MailContent:

@@ -1,4 +1,4 @@
-"""Requests and answers about tools: Arcade's own, and those that declare stubs and list calls."""
+"""Requests and answers that call tools, declare stubs and list the calls."""
 
 import json
 import re
@@ -24,6 +24,8 @@ ErrorKind = Literal[
     "TOOL_RUNTIME_RETRY",
     "TOOL_RUNTIME_CONTEXT_REQUIRED",
     "TOOL_RUNTIME_FATAL",
+    "CONTEXT_CHECK_FAILED",
+    "CONTEXT_DENIED",
     "UPSTREAM_RUNTIME_BAD_REQUEST",
     "UPSTREAM_RUNTIME_AUTH_ERROR",
     "UPSTREAM_RUNTIME_NOT_FOUND",
@@ -31,11 +33,20 @@ ErrorKind = Literal[
     "UPSTREAM_RUNTIME_RATE_LIMIT",
     "UPSTREAM_RUNTIME_SERVER_ERROR",
     "UPSTREAM_RUNTIME_UNMAPPED",
+    "NETWORK_TRANSPORT_RUNTIME_TIMEOUT",
+    "NETWORK_TRANSPORT_RUNTIME_UNREACHABLE",
+    "NETWORK_TRANSPORT_RUNTIME_UNMAPPED",
     "UNKNOWN",
 ]
 Outcome = Literal["succeeded", "failed", "rejected"]
 
-_RETRYABLE = ("TOOL_RUNTIME_RETRY", "UPSTREAM_RUNTIME_RATE_LIMIT", "UPSTREAM_RUNTIME_SERVER_ERROR")
+_RETRYABLE = (
+    "TOOL_RUNTIME_RETRY",
+    "UPSTREAM_RUNTIME_RATE_LIMIT",
+    "UPSTREAM_RUNTIME_SERVER_ERROR",
+    "NETWORK_TRANSPORT_RUNTIME_TIMEOUT",
+    "NETWORK_TRANSPORT_RUNTIME_UNREACHABLE",
+)
 _UPSTREAM_STATUS = {
     "UPSTREAM_RUNTIME_BAD_REQUEST": 400,
     "UPSTREAM_RUNTIME_AUTH_ERROR": 401,
@@ -147,6 +158,8 @@ class ToolTrace(Struct):
     result_url: str | None
     effects: int
     """How many calls have succeeded, including those that are no longer retained."""
+    read_only: bool
+    """Whether Arcade's metadata says that the tool of this name changes nothing."""
 
 
 class ToolRequest(Struct, frozen=True, rename={"payload": "input", "time": "called_at"}):
@@ -234,66 +247,3 @@ class NewToolAuthorization(Input):
     user_id: Name
     tool_version: str | None = None
     next_uri: Url | None = None
-
-
-class ToolQuery(Input):
-    user_id: str | None = None
-
-
-class ToolsQuery(Paging):
-    toolkit: str | None = None
-    user_id: str | None = None
-
-
-class ValueSchema(Struct, omit_defaults=True):
-    val_type: str
-    inner_val_type: str | None = None
-    enum: list[str] | None = None
-
-
-class Parameter(Struct):
-    name: str
-    required: bool
-    value_schema: ValueSchema
-
-
-class ToolInput(Struct):
-    parameters: list[Parameter]
-
-
-class ToolOutput(Struct):
-    available_modes: list[str]
-    value_schema: ValueSchema
-
-
-class Toolkit(Struct):
-    name: str
-    version: str
-
-
-class RequiredScopes(Struct):
-    scopes: list[str]
-
-
-class RequiredAuthorization(Struct, omit_defaults=True):
-    provider_id: str
-    provider_type: Literal["oauth2"]
-    oauth2: RequiredScopes
-    status: Literal["active", "inactive"]
-    token_status: Literal["not_started", "pending", "completed"] | None = None
-
-
-class Requirements(Struct, omit_defaults=True):
-    met: bool
-    authorization: RequiredAuthorization | None = None
-
-
-class ToolDefinition(Struct):
-    name: str
-    qualified_name: str
-    fully_qualified_name: str
-    description: str
-    toolkit: Toolkit
-    input: ToolInput
-    output: ToolOutput
-    requirements: Requirements

@@ -18,6 +18,7 @@ from arcade_emulator.protocol.authorizations import (
     OAuthRequirement,
 )
 from arcade_emulator.protocol.errors import BadInput, NotFound, ToolNotFound, suggest
+from arcade_emulator.protocol.tool_definitions import Metadata
 from arcade_emulator.protocol.tools import NewStub, NewToolAuthorization, tool_key
 from arcade_emulator.tools.gmail import GMAIL_TOOLS, GmailTool
 
@@ -44,6 +45,15 @@ class Tool:
     provider_id: str | None
     scopes: list[str]
     behaviour: NewStub | GmailTool
+
+    @property
+    def built_in(self) -> GmailTool | None:
+        """It describes the tool even while a stub answers in its place."""
+        return GMAIL_TOOLS.get(tool_key(self.name))
+
+    @property
+    def metadata(self) -> Metadata | None:
+        return self.built_in.metadata if self.built_in else None
 
 
 def project_tools(world: World, project: str) -> list[Tool]:

@@ -1,22 +1,37 @@
-"""A tool as Arcade's list describes it."""
+"""A tool as Arcade's list describes it, and which tools a list has."""
 
 from msgspec import inspect
 
 from arcade_emulator.core.world import World
 from arcade_emulator.producers.authorizations import pending_flows
 from arcade_emulator.producers.providers import find_provider
-from arcade_emulator.protocol import tools
-from arcade_emulator.tools.catalog import Tool, missing_authorization
-from arcade_emulator.tools.gmail import GmailTool
+from arcade_emulator.protocol import tool_definitions as tools
+from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.tools.catalog import Tool, missing_authorization, project_tools
 
 _VERSION = "1.0.0"
+_VALUE_TYPES = {inspect.IntType: "integer", inspect.BoolType: "boolean"}
+
+
+def selected_tools(world: World, project: str, selection: tools.ToolSelection) -> list[Tool]:
+    try:
+        wanted = wire.decode(selection.filter or "{}", tools.MetadataFilter)
+    except BadInput as error:
+        raise BadInput(f"`filter`: {error}") from None
+    prefix = f"{selection.toolkit.lower()}." if selection.toolkit else ""
+    return [
+        tool
+        for tool in project_tools(world, project)
+        if tool.name.lower().startswith(prefix) and _passes(tool.metadata, wanted)
+    ]
 
 
 def definition(world: World, tool: Tool, user_id: str | None) -> tools.ToolDefinition:
     toolkit, _, name = tool.name.partition(".")
     description, parameters = "A stub that was declared in the emulator.", []
-    if isinstance(tool.behaviour, GmailTool):
-        description, arguments = tool.behaviour.description, inspect.type_info(tool.behaviour.input)
+    if built_in := tool.built_in:
+        description, arguments = built_in.description, inspect.type_info(built_in.input)
         assert isinstance(arguments, inspect.StructType)
         parameters = [
             tools.Parameter(field.name, field.required, _value_schema(field.type))
@@ -31,6 +46,34 @@ def definition(world: World, tool: Tool, user_id: str | None) -> tools.ToolDefin
         tools.ToolInput(parameters),
         tools.ToolOutput(["value", "error"], tools.ValueSchema("json")),
         _requirements(world, tool, user_id),
+        tool.metadata,
+    )
+
+
+def _passes(metadata: tools.Metadata | None, wanted: tools.MetadataFilter) -> bool:
+    if metadata is None:
+        return wanted == tools.MetadataFilter()
+    behavior = metadata.behavior
+    flags = ("read_only", "destructive", "idempotent", "open_world")
+    return (
+        all(getattr(wanted, flag) in (None, getattr(behavior, flag)) for flag in flags)
+        and _list_passes(behavior.operations, wanted.operations)
+        and _list_passes(metadata.classification.service_domains, wanted.service_domains)
+        # No tool here has extras.
+        and not wanted.extras
+    )
+
+
+def _list_passes(values: list[str], wanted: list[str] | tools.ListFilter) -> bool:
+    def has(value: str) -> bool:
+        return value.lower() in values
+
+    if isinstance(wanted, list):
+        wanted = tools.ListFilter(any_of=wanted)
+    return (
+        (not wanted.any_of or any(map(has, wanted.any_of)))
+        and all(map(has, wanted.all_of))
+        and not any(map(has, wanted.none_of))
     )
 
 
@@ -39,7 +82,7 @@ def _value_schema(kind: inspect.Type) -> tools.ValueSchema:
         return tools.ValueSchema("string", enum=[str(value) for value in kind.values])
     if isinstance(kind, inspect.ListType):
         return tools.ValueSchema("array", inner_val_type=_value_schema(kind.item_type).val_type)
-    return tools.ValueSchema("integer" if isinstance(kind, inspect.IntType) else "string")
+    return tools.ValueSchema(_VALUE_TYPES.get(type(kind), "string"))
 
 
 def _requirements(world: World, tool: Tool, user_id: str | None) -> tools.Requirements:
