@@ -13,7 +13,7 @@ from arcade_emulator.core.capacity import Capacity
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import Followers, World
 from arcade_emulator.producers import accounts, providers, triggers
-from arcade_emulator.protocol.errors import BadInput, Conflict, NotFound, StartError
+from arcade_emulator.protocol.errors import BadInput, Conflict, Forbidden, NotFound, StartError
 from arcade_emulator.protocol.providers import NewProvider
 from arcade_emulator.protocol.settings import Hooks, Settings, SettingsChange
 from arcade_emulator.protocol.wire import Time
@@ -48,6 +48,15 @@ class HostedWorld:
 class Access(NamedTuple):
     hosted: HostedWorld
     project: str
+
+    @property
+    def is_first_project(self) -> bool:
+        """Its key is that of whoever started the world."""
+        return self.project == next(iter(self.hosted.first_keys.values()))
+
+    def require_first_project(self, subject: str) -> None:
+        if not self.is_first_project:
+            raise Forbidden(f"Only the key of this world's first project reaches {subject}")
 
 
 class Worlds:

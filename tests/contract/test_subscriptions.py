@@ -233,3 +233,17 @@ def test_an_attempt_under_way_at_deletion_is_recorded_and_not_retried(api, hook,
     [delivery] = api.get(f"/events/{event['id']}")["deliveries"]
     assert delivery["status"] == "canceled"
     assert [attempt["status_code"] for attempt in delivery["attempts"]] == [500]
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("127.0.0.1:8000/events", "an http or https URL"),
+        ("http://127.0.0.1:99999/events", "a port of at most 65535"),
+        ("http:///events", "a valid host"),
+        ("http://127.0.0.1/my events", "no space"),
+        ("http://127.0.0.1/" + "x" * 2048, "at most 2048 characters"),
+    ],
+)
+def test_a_refused_url_is_told_what_is_wrong_with_it(api, url, cause):
+    refused(api.send("POST", "/webhooks", {"url": url, "event_types": ["a"]}), 400, cause)

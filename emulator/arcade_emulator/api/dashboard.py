@@ -89,11 +89,9 @@ async def connect_user_with_trigger(call: Call, body: NewUserWithTrigger) -> Tri
 @routes.world_control("GET /project_keys")
 def list_project_keys(call: Call, query: Paging) -> Page[ProjectKey]:
     """The keys that `POST /projects` made. A caller outside the first project gets only its own."""
-    hosted = call.access.hosted
-    sees_all = call.project == next(iter(hosted.first_keys.values()))
     keys = []
-    for project in hosted.projects():
-        if project.api_key and (sees_all or project.id == call.project):
+    for project in call.access.hosted.projects():
+        if project.api_key and (call.access.is_first_project or project.id == call.project):
             org_id, project_id = project.id.split("/")
             keys.append(ProjectKey(org_id, project_id, project.api_key))
     return newest_first(keys, lambda key: key, query)

@@ -5,16 +5,20 @@ from arcade_emulator.core.followers import add_alarm, follower_at
 from arcade_emulator.protocol.followers import Callback, NewAlarm
 
 routes = RouteTable()
+# It hears of every project's deliveries, and sets the time in their signatures.
+_FOLLOWER = "the clock's follower"
 
 
 @routes.world_control("PUT /clock/follower", 204)
 def set_follower(call: Call, body: Callback) -> None:
     """The URL is told the time before each request to a receiver, and after each advance."""
+    call.access.require_first_project(_FOLLOWER)
     call.world.follower = follower_at(call.world, body.url)
 
 
 @routes.world_control("DELETE /clock/follower", 204)
 def remove_follower(call: Call) -> None:
+    call.access.require_first_project(_FOLLOWER)
     call.world.follower = None
 
 

@@ -103,6 +103,7 @@ def get_world(call: Call) -> WorldSummary:
         call.access.hosted.name,
         call.world.runner.advancing,
         call.world.runner.pacer.waits_for,
+        call.access.is_first_project,
     )
 
 

@@ -3,26 +3,43 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 from typing import TYPE_CHECKING, ClassVar
 
 from arcade_emulator.core.records import Record
 from arcade_emulator.protocol import wire
+from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.followers import Follower, FollowerAnswer, NewAlarm, TimeNotice
 from arcade_emulator.protocol.headers import NOW_HEADER
+from arcade_emulator.protocol.times import check_clock_time, wall_clock
 from arcade_emulator.protocol.urls import address
 from arcade_emulator.transport.sender import PostResult
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
 
+log = logging.getLogger("arcade_emulator")
+
 
 def follower_at(world: World, url: str) -> Follower:
+    has_warned = False
+
     async def follow(notice: TimeNotice) -> FollowerAnswer:
+        nonlocal has_warned
         got = await _post(world, url, notice)
-        if got.status_code != 200:
-            # The program has gone, and its receivers with it.
+        body = (got.response_body or "").lstrip()
+        # A follower need not have anything to say, and one that has gone took its receivers along.
+        if got.status_code != 200 or not body.startswith("{"):
             return FollowerAnswer()
-        return wire.decode(got.response_body or "", FollowerAnswer)
+        try:
+            answer = wire.decode(body, FollowerAnswer)
+            check_clock_time(wall_clock() + (answer.offset or 0), "offset")
+        except BadInput as error:
+            if not has_warned:
+                log.warning("The clock's follower gave an answer that is ignored: %s", error)
+            has_warned = True
+            return FollowerAnswer()
+        return answer
 
     return follow
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from typing import Annotated, Any, ClassVar, TypeVar
@@ -116,18 +117,17 @@ class Url(str, Scalar):
 
     @classmethod
     def parse(cls, value: object) -> "Url":
-        # The message leaves the URL out: it may hold a password.
-        error = ValueError("Expected an http or https URL of at most 2048 characters")
-        if not isinstance(value, str) or len(value) > 2048:
-            raise error
-        try:
-            url = address(value).url
-        except (ValueError, IndexError):
-            raise error from None
-        spaced = " " in value or not value.isprintable()
-        if spaced or url.scheme not in ("http", "https") or not url.raw_host:
-            raise error
-        return cls(value)
+        # The messages leave the URL out: it may hold a password.
+        if not isinstance(value, str) or not value.lower().startswith(("http://", "https://")):
+            raise ValueError("Expected an http or https URL, as in http://127.0.0.1:8000/events")
+        if len(value) > 2048:
+            raise ValueError("Expected a URL of at most 2048 characters")
+        if " " in value or not value.isprintable():
+            raise ValueError("Expected a URL with no space or control character")
+        with suppress(ValueError, IndexError):
+            if address(value).url.raw_host:
+                return cls(value)
+        raise ValueError("Expected a URL with a valid host, and a port of at most 65535")
 
 
 class Secret(str, Scalar):

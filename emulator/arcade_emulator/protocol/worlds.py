@@ -47,6 +47,8 @@ class WorldSummary(Struct):
     """Whether an advance or a drain is under way, whoever asked for it."""
     clock_waits_for: str | None
     """What keeps the running clock below its speed, if anything does."""
+    is_first_project: bool
+    """Whether the caller's key reaches the started app and the clock's follower."""
 
 
 class NewMount(Input):

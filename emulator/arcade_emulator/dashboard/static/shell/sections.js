@@ -1,6 +1,6 @@
 // The pages, and the navigation between them.
 import { emulator } from "../lib/api.js";
-import { useLive } from "../lib/live.js";
+import { useLive, world } from "../lib/live.js";
 import { html, useLayoutEffect } from "../lib/preact.js";
 import { backTo, link } from "../lib/router.js";
 import { App } from "../pages/app.js";
@@ -57,7 +57,9 @@ export function Page({ section, id }) {
 /** CData and the app have an entry only where the server has them. */
 export function Navigation({ section }) {
   const { data: connectors } = useLive(() => emulator.get("/cdata/connectors", { limit: 1 }));
-  const { data: { processes = [] } = {} } = useLive(() => emulator.get("/app"));
+  const { data: { processes = [] } = {} } = useLive(async () =>
+    world.get().is_first_project ? emulator.get("/app") : {},
+  );
   const absent = { connectors: !connectors?.total_count, app: !processes.length };
   const exited = processes.some(({ state }) => state === "exited");
   const entry = ([path, { name }]) =>
