@@ -82,6 +82,8 @@ def test_a_stub_answers_and_each_call_is_recorded(api):
         "error": None,
         "refusal": None,
         "fault": None,
+        "cause": None,
+        "result_omitted": False,
     }
     assert effects(api) == 2
 

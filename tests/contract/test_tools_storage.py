@@ -1,6 +1,8 @@
 """Tools in a config file, and across a restart."""
 
+import gc
 import shutil
+import tracemalloc
 
 from tests.contract.helpers import USER, connect, execute, listed, send_mail
 from tests.emulator.helpers import in_process, unplug, write_config
@@ -27,6 +29,36 @@ def test_stubs_calls_faults_and_mail_survive_a_restart_of_a_format_1_file(tmp_pa
         assert api.control("GET", f"/tools/{POST}")["effects"] == 2
         mail = execute(api, "Gmail.GetEmail", email_id=message_id)["output"]["value"]
         assert (mail["body"], mail["to"]) == ("Where is it?", USER)
+
+
+def test_the_calls_of_a_format_2_file_are_read_whole(tmp_path, monkeypatch):
+    unplug(monkeypatch)
+    with in_process(db=shutil.copy(FORMAT_1.with_stem("format-2"), tmp_path / "a.db")) as api:
+        [call] = listed(api, f"{api.control_scope}/tool_calls", tool_name=POST, user_id=USER)
+        assert (call["input"], call["result"], call["cause"]) == ({}, 1, None)
+
+
+def test_large_inputs_and_results_stay_in_the_file_and_a_list_leaves_the_results_out(tmp_path):
+    db, large = tmp_path / "arcade.db", "x" * 500_000
+
+    def megabytes_held():
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0] / 10**6
+
+    tracemalloc.start()
+    try:
+        with in_process(db=db) as api:
+            api.control("PUT", f"/tools/{POST}", {"result": large})
+            ids = [execute(api, POST, text=large)["id"] for _ in range(30)]
+            assert megabytes_held() < 10
+        with in_process(db=db) as api:
+            assert megabytes_held() < 10
+            [shown] = api.get(f"{api.control_scope}/tool_calls", limit=1)["items"]
+            whole = api.control("GET", f"/tool_calls/{ids[-1]}")
+    finally:
+        tracemalloc.stop()
+    assert (whole["input"], whole["result"]) == ({"text": large}, large)
+    assert shown == whole | {"result": None, "result_omitted": True}
 
 
 def test_a_stub_follows_its_entry_in_the_config_file(tmp_path):

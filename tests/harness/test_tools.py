@@ -228,3 +228,17 @@ def test_a_misspelt_tool_does_not_pass_for_one_that_was_never_called(arcade, nam
 def test_an_exception_is_refused_as_a_tools_error(arcade):
     with pytest.raises(ArcadeError, match="a value of type ValueError"):
         arcade.tool("Slack.SendMessage", error=ValueError("no"))
+
+
+def test_a_call_has_its_whole_result_and_the_event_that_caused_it(arcade, client):
+    post = arcade.tool(POST, result="x" * 100_000)
+
+    def handler(request):
+        call(client, POST)
+        return 204
+
+    arcade.subscribe(handler, ["order.paid"])
+    event = arcade.emit("order.paid")
+    [made] = post.calls
+    assert made.result == "x" * 100_000
+    assert (made.cause.certain, made.cause.attempts[0].event_id) == (True, event.id)

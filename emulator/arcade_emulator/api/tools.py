@@ -26,7 +26,7 @@ from arcade_emulator.protocol.tools import (
     ToolTrace,
     as_tool_error,
 )
-from arcade_emulator.tools import calls, catalog
+from arcade_emulator.tools import calls, catalog, history
 from arcade_emulator.tools.definitions import definition, selected_tools
 from arcade_emulator.tools.formats import formatted, with_formats
 
@@ -125,10 +125,13 @@ def delete_tool(call: Call, tool_name: str) -> None:
 
 @routes.control("GET /tool_calls")
 def list_tool_calls(call: Call, query: ToolCallQuery) -> Page[ToolCall]:
-    found = calls.find_calls(call.world, call.project, query)
-    return newest_first(found, lambda stored: stored.call, query)
+    """A result of more than 64 KiB is left out, and `result_omitted` says so."""
+    found = history.find_calls(call.world, call.project, query)
+    return newest_first(
+        found, lambda each: history.read_call(call.world, each, for_list=True), query
+    )
 
 
 @routes.control("GET /tool_calls/{call_id}")
 def get_tool_call(call: Call, call_id: str) -> ToolCall:
-    return call.get(calls.StoredCall, call_id).call
+    return history.read_call(call.world, call.get(history.StoredCall, call_id))

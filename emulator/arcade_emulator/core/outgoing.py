@@ -9,6 +9,7 @@ from yarl import URL
 from arcade_emulator.core.deliveries import StoredAttempt, StoredDelivery
 from arcade_emulator.core.events import StoredEvent
 from arcade_emulator.core.mounts import Mount
+from arcade_emulator.core.open_attempts import OpenAttempt
 from arcade_emulator.core.subscriptions import Webhook
 from arcade_emulator.protocol.events import envelope
 from arcade_emulator.protocol.followers import TimeNotice
@@ -38,6 +39,8 @@ class Outgoing:
         self._mount = world.records.find(Mount, self.address.origin)
         self._shares_clock: bool | None = None
         self._receiver_offset = self._skew = 0
+        self._number = delivery.attempts
+        """That of the last attempt which was sent. Each copy of a duplicate has its own."""
 
     async def tell_follower(self) -> None:
         """Lets a receiver in another process catch up with the clock, and learns its time."""
@@ -76,7 +79,14 @@ class Outgoing:
         posting = world.sender.post_when_able(
             url, headers | extra, body or self.body, timeout, sign_again
         )
-        got = await (world.ask_test(posting) if mount and mount.in_test else posting)
+        self._number += 1
+        opened, got = OpenAttempt(self.event, self.delivery, self._number), None
+        open_attempts = world.open_attempts
+        open_attempts.begin(opened)
+        try:
+            got = await (world.ask_test(posting) if mount and mount.in_test else posting)
+        finally:
+            open_attempts.end(opened, got)
         attempt = StoredAttempt(
             got.status_code, got.error, got.duration_ms, got.response_body, got.response_headers
         )

@@ -48,6 +48,7 @@ class Record(msgspec.Struct, kw_only=True, eq=False):
 
 
 R = TypeVar("R", bound=Record)
+T = TypeVar("T")
 _IndexKey = tuple[type[Record], str, str | None]
 
 
@@ -74,6 +75,21 @@ class Records:
         self._reindex(record, {None, *record.labels()})
         self.touch(record)
         return record
+
+    def save_whole(self, record: Record, fields: dict[str, object]) -> None:
+        """Stores a new record with larger values for some of its fields, which stay out of memory.
+
+        Such a record must never be saved again. `read_whole` gives all that was stored.
+        """
+        body = wire.encode(msgspec.structs.asdict(record) | fields)
+        self._world.db.execute(
+            "INSERT INTO records VALUES (?, ?, ?)", (record.id, record.kind, body)
+        )
+        del self.unsaved[self.save(record).id]
+
+    def read_whole(self, record: Record, kind: type[T]) -> T:
+        query = "SELECT body FROM records WHERE id = ?"
+        return wire.decode(self._world.db.execute(query, (record.id,)).fetchone()[0], kind)
 
     def touch(self, record: Record) -> None:
         """`save`, for a known record whose labels did not change."""

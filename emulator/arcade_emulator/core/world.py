@@ -14,6 +14,7 @@ from arcade_emulator.core.clock import Clock
 from arcade_emulator.core.deliveries import Deliveries
 from arcade_emulator.core.delivery_workers import DeliveryWorkers
 from arcade_emulator.core.events import Events
+from arcade_emulator.core.open_attempts import OpenAttempts
 from arcade_emulator.core.records import Record, Records
 from arcade_emulator.core.runner import Runner
 from arcade_emulator.core.store import TABLES, explained, open_store
@@ -49,6 +50,7 @@ class World:
         self.timeline = Timeline()
         self.sender = Sender()
         self.workers = DeliveryWorkers(self)
+        self.open_attempts = OpenAttempts()
         self.runner = Runner(self)
         self.refused_hosts: set[str] = set()
         self.shared_clocks: dict[str, bool] = {}
@@ -228,6 +230,7 @@ class World:
             self.roll_back()
             raise explained(error, self.on_disk) from None
         finally:
+            self.open_attempts = OpenAttempts()
             self.refused_hosts.clear()
             self.shared_clocks.clear()
             self.runner.resume()

@@ -182,6 +182,23 @@ class ToolRequest(Struct, frozen=True, rename={"payload": "input", "time": "call
         return self.time.as_datetime()
 
 
+class AttemptReference(Struct, frozen=True):
+    event_id: str
+    event_type: str
+    delivery_id: str
+    number: int
+
+
+class Cause(Struct, frozen=True):
+    """The attempts that may have led to a call. They are known only from when it was made."""
+
+    timing: Literal["during", "after"]
+    """`during` attempts that had no answer yet, or `after` the last one, when none was open."""
+    attempts: list[AttemptReference]
+    certain: bool = False
+    """It was made during exactly one attempt, and no retained call of its tool came `after` one."""
+
+
 class ToolCall(ToolRequest, frozen=True, rename={"value": "result"}):
     """A call of a tool, and what came of it."""
 
@@ -197,6 +214,10 @@ class ToolCall(ToolRequest, frozen=True, rename={"value": "result"}):
     """The message of the HTTP error."""
     fault: str | None = None
     """The kind of fault that was injected into it."""
+    cause: Cause | None = None
+    """None if no attempt is known to have come before it."""
+    result_omitted: bool = False
+    """A list leaves out a result of more than 64 KiB. Reading the call by its id gives it."""
 
     @property
     def result(self) -> Any:
@@ -208,6 +229,10 @@ class ToolCallQuery(Paging):
     tool_name: str | None = None
     user_id: str | None = None
     outcome: Outcome | None = None
+    event_id: str | None = None
+    """With `delivery_id` and `attempt`: the calls whose `cause` has such an attempt."""
+    delivery_id: str | None = None
+    attempt: Annotated[int, Meta(ge=1)] | None = None
 
 
 class NewExecution(Input):

@@ -1,13 +1,10 @@
 """Carries out a call of a tool, and records it."""
 
 import asyncio
-from collections.abc import Collection, Iterable
-from typing import ClassVar
 
 from msgspec.structs import asdict, replace
 
 from arcade_emulator.core.faults.queue import next_fault, use_fault
-from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.errors import (
@@ -25,39 +22,14 @@ from arcade_emulator.protocol.tools import (
     NewStub,
     StubAnswer,
     ToolCall,
-    ToolCallQuery,
     ToolError,
     ToolRequest,
     as_tool_error,
-    tool_key,
 )
 from arcade_emulator.protocol.urls import address
 from arcade_emulator.protocol.wire import Payload, Time
 from arcade_emulator.tools import catalog
-
-
-class StoredCall(Record):
-    kind: ClassVar[str] = "tool_call"
-    call: ToolCall
-    forget_at: int
-
-    def labels(self) -> Iterable[str]:
-        return [tool_key(self.call.tool_name)]
-
-    def due_at(self) -> int:
-        return self.forget_at
-
-
-def find_calls(world: World, project: str, query: ToolCallQuery) -> Collection[StoredCall]:
-    """Oldest first."""
-    found = world.records.all(StoredCall, project, query.tool_name and tool_key(query.tool_name))
-    if query.user_id is None and query.outcome is None:
-        return found.values()
-    return [
-        each
-        for each in found.values()
-        if query.user_id in (None, each.call.user_id) and query.outcome in (None, each.call.outcome)
-    ]
+from arcade_emulator.tools.history import record_call
 
 
 async def execute(world: World, project: str, new: NewExecution) -> ToolCall:
@@ -86,6 +58,7 @@ class _Call:
         world, new = self._world, self._new
         known = catalog.find_tool(world, self._project, new.tool_name)
         self._sequence = next(world.workers.sequence)
+        self._cause = world.open_attempts.cause_of_call(self._project)
         self._request = ToolRequest(
             world.new_id("te"),
             known.name if known else new.tool_name,
@@ -170,8 +143,6 @@ class _Call:
             raise InjectedFailure(self._fault.status)
 
     def _record(self, call: ToolCall) -> ToolCall:
-        call = replace(call, fault=self._fault.kind if self._fault else None)
-        # Like an event, a call of exactly the retention period's age is still there.
-        forget_at = call.time.micros + self._world.settings.retention.micros + 1
-        stored = StoredCall(id=call.id, project=self._project, call=call, forget_at=forget_at)
-        return self._world.records.save(stored).call
+        call = replace(call, fault=self._fault.kind if self._fault else None, cause=self._cause)
+        record_call(self._world, self._project, call)
+        return call

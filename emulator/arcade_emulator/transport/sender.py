@@ -32,6 +32,10 @@ class PostResult(msgspec.Struct):
     def succeeded(self) -> bool:
         return self.status_code is not None and 200 <= self.status_code < 300
 
+    @property
+    def timed_out(self) -> bool:
+        return self.error is not None and self.error.startswith("timeout")
+
 
 class Sender(Client):
     _warned_at = float("-inf")

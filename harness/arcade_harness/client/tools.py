@@ -73,10 +73,14 @@ class AsyncTool(FaultTarget):
 
 
 def retained_calls(project: ProjectApi, tool_name: str | None) -> list[ToolCall]:
-    calls = project.everything(f"{project.control}/tool_calls", ToolCall, tool_name=tool_name)
+    path = f"{project.control}/tool_calls"
+    calls = project.everything(path, ToolCall, tool_name=tool_name)
     if tool_name and not calls:
         _refuse_near_miss(project, tool_name)
-    return calls
+    return [
+        project.get(f"{path}/{call.id}", ToolCall) if call.result_omitted else call
+        for call in calls
+    ]
 
 
 def find_tool(project: ProjectApi, name: str) -> AsyncTool:
