@@ -10,6 +10,7 @@ from arcade_emulator.protocol import times
 from arcade_emulator.protocol.urls import address
 from arcade_emulator.protocol.wire import Payload, Secret, Url
 from arcade_harness.errors import InvalidInput
+from arcade_harness.passwords import remember_secret
 
 __tracebackhide__ = True
 
@@ -39,6 +40,10 @@ def called_from_command_line() -> Iterator[None]:
         yield
     finally:
         _caller_is_command = False
+
+
+def is_called_from_command_line() -> bool:
+    return _caller_is_command
 
 
 def for_caller(*, command: str, python: str) -> str:
@@ -84,9 +89,11 @@ def moment(value: Moment, name: str) -> str:
 
 def secret(value: str) -> str:
     try:
-        return str(Secret.parse(value))
+        parsed = str(Secret.parse(value))
     except ValueError as error:
         raise InvalidInput(f"`secret`: {error}") from None
+    remember_secret(parsed)
+    return parsed
 
 
 def receiver_url(url: str, path: str) -> str:

@@ -19,3 +19,7 @@ class Misuse(ArcadeError, RuntimeError):
 
 class ProcessFailed(ArcadeError):
     """A started command has exited by itself, or does not come up."""
+
+
+class ArcadeWarning(UserWarning):
+    """A run has held the app back, as by keeping its date, so it may have tested less."""

@@ -1,44 +1,55 @@
-"""Keeps passwords out of what the harness prints."""
+"""Finds passwords and signing secrets in other people's text. `text.py` hides them with this."""
 
+import html
+import json
 import os
 import re
 from collections.abc import Mapping
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 _HIDDEN = "***"
-# A shell variable in a password's place, such as $PGPASSWORD, is left as it is.
-_IN_URL = re.compile(r"(://[^\s:/]*:)(?!\$\{?[A-Z_]+\}?@)(\S+)(?=@)")
+_IN_URL = re.compile(r"(://[^\s:/]*:)(\S+)(?=@)")
 _NAMED = re.compile(
     r"""(?ix)
-    ( (?: (?:passw(?:or)?d|pwd|_pass|_auth|secret|token|_key|apikey) ["']? \s* [=:] \s*
-        | (?:--password|--pass|requirepass|masterauth) [ =]+
-        | redis-cli \b [^|;&\n]*? \s -a \s+
-        | (?:mysql|mariadb) \b [^|;&\n]*? \s (?-i:-p)
-      ) )
-    (?! ["']? (?-i: \$\{?[A-Z_]+\b ) )
-    ( "[^"\n]+" | '[^'\n]+' | [^\s"'&;]+ )
+    ( (?: passw(?:or)?d | pwd | _pass | _auth | secret | token | _key | apikey ) s?
+      \\? ["']? \s* (?: [=:] | => ) \s*
+    | requirepass \s+ | \b (?: bearer | authorization ["']? : \s* ["']? basic ) \s+ )
+    ( \\? "[^"\n]+" | '[^'\n]+' | [^\s"'&;]+ )
     """
 )
-_SIGNING_SECRET = re.compile(r"whsec_[A-Za-z0-9+/=]+")
-_SECRET_VARIABLE = re.compile(r"PASSW|_PWD$|_PASS$|SECRET|TOKEN|_AUTH$|_KEY$")
+_SIGNING_SECRET = re.compile(r"whsec_[\w+/=%\\-]+")
+_SECRET_VARIABLE = re.compile(r"(?i)PASSW|_PWD$|_PASS$|SECRET|TOKEN|_AUTH$|_KEY$")
+# A password such as `shop` or `postgres` is hidden only where it stands as one, since the same
+# word also names a module or a user.
+_ORDINARY_WORD = re.compile(r"[A-Za-z][a-z]{0,11}|.{1,5}")
+
+_known: set[str] = set()
 
 
-def hide_passwords(text: str, environment: Mapping[str, str] | None = None) -> str:
-    """Hides what is written like a password, and each password that the environment holds."""
-    known = _passwords_in(os.environ if environment is None else environment)
-    for password in sorted(known, key=len, reverse=True):
-        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(password)}(?![A-Za-z0-9])", _HIDDEN, text)
+def remember_secret(secret: str) -> None:
+    """From now on it is hidden wherever it stands, also as JSON, HTML or a URL would write it."""
+    secret = secret.removeprefix("whsec_")
+    if secret and not _ORDINARY_WORD.fullmatch(secret):
+        in_json = json.dumps(secret)[1:-1]
+        _known.update([secret, in_json, in_json.replace("/", "\\/"), html.escape(secret)])
+        _known.add(quote(secret, safe="", errors="replace"))
+
+
+def remember_secrets_in(environment: Mapping[str, str]) -> None:
+    for name, value in environment.items():
+        if _SECRET_VARIABLE.search(name):
+            remember_secret(value)
+        for _, password in _IN_URL.findall(value) + _NAMED.findall(value):
+            remember_secret(password.strip("\"'"))
+            remember_secret(unquote(password))
+
+
+def hide_secrets(text: str) -> str:
+    """Hides each secret that is known, and what is written like one."""
+    remember_secrets_in(os.environ)
+    text = _SIGNING_SECRET.sub(f"whsec_{_HIDDEN}", text)
+    for secret in sorted(_known, key=len, reverse=True):
+        text = text.replace(secret, _HIDDEN)
     for pattern in (_IN_URL, _NAMED):
         text = pattern.sub(rf"\1{_HIDDEN}", text)
-    return _SIGNING_SECRET.sub(f"whsec_{_HIDDEN}", text)
-
-
-def _passwords_in(environment: Mapping[str, str]) -> set[str]:
-    found = set()
-    for name, value in environment.items():
-        # A switch such as USE_TOKEN=1 holds no password.
-        if _SECRET_VARIABLE.search(name) and len(value) > 5:
-            found.add(value)
-        for _, password in _IN_URL.findall(value) + _NAMED.findall(value):
-            found |= {password.strip("\"'"), unquote(password)}
-    return found
+    return text

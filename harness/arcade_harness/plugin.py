@@ -109,7 +109,8 @@ def arcade(request: pytest.FixtureRequest) -> Iterator[Arcade]:
 
 @pytest.fixture(scope="session")
 def arcade_service(pytestconfig: pytest.Config) -> Iterator[LastingServices]:
-    """`arcade_service(command, url=...)` starts a store for the whole run, on each test's clock."""
+    """Starts a store for the whole run, on each test's clock: `arcade_service.postgres("URL")`,
+    `arcade_service.redis("URL")`, or `arcade_service(command, url=...)` for any other."""
     from arcade_harness.backend.lasting_services import LastingServices
 
     with closing(LastingServices(_backend(pytestconfig).get())) as services:
@@ -170,7 +171,7 @@ def pytest_runtest_makereport(
             session.reports_refusals = False
             report.sections.append(("arcade timeline", render(session)))
         for program in session.started_processes.watched if session.started_processes else []:
-            report.sections.append((f"arcade: {program.shown_command()}", program.end_of_output()))
+            report.sections.append((f"arcade: {program.label}", program.output.end()))
     elif report.failed and _may_have_meant_the_real_service(item, report):
         report.sections.append(("arcade", f"{EARLY_ENV_NOTE}."))
     return report
@@ -226,9 +227,17 @@ def _backend(config: pytest.Config) -> LazyBackend:
             or config.getini("arcade_server")
             or None
         )
-        config.stash[_BACKEND] = LazyBackend(folder / file if file else None, server_url)
+        config.stash[_BACKEND] = LazyBackend(
+            folder / file if file else None, server_url, lambda: _temporary_folders(config)
+        )
         config.add_cleanup(config.stash[_BACKEND].close)
     return config.stash[_BACKEND]
+
+
+def _temporary_folders(config: pytest.Config) -> list[Path]:
+    """The folder above every `tmp_path`, unless that plugin is turned off."""
+    factory: pytest.TempPathFactory | None = getattr(config, "_tmp_path_factory", None)
+    return [factory.getbasetemp()] if factory else []
 
 
 def _set_variables_early(config: pytest.Config) -> None:

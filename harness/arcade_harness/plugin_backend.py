@@ -27,7 +27,13 @@ EARLY_ENV_NOTE = (
 
 
 class LazyBackend:
-    def __init__(self, config_file: Path | None, server_url: str | None) -> None:
+    def __init__(
+        self,
+        config_file: Path | None,
+        server_url: str | None,
+        find_scratch_folders: Callable[[], list[Path]],
+    ) -> None:
+        self._find_scratch_folders = find_scratch_folders
         self._config_file = config_file
         self._server_url = server_url
         self._backend: Backend | None = None
@@ -95,6 +101,7 @@ class LazyBackend:
                     server_key=os.environ.get("ARCADE_EMULATOR_API_KEY"),
                     reserved=reserved,
                     note_outside_tests=EARLY_ENV_NOTE,
+                    find_scratch_folders=self._find_scratch_folders,
                 )
                 undo.pop_all()
             return self._backend

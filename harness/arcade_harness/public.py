@@ -14,7 +14,7 @@ from arcade_harness.client.processes import AsyncProcess
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
 from arcade_harness.client.tools import AsyncTool
 from arcade_harness.emulation import emulate
-from arcade_harness.errors import ArcadeError
+from arcade_harness.errors import ArcadeError, ArcadeWarning
 from arcade_harness.interface.arcade import AsyncArcade
 from arcade_harness.interface.blocking import (
     Account,
@@ -34,6 +34,7 @@ __all__ = [
     "Account",
     "Arcade",
     "ArcadeError",
+    "ArcadeWarning",
     "AsyncAccount",
     "AsyncArcade",
     "AsyncConnector",

@@ -2,8 +2,9 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+import sys
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -11,15 +12,19 @@ import psutil
 from yarl import URL
 
 from arcade_harness import arguments
+from arcade_harness.backend.session_processes import with_notices
+from arcade_harness.environment import variables_set
 from arcade_harness.errors import InvalidInput, ProcessFailed
 from arcade_harness.processes import launch
 from arcade_harness.processes.connections import processes_of
 from arcade_harness.processes.evidence import Survey
+from arcade_harness.processes.group import Group
+from arcade_harness.processes.guard import advice
 from arcade_harness.processes.host import require_running
 from arcade_harness.processes.program import Program
 from arcade_harness.processes.stores import Store
 from arcade_harness.session import Session
-from arcade_harness.target import Jobs, Target, commands_in, functions_in, jobs_in
+from arcade_harness.target import Jobs, Target, as_list, commands_in, functions_in, jobs_in
 
 __tracebackhide__ = True
 
@@ -29,31 +34,54 @@ T = TypeVar("T")
 @asynccontextmanager
 async def started(session: Session, target: Target) -> AsyncIterator[Target]:
     """Starts a target's commands, and yields a target that would not start them again."""
-    if not target.has_commands:
+    has_programs = session.backend.process_host and session.backend.process_host.programs
+    if not (target.has_commands or has_programs):
         yield target
         return
     url, processes = url_of(target), session.processes
-    allowed_hosts = list(session.settings.get("allowed_hosts") or [])
-    group = launch.plan_group(target, session.emulator.variables, allowed_hosts)
-    listener = Store.listener(str(url)) if url and target.start else None
-    if listener:
-        await session.in_background(launch.refuse_if_listening(listener))
-    if target.start or target.services or group.cleanup_commands or commands_in(target.setup):
-        processes.follow_clock()
-    processes.add(group)
-    try:
-        await session.in_background(launch.start_services(processes.host, group, target))
+    host, allowed_hosts = processes.host, list(session.settings.get("allowed_hosts") or [])
+    group = launch.plan_group(host, target, session.emulator.variables, allowed_hosts)
+    group.relays_all, group.allowed_hosts = True, allowed_hosts + as_list(target.allowed_hosts)
+    with with_notices(host), _ending(session, group), variables_set(group.variables):
+        listener = Store.listener(str(url)) if url and target.start else None
+        if listener:
+            await session.in_background(launch.refuse_if_listening(listener))
+        if target.starts_programs or group.cleanup_commands or commands_in(target.setup):
+            processes.follow_clock()
+        await session.in_background(launch.start_services(host, group, target))
+        commands = iter(launch.setup_commands(target))
         for job in jobs_in(target.setup):
             if isinstance(job, str):
-                await session.in_background(processes.host.run_to_end(group, job))
+                await session.in_background(launch.run_setup(host, group, next(commands)))
             else:
                 await run_functions(session, job)
-        starting = launch.start_app(processes.host, group, target, listener, relayed=True)
-        await session.in_background(starting)
-        cleanup = functions_in(target.cleanup)
-        yield replace(target, start=(), services=(), stores=(), setup=(), cleanup=cleanup)
+        await session.in_background(launch.start_app(host, group, target, listener))
+        nothing: Any = dict.fromkeys(
+            ["start", "postgres", "redis", "services", "stores", "setup"], ()
+        )
+        yield replace(target, **nothing, cleanup=functions_in(target.cleanup))
+
+
+@contextmanager
+def _ending(session: Session, group: Group) -> Iterator[None]:
+    """Ends a group whatever happens, and tells what it was refused and what was removed."""
+    guard = session.processes.host.guard
+    session.processes.add(group)
+    try:
+        yield
     finally:
-        processes.end(group)
+        if hosts := guard.refused_hosts:
+            guard.notices.add(advice.refused_hosts(hosts))
+        session.processes.end(group)
+        if removed := guard.remove_aged_files(group):
+            print(removed, file=sys.stderr)
+
+
+async def run_cleanup_functions(session: Session, target: Target) -> None:
+    """As with a command, the clean-up does not run beside a store that is not throwaway."""
+    processes = session.started_processes
+    if functions_in(target.cleanup) and not (processes and processes.host.guard.why_date_stays()):
+        await run_functions(session, target.cleanup)
 
 
 async def run_functions(session: Session, jobs: Jobs) -> None:
@@ -107,11 +135,20 @@ class RunningApp:
         return await self.programs()
 
     async def clock_doubts(self) -> list[str]:
-        """As they were when this was first asked, which has to be after a delivery."""
+        """Each reason why a jump may not be felt. The processes are looked at when this is first
+        asked, which has to be after a delivery."""
         if self._doubts is None:
             survey = await self.survey()
             self._doubts = await self._run(asyncio.to_thread(survey.clock_doubts))
-        return self._doubts
+        return self.guard_doubts() or self._doubts
+
+    def guard_doubts(self) -> list[str]:
+        """Each way in which we have held the app back, so that time may have done less to it."""
+        guard = self.host.guard
+        return [*guard.why_date_stays()[:1], *guard.refusals[:1]]
+
+    def has_cleanup(self, target: Target) -> bool:
+        return bool(target.cleanup) or any(group.cleanup_commands for group in self.host.groups)
 
     async def foreign_stores(self) -> list[Store]:
         """The named stores that somebody else has started."""

@@ -17,6 +17,7 @@ from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.protocol.urls import address
 from arcade_harness.backend.api_client import Reply
 from arcade_harness.backend.backend import Backend, RunningTest
+from arcade_harness.backend.joined_world import ClockLimit
 from arcade_harness.backend.session_schedulers import host_schedulers, require_scheduler
 from arcade_harness.backend.sockets import require_loopback
 from arcade_harness.clock.frozen import FrozenTime
@@ -61,6 +62,7 @@ class Session:
         """The app inside the test that serves each origin, and the origin that it sees."""
         self.started_processes: SessionProcesses | None = None
         """None until `processes` has been asked for, as it is in few tests."""
+        self.clock_limit: ClockLimit | None = None
         self._real_start = wall_clock()
         self._earlier_requests_from_others = backend.traffic.requests_from_others
         self._ended_at: int | None = None
@@ -116,6 +118,8 @@ class Session:
             self.mounts.follow_own_servers()
         if self._schedulers and path.endswith("/clock/drain"):
             self._schedulers.require_ready(0)
+        if self.clock_limit:
+            body = self.clock_limit.applied_to(path, body, self.now())
         reply = await self.wait(self._send("POST", path, body, key))
         if self.started_processes:
             self.started_processes.raise_error()

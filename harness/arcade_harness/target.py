@@ -16,6 +16,8 @@ Names = str | Sequence[str]
 Job = str | Callable[[], object]
 """A shell command, or a function, plain or async."""
 Jobs = Job | Sequence[Job]
+THE_SERVER = "server"
+"""As throwaway, this names the running emulator that a run joins."""
 
 
 class CountsEffects(Protocol):
@@ -52,10 +54,16 @@ class Target:
     """Returns text that shows the receiver's view of an account."""
     start: Names = field(default=(), repr=False)
     """Shell commands that run the app. They live on our clock, and may be killed and restarted."""
+    postgres: Names = ()
+    """Variables, each of which gets the URL of an empty PostgreSQL that lives on our clock."""
+    redis: Names = ()
+    """The same for Redis."""
     services: Names = field(default=(), repr=False)
-    """Shell commands that run its stores. They live on our clock, so their data is throwaway."""
+    """Shell commands that run other stores. They live on our clock, and reach nothing of yours."""
     stores: Names = ()
-    """The names of the variables that hold its stores' URLs."""
+    """Variables that hold its stores' URLs, for an app that does not load our library."""
+    throwaway: Names = ()
+    """Stores whose data may be lost: each a host:port, a path, or a variable that `env` sets."""
     setup: Jobs = field(default=(), repr=False)
     """Run once when the stores answer, as for migrations."""
     cleanup: Jobs = field(default=(), repr=False)
@@ -67,18 +75,21 @@ class Target:
     start_timeout: Span = 60
     """How long a command may take to listen, or a job to end."""
     allowed_hosts: Names = ()
-    """Hosts beyond loopback at which a store may be."""
+    """Hosts beyond loopback that the app may reach."""
     skip: Names = ()
     """Probes that are waived, so that a strict check can pass without them."""
     only: Names = ()
     """The probes to run, with those that they rest on. By default, all."""
-    command_line: str = field(default="", repr=False)
-    """The command that was given all this, if one was, for a report to repeat."""
 
     @property
     def has_commands(self) -> bool:
         """Whether anything has to be started or waited for before it is tested."""
-        return any((self.start, self.services, self.stores, self.setup, self.cleanup))
+        return self.starts_programs or any((self.stores, self.setup, self.cleanup))
+
+    @property
+    def starts_programs(self) -> bool:
+        """Whether it has an app or a store for us to run."""
+        return any((self.start, self.services, self.postgres, self.redis))
 
     @property
     def counts_effects(self) -> bool:

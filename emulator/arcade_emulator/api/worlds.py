@@ -16,6 +16,7 @@ from arcade_emulator.protocol.worlds import (
     Advance,
     Clock,
     ClockChange,
+    Drain,
     NewMount,
     Project,
     ProjectKey,
@@ -62,8 +63,8 @@ async def advance(call: Call, body: Advance) -> Clock:
 
 
 @routes.world_control("POST /clock/drain")
-async def drain(call: Call, body: Input) -> Clock:
-    await advance_unless_deadlocked(call, lambda: UntilDrained(call.world))
+async def drain(call: Call, body: Drain) -> Clock:
+    await advance_unless_deadlocked(call, lambda: UntilDrained(call.world, body.not_after))
     return _clock(call.world)
 
 
@@ -103,6 +104,8 @@ def get_world(call: Call) -> WorldSummary:
         call.access.hosted.name,
         call.world.runner.advancing,
         call.world.runner.pacer.waits_for,
+        call.world.on_disk,
+        Time.maybe(call.world.events.first_expiry_at()),
         call.access.is_first_project,
     )
 

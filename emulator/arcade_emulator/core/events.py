@@ -133,6 +133,10 @@ class Events:
         """Events older than this are gone; one exactly this old is still there."""
         return self._world.clock.now() - self._world.settings.retention.micros
 
+    def first_expiry_at(self) -> int | None:
+        retention = self._world.settings.retention.micros
+        return None if self._oldest is None else self._oldest + retention
+
     def expire(self) -> None:
         """Frees what is past the cutoff, for one slice at most. The timeline does the rest."""
         cutoff = self.cutoff()

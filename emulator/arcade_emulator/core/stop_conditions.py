@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 from arcade_emulator.protocol.errors import BadInput, Conflict
 from arcade_emulator.protocol.times import DAY, LATEST, MAX_DURATION, check_clock_time, format_time
 from arcade_emulator.protocol.urls import address
+from arcade_emulator.protocol.wire import Time
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
@@ -43,8 +44,9 @@ class UntilTime:
 
 
 class UntilDrained:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, not_after: Time | None = None) -> None:
         self._world = world
+        self._not_after = not_after
         self._waiting_for = list(world.deliveries.pending)
         for seq in self._waiting_for:
             self._check_not_held(seq)
@@ -61,6 +63,8 @@ class UntilDrained:
         self._check_not_held(waiting_for[-1])
         if next_due is None or next_due > LATEST:
             raise Conflict("Cannot drain: the next attempt is past the end of the clock's range")
+        if self._not_after and next_due > self._not_after.micros:
+            raise Conflict(f"Cannot drain: a delivery is still pending at {self._not_after.dump()}")
         return False
 
     def _check_not_held(self, seq: int) -> None:

@@ -23,6 +23,11 @@ class Advance(Input):
     to: Time | None = None
 
 
+class Drain(Input):
+    not_after: Time | None = None
+    """A drain that would have to go past this time stops before it, with a 409."""
+
+
 class Project(Input):
     org_id: Slug
     project_id: Slug
@@ -47,6 +52,10 @@ class WorldSummary(Struct):
     """Whether an advance or a drain is under way, whoever asked for it."""
     clock_waits_for: str | None
     """What keeps the running clock below its speed, if anything does."""
+    is_stored: bool
+    """Whether it is kept in a --db file."""
+    first_expiry_at: Time | None
+    """The last moment at which its oldest event, in any project, is still there."""
     is_first_project: bool
     """Whether the caller's key reaches the started app and the clock's follower."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import socket
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
@@ -48,10 +48,12 @@ class Backend:
         join_world: bool = False,
         reserved: socket.socket | None = None,
         note_outside_tests: str = "",
+        find_scratch_folders: Callable[[], list[Path]] = list,
     ) -> None:
         """`join_world` works in the world that `server_key` opens, and never resets it.
 
         `note_outside_tests` is added to each error that our own server gives between tests.
+        `find_scratch_folders` returns folders in which nothing is the user's.
         """
         if config and server_url:
             raise InvalidInput(
@@ -61,6 +63,7 @@ class Backend:
         require_loopback()
         self.test: RunningTest | None = None
         self.traffic = Traffic(lambda: self.test is not None, note_outside_tests)
+        self.find_scratch_folders = find_scratch_folders
         self.preloads = config is not None
         self._last_reset: tuple[dict[str, Any], int] | None = None
         self.proxy = ReceiverProxy()

@@ -2,20 +2,26 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import ExitStack
 
 from arcade_harness.backend.backend import Backend
-from arcade_harness.backend.session_processes import host_of
+from arcade_harness.backend.session_processes import host_of, with_notices
+from arcade_harness.environment import variables_set
 from arcade_harness.processes import launch
 from arcade_harness.processes.group import Group
-from arcade_harness.target import Target
+from arcade_harness.processes.program import Command
+from arcade_harness.target import Names, Target
 
 __tracebackhide__ = True
 
 
 class LastingServices:
+    """What it starts runs until pytest ends, and follows the clock of each test in turn."""
+
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._groups: list[Group] = []
+        self._host = host_of(backend)
+        self._undo = ExitStack()
 
     def __call__(
         self,
@@ -24,17 +30,36 @@ class LastingServices:
         url: str | None = None,
         env: Mapping[str, object] | None = None,
         cwd: str | os.PathLike[str] | None = None,
+        throwaway: Names = (),
     ) -> None:
-        """Runs a shell command until pytest ends. With `url`, this waits until that answers.
+        """Runs a shell command that serves a store. With `url`, this waits until that answers.
 
-        It follows the clock of whichever test is running, so its data must be throwaway.
+        It may reach no store and change no file of yours, unless `throwaway` names it.
         """
-        host = host_of(self._backend)
-        group = launch.plan_group(Target(None, env=env or {}, cwd=cwd), {}, [])
-        host.groups.append(group)
-        self._groups.append(group)
-        self._backend.submit(launch.start_one(host, group, command, "service", url)).result()
+        group = self._add(Target(None, env=env or {}, cwd=cwd, throwaway=throwaway))
+        [service] = Command.each([command], "service", "arcade_service")
+        with with_notices(self._host):
+            self._backend.submit(launch.start_one(self._host, group, service, url)).result()
+
+    def postgres(self, variable: str) -> str:
+        """Starts an empty PostgreSQL, puts its URL in an environment variable, and returns it."""
+        return self._start_store(Target(None, postgres=variable), variable)
+
+    def redis(self, variable: str) -> str:
+        """Starts an empty Redis, puts its URL in an environment variable, and returns it."""
+        return self._start_store(Target(None, redis=variable), variable)
 
     def close(self) -> None:
-        while self._groups:
-            self._backend.submit(host_of(self._backend).end(self._groups.pop())).result()
+        self._undo.close()
+
+    def _start_store(self, target: Target, variable: str) -> str:
+        group = self._add(target)
+        self._backend.submit(launch.start_services(self._host, group, target)).result()
+        self._undo.enter_context(variables_set({variable: group.variables[variable]}))
+        return group.variables[variable]
+
+    def _add(self, target: Target) -> Group:
+        group = launch.plan_group(self._host, target, {}, [])
+        self._host.groups.append(group)
+        self._undo.callback(lambda: self._backend.submit(self._host.end(group)).result())
+        return group

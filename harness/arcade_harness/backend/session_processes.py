@@ -1,7 +1,9 @@
 """Ties the programs that a test starts to its world, and ends them with the test."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
 
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.followers import TimeNotice
@@ -33,6 +35,13 @@ class SessionProcesses:
         """One of these that fails by itself fails the test."""
         self._groups: list[Group] = []
         self._follows = False
+        self.host.guard.notices.start_afresh()
+
+    @cached_property
+    def temporary_folder(self) -> Path:
+        """The TMPDIR that all of a test's own commands share."""
+        group = self.add(Group({}))
+        return self.host.new_folder(group)
 
     def follow_clock(self) -> None:
         """From now on the programs' clock moves with this world's."""
@@ -54,11 +63,13 @@ class SessionProcesses:
     def raise_error(self) -> None:
         """Raises what went wrong with a program during an advance."""
         error, self.timekeeper.error = self.timekeeper.error, None
-        if error:
-            raise error
+        with with_notices(self.host):
+            if error:
+                raise error
 
     def check_ending(self) -> None:
-        require_running(program for program in self.watched if program.exit_status)
+        with with_notices(self.host):
+            require_running(program for program in self.watched if program.exit_status)
 
     def close(self) -> None:
         while self._groups:
@@ -76,4 +87,16 @@ class SessionProcesses:
 def host_of(backend: Backend) -> ProcessHost:
     if backend.process_host is None:
         backend.process_host = ProcessHost()
+        backend.process_host.guard.scratch_folders += backend.find_scratch_folders()
     return backend.process_host
+
+
+@contextmanager
+def with_notices(host: ProcessHost) -> Iterator[None]:
+    """Gives the guard's notices as warnings. They may be the cause of an error, so they join it."""
+    try:
+        yield
+    except ArcadeError as error:
+        error.args = ("\n".join([str(error), *host.guard.notices.take()]),)
+        raise
+    host.guard.notices.warn()

@@ -29,7 +29,7 @@ from arcade_harness.client.own_subscription import current_subscription
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
-from arcade_harness.running_app import RunningApp, run_functions, url_of
+from arcade_harness.running_app import RunningApp, run_cleanup_functions, url_of
 from arcade_harness.samples import fill_unique
 from arcade_harness.session import Session
 from arcade_harness.target import Target
@@ -181,9 +181,14 @@ class ProbeContext:
 
     async def advance(self, seconds: float) -> None:
         """Moves the date of all that lives on our clock, and runs the app's periodic jobs."""
-        await self.session.advance(seconds)
+        if self.session.emulator.joined:
+            # A running server's clock is the user's, and no request of the check goes through it.
+            jump = self.app.timekeeper.jump(round(seconds * SECOND))
+            await self.session.in_background(jump)
+        else:
+            await self.session.advance(seconds)
         self.has_jumped |= self.client.shares_clock or bool(self.app.host.programs)
-        await run_functions(self.session, self.target.cleanup)
+        await run_cleanup_functions(self.session, self.target)
 
     def why_effects_are_not_counted(self) -> str | None:
         if self.effects is None:

@@ -17,8 +17,8 @@ from arcade_harness.check.time_passing import (
     require_still_working,
 )
 from arcade_harness.check.verdicts import Harm, NotChecked, Verdict, describe, passed
-from arcade_harness.processes.connections import Peer
 from arcade_harness.processes.family import is_alive
+from arcade_harness.relay.peer import Peer
 
 _AGES = ((28 * HOUR, "28 hours"), (89 * DAY, "89 days"))
 # This holds the first of a month, wherever it begins.
@@ -66,6 +66,8 @@ async def remembers_ids(context: ProbeContext) -> Verdict:
     was_replaced = not all(map(is_alive, processes))
     if finding and (not was_replaced or survives_restart.has_passed(context)):
         return finding
+    if held_back := context.app.guard_doubts():
+        raise NotChecked(f"no id was seen to be forgotten, but {held_back[0]}")
     if was_replaced:
         raise NotChecked(
             "a process of the app ended at a jump, and its memory and its jobs with it. Turn off "
@@ -133,8 +135,7 @@ async def _doubts(context: ProbeContext, noted_peers: set[Peer]) -> list[str]:
 
 
 def _runs_outside_jobs(context: ProbeContext) -> bool:
-    has_commands = any(group.cleanup_commands for group in context.app.host.groups)
-    return has_commands or bool(context.target.cleanup) or context.session.has_attached_scheduler
+    return context.app.has_cleanup(context.target) or context.session.has_attached_scheduler
 
 
 def _what_ran(context: ProbeContext) -> str:

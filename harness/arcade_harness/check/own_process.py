@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from arcade_harness.processes.connections import Peer
+from arcade_harness.relay.peer import Peer
 
 # These connect in C, past Python's `socket`, so a connection for one request leaves no trace.
 _DRIVERS_IN_C = {

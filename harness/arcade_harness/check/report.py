@@ -15,7 +15,8 @@ RATE_LIMITED = "Could not check: the receiver's rate limit answered 429"
 _SETTINGS_THAT_SHOW_MORE = (
     "effects",
     "start",
-    "services",
+    "postgres",
+    "throwaway",
     "stores",
     "break_handler",
     "state",

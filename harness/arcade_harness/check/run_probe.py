@@ -11,7 +11,7 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.probe import ProbeDefinition
 from arcade_harness.check.report import Probe
 from arcade_harness.check.request_log import log_requests
-from arcade_harness.check.time_passing import require_still_working
+from arcade_harness.check.time_passing import require_no_refused_host, require_still_working
 from arcade_harness.check.tool_calls import lines_on_calls
 from arcade_harness.check.verdicts import (
     DeliveriesFail,
@@ -78,11 +78,14 @@ async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
         context.stopped = "valid deliveries stopped working"
         return _STOPS_WORKING.failed(f"{error.sent}, like the first that it accepted", str(error))
     except ReceiverHangs as error:
+        if probe in ALWAYS_NEEDED:
+            require_no_refused_host(context)
         context.stopped = "the receiver stopped answering"
         patience = for_caller(command="--delivery-timeout", python="delivery_timeout")
         got = f"{error}, twice. If it is stopped in a debugger, raise {patience}"
         return _HANGS.failed("this probe's requests", got)
     if probe in ALWAYS_NEEDED and verdict.outcome == "failed":
+        require_no_refused_host(context)
         # The cause is likely in the app's calls or its log, and only we have those.
         calls = lines_on_calls(context.project, context.tool_calls_before)
         verdict = Verdict("failed", verdict.detail + calls + await context.app.end_of_output())
@@ -100,7 +103,7 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
         probe.moves_clock
         and verdict.outcome == "failed"
         and context.has_jumped
-        and not context.stopped
+        and (not context.stopped or context.app.host.guard.refusals)
     ):
         await require_still_working(context)
     return verdict

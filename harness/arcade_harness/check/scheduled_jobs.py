@@ -60,7 +60,9 @@ def _midnight(day: date) -> int:
 
 async def _programs_on_clock(context: ProbeContext) -> list[Program]:
     clock = context.app.host.clock
-    return await context.app.programs() if clock and not clock.missing else []
+    if not clock or clock.missing or context.app.host.guard.why_date_stays():
+        return []
+    return await context.app.programs()
 
 
 def _whole_periods_after_start(programs: list[Program], earliest: int, period: int) -> list[int]:

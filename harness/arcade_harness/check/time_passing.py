@@ -3,32 +3,44 @@
 from collections.abc import Iterable
 
 from arcade_emulator.protocol.times import SECOND
-from arcade_harness.arguments import for_caller, option
+from arcade_harness.arguments import option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.verdicts import NotChecked, describe
 from arcade_harness.errors import ArcadeError
 from arcade_harness.processes.redis_expiry import CannotExpire, age_keys
 from arcade_harness.processes.stores import Store
-from arcade_harness.running_app import run_functions
+from arcade_harness.running_app import run_cleanup_functions
+from arcade_harness.text import printable
 
 __tracebackhide__ = True
 
 
-def stopped_after_jump(seen: str) -> ArcadeError:
-    return ArcadeError(
-        f"Valid events stopped taking effect after the clock jumped: {seen}. A part of the app "
-        "that keeps real time, such as a worker that was not started here, takes new work for "
-        f"future work. Start every part with {option('start')}"
+def stopped_after_jump(context: ProbeContext, seen: str) -> ArcadeError:
+    cause = (
+        "A part of the app that keeps real time, such as a worker that was not started here, takes "
+        f"new work for future work. Start every part with {option('start')}"
     )
+    if refusals := context.app.host.guard.refusals:
+        cause = f"Before that, {refusals[0]}"
+    return ArcadeError(
+        f"Valid events stopped taking effect after the clock jumped: {seen}. {cause}"
+    )
+
+
+def require_no_refused_host(context: ProbeContext) -> None:
+    """For an undisturbed delivery that did not work."""
+    if hosts := context.app.host.guard.refused_hosts:
+        raise ArcadeError(
+            "Cannot check this receiver: an undisturbed delivery did not work, and the app was "
+            f"kept from {printable(', '.join(hosts))}"
+        )
 
 
 def how_to_share_the_clock(is_started: bool = False) -> str:
+    stores = f"{option('postgres')}, {option('redis')} or {option('services')}"
     if is_started:
-        return f"start its stores with {option('services')}, and every worker beside the app"
-    return for_caller(
-        command="start the app with --start and its stores with --service",
-        python="start the app with start= and its stores with services=",
-    )
+        return f"start its stores with {stores}, and every worker beside the app"
+    return f"start the app with {option('start')} and its stores with {stores}"
 
 
 async def clock_doubts(context: ProbeContext) -> list[str]:
@@ -53,7 +65,7 @@ async def pass_time(context: ProbeContext, seconds: float, ids: Iterable[str]) -
         # The date must not run away from a store that keeps real time, so only timers fire.
         jump = context.app.timekeeper.jump(round(seconds * SECOND), moves_date=False)
         await context.session.in_background(jump)
-        await run_functions(context.session, context.target.cleanup)
+        await run_cleanup_functions(context.session, context.target)
     await expire_keys(context, seconds, ids)
 
 
@@ -75,6 +87,6 @@ async def require_still_working(context: ProbeContext) -> None:
     await context.catch_up()
     answer = await context.send_with_retries(context.message())
     if not answer.succeeded:
-        raise stopped_after_jump(f"a new one got {describe(answer)}")
+        raise stopped_after_jump(context, f"a new one got {describe(answer)}")
     if context.counts_effects and await context.events_acted_on(1) < 1:
-        raise stopped_after_jump(f"a new one got {answer.status_code}, and no effect")
+        raise stopped_after_jump(context, f"a new one got {answer.status_code}, and no effect")

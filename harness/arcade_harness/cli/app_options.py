@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import signal
 import sys
 from pathlib import Path
@@ -13,7 +12,6 @@ import click
 from arcade_emulator.protocol.errors import FileError, suggest
 from arcade_emulator.protocol.wire import Duration, encode
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
-from arcade_harness.passwords import hide_passwords
 
 _FOLDER = "arcade_harness.target_folder"
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
@@ -31,6 +29,12 @@ def _repeatable(flag: str, name: str, metavar: str, help: str, **details: Any) -
     return click.option(flag, name, multiple=True, metavar=metavar, help=help, **details)
 
 
+own_store_options = stacked(
+    _repeatable(
+        "--postgres", "postgres", "VAR", "Start an empty PostgreSQL, and put its URL in VAR."
+    ),
+    _repeatable("--redis", "redis", "VAR", "Start an empty Redis, and put its URL in VAR."),
+)
 process_options = stacked(
     _repeatable(
         "--start",
@@ -38,14 +42,23 @@ process_options = stacked(
         "CMD",
         "A shell command that runs part of the app, on our clock. It may be killed and restarted.",
     ),
+    own_store_options,
     _repeatable(
-        "--service",
-        "services",
-        "CMD",
-        "A shell command that runs a store, on our clock. Its data must be throwaway: a jump of "
-        "89 days expires every key in it.",
+        "--service", "services", "CMD", "A shell command that runs another store, on our clock."
     ),
-    _repeatable("--store", "stores", "NAME", "A variable that holds the URL of one of its stores."),
+    _repeatable(
+        "--store",
+        "stores",
+        "VAR",
+        "A variable that holds a store's URL. Only Go programs and macOS need this.",
+    ),
+    _repeatable(
+        "--throwaway",
+        "throwaway",
+        "NAME",
+        "A store whose data may be lost: a host:port, a path, a variable that --env sets, "
+        "or `server`.",
+    ),
     _repeatable(
         "--setup-cmd", "setup", "CMD", "Run once when the stores answer, as for migrations."
     ),
@@ -54,10 +67,12 @@ process_options = stacked(
         "--env",
         "env",
         "NAME=VALUE",
-        "A variable for every command.",
+        "A variable for every command. VALUE may use ${TMPDIR}, ${VAR} and ${VAR.host}.",
         type=Parsed("env", _assignment),
     ),
-    _repeatable("--allow-host", "allowed_hosts", "HOST", "Lets a store be beyond loopback."),
+    _repeatable(
+        "--allow-host", "allowed_hosts", "HOST", "A host beyond loopback that the app may reach."
+    ),
     click.option(
         "--start-timeout",
         type=Parsed("duration", Duration.from_text),
@@ -69,7 +84,8 @@ process_options = stacked(
 
 def take_process_fields(given: dict[str, Any]) -> dict[str, Any]:
     """Takes these options out of a command's, as fields of `Target`."""
-    names = ("start", "services", "stores", "setup", "cleanup", "allowed_hosts")
+    names = ["start", "postgres", "redis", "services", "stores", "throwaway"]
+    names += ["setup", "cleanup", "allowed_hosts"]
     context = click.get_current_context()
     # Any other option replaces the file's value. A variable joins the file's other variables.
     from_file = map(_assignment, (context.default_map or {}).get("env", ()))
@@ -153,21 +169,6 @@ target_file_option = click.option(
     callback=_read_target_file,
     help="A YAML file that holds any of these options. Its commands run in its folder.",
 )
-
-
-def command_line(variables: dict[str, str]) -> str:
-    """Our own command, without its passwords and without what chose its probes or its report."""
-    words, shown = iter(sys.argv[1:]), ["arcade-emulator"]
-    for word in words:
-        flag, has_value, _ = word.partition("=")
-        if flag in ("--only", "--skip", "--junit", "--secret"):
-            if not has_value:
-                next(words, None)
-            if flag == "--secret":
-                shown.append('--secret "$SECRET"')
-        elif flag not in ("--json", "--strict"):
-            shown.append(shlex.quote(hide_passwords(word, os.environ | variables)))
-    return " ".join(shown)
 
 
 def end_in_order_on_signals() -> None:

@@ -142,6 +142,7 @@ def _list_library(context: click.Context, parameter: click.Parameter, wanted: bo
     callback=_list_library,
     help="List the library's scenarios.",
 )
+@click.option("--strict", is_flag=True, help="Fail on scenarios that were not checked, too.")
 @_report_options
 def run(
     scenarios: tuple[str, ...],
@@ -149,6 +150,7 @@ def run(
     chaos: bool,
     seed: int | None,
     runs: int,
+    strict: bool,
     junit: Path | None,
     as_json: bool,
     **given: Any,
@@ -169,6 +171,7 @@ def run(
     if given["server"] and given["delivery_timeout"]:
         raise CannotRun("That server sends the deliveries, so give --delivery-timeout to `serve`")
     results, cases = [], []
+    bad = {"failed", "not_checked"} if strict else {"failed"}
     with (
         _job(junit),
         Player(
@@ -182,7 +185,7 @@ def run(
         began = time.monotonic()
         for result in player.results(chaos, seed, runs):
             results.append(result)
-            is_failed, is_skipped = result.outcome == "failed", result.outcome == "skipped"
+            is_failed, is_skipped = result.outcome in bad, result.outcome != "passed"
             seconds, began = time.monotonic() - began, time.monotonic()
             cases.append(Case(result.name, is_failed, is_skipped, str(result), seconds))
             if not as_json:
@@ -192,14 +195,16 @@ def run(
         left_out = _left_out(results)
     outcomes, undone = [result.outcome for result in results], _why_undone(results)
     if as_json:
-        ok = "failed" not in outcomes and not undone
+        ok = bad.isdisjoint(outcomes) and not undone
         click.echo(json.dumps({"ok": ok, "scenarios": [_fields(each) for each in results]}))
     else:
-        counts = (f"{outcomes.count(word)} {word}" for word in ("passed", "failed", "skipped"))
+        counts = [f"{outcomes.count(word)} {word}" for word in ("passed", "failed", "skipped")]
+        if "not_checked" in outcomes:
+            counts.append(f"{outcomes.count('not_checked')} not checked")
         click.echo(printable(f"\n{', '.join(counts)}\n{left_out}".rstrip(), keep="\n"))
     if undone:
         raise CannotRun(undone)
-    sys.exit(1 if "failed" in outcomes else 0)
+    sys.exit(0 if bad.isdisjoint(outcomes) else 1)
 
 
 def _why_undone(results: list[Result]) -> str:

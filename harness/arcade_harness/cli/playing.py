@@ -7,7 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from arcade_emulator.protocol.urls import address
+from arcade_emulator.protocol.worlds import WorldSummary
 from arcade_harness.backend.backend import Backend
+from arcade_harness.backend.joined_world import ClockLimit
 from arcade_harness.cli.common import CannotRun
 from arcade_harness.cli.stubs import Stubs, declare_stubs
 from arcade_harness.cli.worlds import clock_frozen, new_world, open_world
@@ -21,7 +23,7 @@ from arcade_harness.scenarios.file import SUFFIX, Scenario, library, load
 from arcade_harness.scenarios.play import Result, play
 from arcade_harness.scenarios.steps.producers import Approve, Deny
 from arcade_harness.settings import Settings
-from arcade_harness.target import Target
+from arcade_harness.target import THE_SERVER, Target, as_list
 
 _NOT_PLAYED = "not played, after the one before"
 
@@ -35,6 +37,7 @@ class Player:
         self._settings = settings
         self._stubs = stubs
         self._scenarios: list[Scenario] = []
+        self._rehearsed_lengths: list[int] = []
         self._app_reaches_emulator = bool(target.start or server)
         self._has_played = False
         self._running = ExitStack()
@@ -58,20 +61,26 @@ class Player:
         for scenario in self._scenarios:
             with self._new_world(scenario) as project:
                 declare_stubs(project, self._stubs)
+                start = project.session.now()
                 run_to_end(play(project, scenario, target, rehearsal=True))
+                self._rehearsed_lengths.append(project.session.now() - start)
             if not self._app_reaches_emulator:
                 _require_no_call_from_app(scenario)
 
     def results(self, chaos: bool, seed: int | None, runs: int) -> Iterator[Result]:
         lags: list[float] = []
         ended = False
-        for scenario in self._scenarios:
+        for scenario, length in zip(self._scenarios, self._rehearsed_lengths, strict=True):
             if ended:
                 yield Result(scenario.name, "skipped", _NOT_PLAYED)
                 continue
             with self._world_for(scenario) as (project, target):
-                effects = Effects.of(project.session, target, lags)
-                result = run_to_end(play(project, scenario, target, effects))
+                limit = project.session.clock_limit
+                if limit and project.session.now() + length > limit.latest:
+                    result = Result(scenario.name, "skipped", limit.reason)
+                else:
+                    effects = Effects.of(project.session, target, lags)
+                    result = run_to_end(play(project, scenario, target, effects))
             ended = result.ends_run
             yield result
         if chaos and ended:
@@ -102,6 +111,9 @@ class Player:
         enter = self._running.enter_context
         if self._server:
             project = enter(open_world(self._server, self._settings))
+            if THE_SERVER not in as_list(self._target.throwaway):
+                world = project.get("/_emulator/world", WorldSummary)
+                project.session.clock_limit = ClockLimit.of(world)
             enter(clock_frozen(project))
         else:
             project = enter(self._new_world(scenario))

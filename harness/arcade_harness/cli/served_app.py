@@ -1,23 +1,24 @@
 """The app that `serve --start` runs beside the server, on its clock."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, suppress
 
 import click
 
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
 from arcade_emulator.protocol.started_app import AppProcess
+from arcade_emulator.protocol.times import wall_clock
 from arcade_emulator.server import Server
 from arcade_harness.errors import ProcessFailed
 from arcade_harness.processes import launch
 from arcade_harness.processes.connections import processes_of
 from arcade_harness.processes.family import Family
-from arcade_harness.processes.group import Group
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.program import Program
 from arcade_harness.processes.timekeeper import Timekeeper
-from arcade_harness.target import Target, commands_in
+from arcade_harness.target import Target, as_list
+from arcade_harness.text import excerpt
 
 _TICK_SECONDS = 0.1
 _SHOWN_LINES = 200
@@ -26,45 +27,59 @@ _SHOWN_LINES = 200
 @asynccontextmanager
 async def served_app(
     server: Server, target: Target, variables: dict[str, str]
-) -> AsyncIterator[None]:
-    app = _ServedApp(server, launch.plan_group(target, variables, []))
+) -> AsyncIterator[dict[str, str]]:
+    """Yields the URLs of the stores that it has started, by their variables."""
+    app = _ServedApp(server)
     try:
-        await app.start(target)
-        watching = asyncio.create_task(app.watch())
-        try:
-            yield
-        finally:
-            watching.cancel()
-            await asyncio.wait([watching])
+        urls = await app.start(target, variables)
+        app.in_background(app.watch())
+        yield urls
     finally:
-        await app.host.close()
+        await app.close()
 
 
 class _ServedApp:
-    def __init__(self, server: Server, group: Group) -> None:
+    def __init__(self, server: Server) -> None:
         self._server = server
-        self._group = group
-        self.host = ProcessHost()
-        self._timekeeper = Timekeeper(self.host)
-        self._restarting = asyncio.Lock()
+        self._host = ProcessHost()
+        self._host.on_restart = self._mark_restart
+        self._timekeeper = Timekeeper(self._host)
+        self._tasks: set[asyncio.Future[None]] = set()
         self._on_clock: dict[Family | None, bool] = {}
+        self._marked_exits: set[Program] = set()
 
-    async def start(self, target: Target) -> None:
-        host, group = self.host, self._group
+    async def start(self, target: Target, variables: dict[str, str]) -> dict[str, str]:
+        host = self._host
+        group = launch.plan_group(host, target, variables, [])
         host.groups.append(group)
-        await self._timekeeper.start_at(self._server.now())
-        self._server.attach_app(self, self._follow)
+        # A stored clock may be far ahead. The app follows it there once we know what it uses.
+        await self._timekeeper.start_at(min(self._server.now(), wall_clock()))
         await launch.start_services(host, group, target)
-        for command in commands_in(target.setup):
-            await host.run_to_end(group, command)
-        await launch.start_app(host, group, target, listener=None, relayed=False)
+        for command in launch.setup_commands(target):
+            await launch.run_setup(host, group, command)
+        await launch.start_app(host, group, target, listener=None)
+        self._server.attach_app(self, self._follow)
+        await self._follow(TimeNotice(self._server.now()))
         for program in group.programs:
             if doubt := await asyncio.to_thread(self._doubt, program):
-                _tell(f"`{program.shown_command()}` keeps real time: {doubt}")
+                _tell(f"{program.label} keeps real time: {doubt}")
+        names = [*as_list(target.postgres), *as_list(target.redis)]
+        return {name: group.variables[name] for name in names}
+
+    def in_background(self, work: Awaitable[None]) -> asyncio.Future[None]:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._host.close()
 
     async def watch(self) -> None:
         """Keeps up with a clock that runs or is reset, and tells of a command that exits."""
-        told: set[Family | None] = set()
         while True:
             await asyncio.sleep(_TICK_SECONDS)
             await self._follow(TimeNotice(self._server.now()))
@@ -72,10 +87,8 @@ class _ServedApp:
             if error:
                 _tell(str(error))
             for program in self._lasting_programs():
-                is_news = program.family not in told and not self._restarting.locked()
-                if program.has_exited_by_itself and is_news:
-                    told.add(program.family)
-                    _tell(program.describe())
+                if program.has_exited_by_itself:
+                    self._mark_exit(program, program.how_it_ended)
 
     async def processes(self) -> list[AppProcess]:
         shown = []
@@ -85,35 +98,64 @@ class _ServedApp:
             shown.append(
                 AppProcess(
                     number,
-                    program.shown_command(),
+                    self._shown_command(program),
                     "service" if program.role == "service" else "app",
                     "running" if program.exit_status is None else "exited",
                     program.exit_status,
                     self._on_clock[program.family],
-                    program.end_of_output(_SHOWN_LINES),
+                    program.output.end(_SHOWN_LINES),
                 )
             )
         return shown
 
     async def restart(self) -> None:
         # A client that leaves must not leave the app half started.
-        await asyncio.shield(self._restart())
+        await asyncio.shield(self.in_background(self._restart()))
 
     async def _restart(self) -> None:
-        async with self._restarting:
-            # An app that fails to start shows as exited, with its output.
+        """A service that has died is started again first, and the others keep running."""
+        programs = self._lasting_programs()
+        dead = [
+            each for each in programs if each.role == "service" and each.exit_status is not None
+        ]
+        # One that fails to start shows as exited, with its output.
+        for part in (dead, [each for each in programs if each.role == "app"]):
             with suppress(ProcessFailed):
-                await self.host.restart([each for each in self.host.programs if each.role == "app"])
+                await self._host.restart(part)
 
     async def _follow(self, notice: TimeNotice) -> FollowerAnswer:
         return await self._timekeeper.follow(notice, self._server.clock_runs)
 
+    def _mark_exit(self, program: Program, ending: str) -> None:
+        if program not in self._marked_exits:
+            self._marked_exits.add(program)
+            _tell(
+                program.describe() if program.has_exited_by_itself else f"{program.label} {ending}"
+            )
+            program.output.mark(ending)
+
+    def _mark_restart(self, program: Program, ending: str) -> None:
+        self._mark_exit(program, ending)
+        self._marked_exits.remove(program)
+        _tell(f"{program.label} was started again")
+        program.output.mark("started again")
+
     def _lasting_programs(self) -> list[Program]:
-        return [program for program in self.host.programs if program.role != "job"]
+        return [program for program in self._host.programs if program.role != "job"]
+
+    def _is_own_store(self, program: Program) -> bool:
+        return any(program.command in group.own_stores.values() for group in self._host.groups)
+
+    def _shown_command(self, program: Program) -> str:
+        """Only the page shows a command, since only the holder of the first key can open it."""
+        is_ours = self._is_own_store(program)
+        return program.label.replace("`", "") if is_ours else excerpt(program.command.text, 200)
 
     def _doubt(self, program: Program) -> str | None:
-        assert self.host.clock
-        doubts = map(self.host.clock.why_not_felt_by, processes_of([program]))
+        assert self._host.clock
+        if self._is_own_store(program):
+            return self._host.clock.missing
+        doubts = map(self._host.clock.why_not_felt_by, processes_of([program]))
         return next(filter(None, doubts), None)
 
 

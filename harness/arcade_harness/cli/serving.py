@@ -133,7 +133,10 @@ def _variables(server: Server) -> dict[str, str]:
     return client_variables(server.origin, server.api_key, server.org_id, server.project_id)
 
 
-async def _start_app(stack: AsyncExitStack, server: Server, fields: dict[str, Any]) -> None:
+async def _start_app(
+    stack: AsyncExitStack, server: Server, fields: dict[str, Any], exported: dict[str, str]
+) -> None:
+    """Adds the URLs of the stores that it starts to `exported`."""
     from arcade_harness.cli.served_app import served_app
     from arcade_harness.environment import past_any_proxy
     from arcade_harness.target import Target
@@ -141,7 +144,9 @@ async def _start_app(stack: AsyncExitStack, server: Server, fields: dict[str, An
     variables = past_any_proxy(_variables(server))
     stack.enter_context(called_from_command_line())
     try:
-        await stack.enter_async_context(served_app(server, Target(None, **fields), variables))
+        exported |= await stack.enter_async_context(
+            served_app(server, Target(None, **fields), variables)
+        )
     except (ArcadeError, OSError) as error:
         raise CannotRun(error) from None
 
@@ -179,15 +184,16 @@ def serve(**given: Any) -> None:
         async with _running_server(given, log, stopping) as server, AsyncExitStack() as app:
             if stopping.is_set():
                 return
-            if process_fields["start"] or process_fields["services"]:
-                await _unless_stopped(_start_app(app, server, process_fields), stopping)
+            exported = _variables(server)
+            if any(process_fields[name] for name in ("start", "services", "postgres", "redis")):
+                await _unless_stopped(_start_app(app, server, process_fields, exported), stopping)
             scope = f"{server.origin}/v1/orgs/{server.org_id}/projects/{server.project_id}"
             lines = [
                 f"# arcade-emulator is ready at {server.origin}",
                 f"# Dashboard: {server.origin}/dashboard",
                 *(
                     f"export {name}={shlex.quote(value)}"
-                    for name, value in (_variables(server) | {"SCOPE": scope}).items()
+                    for name, value in (exported | {"SCOPE": scope}).items()
                 ),
             ]
             click.echo("\n".join(lines))

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,21 +11,18 @@ import click
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.wire import Duration, Payload, Secret, Url
 from arcade_harness.cli.app_options import (
-    command_line,
     process_options,
     take_process_fields,
     target_file_option,
 )
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
-from arcade_harness.passwords import hide_passwords
+from arcade_harness.passwords import remember_secret, remember_secrets_in
 from arcade_harness.samples import quote_bare_marks
 from arcade_harness.text import excerpt
 
 if TYPE_CHECKING:
     from arcade_harness.settings import Settings
     from arcade_harness.target import Target
-
-_TIMEOUT_SECONDS = 30
 
 
 def _data(text: str) -> Payload:
@@ -112,18 +107,29 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
         raise CannotRun("Give the receiver's URL, or --server if the app has subscribed there")
     if not (given["secret"] or given["start"] or given["server"]):
         raise CannotRun("Give --secret; or --start or --server, for an app that subscribes itself")
-    if given["server"] and (given["start"] or given["services"]):
-        raise CannotRun("With --server the app is running already; leave out --start and --service")
+    if given["server"] and any(given[name] for name in ("start", "services", "postgres", "redis")):
+        raise CannotRun(
+            "With --server the app and its stores are running already; leave out --start, "
+            "--service, --postgres and --redis"
+        )
     effects_url, effects_cmd = given["effects_url"], given["effects_cmd"]
     if sum(map(bool, (effects_url, effects_cmd, given["effects_tool"]))) > 1:
         raise CannotRun("Give only one of --effects-url, --effects-cmd and --effects-tool")
     if bool(given["break_cmd"]) != bool(given["mend_cmd"]):
         raise CannotRun("--break-cmd and --mend-cmd go together")
     process_fields = take_process_fields(dict(given))
+    remember_secrets_in(process_fields["env"])
+    for secret in (given["secret"], given.get("next_secret")):
+        remember_secret(secret or "")
 
     def shell(name: str) -> bytes:
-        option = f"--{name.replace('_', '-')}"
-        return _shell(option, given[name], process_fields["env"], process_fields["cwd"])
+        from arcade_harness.cli.commands import output_of
+
+        # While a target's commands run, our own environment has its variables, all filled in.
+        variables = {} if target.has_commands else process_fields["env"]
+        return output_of(
+            f"--{name.replace('_', '-')}", given[name], variables, process_fields["cwd"]
+        )
 
     def effects() -> int:
         if effects_url:
@@ -141,7 +147,7 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
         finally:
             shell("mend_cmd")
 
-    return Target(
+    target = Target(
         url,
         secret=given["secret"],
         next_secret=given.get("next_secret"),
@@ -154,16 +160,16 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
         state=state if given["state_cmd"] else None,
         skip=given["skip"],
         only=given.get("only", ()),
-        command_line=command_line(process_fields["env"]),
         **process_fields,
     )
+    return target
 
 
 def _number(option: str, output: bytes) -> int:
     try:
         return int(output)
     except ValueError:
-        got = excerpt(hide_passwords(output.decode(errors="replace")), 60) or "nothing"
+        got = excerpt(output.decode(errors="replace"), 60) or "nothing"
         raise CannotRun(f"{option} must give one whole number, and gave {got}") from None
 
 
@@ -172,40 +178,13 @@ def _get(url: str) -> bytes:
     from urllib.request import ProxyHandler, Request, build_opener
 
     from arcade_emulator.protocol.urls import address
+    from arcade_harness.cli.commands import TIMEOUT_SECONDS
 
     where = address(url)
     headers = {"Authorization": where.authorization} if where.authorization else {}
     try:
         request = Request(str(where.url), headers=headers)
-        with build_opener(ProxyHandler({})).open(request, timeout=_TIMEOUT_SECONDS) as response:
+        with build_opener(ProxyHandler({})).open(request, timeout=TIMEOUT_SECONDS) as response:
             return bytes(response.read(4096))
     except (OSError, HTTPException, UnicodeError) as error:
         raise CannotRun(f"--effects-url cannot be read: {error}") from None
-
-
-def _shell(option: str, command: str, variables: dict[str, str], folder: Path | None) -> bytes:
-    import subprocess
-
-    from arcade_harness.processes.family import kill_with_children
-
-    environment = os.environ | variables
-    with subprocess.Popen(
-        command,
-        shell=True,
-        env=environment,
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-    ) as shell:
-        try:
-            output, errors = shell.communicate(timeout=_TIMEOUT_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise CannotRun(f"{option} did not end in {_TIMEOUT_SECONDS} s") from None
-        finally:
-            if shell.poll() is None:
-                kill_with_children(shell.pid)
-    if shell.returncode:
-        said = excerpt(hide_passwords(errors.decode(errors="replace"), environment))
-        raise CannotRun(f"{option} exited with {shell.returncode}: {said}")
-    return output

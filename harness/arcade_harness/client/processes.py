@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from arcade_harness.client.awaiting import MustBeAwaited
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput
-from arcade_harness.target import Target
+from arcade_harness.target import Names, Target
 
 if TYPE_CHECKING:
     from arcade_harness.processes.program import Program
@@ -26,12 +26,12 @@ class AsyncProcess(MustBeAwaited):
         self._program = program
 
     def __repr__(self) -> str:
-        return f"<process {self._program.shown_command()}>"
+        return f"<process {self._program.label}>"
 
     @property
     def output(self) -> str:
-        """What it has written to its standard output and error, over every start."""
-        return self._program.output
+        """The last 8 MiB of its standard output and error, over every start."""
+        return self._program.output.text()
 
     @property
     def exit_status(self) -> int | None:
@@ -49,8 +49,11 @@ class AsyncProcess(MustBeAwaited):
 
     async def restart(self) -> None:
         """Kills it if it still runs, starts it again, and waits as `start` did."""
+        from arcade_harness.backend.session_processes import with_notices
+
         session = self._project.session
-        await session.in_background(session.processes.host.restart([self._program]))
+        with with_notices(session.processes.host):
+            await session.in_background(session.processes.host.restart([self._program]))
 
 
 class ProcessMethods(MustBeAwaited):
@@ -63,22 +66,30 @@ class ProcessMethods(MustBeAwaited):
         url: str | None = None,
         env: Mapping[str, object] | None = None,
         cwd: str | os.PathLike[str] | None = None,
+        throwaway: Names = (),
     ) -> AsyncProcess:
         """Runs a shell command until the test ends. Its clock follows every advance.
 
         It gets the five `ARCADE_` variables and `env`. With `url`, this waits until that listens.
-        If the command fails by itself, so does the test.
+        If the command fails by itself, so does the test. Its date moves only while every store
+        that it uses is throwaway, to which `throwaway` adds a host:port, a path or a variable.
         """
+        from arcade_harness.backend.session_processes import with_notices
         from arcade_harness.processes import launch
+        from arcade_harness.processes.program import Command
 
         if not isinstance(command, str):
             raise InvalidInput("`command` is one shell command as text; `shlex.join` makes one")
         session, processes = self._project.session, self._project.session.processes
-        target = Target(None, env=env or {}, cwd=cwd)
-        group = launch.plan_group(target, session.emulator.variables, [])
+        host, variables = processes.host, session.emulator.variables
+        target = Target(None, env=env or {}, cwd=cwd, throwaway=throwaway)
+        group = launch.plan_group(host, target, variables, [], processes.temporary_folder)
         processes.follow_clock()
-        starting = launch.start_one(processes.host, processes.add(group), command, "unknown", url)
-        program = await session.in_background(starting)
+        [planned] = Command.each([command], "unknown", "arcade.start")
+        with with_notices(host):
+            program = await session.in_background(
+                launch.start_one(host, processes.add(group), planned, url)
+            )
         processes.watched.append(program)
         return AsyncProcess(self._project, program)
 

@@ -11,7 +11,7 @@ from arcade_emulator.protocol.tools import ToolCall
 from arcade_emulator.protocol.webhooks import Webhook
 from arcade_harness.client.project import ProjectApi, all_projects
 from arcade_harness.session import Session
-from arcade_harness.text import TRACEBACK_FRAME, before_traceback, excerpt, printable
+from arcade_harness.text import TRACEBACK_FRAME, before_traceback, excerpt, passage, printable
 
 MAX_LINES = 30
 
@@ -77,7 +77,7 @@ def render(session: Session, since: datetime = EPOCH) -> str:
     if len(lines) > MAX_LINES:
         shown.insert(0, "(earlier lines are left out)")
     if frames:
-        exception = printable(frames.rstrip(), keep="\n")
+        exception = passage(frames.rstrip())
         shown += ["", f"The receiver's last exception: {exception}"]
     return "\n".join(shown) or "No event was published."
 

@@ -2,12 +2,13 @@
 
 import mmap
 import os
+import shutil
 from functools import cache
 from pathlib import Path
 
 import psutil
 
-from arcade_emulator.protocol.times import parse_time, wall_clock
+from arcade_emulator.protocol.times import MINUTE, parse_time, wall_clock
 from arcade_harness.errors import InvalidInput
 from arcade_harness.processes.preload import NoLibrary, place_library
 
@@ -19,6 +20,8 @@ _QUICK_WAKING_SECONDS = 0.0015
 _WALL_OFFSET, _MONOTONIC_OFFSET, _CRASH_PORT, _WAKES_QUICKLY = range(4)
 # The library counts nanoseconds in 64 bits.
 _LATEST = parse_time("2151-01-01T00:00:00Z")
+# A test's clock starts a moment ahead, and an app whose date is ahead by so little ages nothing.
+_HARMLESS_LEAD = MINUTE
 _GO_MARK = b"\xff Go buildinf:"
 
 
@@ -29,7 +32,6 @@ class ProcessClock:
         with self._file.open("r+b") as file:
             self._fields = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         # A store may run as another user, who has to read these and must not write them.
-        folder.chmod(0o711)
         self._file.chmod(0o644)
         self.missing: str | None = None
         """Why no process can be put on this clock."""
@@ -39,17 +41,25 @@ class ProcessClock:
         except NoLibrary as reason:
             self.missing = str(reason)
 
-    def variables(self, environment: dict[str, str]) -> dict[str, str]:
-        """What to add to an environment, so that its process lives on this clock."""
+    def variables(self, environment: dict[str, str], library: Path) -> dict[str, str]:
+        """What to add to an environment, so that its process lives on this clock.
+
+        The library is copied to `library`, in the clock's folder, from where it finds the rest.
+        """
         if self.missing:
             return {}
-        preload = f"{self._library} {environment.get('LD_PRELOAD', '')}".strip()
-        return {"LD_PRELOAD": preload, "ARCADE_EMULATOR_CLOCK_FILE": os.fspath(self._file)}
+        shutil.copy(self._library, library)
+        return {"LD_PRELOAD": f"{library} {environment.get('LD_PRELOAD', '')}".strip()}
 
     @property
     def offset(self) -> int:
         """How many microseconds it is ahead of the wall clock."""
         return self._fields[_WALL_OFFSET] // 1000
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether a clean-up that reads this clock would delete something too early."""
+        return self.offset > _HARMLESS_LEAD
 
     def now(self) -> int:
         return wall_clock() + self.offset

@@ -2,30 +2,11 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import NamedTuple
 
 import psutil
 
-from arcade_emulator.protocol.urls import is_loopback
 from arcade_harness.processes.program import Program
-
-
-class Peer(NamedTuple):
-    host: str
-    """For a Unix socket, its path."""
-    port: int
-    """For a Unix socket, 0."""
-
-    def __str__(self) -> str:
-        return f"{self.host}:{self.port}" if self.port else self.host
-
-    @property
-    def place(self) -> int | str | None:
-        """What a listener on this machine is known by. None if it is on another machine."""
-        if not self.port:
-            return self.host
-        is_local = is_loopback(self.host.removeprefix("::ffff:")) or self.host in ("0.0.0.0", "::")
-        return self.port if is_local else None
+from arcade_harness.relay.peer import Peer
 
 
 class Connections:
@@ -68,9 +49,3 @@ def processes_of(programs: list[Program]) -> list[psutil.Process]:
 
 def pids_of(programs: list[Program]) -> set[int]:
     return {process.pid for process in processes_of(programs)}
-
-
-def past_peers_of(programs: list[Program]) -> set[Peer]:
-    """Every address that they have connected to, as the preloaded library has noted it."""
-    lines = {line for each in programs for line in each.noted_peers().splitlines()}
-    return {Peer(host, int(port)) for port, _, host in (line.partition(" ") for line in lines)}

@@ -5,16 +5,11 @@ from collections.abc import Collection
 
 import psutil
 
-from arcade_harness.processes.connections import (
-    Connections,
-    Peer,
-    past_peers_of,
-    pids_of,
-    processes_of,
-)
+from arcade_harness.processes.connections import Connections, pids_of, processes_of
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.program import Program
 from arcade_harness.processes.stores import Store
+from arcade_harness.relay.peer import Peer
 
 
 class Survey:
@@ -47,7 +42,9 @@ class Survey:
         """
         doubts: list[str | None] = []
         if clock := self._host.clock:
-            doubts += map(clock.why_not_felt_by, processes_of(self._host.programs))
+            # Root in a container may not look into our own PostgreSQL, which is another user's.
+            others = [each for each in self._host.programs if not each.command.user]
+            doubts += [clock.missing, *map(clock.why_not_felt_by, processes_of(others))]
         for peer, name in self._stores(own_peers).items():
             if self._is_foreign(peer):
                 doubts.append(f"{name} was not started here, so it keeps real time")
@@ -55,7 +52,7 @@ class Survey:
         return list(dict.fromkeys(filter(None, doubts)))
 
     def foreign_stores(self) -> list[Store]:
-        return [each for each in self._host.stores if self._is_foreign(Peer(each.host, each.port))]
+        return [each for each in self._host.stores if self._is_foreign(each.peer)]
 
     def strangers(self) -> list[str]:
         """Others that are connected to a store of ours. Such a one may be the app's worker."""
@@ -70,27 +67,34 @@ class Survey:
 
     def unrelayed_peers(self) -> list[str]:
         """Where the started app connects to past the relays."""
-        relayed = {relay.port for relay in self._host.relays} | {self._emulator_port}
+        relayed = {relay.address.place for relay in self._host.relays} | {self._emulator_port}
         return sorted({str(peer) for peer in self._app_peers() if peer.place not in relayed})
 
     def own_peers(self) -> set[Peer]:
         return self._connections.peers_of({os.getpid()})
 
     def _is_foreign(self, peer: Peer) -> bool:
-        listeners = self._connections.listeners_at(peer)
-        return not listeners or not listeners <= self._started | {os.getpid()}
+        return not self._host.guard.addresses.is_ours(peer)
 
     def _stores(self, own_peers: Collection[Peer]) -> dict[Peer, str]:
-        named = {Peer(store.host, store.port): store.name for store in self._host.stores}
+        relays = self._host.relays
+        named = {each.store: each.name for each in relays if each.has_been_used}
+        named |= {store.peer: store.name for store in self._host.stores}
         known = {peer.place for peer in named} - {None} | {self._emulator_port}
+        known |= {relay.address.place for relay in relays}
         others = {peer for peer in (*self._app_peers(), *own_peers) if peer.place not in known}
         return named | {peer: f"what it talks to at {peer}" for peer in sorted(others)}
 
     def _app_peers(self) -> set[Peer]:
         pids = set[int]().union(*(self._pids[program] for program in self.app))
-        peers = past_peers_of(self.app) | self._connections.peers_of(pids)
+        peers = self._connections.peers_of(pids).union(*(program.peers for program in self.app))
         # One part of the app may call another, as a web server does its workers.
-        return {peer for peer in peers if not self._connections.listeners_at(peer) & pids}
+        return {
+            peer
+            for peer in peers
+            if not self._connections.listeners_at(peer) & pids
+            and not self._host.guard.addresses.owners_at(peer) & set(self.app)
+        }
 
     def _is_app(self, program: Program) -> bool:
         if program.role != "unknown":

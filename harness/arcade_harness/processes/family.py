@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -25,9 +26,10 @@ def new_mark() -> str:
 
 class Family(NamedTuple):
     session: int
+    """The number of its first process, or 0 for a command that shares our own session."""
     mark: str
     mapped_file: str = ""
-    """A file that every member which loads our library has mapped, and no other process has."""
+    """Its own copy of our library, which no other process has mapped."""
 
     def members(self) -> list[psutil.Process]:
         found: list[psutil.Process] = []
@@ -56,7 +58,7 @@ class Family(NamedTuple):
                 return
 
     def _holds(self, process: psutil.Process) -> bool:
-        if os.getsid(process.pid) == self.session:
+        if self.session and os.getsid(process.pid) == self.session:
             return True
         try:
             environment = process.environ()
@@ -85,12 +87,20 @@ class Family(NamedTuple):
         return bool(members)
 
 
-def kill_with_children(pid: int) -> None:
-    """For a command that shares our session. What it leaves when it ends by itself may stay."""
-    process = psutil.Process(pid)
-    for member in [process, *process.children(recursive=True)]:
-        with suppress(psutil.Error):
-            member.kill()
+def peek_at_exit(process: subprocess.Popen[bytes], waits: bool = False) -> int | None:
+    """The exit status, or None. The process stays a zombie, so no stranger can get its number."""
+    if process.returncode is not None:
+        return process.returncode
+    if not hasattr(os, "waitid"):
+        # macOS has that call only from Python 3.13 on.
+        return process.wait() if waits else process.poll()
+    try:
+        flags = os.WEXITED | os.WNOWAIT | (0 if waits else os.WNOHANG)
+        ended = os.waitid(os.P_PID, process.pid, flags)
+    except ChildProcessError:
+        # Another thread has just waited for it.
+        return process.wait()
+    return ended and (ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status)
 
 
 def is_alive(process: psutil.Process) -> bool:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import click
 
-from arcade_harness.processes.family import Family, new_mark
+from arcade_harness.processes.family import Family, new_mark, peek_at_exit
 from arcade_harness.text import printable
 
 _PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
@@ -48,8 +48,9 @@ async def run_child(command: Sequence[str], variables: dict[str, str]) -> int:
         return 127 if isinstance(error, FileNotFoundError) else 126
     for number in early:
         pass_on(number)
-    status = await asyncio.to_thread(child.wait)
+    await asyncio.to_thread(peek_at_exit, child, waits=True)
     await asyncio.to_thread(Family(child.pid, mark).end, _GRACE_SECONDS)
+    status = child.wait()
     return status if status >= 0 else 128 - status
 
 

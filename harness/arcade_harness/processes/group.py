@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arcade_harness.processes.program import Program
+from arcade_harness.processes.guard.advice import UsersStore
+from arcade_harness.processes.guard.throwaway import Throwaway
+from arcade_harness.processes.program import Command, Program
 from arcade_harness.processes.stores import Store
+from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay
 
 START_SECONDS = 60.0
@@ -14,11 +17,31 @@ START_SECONDS = 60.0
 class Group:
     environment: dict[str, str]
     """It has the stores' real URLs. The app's own programs get those of the relays."""
-    folder: Path | None = None
+    folder: Path = field(default_factory=Path.cwd)
     start_seconds: float = START_SECONDS
+    variables: dict[str, str] = field(default_factory=dict)
+    """The part of the environment that we set: the target's, TMPDIR, and our own stores' URLs."""
+    temporary_folders: list[Path] = field(default_factory=list)
+    """These are removed when the group ends."""
     programs: list[Program] = field(default_factory=list)
     listens_at: Store | None = None
     """The group is up once this answers."""
+    emulator: Peer | None = None
     stores: list[Store] = field(default_factory=list)
+    """Those whose variables were named, which includes our own."""
+    own_stores: dict[Peer, Command] = field(default_factory=dict)
     relays: list[Relay] = field(default_factory=list)
-    cleanup_commands: list[str] = field(default_factory=list)
+    relays_all: bool = False
+    """Whether every store that its app connects to gets a relay."""
+    cleanup_commands: list[Command] = field(default_factory=list)
+    is_setting_up: bool = False
+
+    throwaway: Throwaway = field(default_factory=Throwaway)
+    allowed_hosts: list[str] | None = None
+    """The hosts beyond loopback that a started program may reach. None allows all."""
+    users_stores: dict[Peer | str, UsersStore] = field(default_factory=dict)
+    """The addresses and files that its programs have used, and that the run did not make."""
+    state_files: set[str] = field(default_factory=set)
+    """The throwaway files in which its programs keep data."""
+    refusals: dict[Peer | str, str] = field(default_factory=dict)
+    refused_hosts: dict[str, None] = field(default_factory=dict)

@@ -14,11 +14,11 @@ _GRACE_SECONDS = 0.5
 
 
 class Guardian:
-    def __init__(self, folder: Path) -> None:
-        """It removes the folder as it ends."""
+    def __init__(self, *folders: Path) -> None:
+        """It removes the folders as it ends."""
         # Its own session keeps Ctrl-C, or a signal to our group, from ending it with us.
         self._process = subprocess.Popen(
-            [sys.executable, "-m", __name__, folder],
+            [sys.executable, "-m", __name__, *folders],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -37,15 +37,16 @@ class Guardian:
             self._process.kill()
 
 
-def _guard(folder: str) -> None:
+def _guard(folders: list[str]) -> None:
     """Our input ends when the process that started us does."""
     families = []
     for line in sys.stdin:
         families = json.loads(line)
     for family in reversed(families):
         Family(*family).end(_GRACE_SECONDS)
-    shutil.rmtree(folder, ignore_errors=True)
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    _guard(sys.argv[1])
+    _guard(sys.argv[1:])

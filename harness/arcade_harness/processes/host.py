@@ -2,13 +2,12 @@
 
 import asyncio
 import os
-import re
+import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 import psutil
@@ -16,13 +15,18 @@ import psutil
 from arcade_harness.errors import ProcessFailed
 from arcade_harness.processes.clock import ProcessClock
 from arcade_harness.processes.group import Group
+from arcade_harness.processes.guard.guard import Guard
+from arcade_harness.processes.guard.questions import QuestionSocket
 from arcade_harness.processes.guardian import Guardian
-from arcade_harness.processes.program import Program, Role
+from arcade_harness.processes.program import Command, Program
+from arcade_harness.processes.run_folder import make_run_folder
 from arcade_harness.processes.stores import Store
 from arcade_harness.processes.threads import threads_of, wait_until_idle
+from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay
 from arcade_harness.relay.traffic import Traffic
 
+_OUTPUT_CHECK_SECONDS = 0.2
 _POLL_SECONDS = 0.005
 _CALM_ROUNDS = 3
 _ROUND_SECONDS = 0.002
@@ -42,7 +46,12 @@ class ProcessHost:
         """It rises whenever a program starts or ends."""
         self.app_starts = 0
         """How often it has waited for programs to come up."""
-        self._logs = count()
+        self.guard = Guard(self.groups, self._is_date_ahead, self._relay_to)
+        self.on_restart: Callable[[Program, str], None] = lambda program, event: None
+        """Is told of each program that is started again, and how it had ended."""
+        self._folder: Path | None = None
+        self._questions: QuestionSocket | None = None
+        self._restarting, self._adding_relay = asyncio.Lock(), asyncio.Lock()
         self._is_ours: dict[int, bool] = {}
         self._never_idle: set[str] = set()
 
@@ -58,35 +67,53 @@ class ProcessHost:
     def stores(self) -> list[Store]:
         return [store for group in self.groups for store in group.stores]
 
+    @property
+    def folder(self) -> Path:
+        if self._folder is None:
+            self._folder = make_run_folder()
+            self._guardian = Guardian(self._folder)
+            self.guard.scratch_folders.append(self._folder)
+        return self._folder
+
+    def new_folder(self, group: Group) -> Path:
+        """An empty folder that lasts as long as a group does."""
+        folder = Path(tempfile.mkdtemp(prefix="", dir=self.folder))
+        if os.geteuid() == 0:
+            # A command may go on as another user, as a store's does.
+            folder.chmod(0o1733)
+        group.temporary_folders.append(folder)
+        return folder
+
     async def open_clock(self) -> ProcessClock:
         if self.clock is None:
-            # LD_PRELOAD cannot name a file with a space or a colon in its path.
-            parent = "/tmp" if re.search("[ :]", tempfile.gettempdir()) else None
-            self._folder = Path(tempfile.mkdtemp(prefix="arcade-emulator-", dir=parent))
-            self._guardian = Guardian(self._folder)
-            self.clock = await asyncio.to_thread(ProcessClock, self._folder)
+            self.clock = await asyncio.to_thread(ProcessClock, self.folder)
+            self._shortening = asyncio.create_task(self._shorten_outputs())
+            if not self.clock.missing:
+                self._questions = QuestionSocket(self.folder / "guard", self.guard.answer)
+                self.guard.addresses.has_library = True
         return self.clock
 
     async def start(
-        self, group: Group, command: str, role: Role, variables: dict[str, str] | None = None
+        self, group: Group, command: Command, variables: dict[str, str] | None = None
     ) -> Program:
         """Starts a command on the clock, with the group's environment and some more variables."""
         clock = await self.open_clock()
         # Python would hold its output back from a file, and lose it when it is killed.
         environment = {"PYTHONUNBUFFERED": "1"} | group.environment | (variables or {})
-        environment |= clock.variables(environment)
+        library = self.folder / f"{secrets.token_hex(8)}.so"
+        environment |= clock.variables(environment, library)
         # After each jump, gunicorn would take its workers for hung ones and kill them.
         environment["GUNICORN_CMD_ARGS"] = f"{environment.get('GUNICORN_CMD_ARGS', '')} --timeout 0"
-        files = self._folder / str(next(self._logs))
-        program = Program(command, role, environment, group.folder, files, self._note_change)
+        command = command._replace(folder=command.folder or group.folder)
+        program = Program(command, environment, library, self._note_change)
         program.start(clock.now())
         group.programs.append(program)
         self._note_change()
         return program
 
-    async def run_to_end(self, group: Group, command: str) -> None:
+    async def run_to_end(self, group: Group, command: Command) -> None:
         """Runs a command that ends by itself, and raises unless it ends well."""
-        job = await self.start(group, command, "job")
+        job = await self.start(group, command)
         deadline = time.monotonic() + group.start_seconds
         try:
             while job.exit_status is None:
@@ -98,14 +125,28 @@ class ProcessHost:
         finally:
             await asyncio.to_thread(job.stop)
             group.programs.remove(job)
+            job.remove_files()
 
     async def add_relay(self, group: Group, store: Store, protocol: str | None = None) -> str:
         """Returns the store's URL by way of a new relay."""
-        relay = Relay(store.name, store.host, store.port, protocol or store.protocol, self.traffic)
+        relay = Relay(store.name, store.peer, protocol or store.protocol, self.traffic)
         await relay.start()
         group.relays.append(relay)
         self.traffic.knows_background = False
-        return store.url_through(relay.port)
+        return store.url_through(relay.address.port)
+
+    async def _relay_to(self, group: Group, peer: Peer) -> Relay:
+        """The relay for an address that the app connects to. It is made on the spot."""
+        async with self._adding_relay:
+            if relay := next((each for each in group.relays if each.store == peer), None):
+                return relay
+            # One store may be reached at both addresses of `localhost`.
+            twin = next((each for each in group.relays if each.store.means(peer)), None)
+            name = twin.name if twin else self.guard.addresses.name_of(peer)
+            relay = Relay(name, peer, twin.protocol if twin else "", self.traffic)
+            await relay.start(None if peer.port else self.folder / secrets.token_hex(8))
+            group.relays.append(relay)
+            return relay
 
     async def wait_for_answer(self, group: Group, store: Store, among: list[Program]) -> None:
         """Waits for an address at which one of some programs is to listen."""
@@ -136,15 +177,27 @@ class ProcessHost:
         for program in programs:
             await asyncio.to_thread(program.kill)
 
-    async def restart(self, programs: list[Program]) -> None:
+    async def restart(self, programs: list[Program], only_if_failed: bool = False) -> None:
         """Kills those that still run, and starts them all again."""
-        await self.kill(programs)
-        for program in programs:
-            assert self.clock
-            program.start(self.clock.now())
-        for group in self.groups:
-            if own := [program for program in programs if program in group.programs]:
-                await self.wait_until_up(group, own)
+        async with self._restarting:
+            # This is decided here, since another restart may have been under way.
+            if only_if_failed:
+                programs = [
+                    each for each in programs if each.has_exited_by_itself and each.exit_status
+                ]
+            endings = [
+                each.how_it_ended if each.has_exited_by_itself else "was killed"
+                for each in programs
+            ]
+            await self.kill(programs)
+            for program, ending in zip(programs, endings, strict=True):
+                assert self.clock
+                if program in self.programs:
+                    self.on_restart(program, ending)
+                    program.start(self.clock.now())
+            for group in self.groups:
+                if own := [program for program in programs if program in group.programs]:
+                    await self.wait_until_up(group, own)
 
     async def settle(
         self,
@@ -155,7 +208,7 @@ class ProcessHost:
         """Waits until no program works and no step is under way. A timer may still be waiting."""
         deadline, calm_rounds, threads = time.monotonic() + most_seconds, 0, set[str]()
         while calm_rounds < (1 if briefly else _CALM_ROUNDS) and time.monotonic() < deadline:
-            known, steps, started = threads, self.traffic.step_count, time.monotonic()
+            known, activity, started = threads, self._activity(), time.monotonic()
             threads = threads_of(self._pids()) - self._never_idle
             # A thread that spins would otherwise cost the whole wait every time.
             self._never_idle |= await wait_until_idle(threads, deadline)
@@ -164,17 +217,22 @@ class ProcessHost:
                 started - sent < _REPLY_SECONDS for sent in self.traffic.unanswered.values()
             )
             has_new_threads = bool(known and threads - known)
-            is_calm = steps == self.traffic.step_count and not (awaits_reply or has_new_threads)
+            awaits_reply |= bool(self._questions and self._questions.open)
+            is_calm = activity == self._activity() and not (awaits_reply or has_new_threads)
             calm_rounds = calm_rounds + 1 if is_calm else 0
 
     async def end(self, group: Group) -> None:
         """Ends the app before its stores, so that it never sees them go."""
         for program in reversed(group.programs):
             await asyncio.to_thread(program.stop)
-        for relay in group.relays:
-            await relay.close()
         if group in self.groups:
             self.groups.remove(group)
+        for program in group.programs:
+            program.remove_files()
+        for relay in group.relays:
+            await relay.close()
+        for folder in group.temporary_folders:
+            await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
         if not self.relays:
             self.traffic = Traffic()
 
@@ -182,8 +240,26 @@ class ProcessHost:
         while self.groups:
             await self.end(self.groups[-1])
         if self.clock:
+            self._shortening.cancel()
+            await asyncio.wait([self._shortening])
+        if self._questions:
+            await self._questions.close()
+        if self._folder:
             self._guardian.dismiss()
             shutil.rmtree(self._folder, ignore_errors=True)
+
+    async def _shorten_outputs(self) -> None:
+        while True:
+            await asyncio.sleep(_OUTPUT_CHECK_SECONDS)
+            for program in self.programs:
+                program.output.shorten()
+
+    def _is_date_ahead(self) -> bool:
+        return bool(self.clock and not self.clock.missing and self.clock.is_ahead)
+
+    def _activity(self) -> int:
+        """It rises whenever a program takes a step or asks a question."""
+        return self.traffic.step_count + (self._questions.asked if self._questions else 0)
 
     def _note_change(self) -> None:
         self.changes += 1

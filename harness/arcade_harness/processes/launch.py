@@ -3,43 +3,77 @@
 import asyncio
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from yarl import URL
-
 from arcade_emulator.protocol.errors import suggest
-from arcade_harness import arguments
+from arcade_harness.arguments import option, seconds
 from arcade_harness.errors import InvalidInput
-from arcade_harness.processes.connections import Connections, pids_of
+from arcade_harness.passwords import remember_secrets_in
 from arcade_harness.processes.group import Group
+from arcade_harness.processes.guard.throwaway import Throwaway
 from arcade_harness.processes.host import ProcessHost, require_running
-from arcade_harness.processes.program import Program, Role
+from arcade_harness.processes.own_stores import plan_postgres, plan_redis
+from arcade_harness.processes.program import Command, Program
 from arcade_harness.processes.stores import Store
+from arcade_harness.processes.variables import filled_in
 from arcade_harness.target import Target, as_list, commands_in
 
 ARCADE = "Arcade"
 """The name of the relay in front of the emulator's own API."""
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
+# A service that is asleep and does not listen may be waiting for something, or may never listen.
+_SECONDS_TO_LISTEN = 3
 
 
-def plan_group(target: Target, variables: dict[str, str], allowed_hosts: list[str]) -> Group:
+def plan_group(
+    host: ProcessHost,
+    target: Target,
+    variables: dict[str, str],
+    allowed_hosts: list[str],
+    temporary_folder: Path | None = None,
+) -> Group:
     """Checks all that can be checked before anything is started."""
-    environment = os.environ | variables | {name: str(value) for name, value in target.env.items()}
-    folder = Path(target.cwd) if target.cwd else None
-    if folder and not folder.is_dir():
+    folder = Path(target.cwd or ".")
+    if not folder.is_dir():
         raise InvalidInput(f"The commands cannot run in {folder}: there is no such folder")
-    group = Group(environment, folder, arguments.seconds(target.start_timeout, "start_timeout"))
-    for name in dict.fromkeys(as_list(target.stores)):
-        if not name.isidentifier():
-            option = arguments.option("stores")
-            raise InvalidInput(f"{option} takes the name of a variable, such as DATABASE_URL")
-        if not environment.get(name):
-            nearest = suggest(name, [each for each in environment if each.endswith("URL")])
+    group = Group({}, folder.resolve(), seconds(target.start_timeout, "start_timeout"))
+    ours = {"TMPDIR": os.fspath(temporary_folder or host.new_folder(group))}
+    stores = _plan_own_stores(host, group, target)
+    group.variables = ours | filled_in(target.env, ours | stores) | stores
+    group.environment = os.environ | variables | group.variables
+    remember_secrets_in(group.environment)
+    if origin := variables.get("ARCADE_API_ORIGIN"):
+        group.emulator = Store.at(ARCADE, origin).peer
+    for name in dict.fromkeys([*stores, *_variable_names(target, "stores")]):
+        if not group.environment.get(name):
+            urls = [each for each in group.environment if each.endswith("URL")]
+            nearest = suggest(name, [each for each in urls if each not in variables])
             raise InvalidInput(f"The variable {name} is not set to a store's URL{nearest}")
         allowed = [*allowed_hosts, *as_list(target.allowed_hosts)]
-        group.stores.append(Store.parse(name, environment[name], allowed))
-    group.cleanup_commands = commands_in(target.cleanup)
+        group.stores.append(Store.parse(name, group.environment[name], allowed))
+    group.throwaway = Throwaway.parse(as_list(target.throwaway), group.variables, group.folder)
+    group.cleanup_commands = Command.each(commands_in(target.cleanup), "job", option("cleanup"))
     return group
+
+
+def _plan_own_stores(host: ProcessHost, group: Group, target: Target) -> dict[str, str]:
+    """Returns the URL for each variable."""
+    urls = {}
+    for keyword, plan in (("postgres", plan_postgres), ("redis", plan_redis)):
+        for name in _variable_names(target, keyword):
+            if name in urls:
+                raise InvalidInput(f"{name} is given for two stores; each needs its own variable")
+            urls[name], command = plan(f"`{option(keyword)}` ({name})", host.new_folder(group))
+            group.own_stores[Store.at(name, urls[name]).peer] = command
+    return urls
+
+
+def _variable_names(target: Target, keyword: str) -> list[str]:
+    names = list(dict.fromkeys(as_list(getattr(target, keyword))))
+    if not all(isinstance(name, str) and name.isidentifier() for name in names):
+        raise InvalidInput(f"{option(keyword)} takes the name of a variable, such as DATABASE_URL")
+    return names
 
 
 async def refuse_if_listening(listener: Store) -> None:
@@ -52,70 +86,83 @@ async def refuse_if_listening(listener: Store) -> None:
 
 
 async def start_services(host: ProcessHost, group: Group, target: Target) -> None:
-    already_up = [store for store in group.stores if await store.answers()]
-    services = [await host.start(group, each, "service") for each in as_list(target.services)]
-    await host.settle()
-    require_running(services)
+    """Returns when the stores answer, and are fit for the target's set-up."""
+    own = [await host.start(group, command) for command in group.own_stores.values()]
+    commands = Command.each(as_list(target.services), "service", option("services"))
+    services = [await host.start(group, command) for command in commands]
+    if services:
+        await _wait_for_services(host, group, services)
     for store in group.stores:
-        await host.wait_for_answer(group, store, services)
-    if already_up:
-        await _require_other_ports(group, services, already_up)
-
-
-async def _require_other_ports(
-    group: Group, services: list[Program], already_up: list[Store]
-) -> None:
-    """A service may be slow to find that its port is taken. Until it has, the store that has the
-    port would be set up and tested in its place, and that one's data may matter."""
-    new_ports = {store.port for store in group.stores if store not in already_up}
-    deadline = time.monotonic() + group.start_seconds
-    while True:
-        require_running(services)
-        connections = await asyncio.to_thread(Connections)
-        ports = [connections.ports_of(pids_of([service])) for service in services]
-        # The port of a service in a container belongs to another process.
-        if ports.count(set()) <= len(new_ports.difference(*ports)):
-            return
-        if time.monotonic() > deadline:
-            names = ", ".join(f"{store.name} ({store.address})" for store in already_up)
+        await host.wait_for_answer(group, store, own + services)
+    require_running(own + services)
+    for store in group.stores:
+        users = host.guard.note_named_store(group, store.peer)
+        if users and target.setup:
             raise InvalidInput(
-                f"{names} answered before the services were started, and a service listens "
-                "nowhere. Stop that store, or give the service another port"
+                f"{option('setup')} was not run, because it may delete what it reaches and "
+                f"{users.shown} is not throwaway. {users.cure}"
             )
+
+
+async def _wait_for_services(host: ProcessHost, group: Group, services: list[Program]) -> None:
+    deadline = time.monotonic() + min(_SECONDS_TO_LISTEN, group.start_seconds)
+    await host.settle()
+    while not all(each.has_listened for each in services) and time.monotonic() < deadline:
+        require_running(services)
         await asyncio.sleep(_POLL_SECONDS)
+        await host.settle()
+    # A store may listen well before it takes clients. Its URL tells how to ask it.
+    for name, value in group.variables.items():
+        with suppress(InvalidInput):
+            store = Store.parse(name, value, allowed_hosts=())
+            if host.guard.addresses.owners_at(store.peer) & set(services):
+                await host.wait_for_answer(group, store, services)
+
+
+async def run_setup(host: ProcessHost, group: Group, command: Command) -> None:
+    group.is_setting_up = True
+    try:
+        await host.run_to_end(group, command)
+    finally:
+        group.is_setting_up = False
+
+
+def setup_commands(target: Target) -> list[Command]:
+    return Command.each(commands_in(target.setup), "job", option("setup"))
 
 
 async def start_app(
-    host: ProcessHost, group: Group, target: Target, listener: Store | None, relayed: bool
+    host: ProcessHost, group: Group, target: Target, listener: Store | None
 ) -> None:
     if not target.start:
         return
-    variables = {}
-    if relayed:
-        variables = {store.name: await host.add_relay(group, store) for store in group.stores}
-        # Through this, a call of one of Arcade's tools is a step too.
-        api = Store.parse(ARCADE, group.environment["ARCADE_API_ORIGIN"], _hosts_of_api(group))
-        if not api.starts_with_tls:
-            origin = await host.add_relay(group, api, "arcade")
-            variables |= {"ARCADE_API_ORIGIN": origin, "ARCADE_BASE_URL": origin}
-    programs = [await host.start(group, each, "app", variables) for each in as_list(target.start)]
+    variables = await _relayed_variables(host, group, target) if group.relays_all else {}
+    commands = Command.each(as_list(target.start), "app", option("start"))
+    programs = [await host.start(group, command, variables) for command in commands]
     group.listens_at = listener
     await host.wait_until_up(group, programs)
     require_running(group.programs)
 
 
-def _hosts_of_api(group: Group) -> list[str]:
-    return [URL(group.environment["ARCADE_API_ORIGIN"]).host or ""]
+async def _relayed_variables(host: ProcessHost, group: Group, target: Target) -> dict[str, str]:
+    """These lead even a program that does not load our library through the relays."""
+    urls = {store.name: await host.add_relay(group, store) for store in group.stores}
+    own = {store.name: urls[store.name] for store in group.stores if store.peer in group.own_stores}
+    variables = filled_in(target.env, {"TMPDIR": group.variables["TMPDIR"]} | own) | urls
+    # Through this, a call of one of Arcade's tools is a step too.
+    api = Store.at(ARCADE, group.environment["ARCADE_API_ORIGIN"])
+    if not api.starts_with_tls:
+        origin = await host.add_relay(group, api, "arcade")
+        variables |= {"ARCADE_API_ORIGIN": origin, "ARCADE_BASE_URL": origin}
+    return variables
 
 
-async def start_one(
-    host: ProcessHost, group: Group, command: str, role: Role, url: str | None
-) -> Program:
+async def start_one(host: ProcessHost, group: Group, command: Command, url: str | None) -> Program:
     """Starts a command that is a group by itself."""
     if url:
         group.listens_at = Store.listener(url)
         await refuse_if_listening(group.listens_at)
-    program = await host.start(group, command, role)
+    program = await host.start(group, command)
     if url:
         await host.wait_until_up(group, [program])
         return program

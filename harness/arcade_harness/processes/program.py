@@ -8,86 +8,100 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from textwrap import indent
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
-from arcade_harness.passwords import hide_passwords
-from arcade_harness.processes.family import Family, new_mark
-from arcade_harness.text import excerpt, printable
+from arcade_harness.processes.family import Family, new_mark, peek_at_exit
+from arcade_harness.processes.output import Output
+from arcade_harness.relay.peer import Peer
 
 Role = Literal["app", "service", "job", "unknown"]
 """A job ends by itself. What a test starts on its own may be part of the app, or a store."""
-_BYTES_FOR_A_LINE = 200
-_SHOWN_LINES = 20
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # PostgreSQL frees its shared memory and its lock file only if it gets to end by itself.
 _GRACE_SECONDS = {"app": 0.3, "service": 5, "job": 0.3, "unknown": 2}
+_PROGRAM_NAME = re.compile(r"\s*(?:exec\s+)?(?:[\w.+/-]*/)?([\w.+-]+)(?:\s|$)")
+
+
+class Command(NamedTuple):
+    text: str
+    role: Role
+    label: str
+    """What messages call it. They never show its text, which may hold a password in any form."""
+    folder: Path | None = None
+    """Where it runs, if not in the folder of its group."""
+    user: str | None = None
+
+    @classmethod
+    def each(cls, texts: list[str], role: Role, option: str) -> list["Command"]:
+        """The commands that one option was given, as in `--start #2 (celery)`."""
+        commands = []
+        for number, text in enumerate(texts, 1):
+            label = f"{option} #{number}" if len(texts) > 1 else option
+            name = _PROGRAM_NAME.match(text)
+            commands.append(cls(text, role, f"`{label}` ({name[1]})" if name else f"`{label}`"))
+        return commands
 
 
 class Program:
     def __init__(
         self,
-        command: str,
-        role: Role,
+        command: Command,
         environment: dict[str, str],
-        folder: Path | None,
-        files: Path,
+        library: Path,
         on_change: Callable[[], None],
     ) -> None:
-        """`files` is the start of the name of each file that is kept for it."""
+        """`library` is its own copy of the preloaded library, if there is one."""
         self.command = command
-        self.role = role
+        self.role, self.label = command.role, command.label
+        self.library_name = library.name
+        self.output = Output(library.with_suffix(".log"))
         self.started_at = self.up_at = 0
         """On its own clock: when it last began to start, and when it was seen to be up."""
         self.ports: set[int] = set()
         """All that it was ever seen to listen on, which tells what it is while it is down."""
+        self.peers: set[Peer] = set()
+        """Every address that it has connected to, but for those that we led through a relay."""
+        self.has_listened = self.uses_users_store = False
         self.family: Family | None = None
         """None while we have it killed or stopped."""
-        self._log, self._peers = files.with_suffix(".log"), files.with_suffix(".peers")
-        self._log.touch(0o600)
-        self._peers.touch()
-        self._peers.chmod(0o644)
-        self._environment = environment | {"ARCADE_EMULATOR_PEERS_FILE": os.fspath(self._peers)}
-        self._folder = folder
+        self._library = library
+        self._environment = environment
         self._on_change = on_change
         self._process: subprocess.Popen[bytes] | None = None
+        self._is_ending = False
 
     def start(self, now: int) -> None:
+        assert self.family is None, "what still runs would be lost track of"
         self.started_at = self.up_at = now
         mark = new_mark()
-        with self._log.open("ab") as log:
+        with self.output.opened() as output:
             self._process = subprocess.Popen(
-                self.command,
+                self.command.text,
                 shell=True,
-                cwd=self._folder,
+                cwd=self.command.folder,
                 env=self._environment | {mark: "1"},
                 stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                stdout=output,
+                stderr=output,
                 start_new_session=True,
+                **_as_user(self.command.user),
             )
-        self.family = Family(self._process.pid, mark, os.fspath(self._peers.resolve()))
+        self.family = Family(self._process.pid, mark, os.fspath(self._library))
+        self._is_ending = False
         self._on_change()
 
     @property
     def exit_status(self) -> int | None:
         """None while it runs. A signal that ended it is negative."""
         assert self._process
-        return self._process.poll()
+        return peek_at_exit(self._process)
 
     @property
     def has_exited_by_itself(self) -> bool:
-        return self.family is not None and self.exit_status is not None
-
-    @property
-    def output(self) -> str:
-        """All that it has written, over every start."""
-        return self._log.read_text("utf-8", errors="replace")
-
-    def noted_peers(self) -> str:
-        return self._peers.read_text("utf-8", errors="replace")
+        return not self._is_ending and self.exit_status is not None
 
     def halt(self) -> None:
         """Kills its process group at once. `kill` finds the rest, and waits."""
+        self._is_ending = True
         if self.family and self.exit_status is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.family.session, signal.SIGKILL)
@@ -98,33 +112,37 @@ class Program:
     def stop(self) -> None:
         self._end(lambda family: family.end(_GRACE_SECONDS[self.role]))
 
-    def shown_command(self) -> str:
-        return excerpt(hide_passwords(self.command, self._environment), 200)
+    def remove_files(self) -> None:
+        self.output.remove()
+        self._library.unlink(missing_ok=True)
 
-    def end_of_output(self, most_lines: int = _SHOWN_LINES) -> str:
-        with self._log.open("rb") as log:
-            start = log.seek(max(0, self._log.stat().st_size - most_lines * _BYTES_FOR_A_LINE))
-            lines = log.read().decode(errors="replace").splitlines()
-        # A line that was cut may begin in the middle of a password, where no rule would find it.
-        whole_lines = lines[1:] if start else lines
-        text = _TERMINAL_CODE.sub("", "\n".join(whole_lines[-most_lines:])).expandtabs()
-        return printable(hide_passwords(text, self._environment), keep="\n")
+    @property
+    def how_it_ended(self) -> str:
+        status = self.exit_status or 0
+        if status == 0 and self.role != "job":
+            return "exited with 0 (it has to stay in the foreground)"
+        return f"exited with {status}" if status >= 0 else f"was ended by signal {-status}"
 
     def describe(self, problem: str = "") -> str:
         """What is wrong with it, by default that it has exited, with the end of its output."""
-        if not problem:
-            status = self.exit_status or 0
-            problem = f"exited with {status}" if status >= 0 else f"was ended by signal {-status}"
-            if status == 0 and self.role != "job":
-                problem += " (it has to stay in the foreground)"
-        output = indent(self.end_of_output(), "    ")
+        output = indent(self.output.end(), "    ")
         shown = f"Its output ended:\n{output}" if output.strip() else "It wrote nothing."
-        return f"`{self.shown_command()}` {problem}. {shown}"
+        return f"{self.label} {problem or self.how_it_ended}. {shown}"
 
     def _end(self, end_family: Callable[[Family], None]) -> None:
+        self._is_ending = True
         if family := self.family:
             assert self._process
             end_family(family)
-            self._process.wait()
+            # Once it is waited for, its number is free for a stranger, and marks nothing of ours.
             self.family = None
             self._on_change()
+            self._process.wait()
+
+
+def _as_user(name: str | None) -> dict[str, Any]:
+    if name is None:
+        return {}
+    import pwd
+
+    return {"user": name, "group": pwd.getpwnam(name).pw_gid, "extra_groups": []}

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from arcade_emulator.protocol.urls import is_loopback
 from arcade_harness import arguments
 from arcade_harness.errors import InvalidInput
+from arcade_harness.relay.peer import Peer
 
 # A URL parser would rewrite the password and the query, and refuse JDBC's two schemes.
 _URL = re.compile(
@@ -46,6 +47,18 @@ class Store:
 
     @classmethod
     def parse(cls, name: str, url: str, allowed_hosts: Collection[str]) -> "Store":
+        """`at`, for a store that we are to connect to."""
+        store = cls.at(name, url)
+        if not is_loopback(store.host) and store.host.lower() not in map(str.lower, allowed_hosts):
+            raise InvalidInput(
+                f"{name} points at {store.host}, which is not loopback and may be production's. If "
+                "made-up events may reach it, name that host with "
+                f"{arguments.option('allowed_hosts')}"
+            )
+        return store
+
+    @classmethod
+    def at(cls, name: str, url: str) -> "Store":
         """No error repeats the URL, which may hold a password."""
         parts = _URL.fullmatch(url.strip())
         if parts is None or _OTHER_ADDRESS.search(parts["query"] or ""):
@@ -57,17 +70,16 @@ class Store:
         host, port = parts["host"].strip("[]"), int(parts["port"] or usual_port)
         if not 0 < port < 65536:
             raise InvalidInput(f"{name} needs a port from 1 to 65535 in its URL")
-        if not is_loopback(host) and host.lower() not in map(str.lower, allowed_hosts):
-            raise InvalidInput(
-                f"{name} points at {host}, which is not loopback and may be production's. If its "
-                f"data is throwaway, name that host with {arguments.option('allowed_hosts')}"
-            )
         return cls(name, host, port, protocol, parts)
 
     @classmethod
     def listener(cls, url: str) -> "Store":
         """The address at which a started command is to listen."""
         return cls.parse("its URL", str(url).partition("?")[0].partition("#")[0], allowed_hosts=())
+
+    @property
+    def peer(self) -> Peer:
+        return Peer.of(self.host, self.port)
 
     @property
     def address(self) -> str:

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from yarl import URL
 
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
-from arcade_emulator.protocol.times import DAY, MINUTE, SECOND
+from arcade_emulator.protocol.times import DAY, MINUTE, SECOND, wall_clock
 from arcade_harness.errors import ArcadeError
-from arcade_harness.processes.connections import Peer
 from arcade_harness.processes.evidence import is_on_clock
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.program import Program
+from arcade_harness.relay.peer import Peer
 
 # A queued job would expire in one long jump, and one under way would meet its timeout. So a jump
 # begins with these, in which a poller finds its job and a worker's own pauses end.
@@ -35,6 +35,8 @@ class Timekeeper:
         self._world_time = 0
         self._head_start = 0
         """How much of the world's next advance the programs have been through already."""
+        self.date_lag = 0
+        """How much of the world's time the programs' date has not been allowed to feel."""
         self._last_step_at = 0.0
         self._turn = asyncio.Lock()
         self._on_clock: dict[tuple[int, Peer], bool] = {}
@@ -46,7 +48,9 @@ class Timekeeper:
 
     async def start_at(self, now: int) -> None:
         """Makes a world's time the programs' own. From there their clock runs by itself."""
-        (await self._host.open_clock()).set(now)
+        await self._host.open_clock()
+        self.date_lag = 0
+        self._set_date(now)
         self._world_time = now
 
     async def follow(self, notice: TimeNotice, world_runs: bool = False) -> FollowerAnswer:
@@ -54,14 +58,15 @@ class Timekeeper:
         async with self._turn:
             if not (clock := self._host.clock):
                 return FollowerAnswer()
-            ahead = notice.now - (clock.now() if world_runs else self._world_time)
+            ahead = notice.now - (clock.now() + self.date_lag if world_runs else self._world_time)
             self._world_time = notice.now
             done_already = min(self._head_start, max(ahead, 0))
             ahead, self._head_start = ahead - done_already, self._head_start - done_already
             try:
                 # A running clock stands still in an advance, so it may be a little behind.
                 if ahead < (-MINUTE if world_runs else 0):
-                    clock.set(notice.now)
+                    self.date_lag = 0
+                    self._set_date(notice.now)
                 elif ahead > (_SMALLEST_RUNNING_JUMP if world_runs else 0):
                     await self.jump(ahead)
             except ArcadeError as error:
@@ -89,7 +94,7 @@ class Timekeeper:
         """Moves the clock, lets the timers fire, and runs the clean-up commands.
 
         Without `moves_date` only timers feel it, which keeps the programs in step with a store
-        that is beyond the clock.
+        that is beyond the clock. The same goes while the app uses a store that is not throwaway.
         """
         if not (clock := self._host.clock):
             return
@@ -106,7 +111,7 @@ class Timekeeper:
                     left -= step
             self._may_have_work = micros <= sum(_FIRST_STEPS)
         if moves_date and left > _LONGEST_FELT_JUMP:
-            clock.set(clock.now() + left - _LONGEST_FELT_JUMP)
+            self._set_date(clock.now() + left - _LONGEST_FELT_JUMP)
         left = min(left, _LONGEST_FELT_JUMP)
         while left > 0:
             await self._step(min(left, _LONGEST_STEP), moves_date)
@@ -115,8 +120,10 @@ class Timekeeper:
         self._may_back_off |= micros > _LONGEST_POLL
         await self._restart_failed(running)
         for group in self._host.groups:
+            # A clean-up is for a date that has moved, and may not reach the user's own store.
             for command in group.cleanup_commands:
-                await self._host.run_to_end(group, command)
+                if not self._host.guard.why_date_stays():
+                    await self._host.run_to_end(group, command)
 
     async def visit(self, moments: list[int], until: Callable[[], bool]) -> None:
         """Stops the clock on each of many moments in turn, for jobs that must start on time."""
@@ -128,11 +135,11 @@ class Timekeeper:
         try:
             await asyncio.sleep(waking_seconds)
             for moment in moments:
-                if until():
+                if until() or self._host.guard.why_date_stays():
                     break
-                while moment - clock.now() > _LONGEST_STEP:
+                for _ in range((moment - clock.now()) // _LONGEST_STEP):
                     await self._step(_LONGEST_STEP, moves_date=True)
-                clock.jump(max(moment - clock.now(), 0), moves_date=True)
+                self._move(min(max(moment - clock.now(), 0), _LONGEST_STEP), moves_date=True)
                 await asyncio.sleep(clock.waking_seconds)
                 await self._host.settle(briefly=True)
         finally:
@@ -189,12 +196,27 @@ class Timekeeper:
 
     async def _restart_failed(self, programs: list[Program]) -> None:
         """A timeout that a jump fired may have ended a program. A supervisor would start it."""
-        failed = [each for each in programs if each.has_exited_by_itself and each.exit_status]
-        await self._host.restart([each for each in failed if each.role != "service"])
+        restartable = [each for each in programs if each.role != "service"]
+        await self._host.restart(restartable, only_if_failed=True)
+
+    def _move(self, micros: int, moves_date: bool) -> None:
+        """The guard is asked at the last moment, since a store may be met during a jump."""
+        assert self._host.clock
+        if moves_date and self._host.guard.why_date_stays():
+            moves_date = False
+            self.date_lag += micros
+        self._host.clock.jump(micros, moves_date)
+
+    def _set_date(self, moment: int) -> None:
+        assert self._host.clock
+        if moment > wall_clock() and self._host.guard.why_date_stays():
+            self.date_lag += moment - wall_clock()
+            moment = wall_clock()
+        self._host.clock.set(moment)
 
     async def _step(self, micros: int, moves_date: bool) -> None:
         if clock := self._host.clock:
-            clock.jump(micros, moves_date)
+            self._move(micros, moves_date)
             await asyncio.sleep(clock.waking_seconds)
             await self._host.settle()
             self._last_step_at = time.monotonic()

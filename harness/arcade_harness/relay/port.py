@@ -1,11 +1,16 @@
 """The relay itself: it passes bytes both ways, until a trap springs on one of them."""
 
 import asyncio
+import os
+from pathlib import Path
 
 from arcade_emulator.defaults import DEFAULT_HOST
+from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.protocols import Reader
 from arcade_harness.relay.statements import Statement
 from arcade_harness.relay.traffic import Traffic, Trap
+
+Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 _CHUNK = 256 * 1024
 _MOST_WAITING_CHUNKS = 64
@@ -13,30 +18,74 @@ _MOST_WAITING_CHUNKS = 64
 _REPLY_SECONDS = 2
 _REST_OF_REPLY_SECONDS = 0.02
 _LONGEST_EMPTY_REPLY = len(b"*-1\r\n")
+# A process that was sent to the relay and has not come by then has been killed.
+_ARRIVAL_SECONDS = 1
+
+
+async def open_connection(peer: Peer) -> Streams:
+    if peer.port:
+        return await asyncio.open_connection(*peer)
+    is_abstract = peer.host.startswith("@")
+    return await asyncio.open_unix_connection(f"\0{peer.host[1:]}" if is_abstract else peer.host)
 
 
 class Relay:
-    def __init__(self, name: str, host: str, port: int, protocol: str, traffic: Traffic) -> None:
+    def __init__(self, name: str, store: Peer, protocol: str, traffic: Traffic) -> None:
+        """If `protocol` is empty, the first bytes of each connection tell it."""
         self.name = name
-        self.store_address = host, port
+        self.store = store
         self.protocol = protocol
         self.traffic = traffic
-        self.port = 0
+        self.has_been_used = False
+        self.databases: dict[str, str] = {}
+        """The name in reports of each of the store's databases. No transaction spans two."""
         self._connections: set[asyncio.Task[None]] = set()
+        self._opened_ahead: list[Streams] = []
 
-    async def start(self) -> None:
-        self._server = await asyncio.start_server(self._accept, DEFAULT_HOST, 0)
-        self.port = self._server.sockets[0].getsockname()[1]
+    async def start(self, socket_path: Path | None = None) -> None:
+        """A Unix socket can connect only to another, so such a store's relay needs a path."""
+        if socket_path:
+            self._server = await asyncio.start_unix_server(self._accept, socket_path)
+            # The store takes whoever comes through here for our own user.
+            socket_path.chmod(0o600)
+            self.address = Peer(os.fspath(socket_path), 0)
+        else:
+            self._server = await asyncio.start_server(self._accept, DEFAULT_HOST, 0, backlog=1024)
+            self.address = Peer(DEFAULT_HOST, self._server.sockets[0].getsockname()[1])
+
+    async def connect_ahead(self) -> None:
+        """Connects to the store for a client that is about to come. If that raises, the client
+        can be given the error that it would have met with no relay."""
+        streams = await open_connection(self.store)
+        self._opened_ahead.append(streams)
+        asyncio.get_running_loop().call_later(_ARRIVAL_SECONDS, self._drop_if_unused, streams)
+
+    async def connect(self) -> Streams:
+        return self._opened_ahead.pop() if self._opened_ahead else await open_connection(self.store)
+
+    def name_of(self, database: str) -> str:
+        is_first = not self.databases
+        return self.databases.setdefault(
+            database, self.name if is_first else f"{self.name}/{database}"
+        )
 
     async def close(self) -> None:
         self._server.close()
+        for streams in list(self._opened_ahead):
+            self._drop_if_unused(streams)
         for task in self._connections:
             task.cancel()
         await asyncio.gather(*self._connections, return_exceptions=True)
         # The sockets close on the loop's next turn.
         await asyncio.sleep(0)
 
+    def _drop_if_unused(self, streams: Streams) -> None:
+        if streams in self._opened_ahead:
+            self._opened_ahead.remove(streams)
+            streams[1].close()
+
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self.has_been_used = True
         task = asyncio.create_task(_Connection(self, reader, writer).run())
         self._connections.add(task)
         task.add_done_callback(self._connections.discard)
@@ -62,7 +111,7 @@ class _Connection:
 
     async def run(self) -> None:
         try:
-            from_store, to_store = await asyncio.open_connection(*self._relay.store_address)
+            from_store, to_store = await self._relay.connect()
         except OSError:
             return
         parts = [self._read_app(), self._write_store(to_store), self._pass_replies(from_store)]
@@ -93,9 +142,9 @@ class _Connection:
         while chunk := await self._from_app.read(_CHUNK):
             trap = None
             if statements := list(filter(self._is_step, self._reader.feed(chunk))):
-                trap = self._relay.traffic.add_step(
-                    self, self._relay.name, statements, self._in_transaction
-                )
+                self._relay.protocol = self._relay.protocol or self._reader.protocol
+                name = self._relay.name_of(self._reader.database)
+                trap = self._relay.traffic.add_step(self, name, statements, self._in_transaction)
             await self._waiting.put((chunk, trap))
         await self._waiting.put((b"", None))
 

@@ -27,8 +27,13 @@ _REDIS_FLAGS = (b"NX", b"XX", b"EX", b"PX", b"BLOCK")
 class Protocol:
     """One connection's messages. This base knows no protocol, and takes each chunk for one."""
 
+    first_bytes: re.Pattern[bytes] | None = None
+    """How a connection begins, whichever side speaks first."""
+
     def __init__(self) -> None:
         self.buffer = bytearray()
+        self.database = ""
+        """The one that the connection is tied to, if it is tied to one."""
 
     def read(self) -> Iterator[Statement | None]:
         """Takes the complete messages from the buffer. None stands for one that is no step."""
@@ -53,6 +58,9 @@ class Tls(Protocol):
 
 
 class PostgreSql(Protocol):
+    # A length, and then version 3, or a request for TLS, for Kerberos or to cancel a query.
+    first_bytes = re.compile(rb"\0\0..(\0\x03\0|\x04\xd2\x16)", re.DOTALL)
+
     def __init__(self) -> None:
         super().__init__()
         self._prepared: dict[bytes, bytes] = {}
@@ -67,7 +75,9 @@ class PostgreSql(Protocol):
                 return
             message = self.take(end)
             kind, (first, second, *_) = message[:start], (message[5:] + b"\0").split(b"\0", 2)
-            if kind == b"P":
+            if not kind and (named := re.search(rb"\0database\0([^\0]+)", message)):
+                self.database = excerpt(named[1].decode(errors="replace"), 40)
+            elif kind == b"P":
                 self._prepared[first] = second
             elif kind == b"B":
                 self._bound = self._prepared.get(second, b"EXECUTE")
@@ -76,6 +86,8 @@ class PostgreSql(Protocol):
 
 
 class MySql(Protocol):
+    # The server's greeting: a length, the sequence number 0, protocol 10, and its version.
+    first_bytes = re.compile(rb".\0\0\0\x0a[0-9]", re.DOTALL)
     _QUERY, _PREPARE, _EXECUTE = b"\x03", b"\x16", b"\x17"
 
     def __init__(self) -> None:
@@ -102,6 +114,8 @@ class MySql(Protocol):
 
 
 class Redis(Protocol):
+    first_bytes = re.compile(rb"\*[0-9]+\r\n")
+
     def read(self) -> Iterator[Statement | None]:
         while words := self._take_command():
             name = without_ids(words[0]).upper()
@@ -146,6 +160,8 @@ class Redis(Protocol):
 
 
 class Http(Protocol):
+    first_bytes = re.compile(rb"(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) ")
+
     def __init__(self) -> None:
         super().__init__()
         self._parser = httptools.HttpRequestParser(self)
@@ -202,11 +218,19 @@ PROTOCOLS: dict[str, type[Protocol]] = {
 class Reader:
     """Finds the statements that each chunk from the app completes."""
 
-    def __init__(self, protocol: str) -> None:
+    def __init__(self, protocol: str = "") -> None:
+        """If `protocol` is empty, the first bytes tell it."""
+        self.protocol = protocol
         self._protocol = PROTOCOLS[protocol]()
         self._bytes_read = 0
+        self._has_begun = False
+
+    @property
+    def database(self) -> str:
+        return self._protocol.database
 
     def feed(self, chunk: bytes) -> list[Statement]:
+        self._recognize(chunk)
         # TLS starts with the connection, or after a short request for it, as in PostgreSQL.
         if self._bytes_read <= 36 and chunk[self._tls_start(chunk) :].startswith(_TLS_HANDSHAKE):
             self._protocol, chunk = Tls(), b""
@@ -217,12 +241,19 @@ class Reader:
                 raise ValueError
             return [statement for statement in self._protocol.read() if statement]
         except ValueError:
-            # It is not what its URL says. It still passes, and its chunks are still steps.
+            # It is not what it seemed. It still passes, and its chunks are still steps.
             self._protocol = Protocol()
             return self.feed(chunk)
 
     def hear(self, reply: bytes) -> None:
+        self._recognize(reply)
         self._protocol.hear(reply)
+
+    def _recognize(self, chunk: bytes) -> None:
+        for name, kind in () if self._has_begun else PROTOCOLS.items():
+            if not self.protocol and kind.first_bytes and kind.first_bytes.match(chunk):
+                self.protocol, self._protocol = name, kind()
+        self._has_begun = True
 
     def _tls_start(self, chunk: bytes) -> int:
         """A MySQL client does not wait for an answer between its request for TLS and TLS."""

@@ -6,14 +6,16 @@ Values are left out. They differ from event to event, and may be credentials.
 import re
 from dataclasses import dataclass
 
-from arcade_harness.text import excerpt
+from arcade_harness.text import shortened
 
 _SHOWN = 100
+# Whether a backslash escapes a quote depends on the store and its settings, so nothing after such
+# a pair is shown.
 _SQL_VALUE = re.compile(
     r"""(?sx)
       (?P<comment> /\*.*?\*/ | --[^\n]* )
-    | (?P<name> "[^"]*" | `[^`]*` )
-    | '(?:[^'\\]|\\.|'')*' | '.*
+    | (?P<name> "(?:[^"\\]|\\[^"])*" | `[^`]*` )
+    | '(?:[^'\\]|\\[^']|'')*'(?!') | ['"].*
     | \$(?P<tag>[A-Za-z_]*)\$ .*? \$(?P=tag)\$
     | (?<![\w$]) [0-9][\w.]{3,}
     """
@@ -64,7 +66,7 @@ def sql_statement(sql: bytes, quotes_names: bool = True) -> Statement | None:
     # Small numbers are shown, but may differ from event to event, as an ORM's savepoints do.
     shape = re.sub(r"(?i)(?<=SAVEPOINT )\S+|[0-9]+", "?", text)
     return Statement(
-        excerpt(text, _SHOWN),
+        shortened(text, _SHOWN),
         shape,
         begins_transaction=bool(_SQL_BEGINNING.match(text)),
         ends_transaction=bool(_SQL_ENDING.match(text)),
@@ -76,4 +78,4 @@ def without_ids(name: bytes) -> str:
     """A key or a path, with `*` for each part that looks like an id or a token."""
     text = name.decode(errors="replace")
     hidden = _VARYING_PART.sub(lambda part: part[0] if _VERSION.fullmatch(part[0]) else "*", text)
-    return excerpt(hidden, _SHOWN)
+    return shortened(hidden, _SHOWN)

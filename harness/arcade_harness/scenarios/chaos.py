@@ -48,6 +48,8 @@ async def run_chaos(
         return replace(
             trials.last_result, detail=trials.last_result.detail.split("\n")[0], notes=notes
         )
+    if not trials.failures and trials.unchecked:
+        return replace(trials.unchecked, name=trials.name, notes=notes)
     if not trials.failures:
         return Result(trials.name, "passed", f"{len(trials.seen)} scenarios held", notes)
     text = min(reversed(trials.failures), key=lambda text: text.count("\n"))
@@ -76,6 +78,8 @@ class _Trials:
         self.failures: dict[str, Result] = {}
         self.last_result: Result | None = None
         """That of a scenario after which no other can be played."""
+        self.unchecked: Result | None = None
+        """That of a scenario whose time the app did not feel."""
         self._effects = Effects.of(project.session, target)
         self._deadline = float("inf")
 
@@ -92,6 +96,8 @@ class _Trials:
             if result.outcome == "failed":
                 self.failures[text] = result
                 self._deadline = min(self._deadline, time.monotonic() + SHRINK_SECONDS)
+            if result.outcome == "not_checked":
+                self.unchecked = result
             if result.ends_run:
                 self.last_result, self._deadline = result, 0
         return text in self.failures

@@ -16,7 +16,7 @@ from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
-from arcade_harness.running_app import run_functions
+from arcade_harness.running_app import run_cleanup_functions
 from arcade_harness.target import Target
 
 __tracebackhide__ = True
@@ -86,7 +86,7 @@ class ScenarioContext:
     async def run_cleanup(self) -> None:
         """Runs the app's periodic jobs that are functions. Commands run by themselves."""
         if not self.rehearsal:
-            await run_functions(self.session, self.target.cleanup)
+            await run_cleanup_functions(self.session, self.target)
 
     def moment(self, text: str | float) -> datetime:
         """`start`, `now`, an event's name, a duration after the start, or an RFC 3339 time."""

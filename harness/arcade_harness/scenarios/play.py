@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 from textwrap import indent
 from typing import Literal
 
@@ -18,6 +19,8 @@ from arcade_harness.client.own_subscription import current_subscription, doubles
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import ArcadeError, InvalidInput
+from arcade_harness.running_app import RunningApp, url_of
+from arcade_harness.scenarios.after_jump import require_plain_delivery_if_refused
 from arcade_harness.scenarios.borrowed_hook import BorrowedHook
 from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Unmet
 from arcade_harness.scenarios.file import Scenario
@@ -27,6 +30,8 @@ from arcade_harness.scenarios.steps.expect import Expect
 from arcade_harness.target import Target
 
 __tracebackhide__ = True
+
+_LEAST_TIME_THAT_MATTERS = timedelta(minutes=1)
 
 
 def no_next_secret() -> str:
@@ -46,7 +51,7 @@ class Result:
     """How one scenario, or one run of chaos, ended."""
 
     name: str
-    outcome: Literal["passed", "failed", "skipped"]
+    outcome: Literal["passed", "failed", "not_checked", "skipped"]
     detail: str = ""
     notes: list[str] = field(default_factory=list)
     """What this run left out."""
@@ -66,7 +71,7 @@ class Result:
 
     def __str__(self) -> str:
         lines = "\n".join(filter(None, [self.detail, *self.notes]))
-        return f"{self.outcome:<8} {self.name}\n{indent(lines, ' ' * 9)}".rstrip()
+        return f"{self.outcome.replace('_', ' '):<8} {self.name}\n{indent(lines, ' ' * 9)}".rstrip()
 
 
 def require_playable(scenario: Scenario, target: Target) -> None:
@@ -107,6 +112,7 @@ async def play(
         with watching_for_a_hang(context):
             failure = await _run_steps(scenario, context)
         if failure:
+            await require_plain_delivery_if_refused(context)
             return await _explain(scenario, context, failure, notes)
     finally:
         # What it set up would disturb the next scenario in the same world.
@@ -115,7 +121,22 @@ async def play(
                 with suppress(ArcadeError):
                     is_borrowed = isinstance(resource, BorrowedHook)
                     await (resource.give_back() if is_borrowed else resource.delete())
+    if reason := await _why_time_was_not_felt(context):
+        return Result(scenario.name, "not_checked", f"it held, but {reason}", notes)
     return Result(scenario.name, "passed", "", notes)
+
+
+async def _why_time_was_not_felt(context: ScenarioContext) -> str | None:
+    """A started app is to live through the scenario's time. One that has not proves little."""
+    processes = context.session.started_processes
+    if not processes or context.arcade.now - context.start < _LEAST_TIME_THAT_MATTERS:
+        return None
+    app = RunningApp(context.session, url_of(context.target))
+    doubts = await app.clock_doubts() if await app.can_be_crashed() else []
+    if not doubts:
+        return None
+    app.host.guard.notices.add(doubts[0])
+    return doubts[0]
 
 
 async def _run_steps(scenario: Scenario, context: ScenarioContext) -> str:

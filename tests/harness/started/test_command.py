@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import psutil
@@ -31,7 +32,7 @@ def in_a_file(shop, design):
     return [*options(shop, design), "--effects-cmd", 'cat "$EFFECTS_FILE" 2>/dev/null | wc -l']
 
 
-def test_a_finding_is_in_every_report_and_its_command_repeats_it(shop_on, tmp_path):
+def test_a_finding_is_in_every_report_and_no_secret_is(shop_on, tmp_path):
     shop = shop_on("R")
     url = shop.urls["REDIS_URL"].replace("//", "//default:hunter2@")
     password = {"REDIS_URL": url, "REDIS_PASSWORD": "hunter2"}
@@ -48,16 +49,7 @@ def test_a_finding_is_in_every_report_and_its_command_repeats_it(shop_on, tmp_pa
     assert finding["detail"] in ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text
     assert not any(secret in done.stdout + done.stderr for secret in ("hunter2", SECRET))
 
-    repeat = finding["detail"].rpartition("Repeat: arcade-emulator ")[2]
-    again = subprocess.run(
-        f"{shlex.join(COMMAND)} {repeat}",
-        shell=True,
-        env=clean_environment(**shop.env | password),
-        cwd=shop.apps,
-        capture_output=True,
-        text=True,
-    )
-    assert (again.returncode, "killed here" in again.stdout) == (1, True), again.stderr
+    assert finding["detail"].endswith("Repeat: the same command with --only crash_at_each_step")
 
 
 def test_strict_passes_once_what_cannot_be_checked_is_waived(shop_on):
@@ -101,6 +93,10 @@ def test_with_no_compiler_all_else_works_and_the_clock_says_why_not(shop_on, tmp
         ("skip: remember_ids", "did you mean `remembers_ids`?"),
         ("start: echo $PGPASSWORD; exit 4\nenv: {PGPASSWORD: hunter2}", "exited with 4"),
         ("setup_cmd: echo no such table; false", "no such table"),
+        ("throwaway: DATABASE_URL\nstart: sleep 9", "only if --env sets it"),
+        ("throwaway: 'redis://:hunter2@localhost'\nstart: sleep 9", "host:port, and not its URL"),
+        ("postgres: A\nredis: A", "A is given for two stores"),
+        ("redis: A\nenv: {B: '${A.name}'}", "a URL has the parts host, port"),
         ("service: echo daemonized", "has to stay in the foreground"),
     ],
 )
@@ -112,8 +108,13 @@ def test_a_bad_target_exits_2_and_names_the_cause(tmp_path, lines, cause):
     assert (cause in done.stderr, "hunter2" in done.stderr) == (True, False), done.stderr
 
 
+def wait_for_end(processes):
+    while any(map(is_alive, processes)):
+        psutil.wait_procs(processes, timeout=0.05)
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_nothing_outlives_the_command(shop_on, tmp_path, number):
+def test_nothing_outlives_the_command(shop_on, number):
     shop = shop_on()
     stubborn = "trap '' TERM; setsid sleep 1000 & env -i sleep 1000 & wait"
     arguments = [*in_a_file(shop, "sqlite"), "--service", stubborn]
@@ -121,7 +122,7 @@ def test_nothing_outlives_the_command(shop_on, tmp_path, number):
         subprocess.Popen(["sleep", "1000"]) as bystander,
         subprocess.Popen(
             [*COMMAND, "check", *arguments],
-            env=clean_environment(**shop.env, TMPDIR=str(tmp_path)),
+            env=clean_environment(**shop.env),
             cwd=shop.apps,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -129,32 +130,18 @@ def test_nothing_outlives_the_command(shop_on, tmp_path, number):
     ):
         assert check.stdout.readline().startswith(b"passed")
         started = psutil.Process(check.pid).children(recursive=True)
+        guardians = [each for each in started if "guardian" in " ".join(each.cmdline())]
+        run_folder = Path(next(each for each in guardians if each.cmdline()[3:]).cmdline()[3])
         check.send_signal(number)
         assert check.wait() == (-number if number == signal.SIGKILL else 128 + number)
-        if number == signal.SIGKILL:
-            [guardian] = [each for each in started if "guardian" in " ".join(each.cmdline())]
-            while is_alive(guardian):
-                psutil.wait_procs([guardian], timeout=0.05)
+        wait_for_end(guardians)
         assert (len(started) > 4, list(filter(is_alive, started))) == (True, [])
-        assert (bystander.poll(), list(tmp_path.glob("arcade-emulator-*"))) == (None, [])
+        assert (bystander.poll(), run_folder.exists()) == (None, False)
         bystander.kill()
 
 
-def test_a_store_that_has_a_slow_services_port_is_left_alone(shop_on):
-    shop = shop_on("R")
-    arguments = [
-        *options(shop, "redis_expiry"),
-        *("--service", f"sleep 0.5; {shop.services[0]}", "--store", "REDIS_URL"),
-        *("--setup-cmd", 'redis-cli -u "$REDIS_URL" FLUSHALL'),
-    ]
-    with shop.stores_of_somebody_else(), shop.redis() as theirs:
-        theirs.set("kept", 1)
-        done = run_command("check", *arguments, env=shop.env, cwd=shop.apps)
-        assert (done.returncode, theirs.get("kept")) == (2, b"1")
-    assert "Address already in use" in done.stderr
-
-
-def test_a_command_that_counts_effects_ends_with_the_check(shop_on, tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_command_that_counts_effects_ends_with_the_check(shop_on, tmp_path, number):
     shop = shop_on()
     os.mkfifo(pipe := tmp_path / "pid")
     counting = f"sleep 1000 & echo $! > {shlex.quote(str(pipe))}; wait"
@@ -164,7 +151,10 @@ def test_a_command_that_counts_effects_ends_with_the_check(shop_on, tmp_path):
         cwd=shop.apps,
     ) as check:
         sleeper = psutil.Process(int(pipe.read_text()))
-        check.terminate()
+        started = psutil.Process(check.pid).children()
+        guardians = [each for each in started if "guardian" in " ".join(each.cmdline())]
+        check.send_signal(number)
+    wait_for_end(guardians)
     assert not is_alive(sleeper)
 
 

@@ -128,7 +128,8 @@ def test_the_clock_that_zig_builds_ends_a_wait_on_time(tmp_path, monkeypatch):
         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
         console.log(before, Date.now() - before);
     """
-    said = subprocess.check_output([node, "-e", script], env=clock.variables({}), timeout=60)
+    preloading = clock.variables({}, tmp_path / "copy.so")
+    said = subprocess.check_output([node, "-e", script], env=preloading, timeout=60)
     before, waited = map(int, said.split())
     assert (abs(before / 1000 - clock.now() / 1_000_000) < 600, waited >= 45) == (True, True)
 

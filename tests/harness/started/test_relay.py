@@ -9,7 +9,6 @@ import pytest
 import redis
 
 from arcade_harness import ArcadeError
-from arcade_harness.passwords import hide_passwords
 from arcade_harness.relay.protocols import Reader
 from tests.harness.started.shops import detail, outcomes
 from tests.support import SECRET
@@ -96,6 +95,12 @@ def postgresql_message(kind, content):
             ["SELECT login(?, ?)"],
         ),
         (
+            "postgresql",
+            postgresql_message(b"Q", b"SELECT copy('C:\\', 'hunter2')\0"),
+            ["SELECT copy(?"],
+        ),
+        ("mysql", b'\x1b\0\0\0\x03SELECT f("a\\"b hunter2", 1)', ["SELECT f(?"]),
+        (
             "mysql",
             b"\x07\0\0\1hunter2" + b'\x19\0\0\0\x03SELECT login("hunter2");',
             ["SELECT login(?);"],
@@ -121,29 +126,6 @@ def test_two_scripts_on_one_key_are_two_steps_and_one_script_is_one():
         b"".join(resp(*call, b"1", b"q") for call in calls)
     )
     assert whole.shape == by_hash.shape != other.shape
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "postgres://ann:hunter2@db/shop",
-        "redis://:hun@ter2@db",
-        "redis-server --requirepass hunter2",
-        "redis-cli -p 1 -a hunter2 GET a",
-        "mysql -u root -phunter2",
-        "redis-server --requirepass 'hun ter2'",
-        "PGPASSWORD=hunter2 psql",
-        "REDISCLI_AUTH=hunter2",
-        "DB_PASS=sword;ter2",
-        "host=db password='hunter2'",
-        'login failed for "s3cret/ter2"',
-    ],
-)
-def test_a_password_is_hidden_in_each_form(text):
-    hidden = hide_passwords(
-        text, {"DATABASE_URL": "postgres://ann:s3cret%2Fter2@db", "DB_PASS": "sword;ter2"}
-    )
-    assert ("ter2" in hidden, "***" in hidden) == (False, True)
 
 
 @pytest.mark.parametrize(

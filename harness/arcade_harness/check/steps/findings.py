@@ -36,9 +36,8 @@ def is_failure(plan: StepPlan, outcome: Outcome) -> bool:
 
 def verdict_on(context: ProbeContext, plan: StepPlan, outcome: Outcome) -> Verdict:
     production, fix = _lost(plan, outcome) if outcome.result == "lost" else _doubled(plan, outcome)
-    command = context.target.command_line or "arcade-emulator check ..."
     repeat = for_caller(
-        command=f"{command} --only {context.running}",
+        command=f"the same command with --only {context.running}",
         python=f'arcade.check(..., only="{context.running}")',
     )
     lines = [
@@ -48,6 +47,8 @@ def verdict_on(context: ProbeContext, plan: StepPlan, outcome: Outcome) -> Verdi
         f"Fix: {fix}",
         f"Repeat: {repeat}",
     ]
+    if outcome.result == "lost" and context.app.host.guard.why_date_stays():
+        lines.insert(-1, "Note: the app's date stayed, so no job that is due at a time of day ran")
     return Verdict("failed" if is_failure(plan, outcome) else "warning", "\n".join(lines))
 
 

@@ -85,6 +85,10 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
 
 def _written_stores(steps: list[Step], relays: list[Relay]) -> list[str]:
     # One script can reach all of a Redis, but a SQL server may hold several databases.
-    redis = {relay.name: relay.store_address for relay in relays if relay.protocol == "redis"}
+    redis = {
+        relay.name: relay.store.place or relay.store
+        for relay in relays
+        if relay.protocol == "redis"
+    }
     written = (step.store for step in steps if not step.only_reads)
     return list({redis.get(name, name): name for name in written}.values())

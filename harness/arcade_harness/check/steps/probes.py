@@ -20,8 +20,8 @@ _NEEDS = (needs_effects, needs_passed(distinct_events), needs_passed(duplicate_e
 
 def how_to_relay() -> str:
     return for_caller(
-        command="give --start, and name each store's variable with --store",
-        python="give start= and stores=, or let the app use arcade.relay(url)",
+        command="give --start; a Go program, or any on macOS, needs --store too",
+        python="give start=, or let the app use arcade.relay(url)",
     )
 
 

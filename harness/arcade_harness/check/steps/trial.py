@@ -90,7 +90,9 @@ class Trial:
             result = "doubled"
         elif effects < wanted:
             # An app that has acknowledged the event and never polls is waiting for nothing.
-            may_be_waiting = not context.stopped and (polls or not last_answer.succeeded)
+            may_be_waiting = not context.stopped and (
+                polls or not last_answer.succeeded or self._may_await_sweep()
+            )
             result = "needs_clock" if may_be_waiting and await clock_doubts(context) else "lost"
         first_answer = next(iter(played.answers.values()))
         return Outcome(
@@ -102,6 +104,14 @@ class Trial:
             played.overlapped,
             played.answered_first,
         )
+
+    def _may_await_sweep(self) -> bool:
+        """Whether a job that goes by the date, which has stayed, could still find the event."""
+        kind, index = self._disturbance.kind, self._disturbance.index
+        taken = self._plan.steps[: index + (kind in ("kill_after_step", "lose_reply"))]
+        has_jobs = self._plan.works_in_background or self._app.has_cleanup(self._context.target)
+        is_stored = any(step.may_last for step in taken) or not self._plan.steps
+        return has_jobs and is_stored and bool(self._app.host.guard.why_date_stays())
 
     async def _play(self) -> Played:
         context, disturbance = self._context, self._disturbance
@@ -190,7 +200,7 @@ class Trial:
             self._base -= max(context.count - await self._effects.read(), 0)
         answer, took_effect = await self._send_another_event()
         if answer.succeeded and not took_effect and context.has_jumped:
-            raise stopped_after_jump(f"a new one got {answer.status_code}, and no effect")
+            raise stopped_after_jump(context, f"a new one got {answer.status_code}, and no effect")
         if not took_effect:
             context.stopped = "it never recovered from the fault of an earlier probe"
         elif can_restart:

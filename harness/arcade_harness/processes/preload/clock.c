@@ -1,24 +1,12 @@
 /* Adds the harness's offsets to every clock that a process reads. */
 #include "shared.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/time.h>
-#include <unistd.h>
 
-static const struct control no_offsets;
-const volatile struct control *control = &no_offsets;
 static int (*real_clock_gettime)(clockid_t, struct timespec *);
 
-__attribute__((constructor)) static void map_control_file(void) {
+__attribute__((constructor)) static void find_real_clock(void) {
     real_clock_gettime = dlsym(RTLD_NEXT, "clock_gettime");
-    const char *path = getenv("ARCADE_EMULATOR_CLOCK_FILE");
-    int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (file < 0) return;
-    void *mapped = mmap(NULL, sizeof *control, PROT_READ, MAP_SHARED, file, 0);
-    close(file);
-    if (mapped != MAP_FAILED) control = mapped;
 }
 
 /* jemalloc reads the clock and calls `syscall` before any constructor has run. `dlsym` may

@@ -3,6 +3,8 @@
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -30,7 +32,37 @@ int64_t to_nanoseconds(const struct timespec *time);
 struct timespec to_timespec(int64_t nanoseconds);
 long raw_syscall(long number, long a, long b, long c, long d, long e, long f);
 
+#define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0)
+#define SYSCALL_PADDED(name, a, b, c, d, e, ...) \
+    raw_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), 0)
+
+/* The harness's reply to a question. `guard/questions.py` has the same layout. */
+struct answer {
+    /* If not 0, the call fails with this error. */
+    int32_t error;
+    /* Where to connect instead: a port on loopback, or the path of a Unix socket. */
+    int32_t relay_port;
+    char relay_path[108];
+};
+
+/* The folder of the run, with a slash at its end. It is empty until the library has started. */
+extern char run_folder[];
+
+/* Sends the harness some words, and waits for its answer. */
+struct answer ask(const char *const words[]);
+#define ASK(...) ask((const char *const[]){__VA_ARGS__, NULL})
+
+/* Writes a file's absolute path, with no symbolic link in it. Returns whether there is one. */
+bool resolve(const char *path, char resolved[PATH_MAX]);
+
+/* For a call of `syscall` that changes a file: whether it may go on. If not, `errno` is set. */
+bool may_make_syscall(long number, const long arguments[]);
+
 #pragma GCC visibility pop
+
+/* Gives a function of ours the name of one in the C library. The headers declare some of those in
+   ways that differ from system to system, or under another name for large files. */
+#define REPLACES(name, ours) extern __typeof__(ours) replaced_##name __asm__(#name) __attribute__((alias(#ours)))
 
 /* The C library's own function of a name that we replace. */
 #define REAL(name)                                       \

@@ -1,99 +1,116 @@
-/* Notes where an app connects to, and kills it just after an answer when the harness asks. */
+/* Asks the harness before a process connects, and tells it where the process listens. */
 #include "shared.h"
 
 #include <arpa/inet.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
+#include <netdb.h>
 #include <stddef.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/uio.h>
+#include <sys/stat.h>
 #include <sys/un.h>
-#include <unistd.h>
 
-/* It is copied at the start, because some programs write their title over the environment. */
-static char peers_path[1024];
+/* An address in the words that the harness takes. A Unix socket has its path, and the port 0. */
+struct peer {
+    char host[PATH_MAX];
+    char port[8];
+};
 
-__attribute__((constructor)) static void read_peers_path(void) {
-    const char *path = getenv("ARCADE_EMULATOR_PEERS_FILE");
-    int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (file < 0) return;
-    snprintf(peers_path, sizeof peers_path, "%s", path);
-    /* The mapping is never read. It tells the harness which command this process came from. */
-    mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file, 0);
-    close(file);
+union address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+    struct sockaddr_un local;
+};
+
+static int option_of(int socket, int level, int option) {
+    int value = 0;
+    getsockopt(socket, level, option, &value, &(socklen_t){sizeof value});
+    return value;
 }
 
-/* A connection that lasts for one request is gone before anybody could list it. */
-static void note_peer(int socket, const struct sockaddr *peer, socklen_t size) {
-    int type = 0, port = 0;
-    char host[sizeof(struct sockaddr_un)] = "", line[sizeof host + 16];
-    getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
-    if (type != SOCK_STREAM) return;
-    if (peer->sa_family == AF_INET) {
-        const struct sockaddr_in *address = (const void *)peer;
-        inet_ntop(AF_INET, &address->sin_addr, host, sizeof host);
-        port = ntohs(address->sin_port);
-    } else if (peer->sa_family == AF_INET6) {
-        const struct sockaddr_in6 *address = (const void *)peer;
-        inet_ntop(AF_INET6, &address->sin6_addr, host, sizeof host);
-        port = ntohs(address->sin6_port);
-    } else if (peer->sa_family == AF_UNIX) {
-        int length = size - offsetof(struct sockaddr_un, sun_path);
-        snprintf(host, sizeof host, "%.*s", length, ((const struct sockaddr_un *)peer)->sun_path);
+static bool is_guarded(int socket) {
+    return run_folder[0] && option_of(socket, SOL_SOCKET, SO_TYPE) == SOCK_STREAM;
+}
+
+/* Returns false for an address of another kind, or one that names nothing. */
+static bool describe(const struct sockaddr *given, socklen_t size, struct peer *peer) {
+    const union address *address = (const void *)given;
+    int family = size > sizeof(sa_family_t) ? given->sa_family : AF_UNSPEC;
+    snprintf(peer->port, sizeof peer->port, "%d",
+             family == AF_INET || family == AF_INET6 ? ntohs(address->v4.sin_port) : 0);
+    if (family == AF_INET) return inet_ntop(AF_INET, &address->v4.sin_addr, peer->host, PATH_MAX);
+    if (family == AF_INET6) return inet_ntop(AF_INET6, &address->v6.sin6_addr, peer->host, PATH_MAX);
+    if (family != AF_UNIX) return false;
+    const char *path = address->local.sun_path;
+    int length = size - offsetof(struct sockaddr_un, sun_path);
+    if (!path[0]) return snprintf(peer->host, PATH_MAX, "@%.*s", length - 1, path + 1);
+    char written[sizeof address->local.sun_path + 1];
+    snprintf(written, sizeof written, "%.*s", length, path);
+    return resolve(written, peer->host);
+}
+
+/* The relay's address, of the same family as the socket. */
+static socklen_t address_of_relay(int socket, int family, const struct answer *answer,
+                                  union address *relay) {
+    *relay = (union address){.local.sun_family = family};
+    if (family == AF_UNIX) {
+        memcpy(relay->local.sun_path, answer->relay_path, sizeof relay->local.sun_path);
+        return sizeof relay->local;
     }
-    int file = host[0] ? open(peers_path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-    if (file < 0) return;
-    raw_syscall(SYS_write, file, (long)line, snprintf(line, sizeof line, "%d %s\n", port, host), 0, 0, 0);
-    close(file);
+    relay->v4.sin_port = htons(answer->relay_port);
+    if (family == AF_INET) {
+        relay->v4.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+        return sizeof relay->v4;
+    }
+    setsockopt(socket, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
+    inet_pton(AF_INET6, "::ffff:127.0.0.1", &relay->v6.sin6_addr);
+    return sizeof relay->v6;
 }
 
-/* With _GNU_SOURCE the header declares the address as a union, hence the other name. */
-int noting_connect(int socket, const struct sockaddr *peer, socklen_t size) __asm__("connect");
-int noting_connect(int socket, const struct sockaddr *peer, socklen_t size) {
-    int result = REAL(connect)(socket, peer, size), error = errno;
-    if (peers_path[0] && (result == 0 || error == EINPROGRESS)) note_peer(socket, peer, size);
-    errno = error;
-    return result;
+static int asking_connect(int socket, const struct sockaddr *address, socklen_t size) {
+    struct peer peer;
+    union address relay;
+    if (is_guarded(socket) && describe(address, size, &peer)) {
+        /* Some programs call this again to learn whether the connection has been made. */
+        if (SYSCALL(getpeername, socket, &relay, &(socklen_t){sizeof relay}) == 0)
+            return SYSCALL(connect, socket, address, size);
+        struct answer answer = ASK("connect", peer.host, peer.port);
+        if (answer.error) return errno = answer.error, -1;
+        if (answer.relay_port || answer.relay_path[0]) {
+            size = address_of_relay(socket, address->sa_family, &answer, &relay);
+            address = &relay.any;
+        }
+    }
+    return SYSCALL(connect, socket, address, size);
+}
+REPLACES(connect, asking_connect);
+
+/* It is told first, so that no client can come before the harness knows whose listener this is. */
+int listen(int socket, int backlog) {
+    union address address;
+    socklen_t size = sizeof address;
+    struct peer own;
+    struct stat status;
+    if (is_guarded(socket) && SYSCALL(getsockname, socket, &address, &size) == 0 &&
+        describe(&address.any, size, &own) && fstat(socket, &status) == 0) {
+        char inode[24];
+        snprintf(inode, sizeof inode, "%llu", (unsigned long long)status.st_ino);
+        ASK("listen", own.host, own.port, inode);
+    }
+    return SYSCALL(listen, socket, backlog);
 }
 
-/* A signal from outside would race with the work that an app does right after it has answered. */
-static ssize_t after_sending(int socket, const void *bytes, size_t size, ssize_t sent) {
-    const char *text = bytes;
-    if (!control->crash_port || sent < 10 || size < 10 || memcmp(text, "HTTP/1.", 7) || text[9] != '2')
-        return sent;
-    /* The port is at the same place in both kinds of address. */
-    struct sockaddr_in6 own = {0};
-    getsockname(socket, (struct sockaddr *)&own, &(socklen_t){sizeof own});
-    if (ntohs(own.sin6_port) == control->crash_port) kill(getpid(), SIGKILL);
-    return sent;
-}
-
-ssize_t write(int file, const void *bytes, size_t size) {
-    return after_sending(file, bytes, size, REAL(write)(file, bytes, size));
-}
-
-ssize_t send(int socket, const void *bytes, size_t size, int flags) {
-    return after_sending(socket, bytes, size, REAL(send)(socket, bytes, size, flags));
-}
-
-ssize_t writev(int file, const struct iovec *parts, int count) {
-    ssize_t sent = REAL(writev)(file, parts, count);
-    return sent > 0 ? after_sending(file, parts->iov_base, parts->iov_len, sent) : sent;
-}
-
-ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
-    ssize_t sent = REAL(sendmsg)(socket, message, flags);
-    const struct iovec *parts = message->msg_iov;
-    return sent > 0 ? after_sending(socket, parts->iov_base, parts->iov_len, sent) : sent;
-}
-
-/* `write` is called from signal handlers, where `dlsym` is not safe. */
-__attribute__((constructor)) static void find_write_early(void) {
-    int error = errno;
-    (void)!write(-1, "", 0);
-    errno = error;
+/* `connect` gets only a number, and a user knows a host by its name. */
+int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
+                struct addrinfo **found) {
+    int error = REAL(getaddrinfo)(name, service, hints, found);
+    if (error || !name || !run_folder[0]) return error;
+    struct peer peer;
+    for (const struct addrinfo *each = *found; each; each = each->ai_next) {
+        bool is_new = (!each->ai_socktype || each->ai_socktype == SOCK_STREAM) &&
+                      describe(each->ai_addr, each->ai_addrlen, &peer) && strcmp(name, peer.host);
+        if (is_new && strcmp(name, "localhost")) ASK("name", name, peer.host);
+    }
+    return 0;
 }

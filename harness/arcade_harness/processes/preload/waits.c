@@ -9,7 +9,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -228,6 +227,7 @@ long syscall(long number, ...) {
 #define CALL_WITH(fourth)                                                          \
     raw_syscall(number, arguments[0], arguments[1], arguments[2], (long)(fourth), \
                 arguments[4], arguments[5])
+    if (!may_make_syscall(number, arguments)) return -1;
     if (number == SYS_clock_gettime) return clock_gettime(arguments[0], (void *)arguments[1]);
     if (number != SYS_futex || !time || (operation != WAIT && operation != WAIT_BITSET))
         return CALL_WITH(time);

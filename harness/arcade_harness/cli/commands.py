@@ -1,0 +1,54 @@
+"""Runs the user's commands that look at the app from outside, such as --effects-cmd.
+
+They keep the true date, and are neither relayed nor refused.
+"""
+
+import atexit
+import os
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from arcade_harness.cli.common import CannotRun
+from arcade_harness.processes.family import Family, new_mark
+from arcade_harness.processes.guardian import Guardian
+from arcade_harness.text import excerpt
+
+TIMEOUT_SECONDS = 30
+
+
+def output_of(option: str, command: str, variables: dict[str, str], folder: Path | None) -> bytes:
+    """What the command leaves running when it ends may stay, as a store that it has mended does."""
+    # It shares our session, so that it can ask for a password at the terminal.
+    family = Family(0, new_mark())
+    _guardian().watch([family])
+    with subprocess.Popen(
+        command,
+        shell=True,
+        env=os.environ | variables | {family.mark: "1"},
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as shell:
+        try:
+            output, errors = shell.communicate(timeout=TIMEOUT_SECONDS)
+        except BaseException as error:
+            family.kill()
+            shell.kill()
+            if isinstance(error, subprocess.TimeoutExpired):
+                raise CannotRun(f"{option} did not end in {TIMEOUT_SECONDS} s") from None
+            raise
+        finally:
+            _guardian().watch([])
+    if shell.returncode:
+        said = excerpt(errors.decode(errors="replace"))
+        raise CannotRun(f"{option} exited with {shell.returncode}: {said}")
+    return output
+
+
+@cache
+def _guardian() -> Guardian:
+    guardian = Guardian()
+    atexit.register(guardian.dismiss)
+    return guardian

@@ -1,0 +1,73 @@
+"""What the guard tells the user, always with the cure."""
+
+import os
+import shlex
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from arcade_harness.arguments import for_caller, option
+from arcade_harness.text import printable
+
+_MOST_LISTED = 5
+
+
+class UsersStore(NamedTuple):
+    """A store or a file that is not throwaway, in the words of a message."""
+
+    shown: str
+    cure: str
+
+    @classmethod
+    def at_address(cls, address: str, variable: str | None) -> "UsersStore":
+        own = for_caller(
+            command="--postgres VAR or --redis VAR",
+            python="postgres=, redis= or the fixture arcade_service",
+        )
+        return cls(
+            printable(f"{variable} ({address})" if variable else f"the store at {address}"),
+            f"Let the run start an empty store with {own}; or, if that store's data may be lost, "
+            f"give {_given('throwaway', [address])}",
+        )
+
+    @classmethod
+    def in_file(cls, path: str, folder: Path) -> "UsersStore":
+        shown = shown_path(path, folder)
+        return cls(
+            f"the file {shown}",
+            "Keep it under $TMPDIR, which each run has for itself; or give "
+            f"{_given('throwaway', [shown])}, and a check or a scenario will delete it",
+        )
+
+    @property
+    def why_date_stays(self) -> str:
+        return f"the app's date stays, because {self.shown} is not throwaway. {self.cure}"
+
+    def refused(self, who: str, action: str, because: str) -> str:
+        return (
+            f"{who} was not allowed to {action} {self.shown}, which is not throwaway, because "
+            f"{because}. {self.cure}"
+        )
+
+
+def refused_hosts(hosts: Collection[str]) -> str:
+    return (
+        f"The app was not allowed to reach {printable(', '.join(hosts))}, since made-up events "
+        f"must not leave this machine. To allow that, give {_given('allowed_hosts', list(hosts))}"
+    )
+
+
+def removed_files(paths: Sequence[str], folder: Path) -> str:
+    shown = ", ".join(shown_path(path, folder) for path in paths[:_MOST_LISTED])
+    more = f" and {len(paths) - _MOST_LISTED} more" if len(paths) > _MOST_LISTED else ""
+    return f"Removed {shown}{more}, which this run had moved into the future"
+
+
+def shown_path(path: str, folder: Path) -> str:
+    return printable(os.path.relpath(path, folder) if Path(path).is_relative_to(folder) else path)
+
+
+def _given(keyword: str, values: list[str]) -> str:
+    flags = " ".join(f"{option(keyword)} {shlex.quote(value)}" for value in values)
+    python = f"{option(keyword)}{values[0] if len(values) == 1 else values!r}"
+    return printable(for_caller(command=flags, python=python))

@@ -1,0 +1,60 @@
+"""What a started program writes. Only the end of it is kept."""
+
+import os
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+from arcade_harness.text import passage
+
+MOST_KEPT_BYTES = 8 * 2**20
+_BYTES_FOR_A_LINE = 200
+_SHOWN_LINES = 20
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+
+class Output:
+    """It goes to a file, since a full pipe would stop the program while we are busy."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._earlier = b""
+        path.touch(0o600)
+
+    def opened(self) -> BinaryIO:
+        return self._path.open("ab")
+
+    def mark(self, event: str) -> None:
+        """Adds a line of our own."""
+        with self.opened() as file:
+            start = "" if self._last_bytes(1) in (b"", b"\n") else "\n"
+            file.write(f"{start}--- {event} ---\n".encode())
+
+    def shorten(self) -> None:
+        if self._path.stat().st_size > MOST_KEPT_BYTES:
+            self._earlier = self._last_bytes(MOST_KEPT_BYTES)
+            os.truncate(self._path, 0)
+
+    def text(self) -> str:
+        return self._last_bytes(MOST_KEPT_BYTES).decode(errors="replace")
+
+    def end(self, most_lines: int = _SHOWN_LINES) -> str:
+        """The last lines, fit to be shown."""
+        size = most_lines * _BYTES_FOR_A_LINE
+        last = self._last_bytes(size)
+        # A line that was cut may begin in the middle of a password, where no rule would find it.
+        lines = last.decode(errors="replace").splitlines()[len(last) == size :]
+        return passage(_TERMINAL_CODE.sub("", "\n".join(lines[-most_lines:])).expandtabs())
+
+    def remove(self) -> None:
+        """What it holds can still be read."""
+        self._earlier = self._last_bytes(MOST_KEPT_BYTES)
+        self._path.unlink(missing_ok=True)
+
+    def _last_bytes(self, size: int) -> bytes:
+        if not self._path.exists():
+            return self._earlier[-size:]
+        with self._path.open("rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - size))
+            last = file.read(size)
+        return self._earlier[max(0, len(self._earlier) - size + len(last)) :] + last

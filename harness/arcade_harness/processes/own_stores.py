@@ -1,0 +1,113 @@
+"""An empty PostgreSQL or Redis for one run, from the machine's own programs."""
+
+import os
+import re
+import secrets
+import shlex
+import shutil
+import socket
+import sys
+from collections.abc import Iterator
+from glob import glob
+from pathlib import Path
+
+from arcade_emulator.defaults import DEFAULT_HOST
+from arcade_harness.errors import InvalidInput
+from arcade_harness.processes.program import Command
+
+# Debian and Red Hat keep PostgreSQL's server off the PATH, as Homebrew does.
+_USUAL_FOLDERS = (
+    "/usr/lib/postgresql/*/bin",
+    "/usr/pgsql-*/bin",
+    "/opt/homebrew/bin",
+    "/opt/homebrew/opt/postgresql*/bin",
+    "/usr/local/opt/postgresql*/bin",
+    "/home/linuxbrew/.linuxbrew/bin",
+    "/home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
+    "/Applications/Postgres.app/Contents/Versions/latest/bin",
+)
+# PostgreSQL refuses to run as root.
+_USER_FOR_ROOT = "nobody"
+
+
+def plan_postgres(label: str, folder: Path) -> tuple[str, Command]:
+    """The URL of a store that will keep its data in a folder, and the command that serves it."""
+    user = _USER_FOR_ROOT if os.geteuid() == 0 else None
+    found = [each.resolve().parent for each in _find("initdb")]
+    found = [each for each in found if (each / "postgres").exists()]
+    programs = next((each for each in found if not user or is_open_to_all(each)), None)
+    if programs is None and found:
+        raise InvalidInput(
+            f"{label} cannot use {found[0]}: PostgreSQL refuses to run as root, and no other user "
+            "may read that folder. Install it elsewhere, or do not run this as root"
+        )
+    if programs is None:
+        raise _missing(label, "PostgreSQL", "postgresql", "postgresql@17", "postgresql")
+    port, password = _free_port(), secrets.token_hex(12)
+    # With no password, any user of this machine could run commands as its owner.
+    (folder / "password").write_text(password)
+    if user:
+        for path in (folder, folder / "password"):
+            shutil.chown(path, user)
+    # MD5 costs a connection no time, where SCRAM takes milliseconds.
+    create = [programs / "initdb", "--pgdata=data", "--username=postgres", "--pwfile=password"]
+    create += ["--auth=md5", "--encoding=UTF8", "--locale=C", "--no-sync"]
+    serve = [
+        programs / "postgres",
+        "-D",
+        "data",
+        "-h",
+        DEFAULT_HOST,
+        "-p",
+        str(port),
+        "-k",
+        "",
+        "-F",
+    ]
+    # When it is started again, it keeps its data.
+    creating, serving = shlex.join(map(str, create)), shlex.join(map(str, serve))
+    text = f"test -d data || {creating} >/dev/null && exec {serving}"
+    url = f"postgresql://postgres:{password}@{DEFAULT_HOST}:{port}/postgres"
+    return url, Command(text, "service", label, folder, user)
+
+
+def plan_redis(label: str, folder: Path) -> tuple[str, Command]:
+    """The same for Redis, or Valkey."""
+    program = next(_find("redis-server"), None) or next(_find("valkey-server"), None)
+    if program is None:
+        raise _missing(label, "Redis or Valkey", "redis-server", "redis", "redis-server")
+    port = _free_port()
+    serve = [str(program), "--bind", DEFAULT_HOST, "--port", str(port), "--save", ""]
+    url = f"redis://{DEFAULT_HOST}:{port}/0"
+    return url, Command(f"exec {shlex.join(serve)}", "service", label, folder)
+
+
+def is_open_to_all(folder: Path) -> bool:
+    return all(each.stat().st_mode & 0o001 for each in (folder, *folder.parents))
+
+
+def _find(name: str) -> Iterator[Path]:
+    folders = [*os.get_exec_path(), f"{sys.prefix}/bin", f"{sys.base_prefix}/bin"]
+    if conda := os.environ.get("CONDA_PREFIX"):
+        folders.append(f"{conda}/bin")
+    for pattern in _USUAL_FOLDERS:
+        folders += sorted(glob(pattern), key=_version, reverse=True)
+    found = (shutil.which(name, path=folder) for folder in folders)
+    return (Path(path).absolute() for path in found if path)
+
+
+def _version(folder: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]+", folder)]
+
+
+def _missing(label: str, store: str, debian: str, homebrew: str, conda: str) -> InvalidInput:
+    return InvalidInput(
+        f"{label} needs {store}, which is not installed. Run `apt-get install {debian}`, "
+        f"`brew install {homebrew}` or `conda install -c conda-forge {conda}`"
+    )
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((DEFAULT_HOST, 0))
+        return int(probe.getsockname()[1])

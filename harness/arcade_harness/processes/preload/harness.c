@@ -1,0 +1,66 @@
+/* Finds the harness that started this process, and asks it questions.
+
+   Each command has a copy of this library in the run's folder. The copy's path tells where the
+   clock's file and the harness's socket are, and its name tells the harness who is asking. */
+#include "shared.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <sys/un.h>
+
+#define MOST_WORDS 8
+
+static const struct control no_offsets;
+const volatile struct control *control = &no_offsets;
+char run_folder[PATH_MAX];
+static char own_name[NAME_MAX];
+static struct sockaddr_un harness = {.sun_family = AF_UNIX};
+
+__attribute__((constructor)) static void join_run(void) {
+    int error = errno;
+    Dl_info library;
+    const char *name = dladdr(&harness, &library) ? strrchr(library.dli_fname, '/') : NULL;
+    if (!name++) return;
+    int length = name - library.dli_fname;
+    char path[PATH_MAX];
+    snprintf(own_name, sizeof own_name, "%s", name);
+    snprintf(harness.sun_path, sizeof harness.sun_path, "%.*sguard", length, library.dli_fname);
+    snprintf(run_folder, sizeof run_folder, "%.*s", length, library.dli_fname);
+    snprintf(path, sizeof path, "%.*sclock", length, library.dli_fname);
+    int file = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    void *mapped = mmap(NULL, sizeof *control, PROT_READ, MAP_SHARED, file, 0);
+    if (mapped != MAP_FAILED) control = mapped;
+    SYSCALL(close, file);
+    errno = error;
+}
+
+#define UNTIL_UNINTERRUPTED(call)                         \
+    ({                                                    \
+        long result;                                      \
+        while ((result = (call)) < 0 && errno == EINTR) { \
+        }                                                 \
+        result;                                           \
+    })
+
+/* It makes only system calls, so it is safe in any thread, after a fork and in a signal handler. */
+struct answer ask(const char *const words[]) {
+    struct iovec parts[MOST_WORDS] = {{own_name, strlen(own_name) + 1}};
+    struct msghdr question = {.msg_iov = parts, .msg_iovlen = 1};
+    for (; *words; words++)
+        parts[question.msg_iovlen++] = (struct iovec){(void *)*words, strlen(*words) + 1};
+    int error = errno;
+    /* With no answer nothing is allowed, since nobody has looked at what it would reach. */
+    struct answer answer = {.error = EACCES};
+    int line = SYSCALL(socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    if (line < 0) return (struct answer){.error = errno};
+    if (UNTIL_UNINTERRUPTED(SYSCALL(connect, line, &harness, sizeof harness)) == 0 &&
+        UNTIL_UNINTERRUPTED(SYSCALL(sendmsg, line, &question, MSG_NOSIGNAL)) > 0)
+        UNTIL_UNINTERRUPTED(SYSCALL(read, line, &answer, sizeof answer));
+    SYSCALL(close, line);
+    errno = error;
+    return answer;
+}
