@@ -1,0 +1,71 @@
+// A program that holds one worker's world, and gives it up when the worker has gone.
+//
+// Test runners kill their workers without warning, so a worker cannot clean up by itself. This
+// program runs under `arcade-emulator exec`, prints the worker's variables as one line of JSON,
+// and waits for the end of its standard input.
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Api, type Variables } from "./api.js";
+
+/** What `exec` tells its command in `ARCADE_EXEC`. */
+interface Exec {
+  variables: Variables;
+  /** The variables that name a store. Stores follow the clock of the server's own world. */
+  stores: string[];
+}
+
+/** The worker of the previous test file may take a moment to exit. */
+const HANDOVER_MS = 3000;
+
+async function keep({ variables, stores }: Exec, workerNumber: number): Promise<void> {
+  if (stores.length) {
+    if (workerNumber > 1 || !(await becomeOnlyWorker(variables))) {
+      throw new Error(
+        `The store in ${stores.join(" and ")} has one clock, so only one worker can use it. ` +
+          "Run vitest with --no-file-parallelism, Jest with --runInBand, or node --test with " +
+          "--test-concurrency=1. Or give each worker its own: leave out `arcade-emulator exec`, " +
+          "and put the variable's name in ARCADE_EMULATOR_POSTGRES or ARCADE_EMULATOR_REDIS",
+      );
+    }
+    return lendToWorker(variables);
+  }
+  const body = { clock: "frozen" as const, allowed_hosts: [] };
+  const { api_key } = await new Api(variables).call("POST /_emulator/worlds", { body });
+  const own = { ...variables, ARCADE_API_KEY: api_key };
+  await lendToWorker(own);
+  await new Api(own).call("DELETE /_emulator/world");
+}
+
+async function lendToWorker(variables: Variables): Promise<void> {
+  console.log(JSON.stringify(variables));
+  await text(process.stdin);
+}
+
+/** The lock is an abstract socket, which the system frees with its process. Stores need Linux. */
+async function becomeOnlyWorker(variables: Variables): Promise<boolean> {
+  const name = `\0arcade-emulator ${variables.ARCADE_API_ORIGIN}`;
+  for (const deadline = Date.now() + HANDOVER_MS; Date.now() < deadline; await sleep(20)) {
+    try {
+      await once(createServer().listen(name).unref(), "listening");
+      return true;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
+    }
+  }
+  return false;
+}
+
+async function main(): Promise<void> {
+  const entries = Object.entries(process.env).filter(([name]) =>
+    /^ARCADE_(API|BASE|ORG|PROJECT)_/.test(name),
+  );
+  const variables = Object.fromEntries(entries) as unknown as Variables;
+  await keep({ variables, stores: [] }, Number(process.argv[2]));
+}
+
+main().catch((error: Error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});

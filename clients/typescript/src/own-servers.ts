@@ -1,0 +1,39 @@
+// Servers that the test runs by itself, and subscribes by their URL. They see its fake time.
+import { once } from "node:events";
+import http, { type IncomingMessage } from "node:http";
+import https from "node:https";
+import { pipeline } from "node:stream/promises";
+import type { Handler } from "./receivers.js";
+import { ignoreTraffic } from "./traffic.js";
+
+interface Report {
+  libuv: { localEndpoint?: { port: number } | null; remoteEndpoint?: object | null }[];
+}
+
+export function isServedByThisProcess(url: URL): boolean {
+  if (!/^(localhost|127(\.\d+){3}|\[::1?\]|0\.0\.0\.0)$/.test(url.hostname)) return false;
+  // The diagnostic report is Node's only public list of a process's sockets.
+  const report = process.report as NodeJS.ProcessReport & { excludeNetwork: boolean };
+  const { excludeNetwork } = report;
+  report.excludeNetwork = true;
+  const { libuv } = report.getReport() as Report;
+  report.excludeNetwork = excludeNetwork;
+  return libuv.some(
+    (each) => each.localEndpoint?.port === Number(url.port) && !each.remoteEndpoint,
+  );
+}
+
+export function forwardTo({ origin, protocol }: URL): Handler {
+  return async (request, response) => {
+    const options = { method: request.method, headers: request.headers, agent: false };
+    const sent = (protocol === "https:" ? https : http).request(origin + request.url, options);
+    request.pipe(sent.on("socket", ignoreTraffic));
+    try {
+      const [answer] = (await once(sent, "response")) as [IncomingMessage];
+      await pipeline(answer, response.writeHead(answer.statusCode ?? 0, answer.rawHeaders));
+    } catch {
+      // A server that is down or hangs up costs an attempt, as it would without this detour.
+      response.destroy();
+    }
+  };
+}

@@ -1,0 +1,62 @@
+// The way in for vitest. Importing this sets the `ARCADE_` variables and installs fake timers.
+import { test as base, vi } from "vitest";
+import { Api } from "./api.js";
+import { Arcade } from "./arcade.js";
+import { installedClock } from "./fake-time.js";
+import { realTime } from "./real-time.js";
+import { Session, type Settings } from "./session.js";
+import { addTimeline } from "./timeline.js";
+import { enterWorld } from "./world.js";
+
+const api = new Api(await enterWorld());
+
+let ownClock: ReturnType<typeof installedClock>;
+let runningTests = 0;
+
+function installFakeTimers(): void {
+  if (installedClock()) return;
+  // `setSystemTime` alone mocks only the date. Such a test starts from that date.
+  const now = Date.now();
+  vi.useRealTimers().useFakeTimers({
+    now,
+    toFake: [
+      "Date",
+      "performance",
+      "hrtime",
+      "setTimeout",
+      "clearTimeout",
+      "setInterval",
+      "clearInterval",
+    ],
+  });
+  ownClock = installedClock();
+}
+
+// An app often starts its clean-up timer at import, and only a fake timer will feel an advance.
+installFakeTimers();
+
+// Outside the tests that ask for `arcade`, the fake timers behave like real ones.
+realTime.tick((elapsedMs) => {
+  if (!runningTests && installedClock() === ownClock) ownClock?.tick(elapsedMs);
+});
+
+/** Vitest's `test`, with the fixture `arcade`. Override `arcadeSettings` to set up its world. */
+export const test = base.extend<{ arcade: Arcade; arcadeSettings: Settings }>({
+  arcadeSettings: {},
+
+  arcade: async ({ arcadeSettings, task, onTestFinished }, use) => {
+    installFakeTimers();
+    const session = await Session.start(arcadeSettings);
+    const earlierErrors = task.result?.errors?.length ?? 0;
+    runningTests++;
+    // This runs after the other fixtures have ended, which may still use this one.
+    onTestFinished(async () => {
+      const atEnd = await session.end();
+      runningTests--;
+      const shown = task.result?.errors?.[earlierErrors] ?? (atEnd as Error | undefined);
+      if (shown) await addTimeline(shown, api);
+      if (atEnd) throw atEnd;
+    });
+    await use(new Arcade(session));
+  },
+});

@@ -1,0 +1,4 @@
+import { test } from "node:test";
+import { declareTests } from "./outage.cjs";
+
+declareTests(test);
