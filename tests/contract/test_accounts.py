@@ -202,6 +202,39 @@ def test_approval_sends_the_browser_on_to_next_uri(api, receiver):
     assert (answer.status_code, answer.headers["location"]) == (303, f"{receiver.url}?a=1")
 
 
+def test_only_a_second_click_on_the_same_page_passes_for_the_first(api):
+    """account.consent"""
+    started = authorize(api)
+    first = {"decision": "approve", "page": "one", "scope": GMAIL_SCOPE}
+    forms = [first, first, first | {"page": "another"}, first | {"scope": []}]
+    assert [browse(started, **form).status_code for form in forms] == [303, 303, 409, 409]
+
+
+def test_a_disabled_provider_connects_nobody(api):
+    """account.providers"""
+    started = authorize(api)
+    api.call("PATCH", "/admin/auth_providers/google", {"status": "disabled"})
+    for path, body in [
+        ("/connections", {"user_id": USER, "provider_id": "google"}),
+        ("/triggers", {"user_id": USER, "type_slug": "gmail.message.received"}),
+        (f"/authorizations/{started['id']}/approve", {}),
+    ]:
+        refused(api.send("POST", api.control_scope + path, body), 409, "`google` is disabled")
+    assert browse(started).status_code == browse(started, decision="approve").status_code == 409
+    assert events(api) == []
+    api.call("PATCH", "/admin/auth_providers/google", {"status": "active"})
+    assert approve(api, started)["status"] == "completed"
+
+
+def test_a_gmail_scope_without_its_prefix_is_refused(api):
+    """account.scopes"""
+    user, short = {"user_id": USER}, {"scopes": ["gmail.readonly"]}
+    connection = user | {"provider_id": "google"} | short
+    refused(api.send("POST", f"{api.control_scope}/connections", connection), 400, GMAIL_SCOPE)
+    flow = user | {"auth_requirement": {"provider_id": "google", "oauth2": short}}
+    refused(api.send("POST", "/auth/authorize", flow), 400, GMAIL_SCOPE)
+
+
 def test_a_connection_that_has_the_scopes_completes_at_once(api):
     """account.consent"""
     connect(api)

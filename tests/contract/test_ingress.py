@@ -333,3 +333,26 @@ def test_ingress_is_removed_before_its_provider_and_takes_nothing_along(api, sla
     api.call("DELETE", slack.path)
     assert [listed(api, path) for path in kept] == before
     assert api.send("DELETE", provider).status_code == 200
+
+
+def test_the_latest_callbacks_that_made_no_event_are_listed_until_a_reset(api):
+    def unaccepted():
+        return listed(api, f"{api.control_scope}/auth_providers/slack/unaccepted")
+
+    slack = Slack(api)
+    slack.post(slack.message())
+    slack.post({"type": "url_verification", "challenge": "hello"})
+    slack.post(slack.message("Ev2", "T2"))
+    slack.post({"type": "app_rate_limited"})
+    slack.post(b"{")
+    expire(api, slack.connection)
+    slack.post(slack.message("Ev3"))
+    api.call("PATCH", "/admin/auth_providers/slack", {"status": "disabled"})
+    slack.post(slack.message("Ev4"))
+    assert [each["status_code"] for each in unaccepted()] == [200, 200, 400, 503, 200]
+    assert "pinned" in unaccepted()[0]["reason"]
+    for _ in range(26):
+        slack.post_raw(b"{}", {})
+    assert [each["status_code"] for each in unaccepted()] == [401] * 25
+    api.call("POST", "/_emulator/reset")
+    assert unaccepted() == []

@@ -9,7 +9,7 @@ from arcade_emulator.api.routing import Call, RouteTable, read_body
 from arcade_emulator.api.waiting import transact_and_wait
 from arcade_emulator.producers import accounts, gmail, triggers
 from arcade_emulator.producers.mail_content import read_eml
-from arcade_emulator.producers.providers import find_provider
+from arcade_emulator.producers.providers import chosen_provider, find_provider
 from arcade_emulator.protocol.accounts import (
     Connection,
     ConnectionQuery,
@@ -76,6 +76,7 @@ def delete_connection(call: Call, connection_id: str) -> None:
 @routes.control("POST /connections", 201)
 async def connect(call: Call, body: ConnectRequest) -> ConnectionTrace:
     def run() -> ConnectionTrace:
+        chosen_provider(call.world, call.project, body.provider_id)
         return _trace(call, accounts.connect(call.world, call.project, body))
 
     return await transact_and_wait(call.world, run, body.wait)

@@ -10,6 +10,7 @@ from arcade_emulator.api.routing import read_body
 from arcade_emulator.core.world import World
 from arcade_emulator.producers.accounts import find_connection
 from arcade_emulator.producers.authorizations import Authorization, approve, deny
+from arcade_emulator.producers.providers import active_provider
 from arcade_emulator.producers.triggers import missing_scopes
 from arcade_emulator.protocol.authorizations import Approval
 from arcade_emulator.protocol.errors import BadInput, NotFound, Refusal
@@ -36,6 +37,7 @@ _HEAD = """<!doctype html>
   a { color: light-dark(#0b6e63, #5fd0c0) }
   fieldset { border: 1px solid #8886; border-radius: 8px; margin: 0 0 1rem; padding: .75rem 1rem }
   label { display: flex; gap: .5rem; align-items: baseline; padding: .2rem 0 }
+  small { display: block; opacity: .75 }
   button { font: inherit; padding: .45rem 1.2rem; border: 1px solid #8888; border-radius: 6px }
   button[value=approve] { background: #0b6e63; border-color: #0b6e63; color: white }
 </style>
@@ -43,13 +45,14 @@ _HEAD = """<!doctype html>
 
 
 async def show_page(request: web.Request) -> web.Response:
+    authorization = None
     try:
         world, authorization = _find(request)
         if authorization.status == "pending":
-            return _page(_form(authorization))
+            return _page(world.transact(lambda: _form(world, authorization)))
         return _page(world.transact(lambda: _outcome(world, authorization)))
     except Refusal as refusal:
-        return _refusal_page(refusal, None)
+        return _refusal_page(refusal, authorization)
 
 
 async def decide(request: web.Request) -> web.Response:
@@ -60,11 +63,7 @@ async def decide(request: web.Request) -> web.Response:
         decision = form.get("decision")
         if decision not in (["approve"], ["deny"]):
             raise BadInput("`decision` must be approve or deny")
-        # The second click of a double click changes nothing, and leads where the first did.
-        if decision == ["approve"] and authorization.status != "completed":
-            world.transact(lambda: approve(world, authorization, Approval(form.get("scope", []))))
-        elif decision == ["deny"] and authorization.status != "failed":
-            world.transact(lambda: deny(world, authorization))
+        world.transact(lambda: _apply(world, authorization, form))
     except Refusal as refusal:
         if authorization and authorization.status != "pending":
             note = "<p>This was decided earlier, so your click changed nothing.</p>"
@@ -73,6 +72,24 @@ async def decide(request: web.Request) -> web.Response:
     if decision == ["approve"] and authorization.next_uri:
         raise web.HTTPSeeOther(authorization.next_uri)
     raise web.HTTPSeeOther(request.path)
+
+
+def _apply(world: World, authorization: Authorization, form: dict[str, list[str]]) -> None:
+    page, scopes = form.get("page", [""])[0][:100], form.get("scope", [])
+    approves = form["decision"] == ["approve"]
+    if approves:
+        is_repeated = authorization.status == "completed" and scopes == authorization.scopes
+    else:
+        is_repeated = authorization.status == "failed"
+    # The second click of a double click changes nothing, and leads where the first did.
+    if is_repeated and page == authorization.decided_on:
+        return
+    if approves:
+        approve(world, authorization, Approval(scopes))
+    else:
+        deny(world, authorization)
+    authorization.decided_on = page
+    world.records.touch(authorization)
 
 
 def _find(request: web.Request) -> tuple[World, Authorization]:
@@ -89,14 +106,28 @@ def _account(authorization: Authorization) -> str:
     return f"{escape(authorization.provider_id)} for {escape(authorization.user_id)}"
 
 
-def _form(authorization: Authorization) -> str:
-    boxes = "".join(
-        f'<label><input type="checkbox" name="scope" value="{scope}" checked> {scope}</label>'
-        for scope in map(escape, authorization.scopes)
+def _checkbox(scope: str, is_held: bool) -> str:
+    field = f'name="scope" value="{escape(scope)}"'
+    if not is_held:
+        return f'<label><input type="checkbox" {field} checked> {escape(scope)}</label>'
+    # A browser does not send a disabled box, so a hidden field stands in for it.
+    return (
+        f'<input type="hidden" {field}><label><input type="checkbox" checked disabled>'
+        f"<span>{escape(scope)} <small>Granted already. To rehearse a grant without it, "
+        "expire or delete the connection first.</small></span></label>"
     )
+
+
+def _form(world: World, authorization: Authorization) -> str:
+    project, provider = authorization.project, authorization.provider_id
+    active_provider(world, project, provider)
+    connection = find_connection(world, project, authorization.user_id, provider)
+    held = connection.scopes if connection and connection.status == "active" else []
+    boxes = "".join(_checkbox(scope, scope in held) for scope in authorization.scopes)
     return f"""<h1>Connect {_account(authorization)}</h1>
 <p>This page stands in for the provider's own. No real account is involved.</p>
 <form method="post">
+<input type="hidden" name="page" value="{world.new_id("page")}">
 <fieldset><legend>Scopes to grant</legend>{boxes or "None were asked for."}</fieldset>
 <button name="decision" value="approve">Approve</button>
 <button name="decision" value="deny">Deny</button>

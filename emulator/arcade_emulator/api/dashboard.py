@@ -7,6 +7,7 @@ from arcade_emulator.api.waiting import transact_and_wait
 from arcade_emulator.core.search import search_events
 from arcade_emulator.core.subscriptions import Webhook
 from arcade_emulator.producers import accounts, schedules, trigger_types
+from arcade_emulator.producers.providers import active_provider
 from arcade_emulator.protocol.accounts import NewConnection
 from arcade_emulator.protocol.dashboard import (
     Backlog,
@@ -45,9 +46,11 @@ def count_backlog(call: Call, webhook_id: str, query: BacklogQuery) -> Backlog:
         since = parse_time(query.since)
     except ValueError as error:
         raise BadInput(f"`since`: {error}") from None
+    missed = call.world.events.missed_by(webhook, since)
     return Backlog(
         len(call.world.deliveries.dead_since(webhook, since)),
-        len(call.world.events.missed_by(webhook, since)),
+        len(missed),
+        call.world.events.count_older_than(webhook, missed),
     )
 
 
@@ -77,6 +80,7 @@ async def connect_user_with_trigger(call: Call, body: NewUserWithTrigger) -> Tri
 
     def make_both() -> Trigger:
         provider = trigger_types.named_type(world, project, body.type_slug).provider_id
+        active_provider(world, project, provider)
         if accounts.find_connection(world, project, body.user_id, provider):
             raise BadInput(f"`user_id` has a {provider} connection already; choose that one")
         connection = accounts.connect(world, project, NewConnection(body.user_id, provider))

@@ -9,13 +9,19 @@ from urllib.request import parse_http_list, parse_keqv_list
 
 from aiohttp import web
 
+from arcade_emulator.protocol.errors import Unauthorized
+
 TOKEN_HEADER = "x-cdata-authtoken"
 _MAX_NONCES = 4096
 _MAX_USES = 4096
 
 
-class Denied(Exception):
+class Denied(Unauthorized):
     def __init__(self, *, stale: bool = False) -> None:
+        super().__init__(
+            f"Send the token of one of this connector's users as `{TOKEN_HEADER}`, "
+            "or as that user's basic or digest password"
+        )
         self.stale = stale
         """The password was right, and the client need only repeat with a new nonce."""
 

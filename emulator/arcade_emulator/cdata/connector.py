@@ -48,6 +48,10 @@ class Connector:
     def name(self) -> str:
         return full_name(self.id, self.workspace)
 
+    @property
+    def endpoint(self) -> str:
+        return f"/connector/{self.name}/webhook.rsb"
+
     def write_file(self, message_id: str, body: bytes) -> Path:
         """The file appears whole or not at all. Returns its path from `folder`."""
         # Real time, so that names sort by arrival under a frozen clock and across resets.

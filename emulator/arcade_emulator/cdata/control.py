@@ -1,5 +1,7 @@
 """The control API's routes for connectors and their messages."""
 
+import asyncio
+
 from aiohttp import web
 
 from arcade_emulator.api.paging import newest_first
@@ -9,10 +11,12 @@ from arcade_emulator.cdata.flows import Flows
 from arcade_emulator.cdata.messages import NO_PROJECT, Message
 from arcade_emulator.protocol.cdata import (
     ConnectorView,
+    MessageContent,
     MessageQuery,
     MessageView,
     Sample,
 )
+from arcade_emulator.protocol.dashboard import Unaccepted
 from arcade_emulator.protocol.errors import Forbidden, NotFound, suggest
 from arcade_emulator.protocol.paging import Page, Paging
 from arcade_emulator.protocol.wire import Input, Time
@@ -52,6 +56,23 @@ def get_message(call: Call, message_id: str, **path: str) -> MessageView:
     return _show_message(connector, _message(call, connector, message_id))
 
 
+async def get_message_content(call: Call, message_id: str, **path: str) -> MessageContent:
+    connector = _connector(call, path)
+    # It may be an event of any project.
+    call.access.require_first_project("a message's body")
+    file = connector.folder / _message(call, connector, message_id).file
+    # This needs the `cdata` extra, which a server with a connector has.
+    from arcade_emulator.cdata.inspection import read_content
+
+    return await asyncio.to_thread(read_content, file, connector.format)
+
+
+def list_unaccepted_requests(call: Call, query: Paging, **path: str) -> Page[Unaccepted]:
+    """The latest requests that the endpoint refused, since the server started."""
+    found = call.world.unaccepted.at(_connector(call, path).endpoint)
+    return newest_first(found, lambda each: each, query)
+
+
 def resend_message(call: Call, message_id: str, body: Input, **path: str) -> MessageView:
     connector = _connector(call, path)
     message = _message(call, connector, message_id)
@@ -88,9 +109,10 @@ def _show_connector(call: Call, connector: Connector) -> ConnectorView:
         connector.id,
         connector.workspace,
         connector.format,
-        f"{call.site.public_origin(call.request)}/connector/{connector.name}/webhook.rsb",
+        call.site.public_origin(call.request) + connector.endpoint,
         str(connector.folder / connector.output_dir),
         connector.warnings,
+        connector.flow.show_map() if connector.flow else None,
     )
 
 
@@ -116,6 +138,8 @@ def _routes() -> list[Route]:
             Route("GET", one + "/sample", get_sample, 200, False),
             Route("GET", one + "/messages", list_messages, 200, False),
             Route("GET", one + "/messages/{message_id}", get_message, 200, False),
+            Route("GET", one + "/messages/{message_id}/content", get_message_content, 200, False),
+            Route("GET", one + "/unaccepted", list_unaccepted_requests, 200, False),
             Route("POST", one + "/messages/{message_id}/resend", resend_message, 202, False),
         ]
     return routes

@@ -1,6 +1,7 @@
 """A request that a connector accepted, and what became of it."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import ClassVar
 
 from arcade_emulator.core.records import Record
@@ -33,3 +34,13 @@ class Message(Record):
 
 class FlowError(Exception):
     """Why a message cannot go down its flow. The text is written for the user."""
+
+
+def read_file(file: Path) -> bytes:
+    """A message's file, which its user may have mended, moved or deleted."""
+    try:
+        return file.read_bytes()
+    except FileNotFoundError:
+        raise FlowError(f"Its file has been deleted or moved. Put it back at {file}") from None
+    except OSError as error:
+        raise FlowError(f"Its file cannot be read: {error.strerror}: {file}") from None

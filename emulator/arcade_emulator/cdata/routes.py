@@ -8,10 +8,11 @@ from aiohttp.typedefs import Handler
 
 from arcade_emulator.api.access import SITE, authenticate, error_response
 from arcade_emulator.api.routing import read_body, reply
-from arcade_emulator.cdata.auth import TOKEN_HEADER, Denied
+from arcade_emulator.cdata.auth import Denied
 from arcade_emulator.cdata.connector import Connector
 from arcade_emulator.cdata.control import FLOWS
 from arcade_emulator.cdata.flows import Flows
+from arcade_emulator.cdata.messages import Message
 from arcade_emulator.cdata.rate_limits import TooManyRequests
 from arcade_emulator.protocol.errors import NotFound, Refusal
 
@@ -66,29 +67,22 @@ async def _receive(request: web.Request) -> web.Response:
     if connector is None:
         raise NotFound(f"There is no connector `{name}`")
     try:
-        user = connector.users.identify(request)
+        with flows.world.unaccepted.noting_refusals(connector.endpoint):
+            return reply({"message_id": (await _accept(request, connector)).id})
     except Denied as denied:
-        return _challenge(connector, denied.stale)
-    expected = f"application/{connector.format}"
-    if request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != expected:
-        raise WrongContentType(f"This connector takes only `Content-Type: {expected}`")
-    try:
-        with connector.rate_limits[user].admit(flows.world.clock.now()):
-            message = flows.accept(connector, user, await read_body(request, MAX_BODY))
+        response = error_response(denied.status, denied.name, str(denied))
+        for challenge in connector.users.challenges(denied.stale):
+            response.headers.add("WWW-Authenticate", challenge)
     except TooManyRequests as refusal:
         response = error_response(refusal.status, refusal.name, str(refusal))
         response.headers["Retry-After"] = str(refusal.retry_after_seconds)
-        return response
-    return reply({"message_id": message.id})
-
-
-def _challenge(connector: Connector, stale: bool) -> web.Response:
-    response = error_response(
-        401,
-        "unauthorized",
-        f"Send the token of one of this connector's users as `{TOKEN_HEADER}`, "
-        "or as that user's basic or digest password",
-    )
-    for challenge in connector.users.challenges(stale):
-        response.headers.add("WWW-Authenticate", challenge)
     return response
+
+
+async def _accept(request: web.Request, connector: Connector) -> Message:
+    flows, user = request.app[FLOWS], connector.users.identify(request)
+    expected = f"application/{connector.format}"
+    if request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != expected:
+        raise WrongContentType(f"This connector takes only `Content-Type: {expected}`")
+    with connector.rate_limits[user].admit(flows.world.clock.now()):
+        return flows.accept(connector, user, await read_body(request, MAX_BODY))

@@ -129,6 +129,18 @@ class Events:
         )
         return [seq for [seq] in rows]
 
+    def newest_id(self) -> str | None:
+        row = self._db.execute("SELECT run, seq FROM events ORDER BY seq DESC LIMIT 1").fetchone()
+        return ids.event_id(*row) if row else None
+
+    def count_older_than(self, webhook: Webhook, missed: list[int]) -> int:
+        """How many of the events that a subscription has missed came before its creation."""
+        marker = self.at(ids.row_number(webhook.created_after or ""))
+        if marker and marker.id == webhook.created_after:
+            return sum(seq <= marker.seq for seq in missed)
+        # That event has expired, or the subscription is from a release that noted none.
+        return len(set(missed).difference(self.missed_by(webhook, webhook.created_at)))
+
     def cutoff(self) -> int:
         """Events older than this are gone; one exactly this old is still there."""
         return self._world.clock.now() - self._world.settings.retention.micros

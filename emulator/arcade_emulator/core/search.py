@@ -1,12 +1,13 @@
 """Finds events by their text, by an id, and by what became of their deliveries."""
 
 import asyncio
-import json
 import re
 import time
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from arcade_emulator.core import ids
+from arcade_emulator.core.search_words import words_in
 from arcade_emulator.core.world import World
 from arcade_emulator.protocol.dashboard import EventSearch
 
@@ -16,8 +17,6 @@ ROWS_PER_SLICE = 250
 LONGEST_TURN_SECONDS = 0.01
 
 _ID = re.compile(r"(?:evt|msg)_[0-9a-f]+")
-# A JSON key stays with the start of its value, so that `"id": 7` does not find every 7.
-_WORD = re.compile(r'"[^"\s]*":\s*\S+|\S+')
 _ITS_DELIVERIES = "SELECT 1 FROM deliveries WHERE event = events.seq"
 
 
@@ -42,7 +41,7 @@ async def _scan(world: World, project: str, search: EventSearch) -> list[tuple[i
     if named := world.transact(lambda: _named_events(world, project, search.text)):
         slices = [(seq, seq) for seq in named]
     else:
-        conditions += map(_contains, set(_WORD.findall(search.text)))
+        conditions += starmap(_contains, words_in(search.text).items())
         slices = _slices(world)
     where = _joined(conditions, "AND")
     # Left to itself, SQLite would read the project's whole index again for each slice.
@@ -97,12 +96,7 @@ def _filters(project: str, search: EventSearch) -> list[_Condition]:
     return conditions
 
 
-def _contains(word: str) -> _Condition:
-    # The data is compact JSON. The word may be a piece of that, or of a string inside it.
-    as_json = "".join(word.split())
-    inside_a_string = json.dumps(word, ensure_ascii=False)[1:-1]
-    # SQLite would end the pattern at a NUL, which JSON holds only escaped.
-    spellings = {spelling for spelling in (as_json, inside_a_string) if "\0" not in spelling}
+def _contains(word: str, spellings: set[str]) -> _Condition:
     places = [_column_contains("data", spelling) for spelling in spellings]
     if "\0" not in word:
         places.append(_of_streams(_column_contains("type", word)))

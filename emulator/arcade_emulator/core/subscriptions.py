@@ -33,6 +33,8 @@ class Webhook(Record):
     secret: str
     retired: list[RetiredSecret] = []
     enabled: bool = True
+    created_after: str | None = None
+    """The id of the newest event at its creation. While the clock stands, times cannot tell."""
 
     def labels(self) -> Iterable[str]:
         return self.event_types
@@ -54,6 +56,7 @@ def create_webhook(world: World, project: str, new: NewWebhook) -> Webhook:
             created_at=now,
             updated_at=now,
             secret=new_secret(world.random_bytes),
+            created_after=world.events.newest_id(),
         )
     )
 

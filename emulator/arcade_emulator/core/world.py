@@ -19,6 +19,7 @@ from arcade_emulator.core.records import Record, Records
 from arcade_emulator.core.runner import Runner
 from arcade_emulator.core.store import TABLES, explained, open_store
 from arcade_emulator.core.timeline import Timeline
+from arcade_emulator.core.unaccepted import UnacceptedRequests
 from arcade_emulator.protocol.errors import Conflict, NotFound, Refusal, StartError, Unavailable
 from arcade_emulator.protocol.followers import Follower
 from arcade_emulator.protocol.settings import ClockMode, Hooks, Settings, SettingsChange
@@ -51,6 +52,7 @@ class World:
         self.sender = Sender()
         self.workers = DeliveryWorkers(self)
         self.open_attempts = OpenAttempts()
+        self.unaccepted = UnacceptedRequests(self)
         self.runner = Runner(self)
         self.refused_hosts: set[str] = set()
         self.shared_clocks: dict[str, bool] = {}
@@ -231,6 +233,7 @@ class World:
             raise explained(error, self.on_disk) from None
         finally:
             self.open_attempts = OpenAttempts()
+            self.unaccepted = UnacceptedRequests(self)
             self.refused_hosts.clear()
             self.shared_clocks.clear()
             self.runner.resume()

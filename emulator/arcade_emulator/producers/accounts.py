@@ -13,6 +13,8 @@ from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.accounts import Binding, Expiry, NewConnection, Reason
 from arcade_emulator.protocol.errors import BadInput, Conflict
 
+_GOOGLE_SCOPES = "https://www.googleapis.com/auth/"
+
 
 class Connection(Record):
     kind: ClassVar[str] = "connection"
@@ -70,6 +72,7 @@ def connect(world: World, project: str, new: NewConnection) -> Connection:
     if existing and existing.binding != new.binding:
         raise Conflict(f"This account is connected already, with the binding `{existing.binding}`")
     scopes = new.scopes
+    require_whole_scopes(provider.name, scopes or [], existing)
     if scopes is None:
         scopes = [*scopes_for_triggers(world, project, provider.name), *provider.oauth2.scopes()]
     connection = grant(world, project, new.user_id, provider.name, scopes, new.binding)
@@ -108,6 +111,15 @@ def grant(
     connection.scopes = list(dict.fromkeys([*connection.scopes, *scopes]))
     _save(world, connection, change)
     return connection
+
+
+def require_whole_scopes(provider: str, scopes: list[str], existing: Connection | None) -> None:
+    """Google's docs write `gmail.send` for short, but only the URL is a scope."""
+    # A connection from an earlier release may have a short one, and must still reconnect.
+    known = [*existing.scopes, *existing.declined_scopes] if existing else []
+    for scope in scopes:
+        if provider == "google" and scope.startswith("gmail.") and scope not in known:
+            raise BadInput(f"`scopes` needs the whole name: `{_GOOGLE_SCOPES}{scope}`")
 
 
 def require_reconnectable(connection: Connection) -> None:

@@ -5,8 +5,13 @@ from typing import ClassVar
 
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
-from arcade_emulator.producers.accounts import find_connection, grant, require_reconnectable
-from arcade_emulator.producers.providers import named_provider
+from arcade_emulator.producers.accounts import (
+    find_connection,
+    grant,
+    require_reconnectable,
+    require_whole_scopes,
+)
+from arcade_emulator.producers.providers import active_provider, chosen_provider
 from arcade_emulator.protocol.authorizations import (
     Approval,
     AuthorizationStatus,
@@ -24,6 +29,8 @@ class Authorization(Record):
     forget_at: int
     status: AuthorizationStatus = "pending"
     token: str | None = None
+    decided_on: str | None = None
+    """The id of the copy of the consent page on which it was decided."""
 
     def labels(self) -> Iterable[str]:
         return [self.user_id] if self.status == "pending" else []
@@ -37,14 +44,14 @@ def authorize(world: World, project: str, new: NewAuthorization) -> Authorizatio
     name = requirement.id or requirement.provider_id
     if not name:
         raise BadInput("`auth_requirement` needs `provider_id` or `id`")
-    provider = named_provider(world, project, name)
-    if provider.status != "active":
-        raise Conflict(f"The auth provider `{provider.name}` is {provider.status}")
+    provider = chosen_provider(world, project, name)
     asked = (requirement.oauth2 and requirement.oauth2.scopes) or []
     flow = _new_flow(world, project, new.user_id, provider.name)
     flow.scopes = list(dict.fromkeys([*asked, *provider.oauth2.scopes()]))
     flow.next_uri = new.next_uri
-    if connection := find_connection(world, project, new.user_id, provider.name):
+    connection = find_connection(world, project, new.user_id, provider.name)
+    require_whole_scopes(provider.name, asked, connection)
+    if connection:
         if connection.status == "expired":
             require_reconnectable(connection)
         elif set(asked) <= set(connection.scopes):
@@ -75,7 +82,7 @@ def approve(world: World, authorization: Authorization, approval: Approval) -> N
     if extra := set(scopes) - set(authorization.scopes):
         raise BadInput(f"`scopes` has what was not asked for: {', '.join(sorted(extra))}")
     project = authorization.project
-    provider = named_provider(world, project, authorization.provider_id)
+    provider = active_provider(world, project, authorization.provider_id)
     connection = grant(world, project, authorization.user_id, provider.name, scopes)
     connection.declined_scopes = [scope for scope in authorization.scopes if scope not in scopes]
     world.records.touch(connection)

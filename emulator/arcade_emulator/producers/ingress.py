@@ -20,6 +20,13 @@ from arcade_emulator.protocol.triggers import GITHUB
 MAX_CALLBACK = 5 * 1024 * 1024
 SUPPRESSION = 7 * DAY
 NO_ACCOUNT = "no_usable_account"
+WHY_DROPPED = {
+    "provider_disabled": "The auth provider is disabled",
+    "other_event_type": "It is not an event of the type that this ingress takes",
+    "other_target": "It is not from the workspace or target that this ingress is pinned to",
+    "duplicate": "It repeats a callback of the last 7 days",
+}
+"""For each `status` with which a callback is acknowledged, though it becomes no event."""
 
 
 class Ingress(Record):

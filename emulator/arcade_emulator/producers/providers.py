@@ -83,3 +83,18 @@ def named_provider(world: World, project: str, name: str) -> Provider:
         return provider
     known = [provider.name for provider in world.records.all(Provider, project).values()]
     raise BadInput(f"`provider_id` names no auth provider: {name}{suggest(name, known)}")
+
+
+def active_provider(world: World, project: str, name: str) -> Provider:
+    """For a name that the caller cannot choose, as that of a flow's or a tool's provider."""
+    provider = find_provider(world, project, name)
+    if provider is None:
+        raise Conflict(f"The auth provider `{name}` does not exist any more; create it again first")
+    if provider.status != "active":
+        raise Conflict(f"The auth provider `{provider.name}` is {provider.status}; enable it first")
+    return provider
+
+
+def chosen_provider(world: World, project: str, name: str) -> Provider:
+    """The one that a request names for connecting a user."""
+    return active_provider(world, project, named_provider(world, project, name).id)

@@ -14,6 +14,11 @@ MessageStatus = Literal["pending", "succeeded", "skipped", "failed"]
 Format = Literal["json", "xml"]
 
 
+class MapView(Struct):
+    rows: str
+    columns: dict[str, str]
+
+
 class ConnectorView(Struct):
     id: str
     workspace: str
@@ -21,6 +26,7 @@ class ConnectorView(Struct):
     url: str
     output_dir: str
     warnings: list[str]
+    map: MapView | None
 
 
 class MessageView(Struct, frozen=True, rename={"time": "received_at", "path": "file"}):
@@ -45,6 +51,18 @@ class MessageView(Struct, frozen=True, rename={"time": "received_at", "path": "f
     def file(self) -> Path:
         """Where the connector wrote it."""
         return Path(self.path)
+
+
+class MessageContent(Struct):
+    """What a message's file holds now."""
+
+    body: str | None
+    xml: str | None
+    """The body as a map sees it."""
+    cut: bool
+    """Whether only the first 65,536 characters of either are given."""
+    problem: str | None
+    """Why the file cannot be read, or cannot be converted."""
 
 
 class MessageQuery(Paging):

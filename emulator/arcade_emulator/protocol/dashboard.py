@@ -11,7 +11,7 @@ from arcade_emulator.protocol.wire import Input, Name, Payload, Time
 
 
 class EventSearch(EventQuery):
-    text: Annotated[str, Meta(max_length=1000)] = ""
+    text: Annotated[str, Meta(max_length=6000)] = ""
     """An event's or a delivery's id, or words that are all in the event's type or data."""
     delivery_status: Literal[Status, "none"] | None = None
     """Events with a delivery in this status, or for `none` those without any delivery."""
@@ -27,6 +27,8 @@ class Backlog(Struct):
 
     dead_deliveries: int
     missed_events: int
+    missed_before_creation: int
+    """How many of the missed events were published before the webhook was created."""
 
 
 class RetiredSecret(Struct):
@@ -45,3 +47,11 @@ class NewUserWithTrigger(Input):
     user_id: Name
     config: Payload = msgspec.field(default_factory=Payload)
     wait: bool = True
+
+
+class Unaccepted(Struct):
+    """A callback that became no event, or a connector's request that became no message."""
+
+    received_at: Time
+    status_code: int
+    reason: str

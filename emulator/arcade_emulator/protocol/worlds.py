@@ -57,7 +57,7 @@ class WorldSummary(Struct):
     first_expiry_at: Time | None
     """The last moment at which its oldest event, in any project, is still there."""
     is_first_project: bool
-    """Whether the caller's key reaches the started app and the clock's follower."""
+    """Whether the caller's key reaches the started app, the follower and CData's bodies."""
 
 
 class NewMount(Input):

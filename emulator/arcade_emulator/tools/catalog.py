@@ -11,7 +11,7 @@ from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
 from arcade_emulator.producers import authorizations
 from arcade_emulator.producers.accounts import find_connection
-from arcade_emulator.producers.providers import named_provider
+from arcade_emulator.producers.providers import active_provider, named_provider
 from arcade_emulator.protocol.authorizations import (
     AuthRequirement,
     NewAuthorization,
@@ -135,6 +135,7 @@ def authorize_tool(
     tool = named_tool(world, project, new.tool_name)
     if tool.provider_id is None:
         return authorizations.nothing_to_authorize(world, project, new.user_id)
+    active_provider(world, project, tool.provider_id)
     scopes = tool.scopes
     connection = find_connection(world, project, new.user_id, tool.provider_id)
     if connection and connection.status == "expired":

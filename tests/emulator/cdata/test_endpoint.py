@@ -201,3 +201,12 @@ def test_each_user_has_a_limit_for_the_hour_and_one_for_requests_at_once(tmp_pat
             )
             wait_until(lambda: answers(1, "one") == [(429, "1")])
         wait_until(lambda: answers(1, "one") == [(200, None)])
+
+
+def test_refused_requests_are_listed_with_their_reasons(contacts):
+    contacts.post("{}", headers={})
+    contacts.post("{}", headers={"x-cdata-authtoken": TOKEN, "content-type": "text/plain"})
+    contacts.send("{}")
+    wrong_type, no_token = contacts.api.get(f"{contacts.control}/unaccepted")["items"]
+    assert (wrong_type["status_code"], no_token["status_code"]) == (415, 401)
+    assert "Content-Type" in wrong_type["reason"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.contract.helpers import DAY
+from tests.contract.helpers import DAY, other_project
 from tests.emulator.cdata.arc import (
     CONTACTS,
     TOKEN,
@@ -174,3 +174,18 @@ def test_a_start_removes_the_half_written_files_of_a_killed_server(tmp_path):
         (output / name).write_text("{")
     with serve_connectors(tmp_path, PATIENT):
         assert [file.name for file in output.iterdir()] == [".notes.partial"]
+
+
+def test_a_messages_content_is_shown_to_the_first_project_until_its_file_is_gone(tmp_path):
+    with serve_connectors(tmp_path, entry("contacts", CONTACTS)) as served:
+        api, contacts = served.api, Connector(served.api, "contacts")
+        message = contacts.send({"data": {"id": 1, "email": "a" * 70_000}})
+        path = f"{contacts.control}/messages/{message['id']}/content"
+        shown = api.get(path)
+        assert (len(shown["body"]), shown["cut"]) == (65_536, True)
+        assert shown["xml"].startswith("<Items>")
+        with other_project(api) as other:
+            assert other.send("GET", path).status_code == 403
+        Path(message["file"]).unlink()
+        gone = f"Its file has been deleted or moved. Put it back at {message['file']}"
+        assert contacts.resend(message)["error"] == api.get(path)["problem"] == gone

@@ -5,13 +5,16 @@ from playwright.sync_api import expect
 from tests.contract.helpers import (
     GITHUB,
     GMAIL_SCOPE,
+    SEND_SCOPE,
     SLACK,
     USER,
+    GitHub,
     Slack,
     authorize,
     connect,
     events,
     expire,
+    listed,
     trigger,
 )
 
@@ -37,6 +40,8 @@ def test_a_repeated_stale_or_unknown_consent_leads_to_a_page(dashboard, api):
 
     open_and_decide_elsewhere("ann", "approve", next_uri=f"{api.origin}/dashboard")
     dashboard.click("Approve")
+    expect(dashboard.main).to_contain_text("your click changed nothing")
+    dashboard.follow("Go back")
     expect(page.get_by_role("heading", name="Events")).to_be_visible()
 
     open_and_decide_elsewhere("bob", "deny")
@@ -74,6 +79,73 @@ def test_an_unticked_scope_is_named_until_it_is_granted(dashboard, api):
     dashboard.click("Reconnect")
     dashboard.click("Approve")
     expect(dashboard.heading.locator(".badge")).to_have_text("active")
+
+
+def test_a_scope_that_is_granted_already_cannot_be_unticked(dashboard, api):
+    connect(api)
+    flow = authorize(api, [GMAIL_SCOPE, SEND_SCOPE])
+    dashboard.page.goto(flow["url"])
+    expect(dashboard.page.get_by_role("checkbox", name="Granted already")).to_be_disabled()
+    dashboard.page.get_by_role("checkbox", name=SEND_SCOPE).uncheck()
+    dashboard.click("Approve")
+    expect(dashboard.main).to_contain_text(f"connected, but lacks {SEND_SCOPE}.")
+    assert api.get("/auth/status", id=flow["id"])["scopes"] == [GMAIL_SCOPE]
+
+
+def test_a_reconnect_outlives_its_connection_but_not_its_provider(dashboard, api):
+    def reconnect_after_deleting(path):
+        [connection] = listed(api, "/admin/user_connections")
+        expire(api, connection["id"])
+        dashboard.open(f"users/{connection['id']}")
+        dashboard.click("Reconnect")
+        expect(dashboard.page.get_by_role("button", name="Approve")).to_be_visible()
+        api.call("DELETE", path.format(**connection))
+        dashboard.click("Approve")
+
+    connect(api)
+    reconnect_after_deleting("/admin/user_connections/{id}")
+    expect(dashboard.heading).to_contain_text(f"{USER}active")
+    reconnect_after_deleting("/admin/auth_providers/google")
+    expect(dashboard.main).to_contain_text("google does not exist any more; create it again")
+    dashboard.excuse("status of 409")
+
+
+def test_a_test_mail_says_whether_a_trigger_will_find_it(dashboard, api):
+    connection = connect(api)
+    dashboard.open(f"users/{connection}")
+    dashboard.click("Send a test mail")
+    expect(dashboard.dialog).to_contain_text("has no Gmail trigger")
+    dashboard.send("Send")
+    expect(dashboard.message).to_contain_text("it makes no event")
+    path = trigger(api, connection, subject_contains="invoice")
+    dashboard.submit("Send a test mail", "Send")
+    expect(dashboard.message).to_contain_text("at its next poll, if the mail passes its filters.")
+    api.call("PATCH", path, {"enabled": False, "config": {}})
+    dashboard.submit("Send a test mail", "Send")
+    expect(dashboard.message).to_contain_text("finds it once it is enabled.")
+
+
+def test_a_callback_that_made_no_event_is_shown_with_its_reason(dashboard, api):
+    slack = Slack(api)
+    slack.post(slack.message(), "another secret")
+    for _ in range(2):
+        slack.post(slack.message())
+    dashboard.open("providers/slack")
+    expect(dashboard.card("Callbacks that made no event").locator("tbody tr")).to_contain_text(
+        ["200, droppedIt repeats a callback", "401, refusedX-Slack-Signature is missing"]
+    )
+
+
+def test_the_ingress_form_explains_a_refusal_beside_its_field(dashboard, api):
+    github = GitHub(api)
+    github.post(github.push())
+    dashboard.open("providers/github")
+    dashboard.click("Edit")
+    dashboard.send("Save", {"Signing secret": " "})
+    expect(dashboard.problem_with("Signing secret")).to_contain_text("Give the secret")
+    dashboard.send("Save", {"Signing secret": "", "Pin to": "organization"})
+    expect(dashboard.problem_with("Pin to")).to_contain_text("This cannot change: this ingress is")
+    dashboard.excuse("status of 409")
 
 
 def test_connecting_a_known_user_says_what_it_will_do(dashboard, api):

@@ -45,3 +45,27 @@ def test_without_an_app_there_is_no_entry_and_the_page_says_why(dashboard):
     expect(dashboard.main).to_contain_text("serve --start")
     expect(dashboard.page.get_by_role("link", name="App", exact=True)).to_have_count(0)
     expect(dashboard.page.get_by_role("button", name="Restart")).to_have_count(0)
+
+
+COUNTER = """
+import itertools, time
+for number in itertools.count():
+    print("line", number, flush=True)
+    time.sleep(0.005)
+"""
+
+
+def test_the_output_stands_still_while_it_is_read(dashboard):
+    output = dashboard.page.get_by_label("Output")
+    command = shlex.join([sys.executable, "-c", COUNTER])
+    with serve("--start", command) as served, dashboard.visiting(served):
+        dashboard.open("app")
+        expect(output).to_contain_text(re.compile(r"line \d{3}"))
+        output.evaluate("box => box.scrollTop = 0")
+        expect(dashboard.main).to_contain_text("It has more")
+        read = output.inner_text()
+        for _ in range(2):
+            dashboard.page.wait_for_event("response", lambda answer: answer.url.endswith("/app"))
+        assert output.inner_text() == read
+        output.evaluate("box => box.scrollTop = box.scrollHeight")
+        expect(output).not_to_have_text(read)

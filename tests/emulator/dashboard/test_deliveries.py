@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.contract.helpers import DAY, HOUR, listed
+from tests.contract.helpers import DAY, HOUR, Hook, listed
 from tests.support.receiver import closed_port
 
 
@@ -173,3 +173,49 @@ def test_an_outage_of_the_hinted_length_makes_a_delivery_dead(dashboard, api, re
     expect(dashboard.card("Deliveries")).to_contain_text("No deliveries in the last 90 d")
     dashboard.follow("Events")
     expect(dashboard.main).to_contain_text("Emit an event, or let a schedule publish one.")
+
+
+def test_a_replay_tells_of_events_from_before_the_webhook_at_its_own_time(dashboard, api, receiver):
+    for _ in range(2):
+        api.emit("order.paid")
+    hook = Hook(api, receiver.url)
+    hook.change(enabled=False)
+    for _ in range(3):
+        api.emit("order.paid")
+    hook.change(enabled=True)
+    dashboard.open(hook.path[1:])
+    dashboard.click("Replay")
+    expect(dashboard.dialog).to_contain_text(
+        "This sends 5 missed events. That includes 2 events from before this webhook existed."
+    )
+    dashboard.fill({"How far back": "Since a time", "Since": "2026-01-05 12:00:00+99:00"})
+    expect(dashboard.dialog).to_contain_text("Give a time, to see how many")
+    dashboard.excuse("status of 400")
+
+
+def test_an_events_page_says_that_an_outage_is_still_on(dashboard, api, receiver):
+    hook = Hook(api, receiver.url)
+    hook.fault("fail", duration="2d")
+    event = api.emit("order.paid")
+    api.drain()
+    dashboard.open(f"events/{event['id']}")
+    dashboard.click("Retry")
+    expect(dashboard.card("Delivery")).to_contain_text(
+        "A fault is still on for this webhook: fail with status 503, until 2026-01-07 12:00:00."
+    )
+    dashboard.follow("See its faults")
+    expect(dashboard.card("Faults")).to_contain_text("fail")
+
+
+def test_queued_faults_are_put_into_words(dashboard, api, receiver):
+    hook = Hook(api, receiver.url)
+    hook.fault("duplicate", at_once=True)
+    hook.fault("delay", seconds=90)
+    hook.fault("skew", seconds=-600)
+    dashboard.open(hook.path[1:])
+    expect(dashboard.card("Faults").get_by_role("listitem")).to_contain_text(
+        ["duplicate 2 copies, at once", "delay by 1 min 30 s", "skew 10 min behind"]
+    )
+    api.control("POST", "/tools/Gmail.GetEmail/faults", {"kind": "return_error", "error": "Busy"})
+    dashboard.open("tools/Gmail.GetEmail")
+    expect(dashboard.card("Faults")).to_contain_text("return_error with TOOL_RUNTIME_FATAL “Busy”")

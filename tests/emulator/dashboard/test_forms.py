@@ -1,5 +1,7 @@
 """Forms send only what was changed, read what the pages write, and explain a refusal."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -54,6 +56,7 @@ def test_a_refusal_stands_in_words_beside_its_field(dashboard):
     for fields, words in [
         ({"Name": " "}, "This cannot be empty."),
         ({"Event type": "x" * 256}, "Use at most 255 characters."),
+        ({"Event type": "tick tock"}, "Give one type"),
         ({"Payload": "[]"}, "Give a JSON object, in { }."),
         ({"Interval": "soon"}, "Give a duration, such as 1 min 30 s."),
         ({"Interval": "0"}, "Give 1 or more."),
@@ -85,6 +88,9 @@ def test_times_and_durations_are_read_as_the_pages_and_the_api_write_them(parse)
         "1,000 d": 86_400_000,
         "500ms": 0.5,
         "1.1 min": 66,
+        "1 hour": 3600,
+        "2 Days, 1 hr and 30 secs": 176430,
+        "an hour": 3600,
         "5 months": None,
         "1,5 h": None,
         "-5 s": None,
@@ -97,11 +103,32 @@ def test_times_and_durations_are_read_as_the_pages_and_the_api_write_them(parse)
         "2026-01-05 12:00": at(0),
         "2026-01-05T13:00:00.5+01:00": "2026-01-05T13:00:00.5+01:00",
         "in 1 h 30 min": "2026-01-05T13:30:00.000Z",
+        "2 hours ago": "2026-01-05T10:00:00.000Z",
         "2026-01-05 12:00:00 PST": None,
         "2026-01-05 25:00:00": None,
         "yesterday": None,
     }
     assert {text: parse("parseTime", text, at(0)) for text in times} == times
+
+
+def test_event_types_are_read_from_any_list_and_a_wildcard_is_refused(dashboard, api, receiver):
+    path = f"/webhooks/{api.subscribe(receiver.url, 'first')['id']}"
+    dashboard.open(path[1:])
+    for typed in ("a.b c.d", '["e.f", "g.h"]'):
+        dashboard.submit("Edit", "Save", {"Event types": typed})
+        assert api.get(path)["event_types"] == re.findall(r"\w\.\w", typed)
+    dashboard.click("Edit")
+    dashboard.send("Save", {"Event types": "order.*"})
+    expect(dashboard.problem_with("Event types")).to_contain_text("no wildcards")
+
+
+def test_a_one_off_that_was_disabled_at_its_time_never_fired(dashboard, api):
+    path = f"/schedules/{schedule(api, run_at=at(60))['id']}"
+    api.call("PATCH", path, {"enabled": False})
+    api.advance(61)
+    dashboard.open(path[1:])
+    dashboard.click("Enable")
+    expect(dashboard.heading.locator(".badge")).to_have_text("never fired")
 
 
 def test_a_late_fire_is_announced_reached_and_not_denied_by_delete(dashboard):

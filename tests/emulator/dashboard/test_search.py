@@ -25,6 +25,17 @@ def delivery_of(api, event):
     [
         ("order 217", "ac"),
         ('"order_id": 217,', "a"),
+        ('"sum": 217,', "c"),
+        ('"last": 9,', "c"),
+        ('"last": 9', "bc"),
+        ('{"order_id": 217, "shop": "Café"}', "a"),
+        ("order_id=217", "a"),
+        ("order_id=21", ""),
+        ("last=9", "c"),
+        ("shop=café", "a"),
+        ("{'order_id': 217, 'shop': 'Café'}", "a"),
+        ("order_id: 5", "b"),
+        ("a=b", "b"),
         ("ORDER.PAID", "ab"),
         ("café", "a"),
         ("CAFÉ", "a"),
@@ -42,8 +53,8 @@ def delivery_of(api, event):
 def test_every_word_must_be_in_the_type_or_the_data(api, text, names):
     events = {
         "a": api.emit("order.paid", {"order_id": 217, "shop": "Café"}),
-        "b": api.emit("order.paid", {"order_id": 5, "note": 'say "hi", 100%'}),
-        "c": api.emit("refund", {"order": 7, "sum": 217, "path": "C:\\tmp [É]? nul\0"}),
+        "b": api.emit("order.paid", {"order_id": 5, "note": 'say "hi", 100% a=b', "last": 90}),
+        "c": api.emit("refund", {"order": 7, "sum": 217, "path": "C:\\tmp [É]? nul\0", "last": 9}),
     }
     assert found(api, text) == [events[name]["id"] for name in reversed(names)]
 
@@ -55,6 +66,10 @@ def test_an_id_finds_its_event_even_inside_a_line_of_a_log(api, receiver):
     delivery = delivery_of(api, first)
     assert found(api, second["id"]) == [second["id"]]
     assert found(api, f'WARN bad signature webhook-id="{delivery}"') == [first["id"]]
+    assert found(api, f"{'filler ' * 600}{delivery}") == [first["id"]]
+    many_words = {"text": " ".join(map(str, range(501)))}
+    refused(api.send("GET", f"{api.control_scope}/events/search", params=many_words), 400, "500")
+    assert found(api, " ".join(f"a={number}," for number in range(500))) == []
     assert found(api, delivery, delivery_status="dead") == []
     assert found(api, f"msg_{'0' * 16}{delivery[-8:]}") == []
     with other_project(api) as other:
@@ -119,3 +134,33 @@ def test_the_page_finds_an_order_and_a_delivery_and_keeps_the_search(dashboard, 
         expect(dashboard.main).to_contain_text("26–29 of 29")
         expect(box).to_have_value("order")
     expect(page).to_have_url(re.compile(r"text=order&delivery_status=succeeded&offset=25$"))
+
+
+def test_a_long_line_of_a_log_opens_the_delivery_that_it_names(dashboard, api, receiver):
+    for _ in range(3):
+        api.subscribe(receiver.url, "order.paid")
+    event = api.emit("order.paid")
+    api.emit("order.paid")
+    delivery = api.get(f"/events/{event['id']}")["deliveries"][2]["id"]
+    box = dashboard.page.get_by_role("searchbox", name="Search")
+    for length in (1100, 20_000):
+        dashboard.open("events")
+        box.fill(f"{'x' * length} webhook-id={delivery}")
+        expect(dashboard.rows).to_have_count(1)
+        dashboard.open_row(event["id"])
+        expect(dashboard.card(f"Delivery {delivery}")).to_have_attribute("aria-current", "true")
+        expect(dashboard.card(f"Delivery {delivery}")).to_be_in_viewport()
+    dashboard.open("events")
+    box.fill("x" * 20_000)
+    expect(dashboard.main.get_by_role("alert")).to_contain_text("too long to search for")
+
+
+def test_back_returns_to_the_place_in_a_list(dashboard, api):
+    oldest, *_ = (api.emit("order.paid") for _ in range(25))
+    dashboard.page.set_viewport_size({"width": 1280, "height": 500})
+    dashboard.open("events")
+    for go_back in (dashboard.page.go_back, lambda: dashboard.follow("‹ All events")):
+        dashboard.open_row(oldest["id"])
+        expect(dashboard.card("Data")).to_be_in_viewport()
+        go_back()
+        expect(dashboard.rows.last).to_be_in_viewport()

@@ -6,6 +6,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.contract.helpers import GMAIL_SCOPE, SEND_SCOPE, Hook, connect, expire
 from tests.emulator.cdata.arc import CONTACTS, Connector, entry, rows, serve_connectors
 
 MARKUP = "<img src=x>"
@@ -46,6 +47,61 @@ def test_tool_calls_show_what_was_asked_and_what_came_of_it(dashboard, api):
     expect(dashboard.page.get_by_role("link", name="CData")).to_have_count(0)
 
 
+def test_two_replies_lead_to_their_event_and_the_event_lists_them(dashboard, api, receiver):
+    api.control("PUT", "/tools/Slack.Send", {})
+    receiver.respond = lambda request: execute(api, "Slack.Send") and 204
+    Hook(api, receiver.url).fault("lose_response")
+    event = api.emit("order.paid")
+    api.advance(5)
+    dashboard.open("calls")
+    expect(dashboard.card("Calls").locator("[data-label=Cause]")).to_have_text(
+        ["order.paidduring attempt 2", "order.paidduring attempt 1"]
+    )
+    dashboard.open_row("attempt 1")
+    expect(dashboard.card("Cause")).to_contain_text("handling this attempt, and no other")
+    dashboard.open_row(event["id"])
+    expect(dashboard.page.get_by_role("heading", name="Attempt 1")).to_be_visible()
+    made = dashboard.card("Tool calls").locator("[data-label=Made]")
+    expect(made).to_have_text(["during attempt 1", "during attempt 2"])
+
+    execute(api, "Slack.Send")
+    expect(made.last).to_have_text("after attempt 2 not certain")
+    dashboard.open_row("after attempt 2")
+    expect(dashboard.card("Cause")).to_contain_text("as a worker's calls are")
+
+
+def test_a_call_that_was_not_authorized_leads_to_its_user_and_to_a_grant(dashboard, api):
+    def refuse_and_grant(tool, button):
+        assert execute(api, tool).status_code == 403
+        [call] = api.get(f"{api.control_scope}/tool_calls", limit=1)["items"]
+        dashboard.open(f"calls/{call['id']}")
+        dashboard.click(button)
+        expect(dashboard.card("Authorization")).to_contain_text("ann may call this tool now.")
+        assert execute(api, tool).is_success
+
+    refuse_and_grant("Gmail.ListEmails", "Connect the user")
+    refuse_and_grant("Gmail.SendEmail", "Grant the scope")
+    expire(api, connect(api, user_id="ann"))
+    refuse_and_grant("Gmail.SendEmail", "Reconnect the user")
+    dashboard.follow("ann")
+    expect(dashboard.card("Details")).to_contain_text(GMAIL_SCOPE + SEND_SCOPE)
+
+
+def test_a_skipped_message_shows_its_body_and_the_map_and_a_refusal_is_listed(dashboard, tmp_path):
+    connector = entry("contacts", CONTACTS)
+    with serve_connectors(tmp_path, connector) as served, dashboard.visiting(served) as api:
+        contacts = Connector(api, "contacts")
+        contacts.send({"contact": {"id": MARKUP}})
+        contacts.post("{}", headers={})
+        dashboard.open("connectors/contacts")
+        expect(dashboard.card("Refused requests")).to_contain_text("401, refusedSend the token")
+        expect(dashboard.card("Map")).to_contain_text("email from email")
+        expect(dashboard.card("Messages")).to_contain_text("its body matches /Items/data")
+        dashboard.click("Show")
+        expect(dashboard.dialog.get_by_label("The body")).to_contain_text(MARKUP)
+        expect(dashboard.dialog.get_by_label("The XML")).to_contain_text("<contact>")
+
+
 def test_a_failed_message_is_mended_and_resent(dashboard, tmp_path):
     connector = entry("contacts", CONTACTS, workspace="Sales")
     with serve_connectors(tmp_path, connector) as served, dashboard.visiting(served) as api:
@@ -66,6 +122,9 @@ def test_a_failed_message_is_mended_and_resent(dashboard, tmp_path):
         file = Path(dashboard.page.evaluate("() => navigator.clipboard.readText()"))
         file.write_text('{"data": {"id": 1, "email": "mended"}}')
         dashboard.click("Resend")
+        expect(dashboard.dialog).to_contain_text("even ones that newer messages wrote")
+        assert rows(tmp_path, "contacts") == [("2", "b")]
+        dashboard.send("Resend")
         expect(dashboard.main).to_contain_text("No failed messages")
         dashboard.follow("all")
         expect(dashboard.rows).to_contain_text(["1 row upserted"] * 2)

@@ -97,6 +97,41 @@ def test_advances_stay_in_the_world_that_they_were_asked_of(dashboard, api, rece
     dashboard.excuse("status of 401")
 
 
+def test_back_and_forward_return_to_the_world_of_each_view(dashboard, api):
+    page = dashboard.page
+    dashboard.open(f"events/{api.emit('in.main')['id']}")
+    with api.new_world() as other:
+        other.emit("in.other")
+        dashboard.use_key(other.key)
+        expect(dashboard.rows).to_contain_text(["in.other"])
+        page.go_back()
+        expect(dashboard.heading).to_contain_text("in.main")
+        page.go_forward()
+        page.reload()
+        expect(dashboard.rows).to_contain_text(["in.other"])
+        page.go_back()
+        expect(dashboard.heading).to_contain_text("in.main")
+    for _ in ("with its key", "after the key was forgotten"):
+        page.go_forward()
+        expect(dashboard.main).to_contain_text(re.compile(r"in world-\d+ is gone"))
+        page.go_back()
+        expect(dashboard.heading).to_contain_text("in.main")
+    dashboard.excuse("status of 401")
+
+
+def test_a_reload_that_stops_an_advance_says_so_once(dashboard, api, receiver):
+    dashboard.open("events")
+    with hanging_at_the_first_minute(api, receiver):
+        dashboard.click("+1 day")
+        expect(dashboard.clock).to_have_text("2026-01-05 12:01:00")
+        dashboard.page.reload()
+        expect(dashboard.message).to_contain_text("Leaving the page stopped the advance")
+        expect(dashboard.card("Clock")).to_contain_text("frozen")
+    dashboard.page.reload()
+    expect(dashboard.rows).to_have_count(1)
+    expect(dashboard.message).to_be_empty()
+
+
 def test_an_advance_from_elsewhere_is_shown_and_stopped(dashboard, api, receiver):
     dashboard.open("events")
     clock = dashboard.card("Clock")

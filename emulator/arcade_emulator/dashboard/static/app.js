@@ -9,17 +9,17 @@ import { installInputRules } from "./ui/input.js";
 import { Overlays } from "./ui/overlays.js";
 
 function App() {
-  const { project } = route.use();
+  const { project, world } = route.use();
   const current = credentials.use();
   const [locked, setLocked] = useState(null);
-  const open = current !== null && current.project === project;
+  const open = current?.project === project && current.world === world;
 
   useEffect(() => {
     if (open) return setLocked(null);
     let wanted = true;
     async function tryToOpen() {
       if (!wanted) return;
-      const { found, ...why } = await findKey(project).catch((error) => ({ error }));
+      const { found, ...why } = await findKey(project, world).catch((error) => ({ error }));
       // The user may have gone elsewhere meanwhile, and that view looks for its own key.
       if (!wanted) return;
       if (found) return enter(found, { stay: project !== null });
@@ -28,7 +28,7 @@ function App() {
     }
     tryToOpen();
     return () => void (wanted = false);
-  }, [project, open]);
+  }, [project, world, open]);
 
   if (open) return html`<${Shell} key=${current.key} /><${Overlays} />`;
   return locked?.project === project && html`<${Locked} key=${project} ...${locked} />`;

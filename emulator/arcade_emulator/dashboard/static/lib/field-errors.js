@@ -31,7 +31,7 @@ function locate(message) {
 
 /** The error as a `FieldError` if it is about one of the named fields, and otherwise as it is. */
 export function forFields(error, names) {
-  if (error.status !== 400) return error;
+  if (error.status !== 400 && error.status !== 409) return error;
   const [field, words] = locate(error.message);
   if (names.includes(field)) return new FieldError(field, `${words}.`.replace(/([.?])\.$/, "$1"));
   // A JSON field holds many values, so the message keeps the path of the wrong one.

@@ -38,8 +38,8 @@ export const hidePassword = (url) => url.replace(/^(\w+:\/\/)[^/?#]*@/, "$1â€¢â€
 
 export const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
 
-/** The items of a text that has commas or line breaks between them. */
-export const splitList = (text, separator = /[,\n]/) =>
+/** The items of a text, without spaces around them and without empty ones. */
+export const splitList = (text, separator) =>
   text
     .split(separator)
     .map((item) => item.trim())

@@ -37,7 +37,8 @@ async function lookUp(key) {
 export function enter({ key, project, world }, { stay = false } = {}) {
   remember({ key, project, world });
   credentials.set({ key, project, world });
-  if (!stay) go(homeOf(project), { replace: route.get().project === null });
+  const { url, project: shown } = route.get();
+  go(stay ? url : homeOf(project), { replace: stay || shown === null, world });
 }
 
 /** Opens what a key opens. If a project is `wanted`, the key must be that project's. */
@@ -61,16 +62,19 @@ async function firstThatWorks(keys) {
 
 /**
  * Looks among the keys at hand for one that opens a project, or any project if none is `wanted`.
+ * A view that was open before names its `world`, and no other world will do for it.
  * Gives `{found}`, or else `{lost, other}`: the key that has stopped working, and one that works.
  */
-export async function findKey(wanted) {
+export async function findKey(wanted, world) {
   const all = remembered();
-  const keysIn = (world) => all.filter((each) => each.world === world).map(({ key }) => key);
   const fitting = all.filter(({ project }) => !wanted || project === wanted);
-  const own = fitting.find(({ world }) => world === all[0].world) ?? fitting[0];
-  const keys = [own?.key, ...keysIn(own?.world), DEFAULT_KEY, ...all.map(({ key }) => key)];
-  const other = await firstThatWorks(keys);
+  const fittingIn = (name) => fitting.find((each) => each.world === name);
+  const sought = world ?? (fittingIn(all[0]?.world) ?? fitting[0])?.world;
+  const own = fittingIn(sought);
+  const candidates = [own, ...all.filter((each) => each.world === sought), { key: DEFAULT_KEY }];
+  const other = await firstThatWorks([...candidates, ...all].map((each) => each?.key));
   // Another world may have a project of the same name, but it is not what the user had open.
-  const fits = other?.project === wanted && (!own || own.world === other.world);
-  return other && (fits || !wanted) ? { found: other } : { lost: own, other };
+  const isThere = !sought || sought === other?.world;
+  if (other && (!wanted || (isThere && other.project === wanted))) return { found: other };
+  return { lost: own ?? (isThere ? undefined : { world: sought }), other };
 }

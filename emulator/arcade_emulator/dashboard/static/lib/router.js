@@ -1,4 +1,5 @@
-// A view's URL is /dashboard/ORG/PROJECT/SECTION/ID?QUERY.
+// A view's URL is /dashboard/ORG/PROJECT/SECTION/ID?QUERY. Its history entry knows its world.
+import { returnTo } from "./scrolling.js";
 import { store } from "./store.js";
 
 const ROOT = "/dashboard";
@@ -10,6 +11,8 @@ function read() {
     project: project ? `${org}/${project}` : null,
     section: section ?? "events",
     id,
+    url: location.pathname + location.search,
+    world: history.state?.world,
     query: Object.fromEntries(new URLSearchParams(location.search)),
   };
 }
@@ -35,22 +38,31 @@ const lastQueries = new Map();
 /** A section's list, with the filters and the page at which the user left it. */
 export const backTo = (section) => link(section, lastQueries.get(link(section)));
 
-function arrive() {
-  const { id, section, query } = route.get();
+/** By URL: how far the view was scrolled when the user left it. */
+const lastPlaces = new Map();
+
+function arrive({ returning }) {
+  const { id, section, query, url } = route.get();
   if (!id) lastQueries.set(link(section), query);
+  lastPlaces.set(url, scrollY);
   route.set(read());
+  returnTo(returning ? lastPlaces.get(route.get().url) : undefined);
 }
 
-export function go(url, { replace = false } = {}) {
-  const same = url === location.pathname + location.search;
-  history[replace || same ? "replaceState" : "pushState"](null, "", url);
-  arrive();
+/** `returning` brings the user back to the place at which they left that view. */
+export function go(url, { replace = false, returning = false, world = route.get().world } = {}) {
+  const same = url === route.get().url && world === route.get().world;
+  history[replace || same ? "replaceState" : "pushState"]({ world }, "", url);
+  arrive({ returning });
 }
 
-addEventListener("popstate", arrive);
+// The browser would scroll before the view has its data, when the page is still short.
+history.scrollRestoration = "manual";
+addEventListener("popstate", () => arrive({ returning: true }));
 addEventListener("click", (event) => {
   const anchor = event.target.closest(`a[href^="${ROOT}/"]`);
   if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
-  go(anchor.getAttribute("href"), { replace: "replace" in anchor.dataset });
+  const { dataset } = anchor;
+  go(anchor.getAttribute("href"), { replace: "replace" in dataset, returning: "back" in dataset });
 });

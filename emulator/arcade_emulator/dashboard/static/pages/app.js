@@ -1,27 +1,29 @@
 // The programs that `serve --start` runs.
 import { emulator } from "../lib/api.js";
-import { html, useLayoutEffect, useRef } from "../lib/preact.js";
+import { html, useLayoutEffect, useRef, useState } from "../lib/preact.js";
 import { Action } from "../ui/actions.js";
 import { Card, Empty, Facts, Heading, Live } from "../ui/layout.js";
 import { Badge, Text } from "../ui/values.js";
 
 const NEAR_THE_END_PX = 24;
 
-/** Follows the end of the output, unless the user has scrolled away from it. */
+/** Follows the end of the output. The text stands still while the user has scrolled up. */
 function Output({ text }) {
   const frame = useRef();
-  const following = useRef(true);
+  const [held, setHeld] = useState(null);
+  const shown = held ?? text;
   useLayoutEffect(() => {
     const box = frame.current.querySelector("pre");
-    if (following.current) box.scrollTop = box.scrollHeight;
-  }, [text]);
-  const noteScroll = ({ target: box }) => {
-    following.current = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_THE_END_PX;
-  };
+    if (held === null) box.scrollTop = box.scrollHeight;
+  }, [shown, held]);
+  function noteScroll({ target: box }) {
+    const atTheEnd = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_THE_END_PX;
+    setHeld(atTheEnd ? null : shown);
+  }
   return html`
     <div class="output" ref=${frame} onScrollCapture=${noteScroll}>
-      <h3>The end of its output</h3>
-      <${Text} label="Output">${text || html`<span class="muted">None so far.</span>`}<//>
+      <h3>The end of its output${shown !== text && ". It has more: scroll down to follow it."}</h3>
+      <${Text} label="Output">${shown || html`<span class="muted">None so far.</span>`}<//>
     </div>`;
 }
 

@@ -1,42 +1,40 @@
 import { emulator } from "../lib/api.js";
-import { count } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { route } from "../lib/router.js";
-import { Action } from "../ui/actions.js";
+import { ContentDialog, ResendDialog, Result, XmlMap } from "../parts/cdata-message.js";
+import { Unaccepted } from "../parts/unaccepted.js";
+import { Opens } from "../ui/actions.js";
 import { Copyable, CopyButton } from "../ui/copy.js";
 import { Card, Empty, Facts, Heading, Live, Notices } from "../ui/layout.js";
 import { Message } from "../ui/overlays.js";
 import { Listing, Tabs } from "../ui/table.js";
-import { Badge, None, Time } from "../ui/values.js";
+import { Badge, Time } from "../ui/values.js";
 import { connectorPath } from "./connectors.js";
 
-function Result({ message: { status, error, rows } }) {
-  if (error) return html`<span><${Message} text=${error} /></span>`;
-  return status === "succeeded" ? `${count(rows, "row")} upserted` : html`<${None} />`;
-}
+const DIGEST = "A client that uses digest authentication gets one 401 before it is accepted.";
 
-function Resend({ path, message }) {
-  async function resend() {
-    await emulator.post(`${path}/messages/${message.id}/resend`);
-    return `The message \`${message.id}\` goes down its flow again.`;
-  }
-  return message.status !== "pending" && html`<${Action} run=${resend}>Resend<//>`;
-}
-
-const columns = (path) => ({
-  Message: (message) => html`<code class="whole">${message.id}</code>`,
-  Status: (message) => html`
+function Actions({ path, message, map }) {
+  const opens = (dialog, label) =>
+    html`<${Opens} dialog=${dialog} path=${path} message=${message} map=${map}>${label}<//>`;
+  return html`
     <span class="actions whole">
-      <${Badge} status=${message.status} /><${Resend} path=${path} message=${message} />
-    </span>`,
-  Result: (message) => html`<${Result} message=${message} />`,
+      <${Badge} status=${message.status} />
+      ${opens(ContentDialog, "Show")}
+      ${map && message.status !== "pending" && opens(ResendDialog, "Resend")}
+    </span>`;
+}
+
+const columns = (path, map) => ({
+  Message: (message) => html`<code class="whole">${message.id}</code>`,
+  Status: (message) => html`<${Actions} path=${path} message=${message} map=${map} />`,
+  Result: (message) => html`<${Result} message=${message} map=${map} />`,
   Runs: (message) => message.runs,
   User: (message) => html`<span class="roomy">${message.user}</span>`,
   File: (message) => html`<${CopyButton} text=${message.file} what="path of its file" />`,
   Received: (message) => html`<${Time} at=${message.received_at} />`,
 });
 
-function Messages({ path }) {
+function Messages({ path, map }) {
   const { status = "" } = route.use().query;
   const tabs = html`
     <${Tabs} name="status" label="Status"
@@ -49,7 +47,7 @@ function Messages({ path }) {
   return html`
     <${Card} title="Messages" actions=${tabs}>
       <${Listing} load=${(query) => emulator.get(`${path}/messages`, query)} filters=${{ status }}
-        columns=${columns(path)} empty=${empty} />
+        columns=${columns(path, map)} empty=${empty} />
     <//>`;
 }
 
@@ -66,8 +64,13 @@ export function Connector({ id }) {
     return html`
       <${Heading} title=${connector.id} />
       <${Notices} texts=${connector.warnings.map((text) => html`<${Message} text=${text} />`)} />
-      <${Card} title="Details"><${Facts} of=${facts} /><//>
-      <${Messages} key=${path} path=${path} />`;
+      <div class="columns">
+        <${Card} title="Details"><${Facts} of=${facts} /><//>
+        ${connector.map && html`<${Card} title="Map"><${XmlMap} map=${connector.map} /><//>`}
+      </div>
+      <${Messages} key=${path} path=${path} map=${connector.map} />
+      <${Unaccepted} key="refused ${path}" title="Refused requests" note=${DIGEST}
+        load=${() => emulator.get(`${path}/unaccepted`)} />`;
   }
   return html`<${Live} load=${() => emulator.get(path)} subject=${path}>${draw}<//>`;
 }

@@ -9,6 +9,8 @@ import { Copyable } from "../ui/copy.js";
 import { Card, Empty, Facts, Heading, JsonCard, Live } from "../ui/layout.js";
 import { Time } from "../ui/values.js";
 
+const MOST_CALLS = 50;
+
 function NoDelivery({ type, webhooks }) {
   const listing = webhooks.filter((webhook) => webhook.event_types.includes(type));
   const webhook = listing.find(({ enabled }) => enabled) ?? listing[0];
@@ -25,7 +27,7 @@ function NoDelivery({ type, webhooks }) {
     <//>`;
 }
 
-function draw([event, webhooks]) {
+function draw([event, webhooks, calls]) {
   const facts = {
     Id: html`<${Copyable} text=${event.id} />`,
     Time: html`<${Time} at=${event.timestamp} />`,
@@ -35,7 +37,7 @@ function draw([event, webhooks]) {
   };
   const delivery = (each) => {
     const webhook = webhooks.find(({ id }) => id === each.webhook_id);
-    return html`<${Delivery} key=${each.id} delivery=${each} webhook=${webhook} />`;
+    return html`<${Delivery} key=${each.id} delivery=${each} webhook=${webhook} calls=${calls} />`;
   };
   return html`
     <${Heading} title=${event.type}>
@@ -53,6 +55,11 @@ function draw([event, webhooks]) {
 }
 
 export function Event({ id }) {
-  const load = () => Promise.all([control.get(`/events/${id}`), arcade.all("/webhooks")]);
+  const load = () =>
+    Promise.all([
+      control.get(`/events/${id}`),
+      arcade.all("/webhooks"),
+      control.get("/tool_calls", { event_id: id, limit: MOST_CALLS }),
+    ]);
   return html`<${Live} load=${load}>${draw}<//>`;
 }

@@ -1,8 +1,8 @@
 import { arcade } from "../lib/api.js";
 import { capitalized, duration } from "../lib/format.js";
 import { useLive } from "../lib/live.js";
-import { html, useLayoutEffect, useRef } from "../lib/preact.js";
-import { go, link, route } from "../lib/router.js";
+import { html, useLayoutEffect, useRef, useState } from "../lib/preact.js";
+import { go, link, queryString, route } from "../lib/router.js";
 import { EmitDialog } from "../parts/emit.js";
 import { EventList, retention, SOURCES } from "../parts/event-list.js";
 import { EventTypeField } from "../parts/fields.js";
@@ -22,9 +22,22 @@ const SOURCE_OPTIONS = [
   ...Object.entries(SOURCES).map(([type, [name]]) => [type, name]),
 ];
 
+// The search is part of a URL, and the emulator takes one of up to 8,190 characters.
+const LONGEST_SEARCH = 6000;
+const TOO_LONG = "This is too long to search for, and has no id in it. Give a shorter part of it.";
+
+/** A text that fits into a URL: as it is, or else the ids in it. Null if it has none. */
+function fitting(text) {
+  const fits = (some) => queryString({ some }).length <= LONGEST_SEARCH;
+  if (fits(text)) return text;
+  const ids = [...new Set(text.match(/(evt|msg)_[0-9a-f]+/g))].join(" ");
+  return ids && fits(ids) ? ids : null;
+}
+
 function Filters({ filters, filtered }) {
   const form = useRef();
   const typing = useRef();
+  const [tooLong, setTooLong] = useState(false);
   // The URL also changes by a link, or by the Back button.
   useLayoutEffect(() => {
     for (const [name, value] of Object.entries(filters)) {
@@ -36,7 +49,11 @@ function Filters({ filters, filtered }) {
   function apply(event) {
     event.preventDefault();
     clearTimeout(typing.current);
-    const values = [...new FormData(form.current)].map(([name, value]) => [name, value.trim()]);
+    const typed = Object.fromEntries(new FormData(form.current));
+    const text = fitting(typed.text);
+    setTooLong(text === null);
+    if (text === null) return;
+    const values = Object.entries({ ...typed, text }).map(([name, value]) => [name, value.trim()]);
     const changed = values.filter(([name, value]) => value !== filters[name]);
     // Leaving a field sends it again, and that must not lose the page.
     if (!changed.length) return;
@@ -50,7 +67,7 @@ function Filters({ filters, filtered }) {
   }
   return html`
     <form class="filters" role="search" ref=${form} onSubmit=${apply} onChange=${apply}>
-      <${Field} label="Search" name="text" type="search" optional maxlength="1000"
+      <${Field} label="Search" name="text" type="search" optional
         placeholder="Text in the data, an event id or a webhook-id" onInput=${applySoon} />
       <${Select} label="Delivery" name="delivery_status" options=${STATUS_OPTIONS} />
       <${EventTypeField} name="type" optional placeholder="Any" />
@@ -60,7 +77,8 @@ function Filters({ filters, filtered }) {
         <button>Filter</button>
         ${filtered && html`<a class="button" href=${link("events")}>Clear</a>`}
       </div>
-    </form>`;
+    </form>
+    ${tooLong && html`<p class="notice bad" role="alert">${TOO_LONG}</p>`}`;
 }
 
 const keptFor = () => `Events are kept for ${duration(retention())}.`;

@@ -3,6 +3,7 @@ import { count } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { EventList, ItsEvents, NoEvents } from "../parts/event-list.js";
 import { Ingress, obstacleOf, withIngress } from "../parts/ingress.js";
+import { Unaccepted } from "../parts/unaccepted.js";
 import { Delete, Toggle } from "../ui/actions.js";
 import { Copyable } from "../ui/copy.js";
 import { Card, Facts, Heading, Live, Notices } from "../ui/layout.js";
@@ -50,6 +51,8 @@ function draw(data) {
     <${Notices} tone="bad" texts=${[remedy]} />
     <${Card} title="Details"><${Facts} of=${facts} /><//>
     <${Ingress} provider=${provider} connections=${connections} triggers=${triggers} />
+    <${Unaccepted} title="Callbacks that made no event"
+      load=${() => control.get(`/auth_providers/${provider.id}/unaccepted`)} />
     ${
       provider.ingress.eligible_types.length > 0 &&
       html`<${Card} title="Events">

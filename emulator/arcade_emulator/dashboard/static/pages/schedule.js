@@ -8,7 +8,7 @@ import { Delete, Opens, Toggle } from "../ui/actions.js";
 import { Copyable } from "../ui/copy.js";
 import { Card, Facts, Heading, JsonCard, Live, Notices } from "../ui/layout.js";
 import { Tags, Time } from "../ui/values.js";
-import { Rule, ScheduleDialog, ScheduleStatus, withLateFires } from "./schedules.js";
+import { Rule, ScheduleDialog, ScheduleStatus, withLateFires, withState } from "./schedules.js";
 
 const LATE_FIRES_NAMED = 3;
 
@@ -21,9 +21,10 @@ function lateFiresInWords({ lateFires }, ending) {
   return [...named, others > 0 && `${others} more will be published late${ending}`];
 }
 
-function advice({ enabled, next_fire_at, lateFires }) {
+function advice({ enabled, next_fire_at, lateFires, ending }) {
   if (lateFires.length) return "Move the clock to when its late fire is published.";
   if (next_fire_at) return "Move the clock to its next fire.";
+  if (ending === "never fired") return "It was disabled at its time. Edit it to give it another.";
   return enabled ? "It has no fire ahead. Edit it to give it one." : "It is disabled. Enable it.";
 }
 
@@ -67,6 +68,6 @@ export function Schedule({ id }) {
         <${EventList} filters=${{ source_id: id }} without="Source" empty=${empty} />
       <//>`;
   }
-  const load = async () => withLateFires(await arcade.get(path));
+  const load = async () => withState(await arcade.get(path));
   return html`<${Live} load=${load} ifGone=${html`<${ItsEvents} id=${id} />`}>${draw}<//>`;
 }

@@ -1,11 +1,12 @@
 import { arcade, control } from "../lib/api.js";
-import { duration, stamp } from "../lib/format.js";
+import { duration, secondsBetween, stamp } from "../lib/format.js";
 import { Verbatim } from "../lib/json.js";
 import { world } from "../lib/live.js";
 import { readDuration, readTime } from "../lib/parse.js";
 import { html, useState } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
-import { EventTypeField, JsonField, later, TimeField } from "../parts/fields.js";
+import { retention } from "../parts/event-list.js";
+import { EventTypeField, JsonField, later, TimeField, typeFrom } from "../parts/fields.js";
 import { Opens } from "../ui/actions.js";
 import { Field, FormDialog, Select } from "../ui/form.js";
 import { Card, Empty, Heading } from "../ui/layout.js";
@@ -33,9 +34,22 @@ export async function withLateFires(schedule, routes = control) {
   return { ...schedule, lateFires: fires.toReversed().toSorted(byTime) };
 }
 
-export function ScheduleStatus({ schedule: { enabled, next_fire_at, lateFires } }) {
+/** How a one-off whose time has passed ended. It has not fired if it was disabled at that time. */
+async function endingOf({ id, run_at }) {
+  const { items } = await arcade.get("/events", { source_id: id, limit: 1 });
+  if (items[0]?.timestamp === run_at) return "finished";
+  return secondsBetween(run_at, world.get().now) > retention() ? "in the past" : "never fired";
+}
+
+/** Adds `lateFires`, and the `ending` of a schedule that is enabled and has no fire ahead. */
+export async function withState(schedule) {
+  const hasEnded = schedule.enabled && !schedule.next_fire_at;
+  return { ...(await withLateFires(schedule)), ending: hasEnded && (await endingOf(schedule)) };
+}
+
+export function ScheduleStatus({ schedule: { enabled, ending, lateFires } }) {
   const late = lateFires.length > 0 && html`<${Badge} status="late">late fire<//>`;
-  if (enabled && !next_fire_at) return late || html`<${Badge} status="finished" />`;
+  if (ending) return late || html`<${Badge} status=${ending} />`;
   return html`<span class="tags"><${Enabled} enabled=${enabled} />${late}</span>`;
 }
 
@@ -73,6 +87,7 @@ export function ScheduleDialog({ schedule }) {
   async function submit(values, changes) {
     // Sending a field that the user did not touch would undo a change made elsewhere meanwhile.
     const body = Object.fromEntries(Object.entries(schedule ? changes : values).map(readField));
+    body.event_type &&= await typeFrom("event_type", body.event_type);
     if (schedule) return arcade.patch(`/schedules/${schedule.id}`, body);
     go(link(`schedules/${(await arcade.post("/schedules", body)).id}`));
   }
@@ -93,7 +108,7 @@ export function ScheduleDialog({ schedule }) {
 
 async function load(query) {
   const page = await arcade.get("/schedules", query);
-  return { ...page, items: await Promise.all(page.items.map((each) => withLateFires(each))) };
+  return { ...page, items: await Promise.all(page.items.map(withState)) };
 }
 
 const COLUMNS = {

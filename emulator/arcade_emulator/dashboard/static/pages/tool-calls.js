@@ -2,24 +2,16 @@ import { control } from "../lib/api.js";
 import { number } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { link, route } from "../lib/router.js";
+import { CALL_COLUMNS, callLink, CauseInShort, Outcome } from "../parts/cause.js";
 import { Card, Empty, Heading, Live } from "../ui/layout.js";
 import { Listing, Table, Tabs } from "../ui/table.js";
-import { Badge, Named, None, Preview, Time } from "../ui/values.js";
+import { None, Time } from "../ui/values.js";
 
 export const toolLink = (name) => link(`tools/${encodeURIComponent(name)}`);
 
-export const Outcome = ({ call }) => html`
-  <span class="tags">
-    <${Badge} status=${call.outcome} />
-    ${call.status_code === null && html`<${Badge} status="pending">answer lost<//>`}
-  </span>`;
-
-const CALL_COLUMNS = {
-  Call: (call) => html`<${Named} name=${call.tool_name} id=${call.id} />`,
-  Input(call, calls) {
-    const peers = calls.filter(({ tool_name }) => tool_name === call.tool_name);
-    return html`<${Preview} text=${call.input} peers=${peers.map(({ input }) => input)} />`;
-  },
+const COLUMNS = {
+  ...CALL_COLUMNS,
+  Cause: (call) => html`<${CauseInShort} cause=${call.cause} />`,
   User: (call) => html`<span class="roomy">${call.user_id ?? html`<${None} />`}</span>`,
   Outcome: (call) => html`<${Outcome} call=${call} />`,
   Time: (call) => html`<${Time} at=${call.called_at} />`,
@@ -36,7 +28,7 @@ const TOOL_COLUMNS = {
 
 /** Those of one `tool`, or all. */
 export function Calls({ tool }) {
-  const { outcome = "" } = route.use().query;
+  const { outcome = "", delivery_id } = route.use().query;
   const tabs = html`
     <${Tabs} name="outcome" label="Outcome" values=${["succeeded", "failed", "rejected"]} />`;
   const empty = outcome
@@ -45,10 +37,10 @@ export function Calls({ tool }) {
         Point your app's Arcade client at this emulator. Its calls are kept as long as events are.
       <//>`;
   return html`
-    <${Card} title="Calls" actions=${tabs}>
+    <${Card} title=${delivery_id ? `Calls of ${delivery_id}` : "Calls"} actions=${tabs}>
       <${Listing} load=${(query) => control.get("/tool_calls", query)}
-        filters=${{ outcome, tool_name: tool }} columns=${CALL_COLUMNS} empty=${empty}
-        href=${({ id }) => link(`calls/${id}`)} />
+        filters=${{ outcome, delivery_id, tool_name: tool }} columns=${COLUMNS} empty=${empty}
+        href=${callLink} />
     <//>`;
 }
 

@@ -6,7 +6,7 @@ import { link } from "../lib/router.js";
 import { EventList, ItsEvents, NoEvents } from "../parts/event-list.js";
 import { Faults } from "../parts/faults.js";
 import { JsonField } from "../parts/fields.js";
-import { SendMail } from "../parts/mail.js";
+import { awaitedState, GMAIL, SendMail } from "../parts/mail.js";
 import { Reconnect, remedy } from "../parts/reconnect.js";
 import { Delete, Opens, Toggle } from "../ui/actions.js";
 import { Copyable } from "../ui/copy.js";
@@ -15,7 +15,6 @@ import { Card, Facts, Heading, JsonCard, Live, Notices } from "../ui/layout.js";
 import { Enabled, Time } from "../ui/values.js";
 import { ConfigFields, Health, isConfigurable, readConfig } from "./triggers.js";
 
-const GMAIL = "gmail.message.received";
 const BY_INGRESS = ["slack.message.received", "github.push.received"];
 const NO_WAY_BACK = "That cannot be mended: delete this trigger, and create another.";
 
@@ -35,7 +34,9 @@ function ConfigDialog({ path, type, config }) {
 function ObserveDialog({ path, type }) {
   async function submit({ data }) {
     await control.post(`${path}/observations`, { data: new Verbatim("data", data), wait: false });
-    return type.kind === "poll" ? "The trigger finds it at its next poll." : "It is published.";
+    if (type.kind !== "poll") return "It is published.";
+    const awaited = awaitedState(await control.get(path));
+    return `The trigger finds it ${awaited ? `once it is ${awaited}` : "at its next poll"}.`;
   }
   return html`
     <${FormDialog} title="Send an observation" action="Send" submit=${submit}>

@@ -2,7 +2,7 @@ import { arcade, control } from "../lib/api.js";
 import { count } from "../lib/format.js";
 import { readDuration } from "../lib/parse.js";
 import { html } from "../lib/preact.js";
-import { link } from "../lib/router.js";
+import { go, link, route } from "../lib/router.js";
 import { EventList, ItsEvents } from "../parts/event-list.js";
 import { withIngress } from "../parts/ingress.js";
 import { SendMail } from "../parts/mail.js";
@@ -107,8 +107,18 @@ function draw({ connection, triggers, providers }) {
     <//>`;
 }
 
+/** The id of the connection that a Reconnect has made in the place of a deleted one. */
+async function successorOf(id) {
+  const { user_id, provider_id } = route.get().query;
+  if (!user_id || !provider_id) return null;
+  const [connection] = await control.all("/connections", { user_id, provider_id });
+  return connection?.id !== id && connection?.id;
+}
+
 export function User({ id }) {
   async function load() {
+    const successor = await successorOf(id);
+    if (successor) return go(link(`users/${successor}`), { replace: true });
     const [connection, triggers, providers] = await Promise.all([
       control.get(`/connections/${id}`),
       control.all("/triggers"),

@@ -1,5 +1,6 @@
 import { arcade } from "../lib/api.js";
-import { hidePassword, number, splitList } from "../lib/format.js";
+import { hidePassword, number } from "../lib/format.js";
+import { readEventTypes } from "../lib/parse.js";
 import { html } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
 import { statusOf } from "../parts/delivery.js";
@@ -20,9 +21,7 @@ export const showSecret = (secret) =>
 /** Creates a webhook, or edits the given one. */
 export function WebhookDialog({ webhook }) {
   const listed = webhook?.event_types.join("\n");
-  // A type that was made through the API may have a comma in it.
-  const readLine = (line) => (webhook?.event_types.includes(line) ? [line] : splitList(line));
-  const readTypes = (text) => text.split(/\r?\n/).flatMap(readLine);
+  const readTypes = (text) => readEventTypes("event_types", text, webhook?.event_types);
   async function submit(values, changes) {
     // Sending a field that the user did not touch would undo a change made elsewhere meanwhile.
     const { url, event_types } = webhook ? changes : values;
@@ -39,7 +38,7 @@ export function WebhookDialog({ webhook }) {
         placeholder="http://127.0.0.1:8000/events" />
       <${Field} label="Event types" name="event_types" rows="3" value=${listed}
         placeholder="order.paid"
-        hint="With commas or line breaks between. They match exactly, with no wildcards." />
+        hint="With commas, spaces or line breaks between. They match exactly, with no wildcards." />
     <//>`;
 }
 

@@ -8,6 +8,8 @@ import { Action } from "../ui/actions.js";
 import { copy, Copyable } from "../ui/copy.js";
 import { Badge } from "../ui/values.js";
 import { Attempt } from "./attempt.js";
+import { CallsOfDelivery } from "./cause.js";
+import { FaultNotice } from "./faults.js";
 import { Timeline } from "./timeline.js";
 
 const pathOf = (delivery) => `/webhooks/${delivery.webhook_id}/deliveries/${delivery.id}`;
@@ -67,8 +69,8 @@ function destination({ status, attempts }, webhook) {
   return { url: url ?? "a deleted webhook", notes: notes.filter(Boolean) };
 }
 
-/** `webhook` is missing once it has been deleted. */
-export function Delivery({ delivery, webhook }) {
+/** `webhook` is missing once it has been deleted. `calls` is a page of the event's tool calls. */
+export function Delivery({ delivery, webhook, calls }) {
   const { query } = route.use();
   const { now } = world.use();
   const element = useRef();
@@ -78,9 +80,11 @@ export function Delivery({ delivery, webhook }) {
   const { url, notes } = destination(delivery, webhook);
   const target = webhook ? html`<a href=${link(`webhooks/${webhook.id}`)}>${url}</a>` : url;
   const status = statusOf(delivery, webhook);
+  const mayBeTriedAgain = ["pending", "dead"].includes(delivery.status);
   const planned = status === "held" ? [] : delivery.planned;
   return html`
-    <section class="card delivery" ref=${element} aria-label="Delivery ${delivery.id}">
+    <section class="card delivery" ref=${element} aria-label="Delivery ${delivery.id}"
+      aria-current=${chosen}>
       <header>
         <div>
           <div class="title"><h2>Delivery to ${target}</h2><${Badge} status=${status} /></div>
@@ -91,7 +95,9 @@ export function Delivery({ delivery, webhook }) {
           <${Retry} delivery=${delivery} webhook=${webhook} />
         </div>
       </header>
+      ${webhook && mayBeTriedAgain && html`<${FaultNotice} webhook=${webhook} />`}
       <${Timeline} delivery=${{ ...delivery, planned }} selected=${attempt} />
+      <${CallsOfDelivery} delivery=${delivery} page=${calls} />
       ${
         attempt &&
         html`<${Attempt} attempt=${attempt} body=${delivery.body}>

@@ -3,17 +3,18 @@ import { Verbatim } from "../lib/json.js";
 import { html } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
 import { FormDialog } from "../ui/form.js";
-import { EventTypeField, JsonField } from "./fields.js";
+import { EventTypeField, JsonField, typeFrom } from "./fields.js";
 
-async function emit({ type, data }) {
+async function emit(values, firstType) {
+  const type = await typeFrom("type", values.type, firstType);
   // Without waiting, a receiver that hangs does not hold the dialog open.
-  const body = { type: type.trim(), data: new Verbatim("data", data), wait: false };
+  const body = { type, data: new Verbatim("data", values.data), wait: false };
   const event = await control.post("/events", body);
   go(link(`events/${event.id}`));
 }
 
 export const EmitDialog = ({ type, data }) => html`
-  <${FormDialog} title="Emit an event" action="Emit" submit=${emit}>
+  <${FormDialog} title="Emit an event" action="Emit" submit=${(values) => emit(values, type)}>
     <${EventTypeField} name="type" value=${type}
       hint="Each enabled webhook that lists this type gets a delivery." />
     <${JsonField} label="Data" name="data" value=${data}

@@ -62,7 +62,10 @@ async function search(query) {
 
 /** `without` names a column to leave out. */
 export function EventList({ without, load = search, filters, empty }) {
-  const words = splitList((filters?.text ?? "").replace(/":\s+/g, '":'), /\s/);
+  const text = filters?.text ?? "";
+  // A key and its value are written as the data has them, so that the preview can find them.
+  const words = splitList(text.replace(/["']?(\w+)["']?(=|:\s+)/g, '"$1":'), /[\s,]/);
+  const namedDelivery = (event) => event.deliveries?.find(({ id }) => text.includes(id))?.id;
   const columns = {
     Event: (event) => html`<${Named} name=${event.type} id=${event.id} />`,
     Data(event, events) {
@@ -75,5 +78,5 @@ export function EventList({ without, load = search, filters, empty }) {
   };
   delete columns[without];
   return html`<${Listing} load=${load} filters=${filters} columns=${columns} empty=${empty}
-    href=${(event) => link(`events/${event.id}`)} />`;
+    href=${(event) => link(`events/${event.id}`, { delivery: namedDelivery(event) })} />`;
 }

@@ -1,11 +1,14 @@
 // The faults that wait for a webhook, a schedule, a trigger or a tool.
 import { control } from "../lib/api.js";
-import { count, stamp } from "../lib/format.js";
-import { readDuration } from "../lib/parse.js";
+import { count, duration, number, stamp } from "../lib/format.js";
+import { useLive } from "../lib/live.js";
+import { parseDuration, readDuration } from "../lib/parse.js";
 import { html, useState } from "../lib/preact.js";
+import { link } from "../lib/router.js";
 import { Action, Opens } from "../ui/actions.js";
 import { Field, FormDialog, plain, Select } from "../ui/form.js";
 import { Card, Live } from "../ui/layout.js";
+import { closeDialog } from "../ui/overlays.js";
 
 const whole = (name, label, value, limits) => ({ name, label, value, type: "number", ...limits });
 const span = (name, label, value, hint) => ({ name, label, value, hint, read: readDuration });
@@ -120,17 +123,45 @@ function FaultDialog({ section, id }) {
     <//>`;
 }
 
-function QueuedFault({ fault: { kind, times, duration, ...settings }, times_left, until }) {
-  const details = Object.entries(settings)
-    .filter(([, value]) => value !== false && value !== null)
-    .map(([name, value]) => (value === true ? name : `${name} ${value}`));
+function errorInWords(text) {
+  const { kind, message, retry_after_ms } = JSON.parse(text);
+  const own = message.includes(kind) ? "" : ` “${message}”`;
+  const retry = retry_after_ms ? `, to be retried after ${number(retry_after_ms)} ms` : "";
+  return `with ${kind}${own}${retry}`;
+}
+
+const lateBy = ({ seconds }) => `by ${duration(parseDuration(seconds))}`;
+
+/** By kind: a queued fault's own settings in words. */
+const SETTINGS = {
+  fail: ({ status }) => `with status ${status}`,
+  duplicate: ({ copies, at_once }) => `${copies} copies, ${at_once ? "at once" : "in turn"}`,
+  delay: lateBy,
+  late: lateBy,
+  skew: ({ seconds }) => `${duration(Math.abs(seconds))} ${seconds < 0 ? "behind" : "ahead"}`,
+  tamper: ({ part }) => `with the ${part}`,
+  return_error: ({ error }) => errorInWords(error),
+};
+
+const extentOf = ({ times_left, until }) =>
+  until ? `until ${stamp(until)}` : `${count(times_left, "time")} left`;
+
+const Fault = ({ fault }) =>
+  html`<span><code>${fault.kind}</code> ${SETTINGS[fault.kind]?.(fault)}</span>`;
+
+const QueuedFault = (queued) =>
+  html`<li><${Fault} fault=${queued.fault} /><span class="muted">${extentOf(queued)}</span></li>`;
+
+/** Tells, away from a webhook's own page, that its next attempt will meet a fault. */
+export function FaultNotice({ webhook }) {
+  const { data } = useLive(() => control.all(`/webhooks/${webhook.id}/faults`), webhook.id);
+  const next = data?.at(-1);
+  if (!next) return null;
   return html`
-    <li>
-      <span><code>${kind}</code> ${details.join(", ")}</span>
-      <span class="muted">
-        ${until ? `until ${stamp(until)}` : `${count(times_left, "time")} left`}
-      </span>
-    </li>`;
+    <p class="notice">
+      A fault is still on for this webhook: <${Fault} fault=${next.fault} />, ${extentOf(next)}.
+      ${" "}<a href=${link(`webhooks/${webhook.id}`)} onClick=${closeDialog}>See its faults</a>
+    </p>`;
 }
 
 export function Faults({ section, id }) {

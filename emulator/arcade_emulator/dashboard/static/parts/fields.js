@@ -2,13 +2,20 @@
 import { arcade } from "../lib/api.js";
 import { indent } from "../lib/json.js";
 import { useLive } from "../lib/live.js";
+import { readEventType } from "../lib/parse.js";
 import { html } from "../lib/preact.js";
 import { Field } from "../ui/form.js";
 
+const listedTypes = async () =>
+  (await arcade.all("/webhooks")).flatMap((webhook) => webhook.event_types);
+
+/** What was typed into an `EventTypeField`, which began with the type `first`. */
+export const typeFrom = async (field, text, first) =>
+  readEventType(field, text, [first, ...(await listedTypes())]);
+
 /** Suggests the types that webhooks listen for. */
 export function EventTypeField(field) {
-  const { data: webhooks = [] } = useLive(() => arcade.all("/webhooks"));
-  const types = webhooks.flatMap((webhook) => webhook.event_types);
+  const { data: types = [] } = useLive(listedTypes);
   return html`<${Field} label="Event type" placeholder="order.paid" suggestions=${types}
     ...${field} />`;
 }

@@ -1,5 +1,6 @@
 // Where a provider's own callbacks come in.
 import { arcade } from "../lib/api.js";
+import { FieldError } from "../lib/field-errors.js";
 import { count } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { link } from "../lib/router.js";
@@ -64,6 +65,9 @@ function IngressDialog({ provider, connections }) {
       }),
     };
     const { signing_secret, connection_id, ...rest } = { ...values, ...kept, ...changes };
+    if (signing_secret ? !signing_secret.trim() : !present.configured) {
+      throw new FieldError("signing_secret", "Give the secret that the provider signs with.");
+    }
     await arcade.put(pathOf(provider), {
       ...rest,
       type_version: ingress.eligible_types.find(({ type }) => type === rest.type).type_version,

@@ -1,17 +1,40 @@
 import { control } from "../lib/api.js";
+import { useLive } from "../lib/live.js";
 import { html } from "../lib/preact.js";
 import { Opens } from "../ui/actions.js";
 import { Field, FormDialog } from "../ui/form.js";
+import { Notices } from "../ui/layout.js";
+
+export const GMAIL = "gmail.message.received";
+
+/** What keeps a trigger from polling, to be put after "once it is". */
+export const awaitedState = ({ enabled, health }) =>
+  [!enabled && "enabled", health !== "healthy" && "healthy"].filter(Boolean).join(" and ");
+
+/** What becomes of a new mail, given the Gmail triggers of its mailbox. */
+function outlook(triggers) {
+  if (!triggers.length) {
+    return "This user has no Gmail trigger, so it makes no event, even if you create one later.";
+  }
+  const trigger = triggers.find((each) => !awaitedState(each)) ?? triggers[0];
+  const when = awaitedState(trigger) ? `once it is ${awaitedState(trigger)}` : "at its next poll";
+  const filtered = trigger.config === "{}" ? "" : ", if the mail passes its filters";
+  return `A Gmail trigger finds it ${when}${filtered}.`;
+}
 
 function MailDialog({ connection }) {
+  const watches = (each) => each.connection_id === connection.id && each.type_slug === GMAIL;
+  const load = async () => (await control.all("/triggers")).filter(watches);
+  const { data: triggers } = useLive(load);
   async function submit({ from, to, cc, subject, body }) {
     const mail = { from, to: to.trim() || undefined, cc: cc.trim() || undefined, subject, body };
     await control.post(`/connections/${connection.id}/gmail/messages`, mail);
-    return "The mail is in the mailbox. A Gmail trigger finds it at its next poll.";
+    return `The mail is in the mailbox. ${outlook(await load())}`;
   }
   return html`
     <${FormDialog} title="Send a test mail" action="Send" submit=${submit}>
       <p>It goes to the emulated mailbox of ${connection.user_id}, and nowhere else.</p>
+      <${Notices} texts=${[triggers?.length === 0 && outlook(triggers)]} />
       <${Field} label="From" name="from" value="sender@example.com" />
       <div class="fields">
         <${Field} label="To" name="to" optional placeholder=${connection.user_id} />

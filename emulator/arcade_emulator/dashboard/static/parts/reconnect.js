@@ -1,5 +1,6 @@
 import { arcade } from "../lib/api.js";
 import { html } from "../lib/preact.js";
+import { queryString } from "../lib/router.js";
 import { Action } from "../ui/actions.js";
 import { Badge } from "../ui/values.js";
 
@@ -29,15 +30,17 @@ export function remedy(connection) {
 export function Reconnect({ connection }) {
   const sound = connection.connection_status === "active" && !isReduced(connection);
   if (connection.binding === "mcp" || sound) return null;
+  const { user_id, provider_id } = connection;
   async function reconnect() {
     const { url } = await arcade.post("/auth/authorize", {
-      user_id: connection.user_id,
+      user_id,
       auth_requirement: {
-        provider_id: connection.provider_id,
+        provider_id,
         provider_type: "oauth2",
         oauth2: { scopes: [...connection.scopes, ...connection.missing_scopes] },
       },
-      next_uri: location.origin + location.pathname,
+      // If the connection is deleted meanwhile, the flow makes one with another id.
+      next_uri: location.origin + location.pathname + queryString({ user_id, provider_id }),
     });
     if (url) location.assign(url);
   }

@@ -5,11 +5,13 @@ import { useLive, world } from "../lib/live.js";
 import { parseTime, readTime } from "../lib/parse.js";
 import { html, useState } from "../lib/preact.js";
 import { FormDialog, Select } from "../ui/form.js";
+import { FaultNotice } from "./faults.js";
 import { later, TimeField } from "./fields.js";
 
 const EARLIEST = "1970-01-01T00:00:00Z";
 const DAY = 86400;
 const CHOSEN = "Since a time";
+const NO_TIME = "Give a time, to see how many that is.";
 
 const deadDeliveries = (amount) => count(amount, "dead delivery", "dead deliveries");
 const missedEvents = (amount) => count(amount, "missed event");
@@ -27,13 +29,16 @@ function SinceDialog({ webhook, route, reaches, suggested, hint, preview, outcom
   const since = reaches[reach] ?? parseTime(typed, now);
   const backlog = (since) => control.get(`${path}/backlog`, { since });
   const load = async () => since && Promise.all([backlog(since), backlog(EARLIEST)]);
-  const { data, outdated } = useLive(load, since);
+  const { data, error, outdated } = useLive(load, since);
   async function submit() {
     const body = { since: since ?? readTime("since", typed, now) };
     return outcome((await arcade.post(`${path}/${route}`, body)).count);
   }
   const options = [...Object.keys(reaches), CHOSEN].map((label) => [label, label]);
-  const counted = data && !outdated ? preview(...data) : "Counting…";
+  let counted = "Counting…";
+  if (!since || (!outdated && error?.status === 400)) counted = NO_TIME;
+  else if (!outdated && error) counted = `This cannot be counted: ${error.message}`;
+  else if (!outdated && data) counted = preview(...data);
   return html`
     <${FormDialog} submit=${submit} ...${dialog}>
       <p>${dialog.children}</p>
@@ -43,9 +48,8 @@ function SinceDialog({ webhook, route, reaches, suggested, hint, preview, outcom
         html`<${TimeField} label="Since" name="since" value=${typed} hint=${hint}
           onInput=${(event) => setTyped(event.target.value)} />`
       }
-      <p class="preview-count" aria-live="polite">
-        ${since ? counted : "Give a time, to see how many that is."}
-      </p>
+      <p class="preview-count" aria-live="polite">${counted}</p>
+      <${FaultNotice} webhook=${webhook} />
     <//>`;
 }
 
@@ -70,13 +74,19 @@ export function RecoverDialog({ webhook }) {
     <//>`;
 }
 
+// A replay goes by time alone, and under a frozen clock such events may have the webhook's own.
+const olderThanWebhook = (amount) =>
+  amount > 0 ? ` That includes ${count(amount, "event")} from before this webhook existed.` : "";
+
 export function ReplayDialog({ webhook }) {
   const reaches = {
     [`Since ${stamp(webhook.created_at)}, when it was created`]: webhook.created_at,
     "All that is retained, also from before it": EARLIEST,
   };
-  const preview = ({ missed_events: chosen }, { missed_events: all }) =>
-    `This sends ${missedEvents(chosen)}.${leftOut(all - chosen, missedEvents)}`;
+  const preview = ({ missed_events: chosen, missed_before_creation }, { missed_events: all }) =>
+    `This sends ${missedEvents(chosen)}.` +
+    olderThanWebhook(missed_before_creation) +
+    leftOut(all - chosen, missedEvents);
   return html`
     <${SinceDialog} title="Replay missed events" action="Replay" route="replay_missing"
       webhook=${webhook} reaches=${reaches} suggested=${later(world.get().now, -DAY)}

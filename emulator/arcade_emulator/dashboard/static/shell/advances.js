@@ -9,6 +9,10 @@ import { notify, notifyFailure } from "../ui/overlays.js";
 /** By world: the `last` of this tab's moves that have not ended, and what `cancels` them all. */
 export const moving = store({});
 
+const LEFT_ADVANCING = "left advancing";
+const interrupted = new Set(JSON.parse(sessionStorage.getItem(LEFT_ADVANCING)));
+sessionStorage.removeItem(LEFT_ADVANCING);
+
 const setMoves = (world, moves) => moving.set({ ...moving.get(), [world]: moves });
 
 /**
@@ -64,6 +68,18 @@ export async function stopAdvancing() {
     report(error, asker);
   }
   refresh();
+}
+
+// The emulator ends an advance whose client has gone, so the next page says what became of it.
+addEventListener("beforeunload", () => {
+  const worlds = Object.keys(moving.get()).filter((world) => moving.get()[world]);
+  sessionStorage.setItem(LEFT_ADVANCING, JSON.stringify(worlds));
+});
+
+/** Tells of an advance that a reload has cut off, once its world is open. */
+export function tellOfInterruption(world) {
+  if (!interrupted.delete(world)) return;
+  notifyFailure(new Error("Leaving the page stopped the advance, where the clock now stands."));
 }
 
 /** A plan to reach the time that `find` gives when its turn comes: the one shown may be past. */

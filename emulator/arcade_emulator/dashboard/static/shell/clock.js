@@ -4,7 +4,7 @@ import { count, relative, secondsBetween, stamp } from "../lib/format.js";
 import { MAIN_WORLD } from "../lib/keys.js";
 import { online, world } from "../lib/live.js";
 import { html, useEffect, useState } from "../lib/preact.js";
-import { move, moving, stopAdvancing, towards } from "./advances.js";
+import { move, moving, stopAdvancing, tellOfInterruption, towards } from "./advances.js";
 
 const JUMPS = { "+1 minute": 60, "+1 hour": 3600, "+1 day": 86400 };
 const TICK_MS = 200;
@@ -48,6 +48,7 @@ function outlook({ now, pending_deliveries, next_attempt_at }) {
 export function Clock() {
   const state = world.use();
   const reachable = online.use();
+  useEffect(() => tellOfInterruption(state.name), [state.name]);
   const askedHere = Boolean(moving.use()[state.name]);
   const advancing = reachable && (askedHere || state.advancing);
   const running = state.mode === "running";

@@ -50,7 +50,7 @@ export function Page({ section, id }) {
   }
   const { name, all = name.toLowerCase() } = SECTIONS.get(listOf(section));
   return html`
-    ${id && html`<a class="back" href=${backTo(listOf(section))}>‹ All ${all}</a>`}
+    ${id && html`<a class="back" data-back href=${backTo(listOf(section))}>‹ All ${all}</a>`}
     <${Shown} id=${id} />`;
 }
 

@@ -1,0 +1,27 @@
+// The latest requests that a public endpoint has refused or dropped.
+import { useLive } from "../lib/live.js";
+import { html } from "../lib/preact.js";
+import { Card } from "../ui/layout.js";
+import { Message } from "../ui/overlays.js";
+import { Table } from "../ui/table.js";
+import { Badge, Time } from "../ui/values.js";
+
+const COLUMNS = {
+  Answer: ({ status_code }) =>
+    status_code === 200
+      ? html`<${Badge} status="pending">200, dropped<//>`
+      : html`<${Badge} status="rejected">${status_code}, refused<//>`,
+  Why: ({ reason }) => html`<span><${Message} text=${reason} /></span>`,
+  Received: ({ received_at }) => html`<${Time} at=${received_at} />`,
+};
+
+/** Nothing while there is none. `load` gives their page, and a `note` goes above them. */
+export function Unaccepted({ title, note, load }) {
+  const { data } = useLive(load);
+  if (!data?.total_count) return null;
+  return html`
+    <${Card} title=${title}>
+      <p class="body muted">Only the latest are kept, until the emulator stops. ${note}</p>
+      <${Table} items=${data.items} columns=${COLUMNS} />
+    <//>`;
+}
