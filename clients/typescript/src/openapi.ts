@@ -3167,6 +3167,11 @@ export interface components {
             /** @default null */
             to?: string | null;
         };
+        /** Drain */
+        Drain: {
+            /** @default null */
+            not_after?: string | null;
+        };
         /** SettingsChange */
         SettingsChange: {
             /** @enum {unknown} */
@@ -3195,6 +3200,8 @@ export interface components {
             name: string;
             advancing: boolean;
             clock_waits_for: string | null;
+            is_stored: boolean;
+            first_expiry_at: string | null;
             is_first_project: boolean;
         };
         /** Project */
@@ -8485,7 +8492,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["Input"];
+                "application/json": components["schemas"]["Drain"];
             };
         };
         responses: {
