@@ -693,6 +693,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/_emulator/orgs/{org_id}/projects/{project_id}/auth_providers/{provider_id}/unaccepted": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List unaccepted callbacks
+         * @description The latest callbacks that were refused or dropped, since the server started.
+         */
+        get: operations["listUnacceptedCallbacks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/orgs/{org_id}/projects/{project_id}/admin/auth_providers": {
         parameters: {
             query?: never;
@@ -1715,6 +1735,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/_emulator/cdata/connectors/{connector_id}/messages/{message_id}/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get message content */
+        get: operations["getMessageContent"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/_emulator/cdata/connectors/{connector_id}/unaccepted": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List unaccepted requests
+         * @description The latest requests that the endpoint refused, since the server started.
+         */
+        get: operations["listUnacceptedRequests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/_emulator/cdata/connectors/{connector_id}/messages/{message_id}/resend": {
         parameters: {
             query?: never;
@@ -1792,6 +1849,43 @@ export interface paths {
         };
         /** Get message in workspace */
         get: operations["getMessageInWorkspace"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/_emulator/cdata/workspaces/{workspace}/connectors/{connector_id}/messages/{message_id}/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get message content in workspace */
+        get: operations["getMessageContentInWorkspace"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/_emulator/cdata/workspaces/{workspace}/connectors/{connector_id}/unaccepted": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List unaccepted requests in workspace
+         * @description The latest requests that the endpoint refused, since the server started.
+         */
+        get: operations["listUnacceptedRequestsInWorkspace"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2132,6 +2226,7 @@ export interface components {
         Backlog: {
             dead_deliveries: number;
             missed_events: number;
+            missed_before_creation: number;
         };
         /** Page[RetiredSecret] */
         Page_RetiredSecret_: {
@@ -2529,6 +2624,24 @@ export interface components {
             preserve_signing_secret?: boolean;
             /** @default null */
             external_scope_kind?: ("installation" | "organization" | "repository") | null;
+        };
+        /** Page[Unaccepted] */
+        Page_Unaccepted_: {
+            items: components["schemas"]["Unaccepted"][];
+            limit: number;
+            offset: number;
+            page_count: number;
+            total_count: number;
+        };
+        /**
+         * Unaccepted
+         * @description A callback that became no event, or a connector's request that became no message.
+         */
+        Unaccepted: {
+            /** Format: date-time */
+            received_at: string;
+            status_code: number;
+            reason: string;
         };
         /** NewProvider */
         NewProvider: {
@@ -3259,6 +3372,14 @@ export interface components {
             url: string;
             output_dir: string;
             warnings: string[];
+            map: components["schemas"]["MapView"] | null;
+        };
+        /** MapView */
+        MapView: {
+            rows: string;
+            columns: {
+                [key: string]: string;
+            };
         };
         /** Sample */
         Sample: {
@@ -3296,6 +3417,16 @@ export interface components {
             /** Format: date-time */
             received_at: string;
             file: string;
+        };
+        /**
+         * MessageContent
+         * @description What a message's file holds now.
+         */
+        MessageContent: {
+            body: string | null;
+            xml: string | null;
+            cut: boolean;
+            problem: string | null;
         };
     };
     responses: never;
@@ -5663,6 +5794,51 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listUnacceptedCallbacks: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                org_id: string;
+                project_id: string;
+                provider_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Unaccepted_"];
+                };
             };
             /** @description Refused */
             507: {
@@ -9013,6 +9189,90 @@ export interface operations {
             };
         };
     };
+    getMessageContent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connector_id: string;
+                message_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MessageContent"];
+                };
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listUnacceptedRequests: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                connector_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Unaccepted_"];
+                };
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     resendMessage: {
         parameters: {
             query?: never;
@@ -9205,6 +9465,92 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MessageView"];
+                };
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getMessageContentInWorkspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                workspace: string;
+                connector_id: string;
+                message_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MessageContent"];
+                };
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listUnacceptedRequestsInWorkspace: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                workspace: string;
+                connector_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Unaccepted_"];
                 };
             };
             /** @description Refused */

@@ -26,8 +26,8 @@ def test_markup_is_text_on_every_page_and_none_is_wider_than_a_phone(dashboard, 
     user = api.control("POST", "/connections", {"user_id": name, "provider_id": "google"})
     trigger = {"type_slug": "gmail.message.received", "user_id": name, "connection_id": user["id"]}
     api.call("POST", "/triggers", trigger | {"config": {"subject_contains": name}})
-    api.send("POST", "/v1/tools/execute", {"tool_name": name, "user_id": name, "input": {name: 1}})
     api.advance(60)
+    api.send("POST", "/v1/tools/execute", {"tool_name": name, "user_id": name, "input": {name: 1}})
     page = dashboard.page
 
     def check():

@@ -55,7 +55,7 @@ def test_two_replies_lead_to_their_event_and_the_event_lists_them(dashboard, api
     api.advance(5)
     dashboard.open("calls")
     expect(dashboard.card("Calls").locator("[data-label=Cause]")).to_have_text(
-        ["order.paidduring attempt 2", "order.paidduring attempt 1"]
+        [f"order.paid …{event['id'][-4:]}during attempt {number}" for number in (2, 1)]
     )
     dashboard.open_row("attempt 1")
     expect(dashboard.card("Cause")).to_contain_text("handling this attempt, and no other")

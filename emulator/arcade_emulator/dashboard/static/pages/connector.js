@@ -17,7 +17,7 @@ function Actions({ path, message, map }) {
   const opens = (dialog, label) =>
     html`<${Opens} dialog=${dialog} path=${path} message=${message} map=${map}>${label}<//>`;
   return html`
-    <span class="actions whole">
+    <span class="actions">
       <${Badge} status=${message.status} />
       ${opens(ContentDialog, "Show")}
       ${map && message.status !== "pending" && opens(ResendDialog, "Resend")}
@@ -25,7 +25,7 @@ function Actions({ path, message, map }) {
 }
 
 const columns = (path, map) => ({
-  Message: (message) => html`<code class="whole">${message.id}</code>`,
+  Message: (message) => html`<code>${message.id}</code>`,
   Status: (message) => html`<${Actions} path=${path} message=${message} map=${map} />`,
   Result: (message) => html`<${Result} message=${message} map=${map} />`,
   Runs: (message) => message.runs,

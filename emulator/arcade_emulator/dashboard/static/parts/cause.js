@@ -59,11 +59,12 @@ export function CauseInShort({ cause }) {
   const [first, ...others] = cause.attempts;
   const isOneEvent = others.every(({ event_id }) => event_id === first.event_id);
   const what = isOneEvent
-    ? html`<a href=${attemptLink(first)}>${first.event_type}</a>`
+    ? html`<a href=${attemptLink(first)} title=${first.event_id}>
+        ${first.event_type} <small>…${first.event_id.slice(-4)}</small></a>`
     : "One of several events";
   const when = others.length ? "overlapping attempts" : whenInWords(cause, [first]);
   return html`
-    <span class="stacked roomy">
+    <span class="stacked">
       <span>${what}</span><small>${when}${!cause.certain && ", not certain"}</small>
     </span>`;
 }
