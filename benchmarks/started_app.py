@@ -43,7 +43,7 @@ def _check(shop, *options, **variables):
 
 def _starting(shop, *commands):
     return [
-        *("--service", shop.services[0], "--store", "DATABASE_URL"),
+        *("--service", shop.services[0], "--throwaway", shop.throwaway[0]),
         *("--setup-cmd", f"{_PSQL} -c {shlex.quote('; '.join(TABLES))}"),
         *(word for command in commands for word in ("--start", command)),
     ]
@@ -80,7 +80,6 @@ def lagging_worker():
 
 @contextmanager
 def _by_hand(shop, commands):
-    shop.create_tables()
     with ExitStack() as stack:
         for command in commands:
             process = subprocess.Popen(

@@ -123,6 +123,8 @@ class Session:
         reply = await self.wait(self._send("POST", path, body, key))
         if self.started_processes:
             self.started_processes.raise_error()
+        if self.clock_limit and reply.status == 409 and b"still pending at" in reply.body:
+            raise self.clock_limit.error()
         answer = self._read(reply, kind)
         if self._schedulers and self._schedulers.has_due_job and not path.endswith("/advance"):
             # A receiver has left its work to a job that is due at once.

@@ -42,11 +42,13 @@ def test_the_demo_fails_if_the_story_does_not_happen(monkeypatch):
     ("framework", "tests", "plugins"),
     [("fastapi", 2, []), ("flask", 2, []), ("django", 3, ["django"]), ("aiohttp", 2, [])],
 )
+@pytest.mark.slow
 def test_an_example_receiver(pytester, run_pytest, examples, framework, tests, plugins):
     shutil.copytree(examples / "receivers" / framework, pytester.path, dirs_exist_ok=True)
     run_pytest(plugins=["asyncio", *plugins]).assert_outcomes(passed=tests)
 
 
+@pytest.mark.slow
 def test_the_python_in_the_docs(pytester, run_pytest, examples):
     root, expected = examples.parent, 0
     shutil.copy(examples / "receivers/fastapi/shop.py", pytester.path)

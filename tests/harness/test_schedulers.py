@@ -327,6 +327,7 @@ def test_an_advance_with_too_many_runs_is_refused_before_it_begins(arcade, sched
     assert runs == []
 
 
+@pytest.mark.slow
 def test_a_job_that_keeps_adding_itself_is_an_error_and_no_hang(arcade, scheduler):
     def again():
         scheduler.add_job(again)

@@ -7,9 +7,11 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from collections.abc import Callable
 from contextlib import contextmanager
 from glob import glob
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.support.programs import lacking, program
 
@@ -21,6 +23,12 @@ TABLES = [
     "CREATE TABLE audit (id TEXT)",
     "INSERT INTO paid VALUES (0)",
 ]
+
+
+class Cluster(NamedTuple):
+    folder: str
+    command: Callable[[int], str]
+    """Takes the port."""
 
 
 def free_port():
@@ -44,7 +52,7 @@ def postgresql_programs():
 
 @contextmanager
 def postgresql_cluster():
-    """Yields a function from a port to the command that serves one empty cluster there."""
+    """Yields one empty cluster."""
     programs = postgresql_programs()
     # PostgreSQL refuses to run as root.
     as_user = ["setpriv", "--reuid=nobody", "--clear-groups"] if os.geteuid() == 0 else []
@@ -65,7 +73,7 @@ def postgresql_cluster():
         ]
         subprocess.run([*as_user, *create], check=True, capture_output=True, cwd="/")
         serve = [*as_user, str(programs / "postgres"), "-D", folder, "-k", "", "-F"]
-        yield lambda port: f"exec {shlex.join(serve)} -h 127.0.0.1 -p {port}"
+        yield Cluster(folder, lambda port: f"exec {shlex.join(serve)} -h 127.0.0.1 -p {port}")
 
 
 def redis_command(port):

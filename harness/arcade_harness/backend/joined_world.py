@@ -32,6 +32,9 @@ class ClockLimit:
             f"events from before this run. {_CURE}"
         )
 
+    def error(self) -> InvalidInput:
+        return InvalidInput(f"This cannot go on: {self.reason}")
+
     def applied_to(self, path: str, body: Any, now: int) -> Any:
         """The body of a request, with this limit in it. Raises for an advance beyond it."""
         if path.endswith("/clock/drain"):
@@ -39,5 +42,5 @@ class ClockLimit:
         if path.endswith("/clock/advance"):
             end = body["to"].micros if "to" in body else now + body["seconds"] * SECOND
             if end > self.latest:
-                raise InvalidInput(f"This cannot go on: {self.reason}")
+                raise self.error()
         return body

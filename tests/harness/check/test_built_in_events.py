@@ -102,6 +102,7 @@ def test_without_a_state_the_probe_names_it(arcade):
     assert late_event(arcade, Accounts(), None).detail == "needs state="
 
 
+@pytest.mark.slow
 def test_the_command_reads_the_state(receiver, tmp_path):
     accounts = Accounts("last")
 

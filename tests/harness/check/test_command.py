@@ -22,6 +22,7 @@ def effects_url(server):
     return "--effects-url", server.url.replace("/events", "/effects")
 
 
+@pytest.mark.slow
 def test_a_sound_receiver_exits_0_and_strict_fails_on_what_was_not_checked(receiver):
     receiver.respond = Shop().over_http
     done = check(receiver.url, *effects_url(receiver), "--json")
@@ -48,6 +49,7 @@ def test_a_faulty_receiver_exits_1_with_a_junit_failure(receiver, tmp_path):
     assert [case.get("name") for case in failed] == ["duplicate_effect"]
 
 
+@pytest.mark.slow
 def test_shell_commands_count_effects_and_break_the_handler(receiver, tmp_path):
     shop = Shop("records_first")
     count, flag = tmp_path / "count", tmp_path / "broken"

@@ -41,11 +41,13 @@ def target(receiver, effects, data=None, **details):
     )
 
 
+@pytest.mark.slow
 def test_a_function_with_a_one_minute_tolerance(arcade):
     shop = Shop(tolerance=60, accept=202, refuse=401)
     assert_no_alarm(arcade, target(shop, shop.count, break_handler=shop.broken))
 
 
+@pytest.mark.slow
 def test_a_threaded_server_with_a_one_hour_tolerance_passes_every_probe(arcade):
     shop = Shop(tolerance=3600, accept=200, refuse=422)
     with receiving(shop.over_http) as server:
@@ -53,6 +55,7 @@ def test_a_threaded_server_with_a_one_hour_tolerance_passes_every_probe(arcade):
     assert [name for name, outcome in last.items() if outcome != "passed"] == NEED_A_STARTED_APP
 
 
+@pytest.mark.slow
 def test_fastapi_with_a_strict_schema_and_a_handler_keyed_by_the_data(arcade):
     class Order(BaseModel):
         model_config = ConfigDict(strict=True, extra="forbid")
@@ -77,6 +80,7 @@ def test_fastapi_with_a_strict_schema_and_a_handler_keyed_by_the_data(arcade):
     assert last["unicode_body"] == "not_checked"
 
 
+@pytest.mark.slow
 def test_a_receiver_that_answers_first_and_retries_by_itself(arcade):
     jobs, seen, done, broken = queue.SimpleQueue(), set(), [], threading.Event()
 

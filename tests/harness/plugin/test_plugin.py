@@ -193,6 +193,7 @@ def test_under_anyio_apps_shut_down_and_a_forgotten_await_fails(pytester, run_py
     result.stdout.fnmatch_lines(["E *assert_delivered() was never awaited*"])
 
 
+@pytest.mark.slow
 def test_200_tests_on_two_workers_leak_nothing(pytester, run_pytest):
     pytester.makepyfile("""
         import gc, threading, psutil, pytest

@@ -193,6 +193,7 @@ def test_all_that_the_fixture_can_do_has_a_step():
     assert left == {"mount", "run", "chaos", "tool_calls", "start", "relay", "attach"}
 
 
+@pytest.mark.slow
 def test_the_published_schema_is_current_and_fits_every_shipped_scenario(examples):
     schema = json.loads((Path(examples).parent / "docs/scenario.schema.json").read_text())
     printed = json.loads(run_command("schema").stdout)

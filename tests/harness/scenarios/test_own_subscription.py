@@ -15,7 +15,7 @@ from arcade_harness import ArcadeError
 from tests.harness.check.grading import findings, named, outcomes
 from tests.support import NEXT_SECRET, SECRET
 from tests.support.receiver import closed_port
-from tests.support.server import clean_environment, run_command, serve
+from tests.support.server import Api, clean_environment, run_command, serve
 from tests.support.shop import Shop
 
 APP = Path(__file__).parents[2] / "support/accounts_app.py"
@@ -160,6 +160,7 @@ def test_a_missing_subscription_and_secret_are_named(arcade, app, monkeypatch):
         arcade.check(app.url, start=app.command("never"), env={"SECRET": SECRET})
 
 
+@pytest.mark.slow
 def test_a_started_app_with_a_public_url_passes_the_library_an_approval_and_chaos(app, tmp_path):
     (tmp_path / "approval.arcade.yaml").write_text(APPROVAL)
     start = ["--receiver", app.url, "--start", app.command("public", "authorizes"), *app.effects]
@@ -207,6 +208,42 @@ def test_a_running_server_is_used_and_left_running(app, tmp_path):
         assert served.api.get("/_emulator/clock")["mode"] == "running"
 
 
+def history_of_two_projects(api):
+    """Returns a function that counts the events of each."""
+    key = api.call("POST", "/_emulator/projects", {"org_id": "o", "project_id": "p"})["api_key"]
+    with Api(api.origin, key, "o", "p") as other:
+        other.emit("kept")
+    api.emit("kept")
+
+    def count():
+        with Api(api.origin, key, "o", "p") as other:
+            return [each.get("/events", type="kept")["total_count"] for each in (api, other)]
+
+    return count
+
+
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_a_running_servers_history_and_stored_clock_are_left_alone(app, tmp_path, is_stored):
+    storing = ["--db", tmp_path / "world.db"] if is_stored else []
+    with serve("--clock", "frozen", *storing) as served, app.running(served.variables):
+        count, before = history_of_two_projects(served.api), served.api.get("/_emulator/clock")
+        arguments = ["retention-edge", "short-outage", "--server", served.api.origin, *app.effects]
+        done = run_command("run", *arguments)
+        assert (count(), "--throwaway server" in done.stdout + done.stderr) == ([1, 1], True)
+        assert done.returncode == (2 if is_stored else 0)
+        assert (served.api.get("/_emulator/clock") == before) == is_stored
+        assert run_command("run", *arguments, "--throwaway", "server").returncode == 0
+        assert count() == [0, 0]
+
+
+def test_chaos_stops_before_a_running_servers_events_expire(app):
+    with serve("--retention", "3h") as served, app.running(served.variables):
+        count = history_of_two_projects(served.api)
+        done = run_command("run", "--chaos", "--seed", "1", "--server", served.api.origin)
+        assert (done.returncode, count()) == (2, [1, 1])
+        assert "--throwaway server" in done.stderr
+
+
 def test_an_app_that_a_running_server_has_moved_ahead_is_checked_at_its_own_time(app):
     with serve("--start", app.command()) as served:
         for _ in range(200):
@@ -228,6 +265,7 @@ def test_a_public_url_at_a_running_server_needs_the_receivers_own(app):
 
 
 @pytest.mark.arcade(delivery_timeout=1)
+@pytest.mark.slow
 def test_a_hang_gives_the_subscription_back_with_nothing_pending(arcade, receiver):
     released = threading.Event()
     receiver.respond = lambda request: released.wait() and 204

@@ -1,8 +1,11 @@
 import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
+from tests.harness.started.project import Project
 from tests.harness.started.shops import APPS, Shop
 from tests.support.programs import program
 from tests.support.stores import postgresql_cluster
@@ -20,8 +23,8 @@ def apps(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def postgresql():
-    with postgresql_cluster() as command:
-        yield command
+    with postgresql_cluster() as cluster:
+        yield cluster
 
 
 @pytest.fixture
@@ -38,3 +41,10 @@ def shop_on(tmp_path, apps, request):
 def few_other_events(monkeypatch):
     """The full 1,100 events would be much of every whole check here."""
     monkeypatch.setattr("arcade_harness.check.capacity._MOST_EVENTS", 5)
+
+
+@pytest.fixture
+def project():
+    """It is outside pytest's temporary folder, where nothing would be taken for the user's."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Project(Path(folder).resolve())

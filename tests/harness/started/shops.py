@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psycopg
 import pymysql
+import pytest
 import redis
 
 from arcade_harness import Target
@@ -18,6 +19,7 @@ from tests.support.stores import TABLES, free_port, mariadb_command, redis_comma
 
 APPS = Path(__file__).parent / "apps"
 PYTHON = shlex.quote(sys.executable)
+DATE_STAYS = pytest.mark.filterwarnings("ignore:The app's date stays:arcade_harness.ArcadeWarning")
 STEP_PROBES = ["crash_at_each_step", "store_failure_at_each_step", "race_at_each_step"]
 
 
@@ -28,11 +30,12 @@ class Shop:
         self.folder, self.stores = folder, stores
         self.port, self._ports = free_port(), {letter: free_port() for letter in stores}
         self.url = f"http://127.0.0.1:{self.port}/"
-        self.urls, self.services = {}, []
+        self.urls, self.services, self.throwaway = {}, [], []
         for letter, port in self._ports.items():
             if letter == "P":
                 self.urls["DATABASE_URL"] = f"postgresql://shop:hunter2@127.0.0.1:{port}/postgres"
-                self.services.append(postgresql()(port))
+                self.services.append(postgresql().command(port))
+                self.throwaway.append(postgresql().folder)
             elif letter == "M":
                 self.urls["MYSQL_URL"] = f"mysql://root@127.0.0.1:{port}/shop"
                 self.services.append(mariadb_command(folder, port))
@@ -53,7 +56,8 @@ class Shop:
             start=start,
             services=self.services,
             stores=list(self.urls),
-            setup=self.create_tables,
+            throwaway=self.throwaway,
+            setup=self.create_tables if self.services else (),
             env=self.env,
             cwd=self.apps,
         )
@@ -122,6 +126,7 @@ class Shop:
                 stack.callback(process.send_signal, signal.SIGINT)
                 assert any("ready to accept" in line.lower() for line in process.stdout)
             self.services = []
+            self.create_tables()
             yield
 
 

@@ -52,6 +52,7 @@ def test_a_finding_is_in_every_report_and_no_secret_is(shop_on, tmp_path):
     assert finding["detail"].endswith("Repeat: the same command with --only crash_at_each_step")
 
 
+@pytest.mark.slow
 def test_strict_passes_once_what_cannot_be_checked_is_waived(shop_on):
     shop = shop_on()
     chosen = ["--only", "remembers_ids", "--only", "race_at_each_step", "--strict"]
@@ -114,6 +115,7 @@ def wait_for_end(processes):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_nothing_outlives_the_command(shop_on, number):
     shop = shop_on()
     stubborn = "trap '' TERM; setsid sleep 1000 & env -i sleep 1000 & wait"

@@ -13,6 +13,8 @@ from tests.support.programs import program
 from tests.support.server import clean_environment
 from tests.support.stores import free_port, postgresql_programs
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[3]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 

@@ -11,7 +11,7 @@ import pytest
 import redis
 
 from arcade_harness import ArcadeError
-from tests.harness.started.shops import PYTHON, detail, outcomes
+from tests.harness.started.shops import DATE_STAYS, PYTHON, detail, outcomes
 from tests.support import SECRET
 from tests.support.shop import Shop as FunctionShop
 from tests.support.stores import postgresql_programs
@@ -42,6 +42,7 @@ FORGETTING = {
 
 @pytest.mark.parametrize(("days", "expected"), [(30, "failed"), (100, "passed")])
 @pytest.mark.parametrize("kind", FORGETTING)
+@pytest.mark.slow
 def test_an_inbox_has_to_keep_ids_for_90_days(arcade, shop_on, kind, days, expected):
     stores, describe = FORGETTING[kind]
     outcome, words = remembers(arcade, describe(shop_on(stores, KEEP_DAYS=days)))
@@ -61,6 +62,7 @@ def test_an_inbox_has_to_keep_ids_for_90_days(arcade, shop_on, kind, days, expec
         ("prune interval hours 1", 91, "passed"),
     ],
 )
+@pytest.mark.slow
 def test_a_scheduler_that_skips_late_jobs_gets_to_prune(arcade, shop_on, job, days, expected):
     assert (
         remembers(arcade, shop_on(JOB=job, KEEP_DAYS=days).python("scheduled_prune"))[0] == expected
@@ -68,14 +70,17 @@ def test_a_scheduler_that_skips_late_jobs_gets_to_prune(arcade, shop_on, job, da
 
 
 @pytest.mark.parametrize("kind", ["SQL that prunes by now()", "a clean-up command"])
+@pytest.mark.slow
 def test_with_somebody_elses_postgresql_it_is_not_checked(arcade, shop_on, kind):
     shop = shop_on("P", KEEP_DAYS=1)
     with shop.stores_of_somebody_else():
-        outcome, reason = remembers(arcade, FORGETTING[kind][1](shop))
+        outcome, reason = remembers(arcade, FORGETTING[kind][1](shop), throwaway="DATABASE_URL")
     assert (outcome, "DATABASE_URL was not started here" in reason) == ("not_checked", True)
 
 
+@DATE_STAYS
 @pytest.mark.parametrize(("days", "expected"), [(1, "failed"), (100, "not_checked")])
+@pytest.mark.slow
 def test_in_somebody_elses_redis_only_the_probes_own_keys_expire(arcade, shop_on, days, expected):
     shop = shop_on("R", KEEP_DAYS=days)
     with shop.stores_of_somebody_else(), shop.redis() as db:
@@ -86,13 +91,16 @@ def test_in_somebody_elses_redis_only_the_probes_own_keys_expire(arcade, shop_on
         assert [round(life) for life in lives[1:]] == [days] * (len(lives) - 1)
 
 
+@DATE_STAYS
+@pytest.mark.slow
 def test_a_store_that_nobody_named_is_found_though_no_connection_lasts(arcade, shop_on):
     shop = shop_on("R", KEEP_DAYS=1)
     with shop.stores_of_somebody_else():
         outcome, reason = remembers(arcade, shop.python("redis_expiry", stores=[]))
-    assert (outcome, "what it talks to at 127.0.0.1:" in reason) == ("not_checked", True)
+    assert (outcome, "REDIS_URL (127.0.0.1:" in reason) == ("not_checked", True)
 
 
+@pytest.mark.slow
 def test_a_process_that_dropped_the_clock_is_named(arcade, shop_on):
     target = shop_on().target(f"LD_PRELOAD= exec {PYTHON} shop.py set_in_memory")
     outcome, reason = remembers(arcade, target)
@@ -105,6 +113,7 @@ def test_a_process_that_a_watchdog_replaces_at_the_jump_is_no_evidence(arcade, s
     assert (outcome, "ended at a jump" in reason) == ("not_checked", True)
 
 
+@pytest.mark.slow
 def test_an_inbox_in_memory_fails_a_restart_and_still_remembers(arcade, shop_on):
     probes = ["survives_restart", "remembers_ids"]
     report = arcade.check(shop_on().python("set_in_memory"), only=probes)
@@ -112,6 +121,7 @@ def test_an_inbox_in_memory_fails_a_restart_and_still_remembers(arcade, shop_on)
 
 
 @pytest.mark.parametrize("run", ["check", "scenario"])
+@pytest.mark.slow
 def test_a_worker_that_we_did_not_start_is_named_and_nobody_is_blamed(arcade, shop_on, run):
     shop = shop_on("R")
     command = [sys.executable, "-m", "arq", "arq_worker.Worker"]
@@ -123,9 +133,9 @@ def test_a_worker_that_we_did_not_start_is_named_and_nobody_is_blamed(arcade, sh
             worker.stderr.readline()
             with pytest.raises(ArcadeError, match="stopped taking effect after the clock jumped"):
                 if run == "check":
-                    remembers(arcade, shop.uvicorn("arq"))
+                    remembers(arcade, shop.uvicorn("arq"), throwaway="REDIS_URL")
                 else:
-                    arcade.run("outage-recovery", shop.uvicorn("arq"))
+                    arcade.run("outage-recovery", shop.uvicorn("arq"), throwaway="REDIS_URL")
         finally:
             worker.kill()
 
@@ -160,6 +170,7 @@ class TestInsideTheTest:
 
         assert self.check(arcade, shop, cleanup=prune)[0] in ("failed", "not_checked")
 
+    @DATE_STAYS
     @pytest.mark.parametrize(
         ("store", "days", "expected"),
         [

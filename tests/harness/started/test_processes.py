@@ -1,11 +1,13 @@
 """`arcade.start`, the clock of what it starts, and the end of it."""
 
 import json
+import os
 import shlex
 import socket
 import subprocess
 from datetime import timedelta
 
+import psutil
 import psycopg
 import pytest
 
@@ -116,6 +118,7 @@ def test_nodes_timers_and_waits_go_on_after_a_long_jump(arcade, ask):
     assert (ticks > 0, 95 <= milliseconds < 60_000) == (True, True)
 
 
+@pytest.mark.slow
 def test_the_clock_that_zig_builds_ends_a_wait_on_time(tmp_path, monkeypatch):
     """zig has its own headers of the C library, and those need not match the system's."""
     node = program("node")
@@ -152,7 +155,7 @@ def test_a_futex_deadline_as_rust_and_cpp_use_it(arcade, ask, tmp_path):
 
 def test_postgresql_feels_the_jump_and_its_statement_timeout_still_fires(arcade, postgresql):
     url = f"postgresql://shop@127.0.0.1:{(port := free_port())}/postgres"
-    arcade.start(postgresql(port), url=url)
+    arcade.start(postgresql.command(port), url=url, throwaway=postgresql.folder)
     arcade.advance("89d")
     with psycopg.connect(url, autocommit=True) as db:
         assert abs(db.execute("SELECT now()").fetchone()[0] - arcade.now) < timedelta(minutes=10)
@@ -179,6 +182,7 @@ def test_deliveries_are_signed_with_its_own_time_through_a_crash(arcade, shop_on
     assert (shop.count(), app.output.count('"POST / HTTP/1.1" 204')) == (2, 3)
 
 
+@pytest.mark.slow
 def test_a_check_crashes_what_the_test_started_but_never_its_store(arcade, shop_on):
     shop = shop_on("R")
     arcade.start(shop.services[0], url=shop.urls["REDIS_URL"])
@@ -195,6 +199,7 @@ def test_crash_needs_a_started_app(arcade):
         arcade.subscribe(None, ["a"]).crash()
 
 
+@pytest.mark.slow
 def test_a_sound_app_with_an_arq_worker_passes_the_library_and_chaos(arcade, shop_on):
     shop = shop_on("R")
     arcade.start(shop.services[0], url=shop.urls["REDIS_URL"])
@@ -207,6 +212,7 @@ def test_a_sound_app_with_an_arq_worker_passes_the_library_and_chaos(arcade, sho
     assert arcade.chaos(target, seed=1, runs=8).outcome == "passed"
 
 
+@pytest.mark.slow
 def test_chaos_finds_an_inbox_in_memory_by_crashing_it(arcade, shop_on, tmp_path):
     with pytest.raises(AssertionError, match=r"(?s)expected 1, got 2.*- (crash|restart)"):
         arcade.chaos(shop_on().python("set_in_memory"), seed=1, save_in=tmp_path)
@@ -272,3 +278,25 @@ def test_one_store_serves_a_whole_run_on_each_tests_clock(pytester, run_pytest):
     run_pytest().assert_outcomes(passed=2)
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
+
+
+def test_only_the_end_of_a_long_output_is_kept(arcade):
+    writing = "head -c 100000000 /dev/zero; echo; echo last; readlink /proc/$$/fd/1; exec sleep 1d"
+    process = arcade.start(writing)
+    while not process.output.endswith(".log\n"):
+        pass
+    *_, last, file = process.output.splitlines()
+    while os.path.getsize(file) > 8 * 2**20:
+        pass
+    assert (last, len(process.output), process.output.splitlines()[-2]) == (
+        "last",
+        8 * 2**20,
+        "last",
+    )
+
+
+def test_the_number_of_a_command_that_has_exited_is_not_given_to_a_stranger(arcade):
+    process = arcade.start("echo $$")
+    while process.exit_status is None:
+        pass
+    assert psutil.Process(int(process.output)).status() == psutil.STATUS_ZOMBIE

@@ -26,9 +26,10 @@ def check(arcade, receiver, effects, only=PROBES):
 
 
 @pytest.mark.parametrize(("autocommit", "expected"), [(True, "failed"), (False, "passed")])
+@pytest.mark.slow
 def test_an_app_inside_the_test_on_postgresql(arcade, shop_on, autocommit, expected):
     shop = shop_on("P")
-    arcade.start(shop.services[0], url=shop.urls["DATABASE_URL"])
+    arcade.start(shop.services[0], url=shop.urls["DATABASE_URL"], throwaway=shop.throwaway)
     shop.create_tables()
     url = arcade.relay(shop.urls["DATABASE_URL"])
 
@@ -44,6 +45,7 @@ def test_an_app_inside_the_test_on_postgresql(arcade, shop_on, autocommit, expec
     assert [outcomes(report)[probe] for probe in PROBES] == [expected, "not_checked"], str(report)
 
 
+@pytest.mark.slow
 def test_tls_passes_and_its_steps_can_still_be_broken(arcade, tmp_path):
     subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
     make = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "key", "-out", "cert"]

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from tests.harness.started.shops import PYTHON, STEP_PROBES, detail, outcomes
+from tests.harness.started.shops import DATE_STAYS, PYTHON, STEP_PROBES, detail, outcomes
+
+pytestmark = pytest.mark.slow
 
 ARQ = f"exec {PYTHON} -m arq arq_worker.Worker"
 CELERY = (
@@ -154,6 +156,7 @@ def test_celery_with_an_inbox_and_a_sweep_is_sound(arcade, shop_on):
     arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)
 
 
+@DATE_STAYS
 def test_with_somebody_elses_store_a_loss_still_fails(arcade, shop_on):
     shop = shop_on("P")
     with shop.stores_of_somebody_else():
@@ -161,16 +164,26 @@ def test_with_somebody_elses_store_a_loss_still_fails(arcade, shop_on):
         assert check_one(arcade, target, "store_failure_at_each_step")[0] == "failed"
 
 
+@DATE_STAYS
+def test_a_sweep_that_waits_for_the_date_is_not_accused_beside_the_users_store(arcade, shop_on):
+    shop = shop_on("R", JOB="sweep interval minutes 15")
+    with shop.stores_of_somebody_else():
+        outcome, reason = check_one(arcade, shop.python("swept_inbox"), "crash_at_each_step")
+    assert (outcome, "the app's date stays" in reason) == ("not_checked", True), reason
+
+
+@DATE_STAYS
 def test_recovery_that_needs_a_clock_beyond_ours_is_not_checked(arcade, shop_on):
     shop = shop_on("PR")
     with shop.stores_of_somebody_else():
         target = shop.node("visibility_timeout", worker=True)
         outcome, reason = check_one(arcade, target, "crash_at_each_step")
-    assert (outcome, "REDIS_URL was not started here" in reason) == ("not_checked", True), reason
+    assert (outcome, "is not throwaway" in reason) == ("not_checked", True), reason
 
 
-def test_a_store_with_no_relay_keeps_the_steps_from_passing(arcade, shop_on):
-    target = shop_on("PR").node("lease", stores=["DATABASE_URL"])
+def test_a_store_that_a_program_without_the_library_reaches_past_the_relays(arcade, shop_on):
+    start = "LD_PRELOAD= exec node shop.js lease"
+    target = shop_on("PR").target(start, stores=["DATABASE_URL"])
     outcome, reason = check_one(arcade, target, "race_at_each_step")
     assert (outcome, "also talks to 127.0.0.1:" in reason) == ("not_checked", True), reason
 

@@ -20,14 +20,10 @@ class UsersStore(NamedTuple):
 
     @classmethod
     def at_address(cls, address: str, variable: str | None) -> "UsersStore":
-        own = for_caller(
-            command="--postgres VAR or --redis VAR",
-            python="postgres=, redis= or the fixture arcade_service",
-        )
         return cls(
             printable(f"{variable} ({address})" if variable else f"the store at {address}"),
-            f"Let the run start an empty store with {own}; or, if that store's data may be lost, "
-            f"give {_given('throwaway', [address])}",
+            f"Let the run start an empty store with {_own_stores()}; or, if that store's data "
+            f"may be lost, give {_given('throwaway', [address])}",
         )
 
     @classmethod
@@ -37,6 +33,16 @@ class UsersStore(NamedTuple):
             f"the file {shown}",
             "Keep it under $TMPDIR, which each run has for itself; or give "
             f"{_given('throwaway', [shown])}, and a check or a scenario will delete it",
+        )
+
+    @classmethod
+    def in_file_of_service(cls, path: str, folder: Path) -> "UsersStore":
+        """Such a file is usually one of many, so naming it alone would not do."""
+        return cls(
+            f"the file {shown_path(path, folder)}",
+            f"Let the run start an empty store with {_own_stores()}, or keep the service's data "
+            "under $TMPDIR; or, if that data may be lost, name its file or its folder with "
+            f"{option('throwaway')}",
         )
 
     @property
@@ -65,6 +71,13 @@ def removed_files(paths: Sequence[str], folder: Path) -> str:
 
 def shown_path(path: str, folder: Path) -> str:
     return printable(os.path.relpath(path, folder) if Path(path).is_relative_to(folder) else path)
+
+
+def _own_stores() -> str:
+    return for_caller(
+        command="--postgres VAR or --redis VAR",
+        python="postgres=, redis= or the fixture arcade_service",
+    )
 
 
 def _given(keyword: str, values: list[str]) -> str:

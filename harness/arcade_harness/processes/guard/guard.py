@@ -144,9 +144,8 @@ class Guard:
         store = main_file(path)
         if store not in self._created and not self._is_named(store):
             verb = "delete" if action == "delete" else "change"
-            if not self._may_use(
-                group, program, verb, store, UsersStore.in_file(store, group.folder)
-            ):
+            describe = UsersStore.in_file_of_service if is_service else UsersStore.in_file
+            if not self._may_use(group, program, verb, store, describe(store, group.folder)):
                 return False
             self._created.leave_to_user(path)
         elif is_service:

@@ -1,0 +1,81 @@
+"""In a check, the app reaches no host beyond loopback unless that is allowed.
+
+Each test runs in a network namespace of its own, which has no way out.
+"""
+
+import json
+import shlex
+import subprocess
+
+import pytest
+
+from tests.harness.started.shops import PYTHON
+from tests.support.programs import lacking, program
+from tests.support.server import COMMAND, clean_environment
+
+pytestmark = pytest.mark.slow
+
+ADDRESS, PORT = "192.0.2.7", 9443
+HOST = f"""
+import socket
+server = socket.create_server(("{ADDRESS}", {PORT}))
+print(flush=True)
+while True:
+    server.accept()[0].close()
+    print("reached", flush=True)
+"""
+
+
+def in_a_namespace(project, *arguments, **variables):
+    """Runs the command beside `payments.example`. Returns also how often that was reached."""
+    unshare = [program("unshare"), "--map-root-user", "--net", "--mount"]
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        lacking("A network namespace")
+    (project.folder / "hosts").write_text(f"127.0.0.1 localhost\n{ADDRESS} payments.example\n")
+    ip = program("ip")
+    script = f"""
+        set -e
+        {ip} link set lo up; {ip} address add {ADDRESS}/32 dev lo; mount --bind hosts /etc/hosts
+        {PYTHON} -c {shlex.quote(HOST)} > host.log &
+        trap 'kill $!' EXIT
+        until [ -s host.log ]; do :; done
+        {shlex.join([*COMMAND, *arguments])}
+    """
+    done = subprocess.run(
+        [*unshare, "sh", "-c", script],
+        cwd=project.folder,
+        env=clean_environment(**project.env, HOST_PORT=str(PORT), **variables),
+        capture_output=True,
+        text=True,
+    )
+    return done, (project.folder / "host.log").read_text().count("reached")
+
+
+def check(project, design, *more):
+    options = project.options(design, "--only", "duplicate_effect", "--json", *more)
+    return in_a_namespace(project, "check", project.url, *options)
+
+
+def test_a_delivery_that_needs_a_refused_host_cannot_be_checked(project):
+    done, reached = check(project, "needs_a_host")
+    assert (done.returncode, reached) == (2, 0)
+    assert "--allow-host payments.example" in done.stderr
+
+
+def test_nor_can_a_scenario_be_played(project):
+    options = ["--receiver", project.url, *project.options("needs_a_host")]
+    done, reached = in_a_namespace(project, "run", "lost-response", *options)
+    assert (done.returncode, reached) == (2, 0)
+    assert "--allow-host payments.example" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["payments.example", ADDRESS])
+def test_a_host_that_is_allowed_is_reached(project, name):
+    done, reached = check(project, "needs_a_host", "--allow-host", name)
+    assert (done.returncode, reached > 0) == (0, True), done.stderr
+
+
+def test_a_refusal_excuses_no_finding(project):
+    done, reached = check(project, "reports_to_a_host")
+    assert (done.returncode, json.loads(done.stdout)["probes"][-1]["outcome"]) == (1, "failed")
+    assert (reached, done.stderr.count("not allowed to reach payments.example")) == (0, 1)

@@ -1,0 +1,121 @@
+"""`--postgres` and `--redis`, and the relays that need no option."""
+
+import os
+import shlex
+import tempfile
+from pathlib import Path
+
+import psycopg
+import pytest
+import redis
+
+from arcade_harness import ArcadeError
+from tests.harness.started.shops import PYTHON, detail, outcomes
+from tests.support.programs import program
+from tests.support.server import serve
+from tests.support.stores import free_port, postgresql_programs
+
+DAY = 86400
+
+
+def test_serve_starts_empty_stores_on_its_clock_and_ends_them():
+    postgresql_programs()
+    with serve(
+        "--clock", "frozen", "--postgres", "DATABASE_URL", "--redis", "A", "--redis", "B"
+    ) as served:
+        urls = served.variables
+        with redis.from_url(urls["A"]) as first, redis.from_url(urls["B"]) as second:
+            first.set("id", 1, ex=DAY)
+            assert (first.dbsize(), second.dbsize()) == (1, 0)
+            now = served.api.advance(2 * DAY)
+            assert first.get("id") is None
+            folder = Path(first.config_get("dir")["dir"])
+        with psycopg.connect(urls["DATABASE_URL"]) as db:
+            assert db.execute(
+                "SELECT now() - %s < '10 minutes' AND now() >= %s", [now, now]
+            ).fetchone()[0]
+        with pytest.raises(psycopg.OperationalError, match="password"):
+            psycopg.connect(urls["DATABASE_URL"], password="guess")
+    assert not folder.parent.exists()
+
+
+@pytest.mark.slow
+def test_a_session_fixture_gives_each_test_the_stores(pytester, run_pytest):
+    postgresql_programs()
+    pytester.makepyfile("""
+        import os, psycopg, pytest
+
+        @pytest.fixture(scope="session")
+        def urls(arcade_service):
+            return arcade_service.postgres("DATABASE_URL"), arcade_service.redis("REDIS_URL")
+
+        @pytest.mark.parametrize("days", [30, 2])
+        def test_it(urls, arcade, days):
+            assert urls == (os.environ["DATABASE_URL"], os.environ["REDIS_URL"])
+            arcade.advance(f"{days}d")
+            with psycopg.connect(urls[0]) as db:
+                assert abs(db.execute("SELECT now()").fetchone()[0] - arcade.now).seconds < 600
+                assert abs(db.execute("SELECT now()").fetchone()[0] - arcade.now).days == 0
+    """)
+    run_pytest().assert_outcomes(passed=2)
+
+
+@pytest.mark.parametrize(
+    ("keyword", "package"), [("postgres", "postgresql"), ("redis", "redis-server")]
+)
+def test_a_missing_program_says_how_to_install_it(arcade, monkeypatch, keyword, package):
+    monkeypatch.setattr("shutil.which", lambda name, path: None)
+    with pytest.raises(ArcadeError, match=f"`{keyword}=` .*`apt-get install {package}`"):
+        arcade.check("http://127.0.0.1:9", "a", **{keyword: "URL"})
+
+
+def test_valkey_counts(tmp_path):
+    (tmp_path / "valkey-server").symlink_to(program("redis-server"))
+    with (
+        serve("--redis", "URL", env={"PATH": str(tmp_path)}) as served,
+        redis.from_url(served.variables["URL"]) as db,
+    ):
+        assert db.info()["executable"] == str(tmp_path / "valkey-server")
+
+
+def test_a_setting_can_take_the_parts_of_a_url(project):
+    parts = "${URL.user}:${URL.password}@${URL.host}:${URL.port}/${URL.database} ${OTHER}"
+    same = 'test "postgresql://$PARTS" = "$URL "\'${OTHER}\''
+    options = ["--postgres", "URL", "--env", f"PARTS={parts}", "--setup-cmd", same]
+    done = project.check("in_memory", *options, only="duplicate_effect")
+    assert done.outcome == "passed", done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("stores", "language", "design", "step"),
+    [
+        ("P", "node", "claim_then_work", "DATABASE_URL  UPDATE paid"),
+        ("R", "python", "redis_expiry", "REDIS_URL  INCRBY paid"),
+        ("M", "node", "mysql_claim_then_work", "MYSQL_URL  UPDATE paid"),
+    ],
+)
+def test_the_first_bytes_tell_the_protocol(arcade, shop_on, stores, language, design, step):
+    target = getattr(shop_on(stores), language)(design, stores=[], effects_wait=0.5)
+    assert step in detail(arcade.check(target, only="crash_at_each_step"), "crash_at_each_step")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("url", ["unix://{socket}?db=1", "redis://localhost:{port}/1"])
+def test_a_unix_socket_and_localhost_get_a_relay(arcade, shop_on, url):
+    shop = shop_on("R")
+    with tempfile.TemporaryDirectory() as folder:
+        port = shop.urls["REDIS_URL"].split(":")[2].partition("/")[0]
+        shop.env["REDIS_URL"] = url.format(socket=f"{folder}/redis", port=port)
+        shop.services[0] += f" --unixsocket {folder}/redis"
+        report = arcade.check(shop.python("redis_expiry", stores=[]), only="crash_at_each_step")
+    assert outcomes(report)["crash_at_each_step"] == "failed"
+    assert "SET inbox:* EX NX" in detail(report, "crash_at_each_step")
+
+
+def test_a_store_that_is_down_still_looks_refused(project):
+    trying = f"import socket; print(socket.socket().connect_ex(('127.0.0.1', {free_port()})))"
+    starting = f"{PYTHON} -c {shlex.quote(trying)} > error.txt; exec sleep 1000d"
+    done = project.check("in_memory", "--start", starting, only="duplicate_effect")
+    assert (done.outcome, done.stderr) == ("passed", "")
+    assert os.strerror(int((project.folder / "error.txt").read_text())) == "Connection refused"
