@@ -1,10 +1,13 @@
 // The emulator's HTTP API. It does not use fetch, whose timeouts fire when fake timers jump.
 import { once } from "node:events";
-import { type IncomingMessage, type RequestOptions, request } from "node:http";
+import http, { type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
 import { text } from "node:stream/consumers";
 import { checkOptions, toJson } from "./arguments.js";
 import type { ListItem, ListRoute, Route, RouteAnswer, RouteArguments } from "./routes.js";
 import { ignoreTraffic } from "./traffic.js";
+
+// These are kept from the start, so that an HTTP mock neither sees nor blocks our requests.
+const { Agent, request } = http;
 
 const PAGE_SIZE = 100;
 
@@ -38,10 +41,12 @@ export class ArcadeError extends Error {
 
 export class Api {
   readonly project: string;
+  readonly #agent = new Agent();
+  #hasHungUp = false;
 
   constructor(
     readonly variables: Variables,
-    private readonly requestOptions: () => Pick<RequestOptions, "headers" | "signal"> = () => ({}),
+    private readonly headers: () => OutgoingHttpHeaders = () => ({}),
     private readonly onResponse: (response: IncomingMessage) => void = () => {},
   ) {
     this.project = `/orgs/${variables.ARCADE_ORG_ID}/projects/${variables.ARCADE_PROJECT_ID}`;
@@ -64,17 +69,22 @@ export class Api {
     }
   }
 
+  /** Ends the requests that are under way, which also stops an advance, and sends no more. */
+  hangUp(): void {
+    this.#hasHungUp = true;
+    this.#agent.destroy();
+  }
+
   private async send(route: string, input: Input = {}): Promise<unknown> {
     checkOptions(input, ["path", "query", "body"]);
+    if (this.#hasHungUp) throw new Error(`${route} came after its test had ended`);
     const [method, template = ""] = route.split(" ");
     const { body } = input;
     const content = body === undefined || ArrayBuffer.isView(body) ? body : toJson(body);
-    const { headers, signal } = this.requestOptions();
     const sent = request(this.url(template, input), {
       method,
-      signal,
-      agent: false,
-      headers: { ...headers, authorization: `Bearer ${this.variables.ARCADE_API_KEY}` },
+      agent: this.#agent,
+      headers: { ...this.headers(), authorization: `Bearer ${this.variables.ARCADE_API_KEY}` },
     });
     sent.on("socket", ignoreTraffic).end(content);
     const [response] = (await once(sent, "response")) as [IncomingMessage];

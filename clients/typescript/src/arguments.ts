@@ -46,5 +46,6 @@ export function checkOptions(options: unknown, known: readonly string[]): void {
 export function toApiFields(options: object, known: readonly string[]): Record<string, unknown> {
   checkOptions(options, known);
   const rename = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-  return Object.fromEntries(Object.entries(options).map(([name, value]) => [rename(name), value]));
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [rename(name), value]));
 }

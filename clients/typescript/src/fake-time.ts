@@ -21,18 +21,26 @@ export function installedClock(): FakeClock | undefined {
 
 export class FakeTime {
   readonly #traffic = new Traffic();
-  readonly #dateBefore = Date.now() - realTime.now();
   readonly #stopTicking = realTime.tick((elapsedMs) => this.#runTimers(elapsedMs));
   readonly #onError: (error: unknown) => void;
-  #target: number;
+  #target = Date.now();
+  #dateToRestore: number | undefined;
   #jump = Promise.resolve();
   #isClosed = false;
 
   /** `onError` gets what the app's timers throw. */
-  constructor(start: number, onError: (error: unknown) => void) {
+  constructor(onError: (error: unknown) => void) {
     this.#onError = onError;
-    this.#target = start;
-    installedClock()?.setSystemTime(start);
+  }
+
+  /**
+   * Changes the date for this test only, without firing timers. Otherwise the date never goes
+   * back, even between tests: a cron library would wait for a time that it has already seen.
+   */
+  setDate(date: number): void {
+    this.#dateToRestore = Date.now();
+    this.#target = date;
+    installedClock()?.setSystemTime(date);
   }
 
   /** Callers for one instant share a jump, so copies that came at once still run at once. */
@@ -52,7 +60,7 @@ export class FakeTime {
     this.#isClosed = true;
     this.#stopTicking();
     this.#traffic.close();
-    installedClock()?.setSystemTime(Math.floor(this.#dateBefore + realTime.now()));
+    if (this.#dateToRestore !== undefined) installedClock()?.setSystemTime(this.#dateToRestore);
   }
 
   /** Fires one timer at a time, each at its own instant, and lets its work finish. */

@@ -2,9 +2,12 @@
 import { once } from "node:events";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
-import { pipeline } from "node:stream/promises";
+import { buffer } from "node:stream/consumers";
 import type { Handler } from "./receivers.js";
 import { ignoreTraffic } from "./traffic.js";
+
+// As for the API, an HTTP mock must not see these requests.
+const senders = { "http:": http.request, "https:": https.request };
 
 interface Report {
   libuv: { localEndpoint?: { port: number } | null; remoteEndpoint?: object | null }[];
@@ -26,11 +29,12 @@ export function isServedByThisProcess(url: URL): boolean {
 export function forwardTo({ origin, protocol }: URL): Handler {
   return async (request, response) => {
     const options = { method: request.method, headers: request.headers, agent: false };
-    const sent = (protocol === "https:" ? https : http).request(origin + request.url, options);
+    const sent = senders[protocol as keyof typeof senders](origin + request.url, options);
     request.pipe(sent.on("socket", ignoreTraffic));
     try {
       const [answer] = (await once(sent, "response")) as [IncomingMessage];
-      await pipeline(answer, response.writeHead(answer.statusCode ?? 0, answer.rawHeaders));
+      const body = await buffer(answer);
+      response.writeHead(answer.statusCode ?? 0, answer.rawHeaders).end(body);
     } catch {
       // A server that is down or hangs up costs an attempt, as it would without this detour.
       response.destroy();

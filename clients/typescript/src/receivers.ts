@@ -23,6 +23,9 @@ const KINDS =
   "A function with one parameter is taken for a Fetch handler, and one with more for a " +
   "node:http listener. Pass a Fetch handler with more parameters as { fetch: handler }";
 
+/** The second is the page that Express sends when it is a server of its own. */
+const STOCK_ANSWER = /internal server error|<title>Error<\/title>/i;
+
 export function handlerFor(app: App, origin: string): Handler {
   if (typeof app === "function") {
     return app.length < 2 ? fromFetch(app as FetchHandler, origin) : fromListener(app as Listener);
@@ -50,11 +53,11 @@ function fromFetch(handle: FetchHandler, origin: string): Handler {
 function fromListener(listener: Listener): Handler {
   return async (request, response, onError) => {
     // Express catches what a route throws. Given a third argument, it passes that on.
-    const next = (error?: { status?: number }) => {
-      const status = error ? (error.status ?? 500) : 404;
-      const isRefusal = status >= 400 && status < 500;
-      if (!isRefusal) onError(error);
-      else if (!response.headersSent) response.writeHead(status).end(STATUS_CODES[status]);
+    const next = (error?: { status?: number; expose?: boolean }) => {
+      // Only `expose` marks a deliberate refusal. A failed call of an API has a `status` too.
+      if (error && error.expose !== true) return onError(error);
+      const status = error?.status ?? 404;
+      if (!response.headersSent) response.writeHead(status).end(STATUS_CODES[status]);
     };
     if (isResponse(await Reflect.apply(listener, undefined, [request, response, next]))) {
       throw new TypeError(`The receiver returned a Response. ${KINDS}`);
@@ -70,9 +73,12 @@ function isResponse(value: unknown): value is Response {
 export function watchForCaughtException(response: ServerResponse, onError: (error: Error) => void) {
   const { end } = response;
   response.end = (...given: unknown[]) => {
-    if (response.statusCode === 500 && /internal server error/i.test(String(given[0]))) {
+    const body = ArrayBuffer.isView(given[0])
+      ? new TextDecoder().decode(given[0] as Uint8Array)
+      : String(given[0]);
+    if (response.statusCode === 500 && STOCK_ANSWER.test(body)) {
       const message =
-        `The receiver answered 500 ${String(given[0]).slice(0, 200)}, as a framework does when it ` +
+        `The receiver answered 500 ${inspect(body.slice(0, 300))}, as a framework does when it ` +
         "has caught an exception. If the test expects that, pass { raiseErrors: false }";
       onError(new Error(message));
     }

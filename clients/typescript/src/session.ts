@@ -1,6 +1,6 @@
 // One test's use of the worker's world: its receivers, its time, and all that must fail it.
 import { AsyncLocalStorage } from "node:async_hooks";
-import { once, setMaxListeners } from "node:events";
+import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { inspect, types } from "node:util";
@@ -41,61 +41,54 @@ const LONGEST_WAIT_MS = 2000;
 const receiving = new AsyncLocalStorage<{ isUnanswered: boolean }>();
 let current: Session | undefined;
 
+export function isTestRunning(): boolean {
+  return current !== undefined;
+}
+
 export class Session {
   readonly api: Api;
   /** The virtual time that the emulator last told us, in milliseconds. */
   now = 0;
   readonly #calls = new Calls();
-  readonly #ended = new AbortController();
   readonly #servers: Server[] = [];
   readonly #refusedHosts = new Set<string>();
   #errors: Error[] = [];
+  #hasEnded = false;
   #runningReceivers = 0;
   #fakeTime: FakeTime | undefined;
 
   private constructor(variables: Variables) {
-    const { signal } = this.#ended;
-    setMaxListeners(0, signal);
     // The emulator lets only a harness wait for a receiver in a test. A receiver that asks it to,
     // and would wait for itself, is refused.
     const headers = () => (this.#isInsideReceiver() ? {} : { "user-agent": "arcade-harness" });
-    this.api = new Api(
-      variables,
-      () => ({ headers: headers(), signal }),
-      (response) => this.#hear(response),
-    );
+    this.api = new Api(variables, headers, (response) => this.#hear(response));
   }
 
   static async start(settings: Settings): Promise<Session> {
-    const body = {
-      clock: "frozen" as const,
-      start_time: new Date(Math.ceil(Date.now() / 1000) * 1000).toISOString(),
-      allowed_hosts: [],
-      ...toApiFields(settings, SETTINGS),
-    };
+    const chosen = toApiFields(settings, SETTINGS);
     const session = new Session(await enterWorld());
     // The earlier test is the one to fail, since it may have timed out and never end.
     if (current) current.#giveWay();
     current = session;
+    const start_time = new Date(Math.ceil(Date.now() / 1000) * 1000).toISOString();
+    if (installedClock()) session.#fakeTime = new FakeTime(session.#report);
     try {
+      const body = { clock: "frozen" as const, start_time, allowed_hosts: [], ...chosen };
       await session.api.call("POST /_emulator/reset", { body });
       // Stores learn of the new time at the end of an advance.
       await session.settle();
+      if (settings.startTime) session.#fakeTime?.setDate(session.now);
+      await session.#catchUpAndThrow();
     } catch (error) {
       session.#close();
       throw session.#errors[0] ?? error;
     }
-    if (installedClock()) session.#fakeTime = new FakeTime(session.now, session.#report);
     return session;
-  }
-
-  get hasFakeTime(): boolean {
-    return this.#fakeTime !== undefined;
   }
 
   /** Runs one of the methods that a test calls, and then throws what a receiver has thrown. */
   run<T>(name: string, work: () => Promise<T>): Promise<T> {
-    if (this.#ended.signal.aborted) {
+    if (this.#hasEnded) {
       throw this.#errors[0] ?? new Error(`${name} was called after its test had ended`);
     }
     return this.#calls.watch(name, async (site) => {
@@ -105,7 +98,8 @@ export class Session {
         throw site.blame(error);
       } finally {
         // A receiver's exception comes first, since it explains why an assertion has failed.
-        if (!this.#isInsideReceiver()) await this.#catchUpAndThrow();
+        // It is thrown only at the test, as a receiver might swallow it.
+        if (!receiving.getStore()) await this.#catchUpAndThrow();
       }
     });
   }
@@ -141,7 +135,7 @@ export class Session {
     this.#servers.push(server.listen(0, "127.0.0.1").unref());
     await once(server, "listening");
     const to = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    const signature_clock = this.hasFakeTime ? "virtual" : "wall";
+    const signature_clock = this.#fakeTime ? "virtual" : "wall";
     await this.api.call("POST /_emulator/mounts", {
       body: { origin, to, signature_clock, in_test: true },
     });
@@ -150,7 +144,7 @@ export class Session {
   /** Ends the test, and returns the error that must fail it, if there is one. */
   async end(): Promise<unknown> {
     try {
-      if (this.#ended.signal.aborted) return this.#errors[0];
+      if (this.#hasEnded) return this.#errors[0];
       const forgotten = this.#calls.forgotten();
       if (forgotten) return this.#errors[0] ?? forgotten;
       await this.settle();
@@ -215,12 +209,12 @@ export class Session {
     const isError = thrown instanceof Error || types.isNativeError(thrown);
     const error = isError ? thrown : new Error(`The app threw ${inspect(thrown)}`);
     // Once the test has ended, only the runner can report it, as an unhandled rejection.
-    if (this.#ended.signal.aborted) void Promise.reject(error);
+    if (this.#hasEnded) void Promise.reject(error);
     else this.#errors.push(error);
   };
 
   async #catchUpAndThrow(): Promise<void> {
-    if (this.#ended.signal.aborted) throw this.#errors[0] ?? new Error("The test has ended");
+    if (this.#hasEnded) throw this.#errors[0] ?? new Error("The test has ended");
     // The app's timers count as receivers: what they call must not wait for this very jump.
     const state = { isUnanswered: true };
     await receiving.run(state, () => this.#fakeTime?.moveTo(this.now));
@@ -240,8 +234,9 @@ export class Session {
   }
 
   #close(): void {
-    if (this.#ended.signal.aborted) return;
-    this.#ended.abort();
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
+    this.api.hangUp();
     this.#fakeTime?.close();
     for (const server of this.#servers) server.close().closeAllConnections();
     current = undefined;

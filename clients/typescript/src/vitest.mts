@@ -4,14 +4,13 @@ import { Api } from "./api.js";
 import { Arcade } from "./arcade.js";
 import { installedClock } from "./fake-time.js";
 import { realTime } from "./real-time.js";
-import { Session, type Settings } from "./session.js";
+import { isTestRunning, Session, type Settings } from "./session.js";
 import { addTimeline } from "./timeline.js";
 import { enterWorld } from "./world.js";
 
 const api = new Api(await enterWorld());
 
 let ownClock: ReturnType<typeof installedClock>;
-let runningTests = 0;
 
 function installFakeTimers(): void {
   if (installedClock()) return;
@@ -37,7 +36,7 @@ installFakeTimers();
 
 // Outside the tests that ask for `arcade`, the fake timers behave like real ones.
 realTime.tick((elapsedMs) => {
-  if (!runningTests && installedClock() === ownClock) ownClock?.tick(elapsedMs);
+  if (!isTestRunning() && installedClock() === ownClock) ownClock?.tick(elapsedMs);
 });
 
 /** Vitest's `test`, with the fixture `arcade`. Override `arcadeSettings` to set up its world. */
@@ -48,11 +47,9 @@ export const test = base.extend<{ arcade: Arcade; arcadeSettings: Settings }>({
     installFakeTimers();
     const session = await Session.start(arcadeSettings);
     const earlierErrors = task.result?.errors?.length ?? 0;
-    runningTests++;
     // This runs after the other fixtures have ended, which may still use this one.
     onTestFinished(async () => {
       const atEnd = await session.end();
-      runningTests--;
       const shown = task.result?.errors?.[earlierErrors] ?? (atEnd as Error | undefined);
       if (shown) await addTimeline(shown, api);
       if (atEnd) throw atEnd;

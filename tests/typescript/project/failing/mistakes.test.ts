@@ -1,5 +1,7 @@
 // Each test here must fail, with a message that contains the words after the colon in its name.
+import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
 import { test } from "arcade-emulator/vitest";
 import express from "express";
 import { describe, expect, vi } from "vitest";
@@ -14,6 +16,9 @@ const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 for (const [name, receiver] of Object.entries({
   "a Fetch handler throws: no such order": broken.fetch,
   "Express catches an exception: no such order": broken.express,
+  "an exception has a status, as an API client's does: forbidden": shop(() => {
+    throw Object.assign(new Error("forbidden"), { status: 403 });
+  }).express,
   "Hono catches an exception: has caught an exception": broken.hono,
   "a receiver rejects with nothing: The app threw undefined": () => Promise.reject(),
   "a handler returns nothing: not a Response": (() => {}) as never,
@@ -34,6 +39,14 @@ for (const [name, receiver] of Object.entries({
     await arcade.emit("order.paid");
   });
 }
+
+test("the test's own server catches an exception: has caught an exception", async ({ arcade }) => {
+  const server = broken.express.listen(0, "127.0.0.1").unref();
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+  await arcade.subscribe(url, ["order.paid"], { secret });
+  await arcade.emit("order.paid");
+});
 
 test("the app's own client causes the exception: no such order", async ({ arcade }) => {
   await arcade.subscribe(broken.fetch, ["order.paid"], { secret });

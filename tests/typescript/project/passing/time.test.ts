@@ -72,11 +72,22 @@ test("copies at once overlap, also after a jump", async ({ arcade }) => {
   expect(most).toBe(3);
 });
 
-test("a test without the fixture has about the real time, which runs", async () => {
+let lastDate = 0;
+test.for([1, 2])("the date does not go back between tests: %i", async (_, { arcade }) => {
+  expect(Date.now()).toBeGreaterThanOrEqual(lastDate);
+  await arcade.advance("1d");
+  lastDate = Date.now();
+});
+
+test.extend({ arcadeSettings: { startTime: new Date(0) } })("a start time", ({ arcade }) => {
+  expect([Date.now(), arcade.now.getTime()]).toEqual([0, 0]);
+});
+
+test("in a test without the fixture, time runs on from before that start time", async () => {
   const start = Date.now();
   await sleep(20);
   expect(Date.now() - start).toBeGreaterThanOrEqual(20);
-  expect(Math.abs(vi.getRealSystemTime() - Date.now())).toBeLessThan(60_000);
+  expect(start).toBeGreaterThanOrEqual(lastDate);
 });
 
 describe("beside a hook that removes the fake timers", () => {
