@@ -48,3 +48,18 @@ def project():
     """It is outside pytest's temporary folder, where nothing would be taken for the user's."""
     with tempfile.TemporaryDirectory() as folder:
         yield Project(Path(folder).resolve())
+
+
+@pytest.fixture(scope="session")
+def bun(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bun")
+    install = [
+        program("npm"),
+        "install",
+        "--no-audit",
+        "--no-fund",
+        "--prefer-offline",
+        "bun@1.5.0",
+    ]
+    subprocess.run([*install, "--prefix", folder], check=True, capture_output=True)
+    return folder / "node_modules/.bin/bun"

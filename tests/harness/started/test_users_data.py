@@ -300,6 +300,31 @@ def test_in_a_test_the_date_moves_unless_a_store_is_the_users(arcade, project, t
     assert users_and_future_rows(path) == ((500, 0) if where == "users" else (0, 1))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("starts_after_jump", [False, True])
+def test_bun_whose_writes_cannot_be_seen_keeps_the_true_date(
+    arcade, project, bun, starts_after_jump
+):
+    (file := project.folder / "state.json").write_text("mine")
+    pruning = """
+        const prune = () => {
+          const age = Date.now() - fs.statSync("state.json").mtimeMs;
+          if (age > 864e5) fs.writeFileSync("state.json", "");
+          console.log("pruned");
+        };
+        prune(); setInterval(prune, 20);
+    """
+    arcade.start("true")
+    with pytest.warns(ArcadeWarning, match="throwaway='bun'"):
+        arcade.advance("2d" if starts_after_jump else 0)
+        app = arcade.start(f"{bun} -e {shlex.quote(pruning)}", cwd=project.folder)
+        arcade.advance("2d")
+    prunes = app.output.count("pruned")
+    while app.output.count("pruned") < prunes + 2:
+        pass
+    assert file.read_text() == "mine"
+
+
 def test_a_set_up_function_is_not_run_beside_the_users_store(arcade, users_redis):
     target = users_redis.python("redis_expiry", setup=users_redis.db.flushall)
     with pytest.raises(ArcadeError, match=r"setup= was not run.*REDIS_URL .* is not throwaway"):

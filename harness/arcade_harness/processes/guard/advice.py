@@ -56,6 +56,14 @@ class UsersStore(NamedTuple):
         )
 
 
+def files_of_bun() -> UsersStore:
+    return UsersStore(
+        "whatever Bun writes",
+        "Bun opens files in a way that cannot be guarded. If the app overwrites no file of yours, "
+        f"give {_given('throwaway', ['bun'])}",
+    )
+
+
 def refused_hosts(hosts: Collection[str]) -> str:
     return (
         f"The app was not allowed to reach {printable(', '.join(hosts))}, since made-up events "

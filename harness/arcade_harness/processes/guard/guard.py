@@ -90,6 +90,8 @@ class Guard:
             host, port, inode = words
             self.addresses.listeners.add(program, Peer(host, int(port)), int(inode))
             program.has_listened = True
+        elif question == "bun":
+            return _GO_ON if self._may_run_bun(group, program) else _NO_ACCESS
         elif question == "name":
             self.addresses.add_name(*words)
         elif question == "file":
@@ -155,6 +157,14 @@ class Guard:
         elif action == "update" or (action in ("write", "append") and self._is_date_ahead()):
             group.state_files.add(path)
         return True
+
+    def _may_run_bun(self, group: Group, program: Program) -> bool:
+        """Its files cannot be guarded, so they all count as one store, which has the name `bun`."""
+        place = os.fspath(group.folder / "bun")
+        is_harmless_job = program.role == "job" and not self._is_date_ahead()
+        if is_harmless_job or self._is_named(place):
+            return True
+        return self._may_use(group, program, "take the moved date to", place, advice.files_of_bun())
 
     def _may_name(
         self, group: Group, program: Program, action: str, path: str, new_path: str, new_age: str

@@ -20,6 +20,20 @@ char run_folder[PATH_MAX];
 static char own_name[NAME_MAX];
 static struct sockaddr_un harness = {.sun_family = AF_UNIX};
 
+/* Bun opens files with system calls of its own, which this library never sees. */
+static bool is_bun(void) {
+    char path[PATH_MAX] = "";
+    SYSCALL(readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
+    const char *name = strrchr(path, '/');
+    if (name && (!strcmp(name, "/bun") || !strcmp(name, "/bun.exe"))) return true;
+#ifdef __GLIBC__
+    /* `bun build --compile` gives it another name. */
+    if (dlvsym(RTLD_DEFAULT, "napi_create_object", "BUN_1.2")) return true;
+    dlerror();
+#endif
+    return false;
+}
+
 __attribute__((constructor)) static void join_run(void) {
     int error = errno;
     Dl_info library;
@@ -33,7 +47,8 @@ __attribute__((constructor)) static void join_run(void) {
     snprintf(path, sizeof path, "%.*sclock", length, library.dli_fname);
     int file = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     void *mapped = mmap(NULL, sizeof *control, PROT_READ, MAP_SHARED, file, 0);
-    if (mapped != MAP_FAILED) control = mapped;
+    /* A process that cannot be guarded, and is refused for that, keeps real time. */
+    if (mapped != MAP_FAILED && !(is_bun() && ASK("bun").error)) control = mapped;
     SYSCALL(close, file);
     errno = error;
 }
