@@ -1,33 +1,46 @@
 """Who listens where on this machine, and who talks to whom."""
 
 from collections import defaultdict
-from contextlib import suppress
+from typing import Any, Literal, NamedTuple
 
 import psutil
 
 from arcade_harness.processes.program import Program
 from arcade_harness.relay.peer import Peer
 
+_KINDS: tuple[Literal["tcp", "unix"], ...] = ("tcp", "unix")
+
+
+class _Socket(NamedTuple):
+    pid: int | None
+    """None where the system does not tell it."""
+    own: Peer | None
+    other: Peer | None
+    status: str
+
 
 class Connections:
-    """The sockets of one moment. A pid is None where the system does not tell it."""
+    """The sockets of one moment."""
 
-    def __init__(self) -> None:
+    def __init__(self, programs: list[Program]) -> None:
+        """Without root, macOS lists only the sockets of each of our own processes."""
+        try:
+            sockets = [
+                _socket(each.pid, each) for kind in _KINDS for each in psutil.net_connections(kind)
+            ]
+        except psutil.AccessDenied:
+            processes = [psutil.Process(), *processes_of(programs)]
+            sockets = [each for process in processes for each in _sockets_of(process)]
         self._listeners: defaultdict[int | str | None, set[int | None]] = defaultdict(set)
-        self._clients: list[tuple[int | None, Peer]] = []
-        # Without root, macOS lists nothing.
-        with suppress(psutil.AccessDenied):
-            sockets = psutil.net_connections("tcp")
-            for each in sockets:
-                if each.status == psutil.CONN_LISTEN and each.laddr:
-                    self._listeners[each.laddr.port].add(each.pid)
-            for each in sockets:
-                is_accepted = each.laddr and each.laddr.port in self._listeners
-                if each.status == psutil.CONN_ESTABLISHED and each.raddr and not is_accepted:
-                    self._clients.append((each.pid, Peer(*each.raddr)))
-            for each in psutil.net_connections("unix"):
-                if each.laddr:
-                    self._listeners[str(each.laddr)].add(each.pid)
+        for each in sockets:
+            if each.own and (each.status == psutil.CONN_LISTEN or not each.own.port):
+                self._listeners[each.own.port or each.own.host].add(each.pid)
+        self._clients = [
+            (each.pid, each.other)
+            for each in sockets
+            if each.status == psutil.CONN_ESTABLISHED and each.own and each.other
+            if each.own.port not in self._listeners
+        ]
 
     def listeners_at(self, peer: Peer) -> set[int | None]:
         return self._listeners.get(peer.place, set())
@@ -41,6 +54,32 @@ class Connections:
 
     def clients_at(self, ports: set[int]) -> set[int | None]:
         return {pid for pid, peer in self._clients if peer.place in ports}
+
+
+def program_with_client(programs: list[Program], client: Peer) -> Program | None:
+    """The program that has made a connection from an address."""
+    for program in programs:
+        for process in processes_of([program]):
+            if any(each.own and each.own.port == client.port for each in _sockets_of(process)):
+                return program
+    return None
+
+
+def _sockets_of(process: psutil.Process) -> list[_Socket]:
+    try:
+        return [
+            _socket(process.pid, each) for kind in _KINDS for each in process.net_connections(kind)
+        ]
+    except psutil.Error:
+        return []
+
+
+def _socket(pid: int | None, listed: Any) -> _Socket:
+    own, other = (
+        None if not each else Peer(each, 0) if isinstance(each, str) else Peer(*each)
+        for each in (listed.laddr, listed.raddr)
+    )
+    return _Socket(pid, own, other, listed.status)
 
 
 def processes_of(programs: list[Program]) -> list[psutil.Process]:

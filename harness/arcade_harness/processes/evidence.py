@@ -20,16 +20,22 @@ class Survey:
         self._host = host
         self._port = port
         self._emulator_port = emulator_port
-        self._connections = Connections()
+        self._connections = Connections(host.programs)
         self._pids = {program: pids_of([program]) for program in host.programs}
         self._started = set[int]().union(*self._pids.values())
+        for program, pids in self._pids.items():
+            program.ports |= self._connections.ports_of(pids)
         self.app = [program for program in host.programs if self._is_app(program)]
         """The programs that receive events or work on them. Only these are ever crashed."""
 
     @property
     def runs_receiver(self) -> bool:
-        """Whether we started the process that listens at the receiver's URL."""
-        return any(map(self._listens_for_receiver, self.app))
+        """Whether we started the process that listens at the receiver's URL. A command that
+        only asks another process to launch the app, as Compose and pm2 do, has not."""
+        listeners = self._connections.listeners_at(Peer("localhost", self._port or 0))
+        # Root in a container is not told the owner of another user's socket.
+        has_stranger = bool(listeners - self._started - {None})
+        return any(self._port in program.ports for program in self.app) and not has_stranger
 
     @property
     def has_listener(self) -> bool:
@@ -60,7 +66,9 @@ class Survey:
         pids = self._connections.clients_at(ports) - self._started - {os.getpid()}
         if pids:
             # A socket or a process that came or went during the first look has no known owner.
-            pids &= Connections().clients_at(ports) - pids_of(self._host.programs)
+            pids &= Connections(self._host.programs).clients_at(ports) - pids_of(
+                self._host.programs
+            )
         if None in pids and os.geteuid() == 0:
             pids.remove(None)
         return sorted(map(_describe, pids))
@@ -100,21 +108,14 @@ class Survey:
         if program.role != "unknown":
             return program.role == "app"
         # A store or a mock listens somewhere else, and a worker listens nowhere.
-        return self._listens_for_receiver(program) or not self._ports_of(program)
-
-    def _listens_for_receiver(self, program: Program) -> bool:
-        return self._port in self._ports_of(program)
-
-    def _ports_of(self, program: Program) -> set[int]:
         [group] = [group for group in self._host.groups if program in group.programs]
-        declared = {group.listens_at.port} if group.listens_at else set()
-        program.ports |= self._connections.ports_of(self._pids[program])
-        return declared | program.ports
+        ports = program.ports | ({group.listens_at.port} if group.listens_at else set())
+        return self._port in ports or not ports
 
 
 def is_on_clock(host: ProcessHost, peer: Peer) -> bool | None:
     """Whether the listener at an address reads the host's clock. None if nobody listens."""
-    listeners = Connections().listeners_at(peer)
+    listeners = Connections(host.programs).listeners_at(peer)
     if not listeners and peer.place:
         return None
     ours = [process for process in processes_of(host.programs) if process.pid in listeners]

@@ -14,6 +14,7 @@ import psutil
 
 from arcade_harness.errors import ProcessFailed
 from arcade_harness.processes.clock import ProcessClock
+from arcade_harness.processes.connections import Connections, pids_of
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.guard import Guard
 from arcade_harness.processes.guard.questions import QuestionSocket
@@ -21,7 +22,7 @@ from arcade_harness.processes.guardian import Guardian
 from arcade_harness.processes.program import Command, Program
 from arcade_harness.processes.run_folder import make_run_folder
 from arcade_harness.processes.stores import Store
-from arcade_harness.processes.threads import threads_of, wait_until_idle
+from arcade_harness.processes.threads import is_busy, threads_of, wait_until_idle
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay
 from arcade_harness.relay.traffic import Traffic
@@ -30,8 +31,10 @@ _OUTPUT_CHECK_SECONDS = 0.2
 _POLL_SECONDS = 0.005
 _CALM_ROUNDS = 3
 _ROUND_SECONDS = 0.002
-_MOST_SETTLING_SECONDS = 3
-_MOST_STARTING_SECONDS = 15
+# A thread that works for longer than Arcade waits for an answer is taken for one that spins.
+_MOST_SETTLING_SECONDS = 15
+# An app that never stops taking steps is not waited for any longer than this.
+_MOST_TALKING_SECONDS = 3
 # A step that has had no reply for this long is taken for one that gets none.
 _REPLY_SECONDS = 1
 
@@ -53,7 +56,7 @@ class ProcessHost:
         self._questions: QuestionSocket | None = None
         self._restarting, self._adding_relay = asyncio.Lock(), asyncio.Lock()
         self._is_ours: dict[int, bool] = {}
-        self._never_idle: set[str] = set()
+        self._spinning: set[str] = set()
 
     @property
     def programs(self) -> list[Program]:
@@ -164,8 +167,15 @@ class ProcessHost:
         if group.listens_at:
             await self.wait_for_answer(group, group.listens_at, programs)
         # A worker listens nowhere. It is up, or has failed, when it has stopped working.
-        await self.settle(_MOST_STARTING_SECONDS)
+        await self.settle()
         require_running(programs)
+        if group.listens_at and not any(
+            group.listens_at.port in each.ports for each in group.programs
+        ):
+            # A program that does not load our library has not told us where it listens.
+            connections = await asyncio.to_thread(Connections, programs)
+            for program in programs:
+                program.ports |= connections.ports_of(pids_of([program]))
         for program in programs:
             assert self.clock
             program.up_at = self.clock.now()
@@ -207,11 +217,14 @@ class ProcessHost:
     ) -> None:
         """Waits until no program works and no step is under way. A timer may still be waiting."""
         deadline, calm_rounds, threads = time.monotonic() + most_seconds, 0, set[str]()
+        talking_seconds = 0.0
         while calm_rounds < (1 if briefly else _CALM_ROUNDS) and time.monotonic() < deadline:
             known, activity, started = threads, self._activity(), time.monotonic()
-            threads = threads_of(self._pids()) - self._never_idle
-            # A thread that spins would otherwise cost the whole wait every time.
-            self._never_idle |= await wait_until_idle(threads, deadline)
+            # A thread that spins would cost the whole wait every time, until it is seen asleep.
+            self._spinning = set(filter(is_busy, self._spinning))
+            threads = threads_of(self._pids()) - self._spinning
+            self._spinning |= await wait_until_idle(threads, deadline)
+            idle_since = time.monotonic()
             await asyncio.sleep(0 if briefly else _ROUND_SECONDS)
             awaits_reply = awaits_replies and any(
                 started - sent < _REPLY_SECONDS for sent in self.traffic.unanswered.values()
@@ -220,6 +233,13 @@ class ProcessHost:
             awaits_reply |= bool(self._questions and self._questions.open)
             is_calm = activity == self._activity() and not (awaits_reply or has_new_threads)
             calm_rounds = calm_rounds + 1 if is_calm else 0
+            talking_seconds += time.monotonic() - idle_since
+            if talking_seconds > _MOST_TALKING_SECONDS:
+                return
+
+    def is_busy(self, program: Program) -> bool:
+        """Whether one of its threads has been working for so long that we no longer wait for it."""
+        return bool(self._spinning & threads_of(pids_of([program])))
 
     async def end(self, group: Group) -> None:
         """Ends the app before its stores, so that it never sees them go."""

@@ -23,12 +23,12 @@ def threads_of(pids: Iterable[int]) -> set[str]:
 
 async def wait_until_idle(threads: set[str], deadline: float) -> set[str]:
     """Waits until each thread has been seen asleep, and returns those that never were."""
-    while (threads := set(filter(_is_busy, threads))) and time.monotonic() < deadline:
+    while (threads := set(filter(is_busy, threads))) and time.monotonic() < deadline:
         await asyncio.sleep(_PAUSE_SECONDS)
     return threads
 
 
-def _is_busy(thread: str) -> bool:
+def is_busy(thread: str) -> bool:
     try:
         with open(f"{thread}/stat", "rb", buffering=0) as file:
             # The state follows the thread's name, which is in brackets and may hold anything.

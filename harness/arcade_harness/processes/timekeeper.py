@@ -102,8 +102,8 @@ class Timekeeper:
         left = micros
         if self._may_have_work:
             await asyncio.sleep(self.lag_seconds)
-        if self._may_have_work or time.monotonic() - self._last_step_at > clock.waking_seconds:
-            await self._host.settle()
+        has_just_settled = time.monotonic() - self._last_step_at < clock.waking_seconds
+        await self._host.settle(briefly=has_just_settled and not self._may_have_work)
         if self._may_have_work:
             for step in _FIRST_STEPS:
                 if step < left:

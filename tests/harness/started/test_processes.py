@@ -300,3 +300,23 @@ def test_the_number_of_a_command_that_has_exited_is_not_given_to_a_stranger(arca
     while process.exit_status is None:
         pass
     assert psutil.Process(int(process.output)).status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.slow
+def test_the_clock_waits_for_a_thread_each_time_that_it_works(arcade, ask):
+    working = """
+jobs = queue.Queue()
+def work():
+    while jobs.get():
+        date, used = time.time(), time.thread_time()
+        while time.thread_time() < used + 3.2:
+            pass
+        woken.append(time.time() - date)
+threading.Thread(target=work, daemon=True).start()
+"""
+    evaluate = ask(EVALUATES)
+    evaluate(f"exec({working!r}, globals())")
+    for _ in range(2):
+        evaluate("jobs.put(1)")
+        arcade.advance("1d")
+    assert [seconds < 60 for seconds in evaluate("woken")] == [True, True]

@@ -90,6 +90,7 @@ class Guard:
             host, port, inode = words
             self.addresses.listeners.add(program, Peer(host, int(port)), int(inode))
             program.has_listened = True
+            program.ports |= {int(port)} - {0}
         elif question == "bun":
             return _GO_ON if self._may_run_bun(group, program) else _NO_ACCESS
         elif question == "name":
