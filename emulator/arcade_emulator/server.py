@@ -3,11 +3,11 @@
 import asyncio
 import os
 import socket
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
+from msgspec import Struct, field
 from yarl import URL
 
 from arcade_emulator.api.access import Site
@@ -26,8 +26,7 @@ from arcade_emulator.transport.quiet import SILENT
 from arcade_emulator.worlds import Worlds
 
 
-@dataclass
-class Options:
+class Options(Struct):
     host: str = DEFAULT_HOST
     port: int = DEFAULT_PORT
     api_key: str | None = None

@@ -3,10 +3,11 @@
 import logging
 import os
 import random
-from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeVar
+
+from msgspec import Struct, field
 
 from arcade_emulator.config.file import Config
 from arcade_emulator.core.capacity import Capacity
@@ -31,8 +32,7 @@ class Project(Record):
     """Only for a project made through the API. A configured key is never stored."""
 
 
-@dataclass(eq=False)
-class HostedWorld:
+class HostedWorld(Struct, eq=False):
     """A world, with what a reset returns it to."""
 
     name: str

@@ -195,3 +195,18 @@ def test_the_key_selects_the_project_of_an_unscoped_route(api):
         theirs = connect(other)
         assert [each["id"] for each in listed(api, "/v1/admin/user_connections")] == [mine]
         assert [each["id"] for each in listed(other, "/v1/admin/user_connections")] == [theirs]
+
+
+def test_a_wrong_method_is_told_from_a_wrong_path_on_every_kind_of_route(api):
+    for path in ("/webhooks", "/_emulator/clock", "/v1/tools", "/v1/health", "/v1/ingress/ap_1"):
+        answer = api.send("DELETE", path)
+        refused(answer, 405)
+        assert {"GET", "POST"} & set(answer.headers["Allow"].split(","))
+    for path in ("/webhooks/", "/webhooks//deliveries", "/_emulator/cdata", "/v1/toolsets"):
+        assert api.send("GET", path).json()["name"] == "route_not_found"
+
+
+def test_a_part_of_a_path_is_decoded_once(api):
+    for encoded, name in [("a%2Fb", "a/b"), ("a%252Fb", "a%2Fb"), ("Zo%C3%AB%20%7B%7D", "Zoë {}")]:
+        api.call("POST", "/admin/auth_providers", {"id": name})
+        assert api.get(f"/admin/auth_providers/{encoded}")["provider_id"] == name

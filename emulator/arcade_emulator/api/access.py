@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
 
 from aiohttp import web
+from msgspec import Struct, field
 
 from arcade_emulator.defaults import DEFAULT_API_KEY
 from arcade_emulator.protocol import wire
@@ -15,8 +15,7 @@ from arcade_emulator.worlds import Access, Worlds
 log = logging.getLogger("arcade_emulator")
 
 
-@dataclass
-class Site:
+class Site(Struct):
     """What all the routes of one server share."""
 
     worlds: Worlds

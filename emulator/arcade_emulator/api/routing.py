@@ -6,7 +6,6 @@ A plain function runs as one transaction. A coroutine waits, and opens its own t
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
@@ -28,8 +27,7 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 R = TypeVar("R", bound=Record)
 
 
-@dataclass(slots=True)
-class Call:
+class Call(msgspec.Struct):
     request: web.Request
     access: Access
     world: World
@@ -43,18 +41,24 @@ class Call:
         return self.world.records.get(kind, self.project, record_id)
 
 
-@dataclass
 class Route:
-    method: str
-    path: str
-    handler: Callable[..., Any]
-    status: int
-    documented: bool
-    """Whether Arcade documents that the route exists."""
-    file_type: str | None = None
-    """The media type of a body that the handler reads itself."""
-
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        method: str,
+        path: str,
+        handler: Callable[..., Any],
+        status: int,
+        documented: bool,
+        file_type: str | None = None,
+    ) -> None:
+        self.method, self.path, self.handler, self.status = method, path, handler, status
+        self.documented = documented
+        """Whether Arcade documents that the route exists."""
+        self.file_type = file_type
+        """The media type of a body that the handler reads itself."""
+        segments = enumerate(path.split("/")[1:])
+        self.parameters = {each[1:-1]: at for at, each in segments if each.startswith("{")}
+        """The place of each among the path's segments."""
         self.body: Any = self.handler.__annotations__.get("body")
         self.query: Any = self.handler.__annotations__.get("query")
         self.answer: Any = self.handler.__annotations__["return"]

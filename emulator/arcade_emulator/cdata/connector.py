@@ -6,9 +6,10 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from arcade_emulator.protocol.cdata import Format
 from arcade_emulator.protocol.errors import StoreFailed
@@ -29,8 +30,7 @@ def full_name(connector_id: str, workspace: str) -> str:
     return connector_id if is_default else f"{workspace}/{connector_id}"
 
 
-@dataclass
-class Connector:
+class Connector(Struct):
     id: str
     workspace: str
     format: Format

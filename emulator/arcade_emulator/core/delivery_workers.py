@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import asyncio
 from collections import OrderedDict, deque
-from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from arcade_emulator.core.deliveries import StoredAttempt, StoredDelivery
 from arcade_emulator.core.faults.delivery import ACTIONS
@@ -31,8 +32,7 @@ _LATENESS_PER_RETENTION = 16
 _IN_TEST = "in_test"
 
 
-@dataclass
-class _Queue:
+class _Queue(Struct):
     waiting: deque[int] = field(default_factory=deque)
     workers: int = 0
     sending: int = 0

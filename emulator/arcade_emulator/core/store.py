@@ -17,6 +17,9 @@ _HEADER = struct.Struct(">16s44xi4xi")
 
 MAX_BYTES_IN_MEMORY = 2 * 2**30
 _PAGE_BYTES = 4096
+# Copying the log into the file waits for the disk. A delivery writes about 12 pages, so with
+# SQLite's own 1,000 that wait would come every 80 deliveries.
+_PAGES_IN_LOG = 4000
 
 _SCHEMA = f"""
 BEGIN;
@@ -100,7 +103,8 @@ def _open_file(path: Path) -> sqlite3.Connection:
         if db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
             raise sqlite3.DatabaseError("database disk image is malformed")
         db.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT"
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            f"PRAGMA wal_autocheckpoint = {_PAGES_IN_LOG}; BEGIN EXCLUSIVE; COMMIT"
         )
         if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT:
             # Format 2 only adds kinds of record. The number goes into the file itself, where an

@@ -5,7 +5,6 @@ import re
 from email import message_from_bytes, policy
 from email.message import MIMEPart
 from email.parser import HeaderParser
-from html.parser import HTMLParser
 
 import webencodings
 from msgspec import Struct
@@ -46,6 +45,9 @@ def read_fields(mail: Mail, owner: str) -> MailContent:
 
 
 def read_eml(file: bytes) -> MailContent:
+    # This is imported late, so that the server starts sooner.
+    from arcade_emulator.producers.mail_html import VisibleText
+
     file = file.removeprefix(codecs.BOM_UTF8).lstrip()
     head = _BLANK_LINE.split(file, maxsplit=1)[0].decode(errors="replace")
     headers = HeaderParser(policy=policy.compat32).parsestr(head)
@@ -61,7 +63,7 @@ def read_eml(file: bytes) -> MailContent:
     try:
         message = message_from_bytes(file, policy=policy.default)
         plain, html = (_text_of(message.get_body((kind,))) for kind in ("plain", "html"))
-        body = plain or _VisibleText(html).text()
+        body = plain or VisibleText(html).text()
     except Exception:
         # The standard parsers raise assorted errors on a structure that makes no sense.
         raise BadInput("The MIME parts of this .eml file cannot be read") from None
@@ -99,25 +101,3 @@ def _text_of(part: MIMEPart | None) -> str:
     assert isinstance(content, bytes)
     encoding = webencodings.lookup(part.get_content_charset("utf-8")) or webencodings.UTF8
     return re.sub(r"\r\n?", "\n", webencodings.decode(content, encoding)[0])
-
-
-class _VisibleText(HTMLParser):
-    """The words of a mail that has only HTML."""
-
-    def __init__(self, html: str) -> None:
-        super().__init__()
-        self._pieces: list[str] = []
-        # The parser raises on a `<![section]>` that it does not know, but skips a comment.
-        self.feed(html.replace("<![", "<!"))
-        self.close()
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        if tag in ("br", "p", "div", "li", "td", "h1", "h2", "h3"):
-            self._pieces.append(" ")
-
-    def handle_data(self, data: str) -> None:
-        if not self.cdata_elem:
-            self._pieces.append(data)
-
-    def text(self) -> str:
-        return " ".join("".join(self._pieces).split())

@@ -1,7 +1,6 @@
 """The ways in which the service refuses a request."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 class Refusal(Exception):
@@ -74,16 +73,23 @@ def near_miss(name: str, known: Iterable[str]) -> str | None:
     """The known name that differs only by a slip of a letter or two, or in its letter case."""
     by_lower_case = {each.lower(): each for each in known}
     # The cutoff leaves out `connected_account.deleted` against `connected_account.created`.
-    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.9)
-    return by_lower_case[nearest[0]] if nearest else None
+    nearest = _nearest(name.lower(), by_lower_case, cutoff=0.9)
+    return by_lower_case[nearest] if nearest else None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, or all of them."""
     names = list(known)
-    if nearest := get_close_matches(name, names, n=1):
-        return f"; did you mean `{nearest[0]}`?"
+    if nearest := _nearest(name, names, cutoff=0.6):
+        return f"; did you mean `{nearest}`?"
     return f"; choose from {', '.join(names)}" if names else ""
+
+
+def _nearest(name: str, known: Iterable[str], cutoff: float) -> str | None:
+    # This is imported late, so that the server starts sooner.
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(name, known, n=1, cutoff=cutoff)), None)
 
 
 class FileError(StartError):

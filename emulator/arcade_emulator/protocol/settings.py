@@ -1,7 +1,6 @@
 """What can differ between two worlds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import msgspec
@@ -54,8 +53,7 @@ class SettingsChange(Input):
         return Settings(**msgspec.structs.asdict(settings) | given(self))
 
 
-@dataclass
-class Hooks:
+class Hooks(msgspec.Struct):
     """How the program around the engine takes part."""
 
     shares_clock: Callable[[URL], bool] | None = None

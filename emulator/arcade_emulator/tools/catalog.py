@@ -1,9 +1,9 @@
 """Which tools a project has, and whether a user may call one."""
 
 import re
-from dataclasses import dataclass
 from typing import ClassVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from arcade_emulator.core.faults.queue import clear_faults
@@ -38,8 +38,7 @@ class ToolUsage(Record):
     effects: int = 0
 
 
-@dataclass(frozen=True)
-class Tool:
+class Tool(Struct, frozen=True):
     project: str
     name: str
     provider_id: str | None
