@@ -10,6 +10,7 @@ import pytest
 
 from tests.emulator.helpers import FROZEN, one_line_error, write_config
 from tests.support import START
+from tests.support.programs import program
 from tests.support.receiver import closed_port
 from tests.support.server import COMMAND, clean_environment, run_command
 
@@ -168,3 +169,26 @@ def test_the_commands_client_goes_past_a_proxy():
         variables = {"http_proxy": proxy, "no_proxy": "", "NO_PROXY": ""}
         finished = run_command("exec", "--", sys.executable, "-c", script, env=variables)
     assert finished.stdout == "200\n"
+
+
+def test_a_store_follows_the_clock_and_ends_with_the_command():
+    program("redis-server")
+    script = """
+import os, httpx, redis
+store = redis.from_url(os.environ["CACHE"])
+store.set("id", 1, ex=3600)
+url, key = os.environ["ARCADE_API_ORIGIN"], {"Authorization": os.environ["ARCADE_API_KEY"]}
+httpx.post(f"{url}/_emulator/clock/advance", json={"seconds": 7200}, headers=key, timeout=60)
+print(store.get("id"), store.config_get("dir")["dir"])
+"""
+    done = run_command("exec", "--redis", "CACHE", *python(script))
+    assert done.returncode == 0, done.stderr
+    value, folder = done.stdout.split()
+    assert value == "None"
+    assert not os.path.exists(folder)
+
+
+def test_stores_are_refused_beside_a_file_that_their_tests_would_reset(tmp_path):
+    done = run_command("exec", "--db", tmp_path / "a.db", "--redis", "CACHE", "--", "true")
+    assert done.returncode == 2
+    assert "--db does not go with --postgres or --redis" in done.stderr

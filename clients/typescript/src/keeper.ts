@@ -21,9 +21,16 @@ const HANDOVER_MS = 3000;
 
 async function keep({ variables, stores }: Exec, workerNumber: number): Promise<void> {
   if (stores.length) {
+    const { processes } = await new Api(variables).call("GET /_emulator/app");
+    if (!processes.every((store) => store.on_clock)) {
+      throw new Error(
+        `The store in ${stores.join(" or ")} keeps real time, so a test could pass wrongly. ` +
+          "Moving its clock needs Linux and a C compiler",
+      );
+    }
     if (workerNumber > 1 || !(await becomeOnlyWorker(variables))) {
       throw new Error(
-        `The store in ${stores.join(" and ")} has one clock, so only one worker can use it. ` +
+        `The store in ${stores.join(" or ")} has one clock, so only one worker can use it. ` +
           "Run vitest with --no-file-parallelism, Jest with --runInBand, or node --test with " +
           "--test-concurrency=1. Or give each worker its own: leave out `arcade-emulator exec`, " +
           "and put the variable's name in ARCADE_EMULATOR_POSTGRES or ARCADE_EMULATOR_REDIS",
@@ -43,7 +50,7 @@ async function lendToWorker(variables: Variables): Promise<void> {
   await text(process.stdin);
 }
 
-/** The lock is an abstract socket, which the system frees with its process. Stores need Linux. */
+/** The lock is an abstract socket, which the system frees with its process. */
 async function becomeOnlyWorker(variables: Variables): Promise<boolean> {
   const name = `\0arcade-emulator ${variables.ARCADE_API_ORIGIN}`;
   for (const deadline = Date.now() + HANDOVER_MS; Date.now() < deadline; await sleep(20)) {
@@ -58,11 +65,9 @@ async function becomeOnlyWorker(variables: Variables): Promise<boolean> {
 }
 
 async function main(): Promise<void> {
-  const entries = Object.entries(process.env).filter(([name]) =>
-    /^ARCADE_(API|BASE|ORG|PROJECT)_/.test(name),
-  );
-  const variables = Object.fromEntries(entries) as unknown as Variables;
-  await keep({ variables, stores: [] }, Number(process.argv[2]));
+  const exec = process.env.ARCADE_EXEC;
+  if (!exec) throw new Error("The `arcade-emulator` command is older than this package. Update it");
+  await keep(JSON.parse(exec), Number(process.argv[2]));
 }
 
 main().catch((error: Error) => {

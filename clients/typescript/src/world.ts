@@ -27,7 +27,7 @@ async function startKeeper(): Promise<Variables> {
   const { NODE_OPTIONS, ARCADE_EMULATOR_DB, ...env } = process.env;
   const keeper = join(__dirname, "keeper.js");
   // An `ARCADE_API_KEY` may be for production, so only what `exec` says of itself is trusted.
-  const [command, words] = Object.keys(env).some((name) => name.startsWith("ARCADE_EXEC_"))
+  const [command, words] = env.ARCADE_EXEC
     ? [process.execPath, [keeper, env.VITEST_POOL_ID ?? env.JEST_WORKER_ID ?? "1"]]
     : ["arcade-emulator", ["exec", "--host=127.0.0.1", "--port=0", process.execPath, keeper]];
   const child = childProcess.spawn(command, words, { env, detached: true });

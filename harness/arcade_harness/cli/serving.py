@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import gc
+import json
 import shlex
 import signal
 import socket
@@ -20,7 +21,12 @@ from arcade_emulator.protocol.errors import StartError
 from arcade_emulator.protocol.settings import MAX_SPEED, Hooks, Settings
 from arcade_emulator.protocol.wire import Duration, Time, Url
 from arcade_harness.arguments import called_from_command_line
-from arcade_harness.cli.app_options import process_options, take_process_fields, target_file_option
+from arcade_harness.cli.app_options import (
+    end_in_order_on_signals,
+    process_options,
+    take_process_fields,
+    target_file_option,
+)
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.console import Log, show_progress
 from arcade_harness.errors import ArcadeError
@@ -49,6 +55,11 @@ def _speed(text: str) -> float:
 def _option(name: str, help: str, **details: Any) -> Callable[[Any], Any]:
     variable = f"ARCADE_EMULATOR_{name.upper().replace('-', '_')}"
     return click.option(f"--{name}", help=help, envvar=variable, show_envvar=True, **details)
+
+
+def _store_option(name: str, store: str) -> Callable[[Any], Any]:
+    help = f"Start an empty {store} on the server's clock, and put its URL in VAR."
+    return _option(name, help, multiple=True, metavar="VAR")
 
 
 def _server_options(port: int) -> Callable[[Any], Any]:
@@ -208,16 +219,33 @@ def serve(**given: Any) -> None:
 
 @click.command("exec", cls=_OneLineErrors, context_settings={"allow_interspersed_args": False})
 @_server_options(0)
+@_store_option("postgres", "PostgreSQL")
+@_store_option("redis", "Redis")
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def exec_command(command: tuple[str, ...], **given: Any) -> None:
     """Run COMMAND with the ARCADE_ variables pointing at a new server; exit with its status."""
     from arcade_harness.environment import past_any_proxy
     from arcade_harness.processes.foreground import run_child
 
-    async def run(log: Log) -> int:
-        async with _running_server(given, log, asyncio.Event()) as server:
-            return await run_child(command, past_any_proxy(_variables(server)))
+    store_fields = {name: given.pop(name) for name in ("postgres", "redis")}
+    stores = [*store_fields["postgres"], *store_fields["redis"]]
+    if stores and given["db"]:
+        raise CannotRun(
+            "--db does not go with --postgres or --redis here. Tests that use those stores reset "
+            "the server's own world, which would empty the file"
+        )
 
+    async def run(log: Log) -> int:
+        async with _running_server(given, log, asyncio.Event()) as server, AsyncExitStack() as app:
+            variables = past_any_proxy(_variables(server))
+            if stores:
+                await _start_app(app, server, store_fields, variables)
+            # The other variables alone could be those of the real service.
+            description = json.dumps({"variables": variables, "stores": stores})
+            return await run_child(command, variables | {"ARCADE_EXEC": description})
+
+    if stores:
+        end_in_order_on_signals()
     # The command's standard output is its own.
     with closing(Log(sys.stderr.fileno())) as log:
         status = _run(run(log))
