@@ -4,7 +4,7 @@ const { declareTests, outage } = require("./outage.cjs");
 declareTests(test);
 
 test("Jest's fake timers follow the clock", async () => {
-  jest.useFakeTimers();
+  jest.useFakeTimers({ doNotFake: ["nextTick", "setImmediate", "queueMicrotask"] });
   const hourly = jest.fn();
   setInterval(hourly, 3_600_000);
   await emulate(outage);
