@@ -1,6 +1,7 @@
 """Finds out which parts of an app are within our reach: of the clock, and of the relays."""
 
 import os
+import re
 from collections.abc import Collection
 
 import psutil
@@ -10,6 +11,16 @@ from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.program import Program
 from arcade_harness.processes.stores import Store
 from arcade_harness.relay.peer import Peer
+from arcade_harness.text import excerpt
+
+# Each server's name, as it appears in the title of a worker, and what turns its watchdog off.
+_WATCHDOG_SETTINGS = {
+    "puma": "set Puma's `worker_timeout` to 100000000, or run it without workers (`-w 0`)",
+    "gunicorn": "give gunicorn `--timeout 0`",
+    "unicorn": "set Unicorn's `timeout` to 100000000",
+    "uwsgi": "turn off uWSGI's `harakiri` and `max-worker-lifetime`",
+    "php-fpm": "set PHP-FPM's `pm` to `static`",
+}
 
 
 class Survey:
@@ -122,6 +133,20 @@ def is_on_clock(host: ProcessHost, peer: Peer) -> bool | None:
     return bool(host.clock and ours) and not any(
         host.clock and host.clock.why_not_felt_by(process) for process in ours
     )
+
+
+def watchdog_advice(names: list[str]) -> str:
+    """Says which processes of the app ended at a jump, and how to keep them alive.
+
+    A name may be a whole command line. Only its first word is shown, as a password may follow.
+    """
+    programs = [os.path.basename(word).rstrip(":") for name in names for word in name.split()[:1]]
+    shown = ", ".join(f"`{excerpt(each, 40)}`" for each in dict.fromkeys(programs))
+    words = set(re.findall(r"[a-z-]+", " ".join(names).lower()))
+    cures = [cure for server, cure in _WATCHDOG_SETTINGS.items() if server in words]
+    cure = " and ".join(cures) or "turn off the timeout or the watchdog that ends it"
+    subject = f"a process of the app ({shown})" if shown else "a process of the app"
+    return f"{subject} ended at a jump, and its memory and its jobs with it. For the check, {cure}"
 
 
 def _describe(pid: int | None) -> str:
