@@ -13,3 +13,11 @@ def test_the_log_shows_a_subscription_to_a_near_miss():
             HINT.format("connected_acount.expired", "connected_account.expired"),
             HINT.format("gmail.message.recieved", "gmail.message.received"),
         ]
+
+
+def test_the_log_shows_a_type_that_was_meant_as_a_list_or_a_wildcard():
+    odd = ["order.*", "order.paid order.refunded"]
+    with serve() as served:
+        served.api.subscribe("http://127.0.0.1:1", "order.paid", *odd)
+        for name in odd:
+            assert f"`{name}` looks like a list or a wildcard" in served.process.stdout.readline()

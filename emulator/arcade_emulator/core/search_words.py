@@ -10,7 +10,7 @@ MOST_WORDS = 500
 
 # A key stays with its value, so that `"id": 7` and `id=7` do not find every 7.
 _PAIR = r"""
-    [{\[(]* (?P<quote>["']?) (?P<key>[^\s"':=]+) (?P=quote) (?:=|:\s*)
+    [{\[(]* (?P<quote>["']?) (?P<key>[^\s"':={\[(]+) (?P=quote) (?:=|:\s*)
     (?: "(?P<double>[^"]*)" | '(?P<single>[^']*)' | (?P<bare>[^\s,;})]+) ) \S*
 """
 _WORD = re.compile(rf"""{_PAIR} | "[^"\s]*":\s*\S+ | \S+""", re.VERBOSE)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar
 
@@ -120,7 +121,12 @@ def _require_enabled(webhook: Webhook) -> None:
 
 def _log_misspellings(world: World, event_types: list[str]) -> None:
     if log := world.hooks.log:
-        for sentence in misspellings(event_types):
+        odd = [
+            f"`{name}` looks like a list or a wildcard, but matches only itself"
+            for name in event_types
+            if re.search(r"[*, ]", name)
+        ]
+        for sentence in misspellings(event_types) + odd:
             # It may come before the lines that a shell evaluates, so it is a comment.
             log(f"# A subscription's event type {sentence}")
 

@@ -2,10 +2,12 @@
 let wanted;
 
 function approach() {
-  if (wanted !== undefined) scrollTo(0, wanted);
+  if (wanted === undefined) return;
+  scrollTo(0, wanted);
+  if (scrollY >= wanted - 1) wanted = undefined;
 }
 
-/** Holds that place until the user acts, or another view opens. `undefined` holds none. */
+/** Aims at that place until the page is long enough, or the user acts. `undefined` ends that. */
 export function returnTo(place) {
   wanted = place;
   requestAnimationFrame(approach);

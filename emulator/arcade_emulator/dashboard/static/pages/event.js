@@ -10,6 +10,8 @@ import { Card, Empty, Facts, Heading, JsonCard, Live } from "../ui/layout.js";
 import { Time } from "../ui/values.js";
 
 const MOST_CALLS = 50;
+// Each costs a request every second, and an event may have thousands of deliveries.
+const MOST_FAULT_NOTICES = 25;
 
 function NoDelivery({ type, webhooks }) {
   const listing = webhooks.filter((webhook) => webhook.event_types.includes(type));
@@ -35,9 +37,13 @@ function draw([event, webhooks, calls]) {
     "Source id":
       event.source_id && html`<${Copyable} text=${event.source_id} what="source's id" />`,
   };
+  const mayBeTriedAgain = event.deliveries
+    .filter(({ status }) => status === "pending" || status === "dead")
+    .slice(0, MOST_FAULT_NOTICES);
   const delivery = (each) => {
     const webhook = webhooks.find(({ id }) => id === each.webhook_id);
-    return html`<${Delivery} key=${each.id} delivery=${each} webhook=${webhook} calls=${calls} />`;
+    return html`<${Delivery} key=${each.id} delivery=${each} webhook=${webhook} calls=${calls}
+      tellsOfFaults=${mayBeTriedAgain.includes(each)} />`;
   };
   return html`
     <${Heading} title=${event.type}>

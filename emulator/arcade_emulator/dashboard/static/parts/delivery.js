@@ -70,7 +70,7 @@ function destination({ status, attempts }, webhook) {
 }
 
 /** `webhook` is missing once it has been deleted. `calls` is a page of the event's tool calls. */
-export function Delivery({ delivery, webhook, calls }) {
+export function Delivery({ delivery, webhook, calls, tellsOfFaults }) {
   const { query } = route.use();
   const { now } = world.use();
   const element = useRef();
@@ -80,7 +80,6 @@ export function Delivery({ delivery, webhook, calls }) {
   const { url, notes } = destination(delivery, webhook);
   const target = webhook ? html`<a href=${link(`webhooks/${webhook.id}`)}>${url}</a>` : url;
   const status = statusOf(delivery, webhook);
-  const mayBeTriedAgain = ["pending", "dead"].includes(delivery.status);
   const planned = status === "held" ? [] : delivery.planned;
   return html`
     <section class="card delivery" ref=${element} aria-label="Delivery ${delivery.id}"
@@ -95,7 +94,7 @@ export function Delivery({ delivery, webhook, calls }) {
           <${Retry} delivery=${delivery} webhook=${webhook} />
         </div>
       </header>
-      ${webhook && mayBeTriedAgain && html`<${FaultNotice} webhook=${webhook} />`}
+      ${webhook && tellsOfFaults && html`<${FaultNotice} webhook=${webhook} />`}
       <${Timeline} delivery=${{ ...delivery, planned }} selected=${attempt} />
       <${CallsOfDelivery} delivery=${delivery} page=${calls} />
       ${
