@@ -10,6 +10,7 @@ from arcade_emulator.protocol import times
 from arcade_emulator.protocol.urls import address
 from arcade_emulator.protocol.wire import Payload, Secret, Url
 from arcade_harness.errors import InvalidInput
+from arcade_harness.options import OPTIONS
 from arcade_harness.passwords import remember_secret
 
 __tracebackhide__ = True
@@ -18,16 +19,6 @@ Json = dict[str, Any]
 Span = float | dt.timedelta | str
 Moment = dt.datetime | str
 
-_IRREGULAR_OPTIONS = {
-    "effects": "--effects-cmd or --effects-url",
-    "break_handler": "--break-cmd and --mend-cmd",
-    "state": "--state-cmd",
-    "setup": "--setup-cmd",
-    "cleanup": "--cleanup-cmd",
-    "services": "--service",
-    "stores": "--store",
-    "allowed_hosts": "--allow-host",
-}
 _caller_is_command = False
 
 
@@ -56,7 +47,7 @@ def option(keyword: str) -> str:
 
     Call it when the message is made. At import the caller is not known yet.
     """
-    flag = _IRREGULAR_OPTIONS.get(keyword, f"--{keyword.replace('_', '-')}")
+    flag = OPTIONS[keyword].flag if keyword in OPTIONS else f"--{keyword.replace('_', '-')}"
     return for_caller(command=flag, python=f"{keyword}=")
 
 

@@ -12,7 +12,10 @@ from arcade_harness.target import CountEffects, Target
 
 __tracebackhide__ = True
 
+# An effect that should not come is watched for at least this long.
 _LEAST_QUIET_SECONDS = 0.03
+# The count is read at growing intervals, between these two.
+_POLL_SECONDS = (0.002, 0.02)
 # A worker that has just started may take this long over its first job.
 _FIRST_JOB_SECONDS = 10
 _MOST_LEARNING_ROUNDS = 5
@@ -20,11 +23,18 @@ _MOST_LEARNING_ROUNDS = 5
 
 class Effects:
     def __init__(
-        self, session: Session, count: CountEffects, patience: float, lags: list[float]
+        self,
+        session: Session,
+        count: CountEffects,
+        patience: float,
+        per_event: int,
+        lags: list[float],
     ) -> None:
         self._session = session
         self._count = count
         self.patience = patience
+        self.per_event = per_event
+        """How much one event adds to the count."""
         self._lags = lags
         self._starts_before_effect = 0
 
@@ -35,7 +45,10 @@ class Effects:
         """Those who are given the same `lags` learn from each other how late effects come."""
         patience = arguments.seconds(target.effects_wait, "effects_wait")
         count = _counter(session, target)
-        return count and cls(session, count, patience, [] if lags is None else lags)
+        per_event = target.effects_per_event
+        if not isinstance(per_event, int) or per_event < 1:
+            raise InvalidInput(f"`effects_per_event` must be 1 or more, not {per_event!r:.80}")
+        return count and cls(session, count, patience, per_event, [] if lags is None else lags)
 
     @property
     def lag(self) -> float:
@@ -84,7 +97,7 @@ class Effects:
             waited = time.monotonic() - since
             if waited >= patience + copies * self.lag:
                 break
-            await self._session.sleep(min(0.02, 0.002 + waited / 5))
+            await self._session.sleep(min(_POLL_SECONDS[0] + waited / 5, _POLL_SECONDS[1]))
             before, count = count, await self.read()
             if count > before:
                 if not self._was_just_started:

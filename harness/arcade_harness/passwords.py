@@ -9,16 +9,21 @@ from urllib.parse import quote, unquote
 
 _HIDDEN = "***"
 _IN_URL = re.compile(r"(://[^\s:/]*:)(\S+)(?=@)")
+_KEY_IN_URL = re.compile(r"(https?://)([^\s:/@]+)(?=@)")
 _NAMED = re.compile(
     r"""(?ix)
     ( (?: passw(?:or)?d | pwd | _pass | _auth | secret | token | _key | apikey ) s?
       \\? ["']? \s* (?: [=:] | => ) \s*
-    | requirepass \s+ | \b (?: bearer | authorization ["']? : \s* ["']? basic ) \s+ )
+    | (?: requirepass | --(?: token | pass | password | secret | api-?key ) ) \s+
+    | (?: \s -u | --user ) \s+ [^\s:/]+ :
+    | \b (?: bearer | authorization ["']? : \s* ["']? basic ) \s+ )
     ( \\? "[^"\n]+" | '[^'\n]+' | [^\s"'&;]+ )
     """
 )
 _SIGNING_SECRET = re.compile(r"whsec_[\w+/=%\\-]+")
-_SECRET_VARIABLE = re.compile(r"(?i)PASSW|_PWD$|_PASS$|SECRET|TOKEN|_AUTH$|_KEY$")
+_SECRET_VARIABLE = re.compile(
+    r"(?i)PASSW|PASSPHRASE|SECRET|TOKEN|CREDENTIAL|API_?KEY|_(PWD|PASS|AUTH|KEY)S?$"
+)
 # A password such as `shop` or `postgres` is hidden only where it stands as one, since the same
 # word also names a module or a user.
 _ORDINARY_WORD = re.compile(r"[A-Za-z][a-z]{0,11}|.{1,5}")
@@ -39,7 +44,9 @@ def remember_secrets_in(environment: Mapping[str, str]) -> None:
     for name, value in environment.items():
         if _SECRET_VARIABLE.search(name):
             remember_secret(value)
-        for _, password in _IN_URL.findall(value) + _NAMED.findall(value):
+        for _, password in (
+            _IN_URL.findall(value) + _KEY_IN_URL.findall(value) + _NAMED.findall(value)
+        ):
             remember_secret(password.strip("\"'"))
             remember_secret(unquote(password))
 
@@ -50,6 +57,6 @@ def hide_secrets(text: str) -> str:
     text = _SIGNING_SECRET.sub(f"whsec_{_HIDDEN}", text)
     for secret in sorted(_known, key=len, reverse=True):
         text = text.replace(secret, _HIDDEN)
-    for pattern in (_IN_URL, _NAMED):
+    for pattern in (_IN_URL, _KEY_IN_URL, _NAMED):
         text = pattern.sub(rf"\1{_HIDDEN}", text)
     return text

@@ -7,7 +7,7 @@ from arcade_emulator.protocol.deliveries import DeliveryTrace as Delivery
 from arcade_emulator.protocol.events import Event
 from arcade_emulator.protocol.received import Request
 from arcade_emulator.protocol.tools import ToolCall, ToolError, ToolRequest
-from arcade_harness.check.report import Probe, Report
+from arcade_harness.check.report.report import Probe, Report
 from arcade_harness.client.cdata import AsyncConnector
 from arcade_harness.client.ingress import AsyncIngress, Callback
 from arcade_harness.client.processes import AsyncProcess

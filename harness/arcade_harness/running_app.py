@@ -102,6 +102,7 @@ class RunningApp:
 
     def __init__(self, session: Session, url: URL | None) -> None:
         self._session = session
+        self._url = url
         self.port = url.port if url else None
         self.host = session.processes.host
         self.timekeeper = session.processes.timekeeper
@@ -161,15 +162,18 @@ class RunningApp:
     async def kill(self) -> None:
         await self._run(self.host.kill(await self.programs()))
 
-    async def restart(self) -> None:
-        await self._restart(await self.programs())
-
-    async def restart_what_exited(self) -> bool:
-        """Does what a supervisor would. Returns whether anything had exited."""
-        exited = [each for each in await self.programs() if each.exit_status is not None]
-        if exited:
-            await self._restart(exited)
-        return bool(exited)
+    async def restart(self, programs: list[Program] | None = None) -> bool:
+        """Kills some of its commands, by default all, and starts them again. Returns False if
+        the receiver's port stayed open though its listener was among them."""
+        programs = programs or await self.programs()
+        await self._run(self.host.kill(programs))
+        had_listener = any(self.port in program.ports for program in programs)
+        is_open = (
+            had_listener and self._url and await self._run(Store.listener(str(self._url)).answers())
+        )
+        await self._run(self.host.restart(programs))
+        self.timekeeper.expect_work()
+        return not is_open
 
     def require_running(self) -> None:
         """Raises if a program has exited by itself."""
@@ -188,17 +192,15 @@ class RunningApp:
     async def end_of_output(self) -> str:
         """What each program of the app has written last, on lines of its own."""
         await self._run(self.host.settle())
-        return "".join(
-            "\n" + each.describe("" if each.has_exited_by_itself else "is running")
-            for each in await self.programs()
-        )
+        return "".join("\n" + each.describe(self._state_of(each)) for each in await self.programs())
 
     async def finish_work(self, seconds: float) -> None:
         await self._run(self.timekeeper.hurry(seconds))
 
-    async def _restart(self, programs: list[Program]) -> None:
-        await self._run(self.host.restart(programs))
-        self.timekeeper.expect_work()
+    def _state_of(self, program: Program) -> str:
+        if program.has_exited_by_itself:
+            return ""
+        return "is busy without a pause" if self.host.is_busy(program) else "is running"
 
     async def _run(self, work: Coroutine[Any, Any, T]) -> T:
         return await self._session.in_background(work)

@@ -63,7 +63,7 @@ class Session:
         self.started_processes: SessionProcesses | None = None
         """None until `processes` has been asked for, as it is in few tests."""
         self.clock_limit: ClockLimit | None = None
-        self._real_start = wall_clock()
+        self.real_start = wall_clock()
         self._earlier_requests_from_others = backend.traffic.requests_from_others
         self._ended_at: int | None = None
         self._schedulers: Schedulers | None = None
@@ -154,7 +154,7 @@ class Session:
         self._require_open()
         if self._schedulers is None:
             self._schedulers = host_schedulers(
-                self.apps, self.now, self._real_start, self._post_alarm
+                self.apps, self.now, self.real_start, self._post_alarm
             )
         self._schedulers.attach(scheduler, self.dispatcher.report_error if raise_errors else None)
 

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness.arguments import Json, Span, present
+from arcade_harness.options import OPTIONS
 
 CountEffects = Callable[[], int | Awaitable[int]]
 ReadState = Callable[[], str | Awaitable[str]]
@@ -42,44 +43,29 @@ class Target:
     data: Json | Payload | None = None
     webhook_id: str | None = None
     """The app's own subscription, which scenarios then use in place of making one."""
-    effects: CountEffects | CountsEffects | None = None
-    """Counts the events that the handler has acted on. A tool stands for the count of its calls."""
-    effects_tool: str | None = None
-    """The name of a tool whose calls are the effects, in place of `effects`."""
-    effects_wait: Span = 2
-    """How long an effect may take to show, for a receiver that answers first."""
-    break_handler: BreakHandler | None = None
-    """While this context is entered, the handler fails."""
-    state: ReadState | None = None
-    """Returns text that shows the receiver's view of an account."""
-    start: Names = field(default=(), repr=False)
-    """Shell commands that run the app. They live on our clock, and may be killed and restarted."""
-    postgres: Names = ()
-    """Variables, each of which gets the URL of an empty PostgreSQL that lives on our clock."""
-    redis: Names = ()
-    """The same for Redis."""
-    services: Names = field(default=(), repr=False)
-    """Shell commands that run other stores. They live on our clock, and reach nothing of yours."""
-    stores: Names = ()
-    """Variables that hold its stores' URLs, for an app that does not load our library."""
-    throwaway: Names = ()
-    """Stores whose data may be lost: each a host:port, a path, or a variable that `env` sets."""
-    setup: Jobs = field(default=(), repr=False)
-    """Run once when the stores answer, as for migrations."""
-    cleanup: Jobs = field(default=(), repr=False)
-    """The app's periodic jobs, run after each jump of the clock."""
-    env: Mapping[str, object] = field(default_factory=dict, repr=False)
-    """More variables for every command."""
     cwd: str | os.PathLike[str] | None = None
     """The folder in which the commands run."""
+    # `options.py` describes the others, since each is a flag of the command too.
+    effects: CountEffects | CountsEffects | None = None
+    effects_tool: str | None = None
+    effects_wait: Span = 2
+    effects_per_event: int = 1
+    at_most_once: bool = False
+    break_handler: BreakHandler | None = None
+    state: ReadState | None = None
+    start: Names = field(default=(), repr=False)
+    postgres: Names = ()
+    redis: Names = ()
+    services: Names = field(default=(), repr=False)
+    stores: Names = ()
+    throwaway: Names = ()
+    setup: Jobs = field(default=(), repr=False)
+    cleanup: Jobs = field(default=(), repr=False)
+    env: Mapping[str, object] = field(default_factory=dict, repr=False)
     start_timeout: Span = 60
-    """How long a command may take to listen, or a job to end."""
     allowed_hosts: Names = ()
-    """Hosts beyond loopback that the app may reach."""
     skip: Names = ()
-    """Probes that are waived, so that a strict check can pass without them."""
     only: Names = ()
-    """The probes to run, with those that they rest on. By default, all."""
 
     @property
     def has_commands(self) -> bool:
@@ -95,6 +81,11 @@ class Target:
     def counts_effects(self) -> bool:
         """Whether it gives a way to count effects."""
         return self.effects is not None or self.effects_tool is not None
+
+
+Target.__doc__ = "\n".join(
+    [f"{Target.__doc__}\n", *(f"{keyword}: {each.help}" for keyword, each in OPTIONS.items())]
+)
 
 
 def as_target(receiver: Any, **details: Any) -> Target:

@@ -4,22 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
-from arcade_harness.processes.evidence import Survey
 from tests.support import NEXT_SECRET, SECRET
 from tests.support.programs import program
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-
-
-@pytest.fixture(autouse=True)
-def no_connections_of_other_tests(monkeypatch):
-    """The check takes whatever this process is connected to for a store of the app inside it."""
-    earlier = {each.raddr for each in psutil.Process().net_connections("tcp")}
-    own_peers = Survey.own_peers
-    monkeypatch.setattr(Survey, "own_peers", lambda survey: own_peers(survey) - earlier)
 
 
 @pytest.fixture

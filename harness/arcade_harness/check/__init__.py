@@ -1,1 +1,6 @@
-"""Grades a receiver by sending it what Arcade would, and what a forger might."""
+"""Grades a receiver: it acts and records first, and judges afterwards.
+
+probes  ->  disturbances, in trials  ->  a receiver
+                     |
+                  history  ->  the judge  ->  verdicts  ->  the report
+"""

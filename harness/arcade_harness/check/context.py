@@ -1,9 +1,9 @@
-"""What the probes share: ways to send valid messages, and what has been seen so far."""
+"""What the probes share: the receiver, the history, and ways to send events and count effects."""
 
 import json
 import math
 from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.errors import BadInput
@@ -13,14 +13,19 @@ from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Name, Payload
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness import arguments
-from arcade_harness.check.client import ProbeClient, timed_out
-from arcade_harness.check.message import Message
-from arcade_harness.check.report import Outcome
-from arcade_harness.check.tool_calls import count_calls
-from arcade_harness.check.verdicts import (
+from arcade_harness.check.history import judge
+from arcade_harness.check.history.entries import Counted, History, Jumped, Sent
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.message import Message
+from arcade_harness.check.receivers import receiver_of
+from arcade_harness.check.receivers.base import Receiver
+from arcade_harness.check.receivers.client import timed_out
+from arcade_harness.check.report.progress import Progress
+from arcade_harness.check.report.verdicts import (
     NotChecked,
     RateLimited,
     ReceiverHangs,
+    Verdict,
     describe,
     is_server_error,
 )
@@ -29,99 +34,91 @@ from arcade_harness.client.own_subscription import current_subscription
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
-from arcade_harness.running_app import RunningApp, run_cleanup_functions, url_of
 from arcade_harness.samples import fill_unique
-from arcade_harness.session import Session
 from arcade_harness.target import Target
 
 __tracebackhide__ = True
 
-_RECENT_REQUESTS = 12
+T = TypeVar("T")
+
+# A worker may still have copies from this many entries ago in its queue.
+_RECENT_ENTRIES = 16
+# A stray server error is gone after so long.
 _RETRY_PAUSES_SECONDS = (0.05, 0.25)
-_TIMEOUTS_OF_A_HANG = 2
-
-
-class Exchange(NamedTuple):
-    time: int
-    message: Message
-    answer: PostResult
-
-
-Place = tuple[str | int, ...]
-"""The keys and indexes that lead to a value in the data."""
 
 
 class ProbeContext:
-    def __init__(self, session: Session, target: Target, project: ProjectApi | None = None) -> None:
-        self.session = session
-        self.project = project or ProjectApi(session)
+    def __init__(
+        self, project: ProjectApi, target: Target, receiver: Receiver, history: History
+    ) -> None:
+        self.project = project
+        self.session = project.session
         self.target = target
+        self.receiver = receiver
+        self.client = receiver.client
+        self.history = history
+        self.event_type, self.data = _event_type_and_data(target)
+        self.effects = Effects.of(self.session, target)
+        self.progress = Progress()
+        self.verdicts: dict[str, Verdict] = {}
+        """Those of the probes that have ended, by name."""
+        self.stopped = ""
+        """Why no further probe can be checked."""
+        self.postpones_counting = False
+        """Whether several probes are sharing one wait for their effects."""
+        self._learned: dict[object, Any] = {}
+        self._accepted_ids: set[str] = set()
+
+    @classmethod
+    async def open(cls, project: ProjectApi, target: Target) -> "ProbeContext":
         for name in ("secret", "event_type"):
             if getattr(target, name) is None:
                 raise InvalidInput(f"The check needs the receiver's {arguments.option(name)}")
         for name in ("state", "break_handler"):
             if (given := getattr(target, name)) is not None and not callable(given):
                 raise InvalidInput(f"`{name}` must be a function, not {given!r:.80}")
-        self._secret = arguments.secret(target.secret or "")
-        try:
-            self.event_type: str = wire.decode(json.dumps(target.event_type), Name)
-            self.data = wire.decode(arguments.payload(target.data, "data").text, Payload)
-        except (BadInput, TypeError) as error:
-            raise InvalidInput(f"The event type or its data: {error}") from None
-        self.client = ProbeClient(session, target)
-        self.effects = Effects.of(session, target)
-        self.app = RunningApp(session, url_of(target))
-        self.tool_calls_before = count_calls(self.project)
-        self.stopped = ""
-        """Why no further probe can be checked."""
-        self.has_jumped = False
-        """Whether the date has jumped for the receiver, or for a program that was started."""
-        self.shared: dict[type, Any] = {}
-        """What several probes work out once, by its class."""
-        self.outcomes: dict[str, Outcome] = {}
-        self.counts_effects = False
-        """Whether a valid delivery was seen to raise the count of effects."""
-        self.count = 0
-        """The count of effects when it was last settled."""
-        self.effects_per_event = 1
-        self.accepted: set[str] = set()
-        """The ids that got their first 2xx since then."""
-        self.history: list[Message] = []
-        """Every request that got a 2xx."""
-        self.exchanges: list[Exchange] = []
-        """The requests of the probe that is running, with their answers."""
-        self.requests_sent = 0
-        self.reported_faults: dict[str, str] = {}
-        """The probe that has reported each fault which many forgeries would show."""
-        self.running = ""
-        """The name of the probe that is running."""
-        self.text_places: list[Place] | None = None
-        """Where the data takes free text, once a probe has looked for that."""
-        self.first_headers: dict[str, str] = {}
-        """Those of the first request in `history`, as a forger might have captured them."""
-        self.overlaps = False
-        """Whether the receiver was seen to have several requests in hand at once."""
-        self.copies_had_no_effect = False
-        """Whether that has been seen already, for a copy at once and for one after other events."""
-        self.postpones_counting = False
-        """Whether several probes are sharing one wait for their effects."""
-        self.missed_an_effect = False
-        """Whether `catch_up` has waited in vain, since this was last cleared."""
-        self.rate_limited: set[str] = set()
-        """The names of the probes that a 429 has ended."""
-        self._handled_ids: set[str] = set()
-        self._timeouts = 0
-        self.quickest_seconds = math.inf
-        """The least time in which a new event was accepted."""
+        arguments.secret(target.secret or "")
+        history: History = []
+        return cls(project, target, await receiver_of(project.session, target, history), history)
+
+    async def learn(self, find_out: Callable[["ProbeContext"], Awaitable[T]]) -> T:
+        """Something about the receiver that several probes need, and that is found out once."""
+        if find_out not in self._learned:
+            self._learned[find_out] = await find_out(self)
+        learned: T = self._learned[find_out]
+        return learned
+
+    def forget(self) -> None:
+        """For probes that are run again, because what they had learned was not to be trusted."""
+        self._learned.clear()
 
     @property
     def secret(self) -> str:
         """An app that has been started again may have subscribed again, for another secret."""
         webhook_id = self.target.webhook_id
-        if webhook_id and self.app.host.programs:
-            webhook = current_subscription(self.project, webhook_id)
-            return AsyncHook(self.project, webhook.id).secret if webhook else self._secret
-        return self._secret
+        is_started = self.receiver.app.host.programs
+        if (
+            webhook_id
+            and is_started
+            and (webhook := current_subscription(self.project, webhook_id))
+        ):
+            return AsyncHook(self.project, webhook.id).secret
+        return (self.target.secret or "").strip()
+
+    @property
+    def has_jumped(self) -> bool:
+        """Whether the date has jumped for the receiver, or for a program that was started."""
+        return any(jump.moved_date for jump in judge.entries(Jumped, self.history))
+
+    @property
+    def quickest_seconds(self) -> float:
+        """The least time in which a new event was accepted."""
+        new = (each for each in judge.accepted(self.history) if not each.is_copy)
+        return min((each.answer.duration_ms / 1000 for each in new), default=math.inf)
+
+    @property
+    def first_accepted(self) -> Sent:
+        return judge.accepted(self.history)[0]
 
     def message(
         self,
@@ -144,22 +141,36 @@ class ProbeContext:
         return signed_headers([secret or self.secret], message.id, timestamp, message.body)
 
     async def send(
-        self, message: Message, headers: dict[str, str] | None = None, pause_at: int = 0
+        self,
+        message: Message,
+        headers: dict[str, str] | None = None,
+        pause_at: int = 0,
+        should_take_effect: bool = True,
     ) -> PostResult:
         """One request, validly signed unless `headers` are given."""
-        answer = await self.client.post(headers or self.sign(message), message.body, pause_at)
-        self._record(message, answer)
+        headers = headers or self.sign(message)
+        answer = await self.client.post(headers, message.body, pause_at)
+        self.record(message, answer, headers, should_take_effect)
         self._end_if_hanging([answer])
         if answer.status_code == 429:
             raise RateLimited
         return answer
 
-    async def send_together(self, messages: list[Message]) -> list[PostResult]:
-        """Valid deliveries at once. A 429 here is a way to turn one of them away."""
+    async def send_forgery(self, message: Message, headers: dict[str, str]) -> PostResult:
+        """Nothing waits for its effect, whatever the answer."""
+        return await self.send(message, headers, should_take_effect=False)
+
+    async def send_together(
+        self, messages: list[Message], in_step: bool = True
+    ) -> list[PostResult]:
+        """Valid deliveries at once. A 429 here is a way to turn one of them away.
+
+        With `in_step`, the last bytes of all are sent at the same moment.
+        """
         requests = [(self.sign(message), message.body) for message in messages]
-        answers = await self.client.post_together(requests)
+        answers = await (self.client.post_together if in_step else self.client.post_all)(requests)
         for message, answer in zip(messages, answers, strict=True):
-            self._record(message, answer)
+            self.record(message, answer)
         self._end_if_hanging(answers)
         return answers
 
@@ -174,59 +185,73 @@ class ProbeContext:
         return answer
 
     async def send_with_retries(
-        self, message: Message, headers: dict[str, str] | None = None
+        self,
+        message: Message,
+        headers: dict[str, str] | None = None,
+        should_take_effect: bool = True,
     ) -> PostResult:
         """One delivery, which comes again after a server error, as Arcade's would."""
-        return await self.with_retries(lambda: self.send(message, headers))
+        return await self.with_retries(lambda: self.send(message, headers, 0, should_take_effect))
 
-    async def advance(self, seconds: float) -> None:
-        """Moves the date of all that lives on our clock, and runs the app's periodic jobs."""
-        if self.session.emulator.joined:
-            # A running server's clock is the user's, and no request of the check goes through it.
-            jump = self.app.timekeeper.jump(round(seconds * SECOND))
-            await self.session.in_background(jump)
-        else:
-            await self.session.advance(seconds)
-        self.has_jumped |= self.client.shares_clock or bool(self.app.host.programs)
-        await run_cleanup_functions(self.session, self.target)
+    def record(
+        self,
+        message: Message,
+        answer: PostResult,
+        headers: dict[str, str] | None = None,
+        should_take_effect: bool = True,
+    ) -> None:
+        is_copy = message.id in self._accepted_ids
+        if answer.succeeded and should_take_effect:
+            self._accepted_ids.add(message.id)
+        self.history.append(
+            Sent(message, answer, should_take_effect, is_copy, headers or {}, self.session.now())
+        )
 
-    def why_effects_are_not_counted(self) -> str | None:
+    @property
+    def counts_effects(self) -> bool:
+        return self.why_effects_are_not_counted() is None
+
+    def why_effects_are_not_counted(self) -> Lack | None:
         if self.effects is None:
-            return f"needs {arguments.option('effects')}"
-        if not self.counts_effects:
-            return "a valid delivery did not raise the count of effects"
+            return Lack.of_option("effects")
+        verdict = self.verdicts.get("effect_is_counted")
+        if verdict and verdict.outcome != "passed":
+            return Lack("effect_is_counted has to pass first")
         return None
 
     def require_effects(self) -> Effects:
-        if self.effects is None or not self.counts_effects:
-            raise NotChecked(self.why_effects_are_not_counted())
+        if lack := self.why_effects_are_not_counted():
+            raise NotChecked(lack)
+        assert self.effects
         return self.effects
+
+    async def count_now(self) -> None:
+        """Records the count as it is, as before the first event or after a restart."""
+        self.history.append(Counted(await self.require_effects().read()))
 
     async def events_acted_on(self, expected: int, or_more: bool = False) -> float:
         """How many more events have taken effect, once the count has come to rest.
 
         With `or_more`, no time is spent on watching for an effect too many.
         """
-        effects, before, copies = self.require_effects(), self.count, self._recent_copies()
-        wanted = before + expected * self.effects_per_event
-        self.count = await (
-            effects.reach(wanted, copies) if or_more else effects.settle(wanted, before, copies)
+        effects, before = self.require_effects(), Counted(judge.last_count(self.history))
+        awaited = before.count + expected * effects.per_event
+        copies = sum(each.is_copy for each in judge.accepted(self.history[-_RECENT_ENTRIES:]))
+        count = await (
+            effects.reach(awaited, copies)
+            if or_more
+            else effects.settle(awaited, before.count, copies)
         )
-        self.accepted.clear()
-        return (self.count - before) / self.effects_per_event
+        self.history.append(Counted(count, awaited))
+        return judge.events_acted_on([before, self.history[-1]], effects.per_event) or 0
 
     async def catch_up(self) -> bool:
         """Lets earlier requests take effect, so that they are not taken for the next ones'.
 
         Returns False if an effect is missing.
         """
-        if not (self.effects and self.counts_effects and self.accepted):
-            return True
-        wanted = self.count + len(self.accepted) * self.effects_per_event
-        self.count = await self.effects.reach(wanted, self._recent_copies())
-        self.accepted.clear()
-        self.missed_an_effect |= self.count < wanted
-        return self.count >= wanted
+        awaited = judge.awaited_events(self.history) if self.counts_effects else 0
+        return not awaited or await self.events_acted_on(awaited, or_more=True) >= awaited
 
     async def deliver(self) -> Message:
         """A valid delivery that has taken effect, for a probe to build on."""
@@ -240,24 +265,31 @@ class ProbeContext:
             raise NotChecked("its valid first delivery did not take effect exactly once")
         return message
 
-    def _record(self, message: Message, answer: PostResult) -> None:
-        self.exchanges.append(Exchange(self.session.now(), message, answer))
-        self.requests_sent += 1
+    async def require_still_working(self) -> None:
+        """Raises if a new event takes no effect. After a jump that is no fault of the
+        receiver's."""
+        await self.catch_up()
+        answer = await self.send_with_retries(self.message())
         if not answer.succeeded:
-            return
-        if message.id not in self._handled_ids:
-            self._handled_ids.add(message.id)
-            self.accepted.add(message.id)
-            self.quickest_seconds = min(self.quickest_seconds, answer.duration_ms / 1000)
-            self._timeouts = 0
-        self.history.append(message)
+            raise await self.receiver.stopped_after_jump(f"a new one got {describe(answer)}")
+        if self.counts_effects and await self.events_acted_on(1) < 1:
+            raise await self.receiver.stopped_after_jump(
+                f"a new one got {answer.status_code}, and no effect"
+            )
 
     def _end_if_hanging(self, answers: list[PostResult]) -> None:
-        if unanswered := next(filter(timed_out, answers), None):
-            self._timeouts += 1
-            if self._timeouts >= _TIMEOUTS_OF_A_HANG:
+        if not (unanswered := next(filter(timed_out, answers), None)):
+            return
+        for sent in reversed(judge.entries(Sent, self.history)[: -len(answers)]):
+            if timed_out(sent.answer):
                 raise ReceiverHangs(describe(unanswered))
+            if sent.answer.succeeded and not sent.is_copy:
+                return
 
-    def _recent_copies(self) -> int:
-        recent = self.history[-_RECENT_REQUESTS:]
-        return len(recent) - len(set(recent))
+
+def _event_type_and_data(target: Target) -> tuple[str, Payload]:
+    try:
+        event_type: str = wire.decode(json.dumps(target.event_type), Name)
+        return event_type, wire.decode(arguments.payload(target.data, "data").text, Payload)
+    except (BadInput, TypeError) as error:
+        raise InvalidInput(f"The event type or its data: {error}") from None

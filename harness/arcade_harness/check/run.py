@@ -1,15 +1,19 @@
 """Runs the probes. A new one is declared with `@probe`, and named in this list."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from itertools import groupby
 
 from arcade_emulator.protocol.errors import suggest
-from arcade_harness.check import (
+from arcade_harness.arguments import is_called_from_command_line
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.probes import (
     account_state,
     authorization,
     capacity,
     concurrency,
     deduplication,
+    each_step,
     first_delivery,
     forgeries,
     free_text,
@@ -18,13 +22,12 @@ from arcade_harness.check import (
     subscription,
     valid_variants,
 )
-from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.probe import ProbeDefinition
-from arcade_harness.check.report import Probe, Report
-from arcade_harness.check.request_log import log_total
+from arcade_harness.check.probes.definition import ProbeDefinition
+from arcade_harness.check.report.report import Probe, Report
+from arcade_harness.check.report.request_log import log_total
+from arcade_harness.check.report.verdicts import RATE_LIMIT
 from arcade_harness.check.run_probe import ALWAYS_NEEDED, run_probe
 from arcade_harness.check.shared_wait import results_of_one_wait
-from arcade_harness.check.steps import probes as step_probes
 from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.own_subscription import started_and_subscribed
 from arcade_harness.client.project import ProjectApi
@@ -65,9 +68,9 @@ PROBES = [
     concurrency.concurrent_events,
     valid_variants.response_time,
     memory.survives_restart,
-    step_probes.crash_at_each_step,
-    step_probes.store_failure_at_each_step,
-    step_probes.race_at_each_step,
+    each_step.crash_at_each_step,
+    each_step.store_failure_at_each_step,
+    each_step.race_at_each_step,
     handler_failure.failure_is_reported,
     handler_failure.retry_after_failure,
     handler_failure.copies_during_failure,
@@ -85,7 +88,9 @@ async def check_target(
     # A misspelt name must not cost the start of an app.
     _chosen_probes(target)
     async with started_and_subscribed(project, target) as running:
-        return await run_check(ProbeContext(project.session, running, project), on_probe)
+        context = await ProbeContext.open(project, running)
+        with context.progress.logged() if is_called_from_command_line() else nullcontext():
+            return await run_check(context, on_probe)
 
 
 async def run_check(
@@ -108,11 +113,27 @@ async def run_check(
         for probe in group:
             results.append(known.get(probe.name) or await run_probe(probe, context))
             on_probe(results[-1])
-    log_total(context)
+    log_total(context.session, context.history)
     if not context.stopped:
         # Work that is still queued would disturb the count of a check that follows this one.
         await context.catch_up()
-    return Report(results, frozenset(as_list(context.target.skip)), frozenset(context.rate_limited))
+    # The last probes send so many requests that any rate limit may stop them.
+    may_be_limited = {probe.name for probe in probes if probe.may_disturb}
+    limited = {result.name for result in results if result.lack == RATE_LIMIT} - may_be_limited
+    return Report(results, frozenset(as_list(context.target.skip)), frozenset(limited))
+
+
+def partial_report(target: Target, results: list[Probe]) -> Report:
+    """For a check that was stopped. What did not end is not checked."""
+    ended = {result.name for result in results}
+    left = [
+        probe.name
+        for probe in _chosen_probes(target)
+        if probe.name not in ended and not probe.is_optional
+    ]
+    return Report(
+        [*results, *(Probe(name, "not_checked", "the check was stopped") for name in left)]
+    )
 
 
 def _chosen_probes(target: Target) -> list[ProbeDefinition]:

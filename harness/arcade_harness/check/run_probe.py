@@ -1,25 +1,26 @@
 """Runs one probe, and turns whatever ends it into a result."""
 
 import time
+from contextlib import suppress
 
 from arcade_harness.arguments import for_caller, option
-from arcade_harness.check import (
-    first_delivery,
-)
-from arcade_harness.check.client import ReceiverGone
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.probe import ProbeDefinition
-from arcade_harness.check.report import Probe
-from arcade_harness.check.request_log import log_requests
-from arcade_harness.check.time_passing import require_no_refused_host, require_still_working
-from arcade_harness.check.tool_calls import lines_on_calls
-from arcade_harness.check.verdicts import (
+from arcade_harness.check.history import judge
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.probes import first_delivery
+from arcade_harness.check.probes.deduplication import distinct_events
+from arcade_harness.check.probes.definition import ProbeDefinition
+from arcade_harness.check.receivers.client import ReceiverGone
+from arcade_harness.check.report import bugs
+from arcade_harness.check.report.report import Probe, told_once
+from arcade_harness.check.report.request_log import log_requests
+from arcade_harness.check.report.verdicts import (
     DeliveriesFail,
     Harm,
     NotChecked,
-    RateLimited,
     ReceiverHangs,
     Verdict,
+    not_checked,
 )
 from arcade_harness.errors import ArcadeError
 from arcade_harness.target import as_list
@@ -27,6 +28,8 @@ from arcade_harness.target import as_list
 __tracebackhide__ = True
 
 ALWAYS_NEEDED = (first_delivery.valid_delivery, first_delivery.effect_is_counted)
+# A receiver that loses one event in four is then seen to do so 97 times in 100.
+_PLAIN_EVENTS_TO_COMPARE = 12
 _GONE = Harm(
     "one request can take the receiver down",
     "read its log: this request, or the one before it, ended the process",
@@ -42,68 +45,93 @@ _HANGS = Harm(
 
 
 async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
-    context.running, context.exchanges, began = probe.name, [], time.monotonic()
-    context.rate_limited.discard(probe.name)
-    if probe.name in as_list(context.target.skip):
-        verdict = Verdict("not_checked", f"waived with {option('skip')}")
-    elif context.stopped:
-        verdict = Verdict("not_checked", context.stopped)
-    else:
-        verdict = await _verdict(probe, context)
+    began, start = time.monotonic(), len(context.history)
+    context.verdicts.pop(probe.name, None)
+    context.progress.show_probe(probe.name)
+    try:
+        if probe.name in as_list(context.target.skip):
+            verdict = not_checked(Lack(f"waived with {option('skip')}"))
+        elif context.stopped:
+            verdict = not_checked(Lack(context.stopped))
+        else:
+            verdict = told_once(await _verdict(probe, context), context.verdicts)
+    finally:
+        context.progress.clear()
     if probe.stops_check and verdict.outcome != "passed":
         context.stopped = probe.stops_check
-    context.outcomes[probe.name] = verdict.outcome
-    log_requests(context, verdict.outcome)
-    return Probe(probe.name, *verdict, seconds=time.monotonic() - began)
+    context.verdicts[probe.name] = verdict
+    if verdict.outcome in ("failed", "warning"):
+        log_requests(context.session, probe.name, context.history[start:])
+    return Probe.of(probe.name, verdict, seconds=time.monotonic() - began)
 
 
 async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
+    receiver = context.receiver
     try:
         verdict = await _run(probe, context)
-    except NotChecked as reason:
-        if probe.stops_check:
-            raise ArcadeError(f"Cannot check this receiver: {reason}") from None
-        if isinstance(reason, RateLimited) and not probe.may_disturb:
-            context.rate_limited.add(probe.name)
-        verdict = Verdict("not_checked", str(reason))
     except ReceiverGone as error:
         if probe.stops_check:
-            context.app.require_running()
+            receiver.app.require_running()
             raise ArcadeError(f"Nobody is listening: {error}") from None
         context.stopped = "the receiver stopped listening"
-        return _GONE.failed(error.after, f"{error}{await context.app.end_of_output()}")
+        return _GONE.failed(error.after, f"{error}{await receiver.app.end_of_output()}")
     except DeliveriesFail as error:
         if context.has_jumped:
-            await require_still_working(context)
+            await context.require_still_working()
         context.stopped = "valid deliveries stopped working"
-        return _STOPS_WORKING.failed(f"{error.sent}, like the first that it accepted", str(error))
+        got = f"{error}{await receiver.app.end_of_output()}"
+        return _STOPS_WORKING.failed(f"{error.sent}, like the first that it accepted", got)
     except ReceiverHangs as error:
         if probe in ALWAYS_NEEDED:
-            require_no_refused_host(context)
+            receiver.require_no_refused_host()
         context.stopped = "the receiver stopped answering"
         patience = for_caller(command="--delivery-timeout", python="delivery_timeout")
         got = f"{error}, twice. If it is stopped in a debugger, raise {patience}"
-        return _HANGS.failed("this probe's requests", got)
-    if probe in ALWAYS_NEEDED and verdict.outcome == "failed":
-        require_no_refused_host(context)
-        # The cause is likely in the app's calls or its log, and only we have those.
-        calls = lines_on_calls(context.project, context.tool_calls_before)
-        verdict = Verdict("failed", verdict.detail + calls + await context.app.end_of_output())
+        return _HANGS.failed("this probe's requests", got + await receiver.app.end_of_output())
     # With a worker or a store gone, any verdict would be about that.
-    await context.app.require_helpers_running()
+    await receiver.app.require_helpers_running()
     return verdict
 
 
 async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
-    for need in (probe.applies_if, *probe.needs):
-        if reason := need(context):
-            raise NotChecked(reason)
-    verdict = await probe.run(context)
-    if (
-        probe.moves_clock
-        and verdict.outcome == "failed"
-        and context.has_jumped
-        and (not context.stopped or context.app.host.guard.refusals)
-    ):
-        await require_still_working(context)
+    start = len(context.history)
+    try:
+        for need in (probe.applies_if, *probe.needs):
+            if lack := need(context):
+                raise NotChecked(lack)
+        verdict = await probe.run(context)
+        was_refused = bool(context.receiver.app.host.guard.refusals)
+        may_be_the_jump = (
+            probe.moves_clock and context.has_jumped and (was_refused or not context.stopped)
+        )
+        if verdict.outcome == "failed" and may_be_the_jump:
+            await context.require_still_working()
+    except NotChecked as reason:
+        if probe.stops_check:
+            raise ArcadeError(f"Cannot check this receiver: {reason}") from None
+        verdict = not_checked(reason.lack)
+    may_compare = distinct_events.has_passed(context) and not (
+        context.stopped or context.postpones_counting
+    )
+    if may_compare and judge.has_missed_an_effect(context.history[start:]):
+        with suppress(NotChecked):
+            return await _loss_of_plain_events(context) or verdict
     return verdict
+
+
+async def _loss_of_plain_events(context: ProbeContext) -> Verdict | None:
+    """A loss is blamed on what a probe did only if the same event is not lost without that."""
+    await context.catch_up()
+    answers = [
+        await context.send_with_retries(context.message()) for _ in range(_PLAIN_EVENTS_TO_COMPARE)
+    ]
+    accepted = sum(answer.succeeded for answer in answers)
+    acted_on = await context.events_acted_on(accepted, or_more=True)
+    # If none at all takes effect, the probe may have blocked a queue, which is its own finding.
+    if not 0 < acted_on < accepted:
+        return None
+    context.stopped = "it loses plain events"
+    return bugs.LOSES_PLAIN_EVENTS.failed(
+        f"{accepted} plain valid events, one after another",
+        f"a 2xx for each, and {acted_on:g} effects",
+    )

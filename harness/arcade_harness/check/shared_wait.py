@@ -4,11 +4,12 @@ from dataclasses import replace
 from functools import wraps
 
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.probe import ProbeDefinition
-from arcade_harness.check.report import Probe
+from arcade_harness.check.history import judge
+from arcade_harness.check.probes.definition import ProbeDefinition
+from arcade_harness.check.probes.valid_variants import every_event_counts, require_plain_delivery
+from arcade_harness.check.report.report import Probe
+from arcade_harness.check.report.verdicts import Verdict
 from arcade_harness.check.run_probe import run_probe
-from arcade_harness.check.valid_variants import every_event_counts, require_plain_delivery
-from arcade_harness.check.verdicts import Verdict
 from arcade_harness.target import as_list
 
 __tracebackhide__ = True
@@ -26,11 +27,11 @@ async def results_of_one_wait(
     if context.require_effects().lag < _LEAST_LAG_SECONDS:
         return {}
     await context.catch_up()
-    context.postpones_counting, context.missed_an_effect = True, False
+    context.postpones_counting, start = True, len(context.history)
     results = {probe.name: await run_probe(probe, context) for probe in probes}
     context.postpones_counting = False
     await context.catch_up()
-    if not context.missed_an_effect:
+    if not judge.has_missed_an_effect(context.history[start:]):
         return results
     if context.stopped:
         # It is too late for a second run, and nothing shows which of the passes was none.
@@ -39,7 +40,9 @@ async def results_of_one_wait(
             name: Probe(name, "not_checked", unproven) if result.outcome == "passed" else result
             for name, result in results.items()
         }
-    context.text_places = None
+    context.forget()
+    for name in results:
+        del context.verdicts[name]
     skipped = as_list(context.target.skip)
     first = next(probe for probe in probes if probe.name not in skipped)
     return {first.name: await run_probe(_after_plain_delivery(first, list(results)), context)}

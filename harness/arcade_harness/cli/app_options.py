@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ import click
 
 from arcade_emulator.protocol.errors import FileError, suggest
 from arcade_emulator.protocol.wire import Duration, encode
+from arcade_harness.arguments import present
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
+from arcade_harness.options import PROCESS_OPTIONS, STORE_OPTIONS, Option, Value
 
 _FOLDER = "arcade_harness.target_folder"
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
@@ -25,75 +28,45 @@ def _assignment(text: str) -> tuple[str, str]:
     raise ValueError("Expected NAME=VALUE")
 
 
-def _repeatable(flag: str, name: str, metavar: str, help: str, **details: Any) -> Any:
-    return click.option(flag, name, multiple=True, metavar=metavar, help=help, **details)
+_CLICK_DETAILS: dict[Value, dict[str, Any]] = {
+    "text": {},
+    "texts": {"multiple": True},
+    "flag": {"is_flag": True},
+    "count": {"type": click.IntRange(1)},
+    "duration": {"type": Parsed("duration", lambda text: Duration.from_text(text).dump())},
+    "variables": {"multiple": True, "type": Parsed("env", _assignment)},
+}
 
 
-own_store_options = stacked(
-    _repeatable(
-        "--postgres", "postgres", "VAR", "Start an empty PostgreSQL, and put its URL in VAR."
-    ),
-    _repeatable("--redis", "redis", "VAR", "Start an empty Redis, and put its URL in VAR."),
-)
-process_options = stacked(
-    _repeatable(
-        "--start",
-        "start",
-        "CMD",
-        "A shell command that runs part of the app, on our clock. It may be killed and restarted.",
-    ),
-    own_store_options,
-    _repeatable(
-        "--service", "services", "CMD", "A shell command that runs another store, on our clock."
-    ),
-    _repeatable(
-        "--store",
-        "stores",
-        "VAR",
-        "A variable that holds a store's URL. Only Go programs and macOS need this.",
-    ),
-    _repeatable(
-        "--throwaway",
-        "throwaway",
-        "NAME",
-        "A store whose data may be lost: a host:port, a path, a variable that --env sets, "
-        "or `server`.",
-    ),
-    _repeatable(
-        "--setup-cmd", "setup", "CMD", "Run once when the stores answer, as for migrations."
-    ),
-    _repeatable("--cleanup-cmd", "cleanup", "CMD", "The app's periodic job, run after each jump."),
-    _repeatable(
-        "--env",
-        "env",
-        "NAME=VALUE",
-        "A variable for every command. VALUE may use ${TMPDIR}, ${VAR} and ${VAR.host}.",
-        type=Parsed("env", _assignment),
-    ),
-    _repeatable(
-        "--allow-host", "allowed_hosts", "HOST", "A host beyond loopback that the app may reach."
-    ),
-    click.option(
-        "--start-timeout",
-        type=Parsed("duration", Duration.from_text),
-        default="60s",
-        help="How long a command may take to listen: 60s.",
-    ),
-)
+def as_flags(options: Mapping[str, Option]) -> Callable[[Any], Any]:
+    return stacked(
+        *(
+            click.option(
+                each.flag,
+                keyword,
+                metavar=each.placeholder or None,
+                help=each.help,
+                **_CLICK_DETAILS[each.value],
+            )
+            for keyword, each in options.items()
+        )
+    )
+
+
+own_store_options = as_flags(STORE_OPTIONS)
+process_options = as_flags(PROCESS_OPTIONS)
+
+
+def take_fields(given: dict[str, Any], options: Mapping[str, Option]) -> dict[str, Any]:
+    """Takes some options out of a command's, as fields of `Target`."""
+    return present(**{keyword: given.pop(keyword, None) for keyword in options})
 
 
 def take_process_fields(given: dict[str, Any]) -> dict[str, Any]:
-    """Takes these options out of a command's, as fields of `Target`."""
-    names = ["start", "postgres", "redis", "services", "stores", "throwaway"]
-    names += ["setup", "cleanup", "allowed_hosts"]
-    context = click.get_current_context()
+    fields, context = take_fields(given, PROCESS_OPTIONS), click.get_current_context()
     # Any other option replaces the file's value. A variable joins the file's other variables.
     from_file = map(_assignment, (context.default_map or {}).get("env", ()))
-    return {name: given.pop(name) for name in names} | {
-        "env": dict([*from_file, *given.pop("env")]),
-        "start_timeout": given.pop("start_timeout").dump(),
-        "cwd": context.meta.get(_FOLDER),
-    }
+    return fields | {"env": dict([*from_file, *fields["env"]]), "cwd": context.meta.get(_FOLDER)}
 
 
 def _read_target_file(

@@ -22,29 +22,27 @@ def output_of(option: str, command: str, variables: dict[str, str], folder: Path
     # It shares our session, so that it can ask for a password at the terminal.
     family = Family(0, new_mark())
     _guardian().watch([family])
-    with subprocess.Popen(
-        command,
-        shell=True,
-        env=os.environ | variables | {family.mark: "1"},
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-    ) as shell:
-        try:
-            output, errors = shell.communicate(timeout=TIMEOUT_SECONDS)
-        except BaseException as error:
-            family.kill()
-            shell.kill()
-            if isinstance(error, subprocess.TimeoutExpired):
-                raise CannotRun(f"{option} did not end in {TIMEOUT_SECONDS} s") from None
-            raise
-        finally:
-            _guardian().watch([])
-    if shell.returncode:
-        said = excerpt(errors.decode(errors="replace"))
-        raise CannotRun(f"{option} exited with {shell.returncode}: {said}")
-    return output
+    try:
+        done = subprocess.run(
+            command,
+            shell=True,
+            env=os.environ | variables | {family.mark: "1"},
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except BaseException as error:
+        family.kill()
+        if isinstance(error, subprocess.TimeoutExpired):
+            raise CannotRun(f"{option} did not end in {TIMEOUT_SECONDS} s") from None
+        raise
+    finally:
+        _guardian().watch([])
+    if done.returncode:
+        said = excerpt(done.stderr.decode(errors="replace"))
+        raise CannotRun(f"{option} exited with {done.returncode}: {said}")
+    return done.stdout
 
 
 @cache

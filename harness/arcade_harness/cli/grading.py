@@ -14,7 +14,7 @@ import click
 
 from arcade_emulator.protocol.wire import Url
 from arcade_harness.arguments import called_from_command_line
-from arcade_harness.cli.app_options import end_in_order_on_signals
+from arcade_harness.cli.app_options import as_flags, end_in_order_on_signals
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.cli.stubs import build_stubs, declare_stubs, tool_option
 from arcade_harness.cli.target import (
@@ -24,10 +24,11 @@ from arcade_harness.cli.target import (
     target_options,
 )
 from arcade_harness.errors import ArcadeError
+from arcade_harness.options import CHECK_OPTIONS
 from arcade_harness.text import printable
 
 if TYPE_CHECKING:
-    from arcade_harness.check.report import Probe
+    from arcade_harness.check.report.report import Probe, Report
     from arcade_harness.scenarios.play import Result
 
 _COLOURS = {"passed": "green", "failed": "red", "warning": "yellow"}
@@ -72,7 +73,7 @@ def _show(outcome: str, text: str) -> None:
 @click.argument("url", required=False, type=Parsed("url", Url.parse))
 @target_options()
 @tool_option
-@click.option("--only", multiple=True, metavar="PROBE", help="Run just this probe.")
+@as_flags(CHECK_OPTIONS)
 @click.option("--strict", is_flag=True, help="Fail on probes that were not checked, too.")
 @_report_options
 def check(url: str | None, strict: bool, junit: Path | None, as_json: bool, **given: Any) -> None:
@@ -80,40 +81,52 @@ def check(url: str | None, strict: bool, junit: Path | None, as_json: bool, **gi
 
     Exits 0 when all holds, 1 when the receiver is at fault, 2 when it could not be checked.
     """
-    from arcade_harness.check.run import check_target
-    from arcade_harness.cli.junit import Case, write_junit
+    from arcade_harness.check.run import check_target, partial_report
     from arcade_harness.cli.worlds import open_world
     from arcade_harness.interface.blocking import run_to_end
 
-    shown: list[Probe] = []
+    ended: list[Probe] = []
 
     def show(probe: Probe) -> None:
+        ended.append(probe)
         # After a refused valid delivery, every other probe would say the same.
-        if not as_json and not (shown and shown[0].outcome == "failed"):
-            shown.append(probe)
+        if not as_json and (probe is ended[0] or ended[0].outcome != "failed"):
             _show(probe.outcome, str(probe))
 
     with _job(junit):
         target, stubs = build_target(url, given), build_stubs(given)
         if not (target.event_type or target.start or given["server"]):
             raise CannotRun("The check needs your event type: --event-type")
-        with open_world(given["server"], build_settings(given)) as project:
-            declare_stubs(project, stubs)
-            report = run_to_end(check_target(project, target, show))
-        against, left_out = report.against(strict), report.left_out()
-        if junit:
-            cases = [
-                Case(p.name, p in against, p.outcome == "not_checked", p.detail, p.seconds)
-                for p in report.probes
-            ]
-            write_junit(junit, "arcade-emulator check", cases)
-    if as_json:
-        click.echo(json.dumps({"ok": not against, "probes": [_fields(p) for p in report.probes]}))
-    else:
-        click.echo(f"\n{report.summary()}\n{left_out}".rstrip())
+        try:
+            with open_world(given["server"], build_settings(given)) as project:
+                declare_stubs(project, stubs)
+                report = run_to_end(check_target(project, target, show))
+        except SystemExit:
+            # A signal has stopped it. That is no pass, so what is left counts against it.
+            _write_report(partial_report(target, ended), True, junit, as_json)
+            raise
+        against = _write_report(report, strict, junit, as_json)
     if report.undone:
         raise CannotRun(report.undone)
     sys.exit(1 if against else 0)
+
+
+def _write_report(report: Report, strict: bool, junit: Path | None, as_json: bool) -> list[Probe]:
+    """Returns the probes that count against the receiver."""
+    from arcade_harness.cli.junit import Case, write_junit
+
+    against = report.against(strict)
+    if junit:
+        cases = [
+            Case(p.name, p in against, p.outcome == "not_checked", p.detail, p.seconds)
+            for p in report.probes
+        ]
+        write_junit(junit, "arcade-emulator check", cases)
+    if as_json:
+        click.echo(json.dumps({"ok": not against, "probes": [_fields(p) for p in report.probes]}))
+    else:
+        click.echo(f"\n{report.summary()}\n{report.left_out()}".rstrip())
+    return against
 
 
 def _list_library(context: click.Context, parameter: click.Parameter, wanted: bool) -> None:
@@ -209,7 +222,7 @@ def run(
 
 def _why_undone(results: list[Result]) -> str:
     """Why a run with no failure has not shown that all holds, or nothing."""
-    from arcade_harness.check.report import RATE_LIMITED
+    from arcade_harness.check.report.report import RATE_LIMITED
 
     if any(result.outcome == "failed" for result in results):
         return ""
@@ -222,13 +235,20 @@ def _why_undone(results: list[Result]) -> str:
 
 def _left_out(results: list[Result]) -> str:
     """One line on what was not checked, and on the one option that would check the most."""
-    from arcade_harness.check.report import left_out
+    from arcade_harness.check.report.report import left_out
     from arcade_harness.scenarios.play import no_effects, no_next_secret
 
+    subjects = {
+        no_effects(): ("effects", ["effects"]),
+        no_next_secret(): ("rotation", ["next_secret"]),
+    }
+    unplayed = [
+        (f'"{each.name}"', subjects[each.detail][1] if each.detail in subjects else [])
+        for each in results
+        if each.outcome in ("skipped", "not_checked")
+    ]
     notes = [note for result in results for note in result.notes]
-    skipped = [(f'"{each.name}"', each.detail) for each in results if each.outcome == "skipped"]
-    subjects = {no_effects(): "effects", no_next_secret(): "rotation"}
-    return left_out(skipped + [(subjects[note], note) for note in notes if note in subjects])
+    return left_out(unplayed + [subjects[note] for note in notes if note in subjects])
 
 
 @click.command()

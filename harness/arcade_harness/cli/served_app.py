@@ -153,8 +153,9 @@ class _ServedApp:
 
     def _doubt(self, program: Program) -> str | None:
         assert self._host.clock
-        if self._is_own_store(program):
-            return self._host.clock.missing
+        if program.command.user:
+            # Root in a container may not look into it, but only the library reports a listener.
+            return None if program.has_listened else "it did not load the clock"
         doubts = map(self._host.clock.why_not_felt_by, processes_of([program]))
         return next(filter(None, doubts), None)
 

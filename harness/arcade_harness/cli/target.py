@@ -11,11 +11,14 @@ import click
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.wire import Duration, Payload, Secret, Url
 from arcade_harness.cli.app_options import (
+    as_flags,
     process_options,
+    take_fields,
     take_process_fields,
     target_file_option,
 )
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
+from arcade_harness.options import CHECK_OPTIONS, GRADING_OPTIONS
 from arcade_harness.passwords import remember_secret, remember_secrets_in
 from arcade_harness.samples import quote_bare_marks
 from arcade_harness.text import excerpt
@@ -52,9 +55,6 @@ def target_options() -> Callable[[Any], Any]:
             "ARCADE_EMULATOR_API_KEY.",
         ),
         click.option(
-            "--event-type", help="A type that it handles; by default, its subscription's first."
-        ),
-        click.option(
             "--data",
             type=Parsed("json", _data),
             help="Such an event's data, unless the type is one of Arcade's own. Mark a value that "
@@ -66,13 +66,7 @@ def target_options() -> Callable[[Any], Any]:
             help="A GET that answers with the number of events that the handler has acted on.",
         ),
         click.option("--effects-cmd", help="A shell command that prints that number."),
-        click.option("--effects-tool", metavar="NAME", help="A tool whose calls are the effects."),
-        click.option(
-            "--effects-wait",
-            type=Parsed("duration", Duration.from_text),
-            default="2s",
-            help="How long an effect may take to show: 2s.",
-        ),
+        as_flags(GRADING_OPTIONS),
         click.option("--break-cmd", help="A shell command that makes the handler fail."),
         click.option("--mend-cmd", help="A shell command that undoes that."),
         click.option("--state-cmd", help="A shell command that prints its view of an account."),
@@ -82,12 +76,6 @@ def target_options() -> Callable[[Any], Any]:
             help="How long it may take to answer: 15s. Raise it for a debugger.",
         ),
         process_options,
-        click.option(
-            "--skip",
-            multiple=True,
-            metavar="PROBE",
-            help="Waive a probe, so that --strict can pass.",
-        ),
     )
 
 
@@ -151,15 +139,11 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
         url,
         secret=given["secret"],
         next_secret=given.get("next_secret"),
-        event_type=given["event_type"],
         data=given["data"],
         effects=effects if effects_url or effects_cmd else None,
-        effects_tool=given["effects_tool"],
-        effects_wait=given["effects_wait"].dump(),
         break_handler=break_handler if given["break_cmd"] else None,
         state=state if given["state_cmd"] else None,
-        skip=given["skip"],
-        only=given.get("only", ()),
+        **take_fields(dict(given), GRADING_OPTIONS | CHECK_OPTIONS),
         **process_fields,
     )
     return target

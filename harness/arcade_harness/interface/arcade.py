@@ -16,7 +16,7 @@ from arcade_harness.interface.hook import AsyncHook
 from arcade_harness.target import as_target
 
 if TYPE_CHECKING:
-    from arcade_harness.check.report import Report
+    from arcade_harness.check.report.report import Report
     from arcade_harness.scenarios.play import Result
 
 __tracebackhide__ = True

@@ -12,7 +12,7 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.target import Target, as_target
 
 if TYPE_CHECKING:
-    from arcade_harness.check.report import Report
+    from arcade_harness.check.report.report import Report
     from arcade_harness.interface.arcade import AsyncArcade
     from arcade_harness.scenarios.play import Result
 

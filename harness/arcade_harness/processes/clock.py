@@ -3,6 +3,7 @@
 import mmap
 import os
 import shutil
+import time
 from functools import cache
 from pathlib import Path
 
@@ -33,6 +34,7 @@ class ProcessClock:
             self._fields = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         # A store may run as another user, who has to read these and must not write them.
         self._file.chmod(0o644)
+        self._put_back_at = 0.0
         self.missing: str | None = None
         """Why no process can be put on this clock."""
         try:
@@ -61,6 +63,15 @@ class ProcessClock:
         """Whether a clean-up that reads this clock would delete something too early."""
         return self.offset > _HARMLESS_LEAD
 
+    def was_ahead_since(self, moment: float) -> bool:
+        """`moment` is on our own monotonic clock."""
+        return self.is_ahead or self._put_back_at > moment
+
+    @property
+    def timer_offset(self) -> int:
+        """By how many microseconds all jumps together have moved the timers."""
+        return self._fields[_MONOTONIC_OFFSET] // 1000
+
     def now(self) -> int:
         return wall_clock() + self.offset
 
@@ -73,6 +84,8 @@ class ProcessClock:
         """Sets the date, which may go back. The monotonic clock never does, so it stays."""
         if moment > _LATEST:
             raise InvalidInput("The clock of a started process cannot go past the year 2150")
+        if self.is_ahead:
+            self._put_back_at = time.monotonic()
         self._fields[_WALL_OFFSET] = (moment - wall_clock()) * 1000
 
     @property
@@ -103,8 +116,8 @@ class ProcessClock:
         if not maps or os.fsencode(self._file.resolve()) + b"\n" in maps:
             return None
         return (
-            f"`{name}` did not load the clock: it is a static program, or `sudo`, `su`, Docker or "
-            "a cleared environment dropped LD_PRELOAD"
+            f"`{name}` did not load the clock: it is a static program, or `sudo`, `su` or Docker "
+            "dropped LD_PRELOAD"
         )
 
 

@@ -60,7 +60,11 @@ class Survey:
         doubts: list[str | None] = []
         if clock := self._host.clock:
             # Root in a container may not look into our own PostgreSQL, which is another user's.
-            others = [each for each in self._host.programs if not each.command.user]
+            others = [
+                each
+                for each in self._host.programs
+                if not (each.command.user and each.has_listened)
+            ]
             doubts += [clock.missing, *map(clock.why_not_felt_by, processes_of(others))]
         for peer, name in self._stores(own_peers).items():
             if self._is_foreign(peer):

@@ -36,6 +36,7 @@ class Group:
     cleanup_commands: list[Command] = field(default_factory=list)
     is_setting_up: bool = False
 
+    timer_offset_at_start: int = 0
     throwaway: Throwaway = field(default_factory=Throwaway)
     allowed_hosts: list[str] | None = None
     """The hosts beyond loopback that a started program may reach. None allows all."""

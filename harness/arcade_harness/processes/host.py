@@ -49,7 +49,7 @@ class ProcessHost:
         """It rises whenever a program starts or ends."""
         self.app_starts = 0
         """How often it has waited for programs to come up."""
-        self.guard = Guard(self.groups, self._is_date_ahead, self._relay_to)
+        self.guard = Guard(self.groups, lambda: self.clock, self._relay_to)
         self.on_restart: Callable[[Program, str], None] = lambda program, event: None
         """Is told of each program that is started again, and how it had ended."""
         self._folder: Path | None = None
@@ -101,6 +101,8 @@ class ProcessHost:
     ) -> Program:
         """Starts a command on the clock, with the group's environment and some more variables."""
         clock = await self.open_clock()
+        if not group.programs:
+            group.timer_offset_at_start = clock.timer_offset
         # Python would hold its output back from a file, and lose it when it is killed.
         environment = {"PYTHONUNBUFFERED": "1"} | group.environment | (variables or {})
         library = self.folder / f"{secrets.token_hex(8)}.so"
@@ -273,9 +275,6 @@ class ProcessHost:
             await asyncio.sleep(_OUTPUT_CHECK_SECONDS)
             for program in self.programs:
                 program.output.shorten()
-
-    def _is_date_ahead(self) -> bool:
-        return bool(self.clock and not self.clock.missing and self.clock.is_ahead)
 
     def _activity(self) -> int:
         """It rises whenever a program takes a step or asks a question."""

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -72,6 +73,7 @@ class Program:
     def start(self, now: int) -> None:
         assert self.family is None, "what still runs would be lost track of"
         self.started_at = self.up_at = now
+        self.really_started_at = time.monotonic()
         mark = new_mark()
         with self.output.opened() as output:
             self._process = subprocess.Popen(

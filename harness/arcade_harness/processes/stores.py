@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import struct
 from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from arcade_emulator.protocol.urls import is_loopback
 from arcade_harness import arguments
 from arcade_harness.errors import InvalidInput
 from arcade_harness.relay.peer import Peer
+from arcade_harness.relay.protocols import PROTOCOLS
 
 # A URL parser would rewrite the password and the query, and refuse JDBC's two schemes.
 _URL = re.compile(
@@ -23,15 +23,10 @@ _URL = re.compile(
     """
 )
 _OTHER_ADDRESS = re.compile(r"(?:^|&)(host|hostaddr|port|socket|socketPath|unix_socket)=")
-_PROTOCOLS = {
-    **dict.fromkeys(["postgres", "postgresql", "pgsql", "postgis"], ("postgresql", 5432)),
-    **dict.fromkeys(["mysql", "mysql2", "mariadb"], ("mysql", 3306)),
-    **dict.fromkeys(["redis", "rediss", "valkey", "valkeys"], ("redis", 6379)),
-    "http": ("http", 80),
-    "https": ("http", 443),
-    "amqp": ("", 5672),
-    "mongodb": ("", 27017),
-    "nats": ("", 4222),
+_SCHEMES = {
+    scheme: (name, port)
+    for name, protocol in PROTOCOLS.items()
+    for scheme, port in protocol.usual_ports.items()
 }
 _ANSWER_SECONDS = 2
 
@@ -42,7 +37,7 @@ class Store:
     host: str
     port: int
     protocol: str
-    """`postgresql`, `mysql`, `redis` or `http`. It is empty for any other."""
+    """A name in `PROTOCOLS`."""
     _parts: re.Match[str] = field(repr=False, compare=False)
 
     @classmethod
@@ -66,7 +61,7 @@ class Store:
                 f"{name} must be a URL with one host and port, and no other in its query, such as "
                 "postgresql://127.0.0.1:5432/shop. A file such as SQLite's needs no mention"
             )
-        protocol, usual_port = _PROTOCOLS.get((parts["scheme"] or "").lower(), ("", 0))
+        protocol, usual_port = _SCHEMES.get((parts["scheme"] or "").lower(), ("", 0))
         host, port = parts["host"].strip("[]"), int(parts["port"] or usual_port)
         if not 0 < port < 65536:
             raise InvalidInput(f"{name} needs a port from 1 to 65535 in its URL")
@@ -99,7 +94,7 @@ class Store:
 
     @property
     def starts_with_tls(self) -> bool:
-        return (self._parts["scheme"] or "").lower() in ("rediss", "valkeys", "https")
+        return (self._parts["scheme"] or "").lower() in PROTOCOLS[self.protocol].tls_schemes
 
     def url_through(self, port: int) -> str:
         """The same URL with a port on loopback. `localhost` stays, for a certificate's sake."""
@@ -117,19 +112,9 @@ class Store:
         """A store may listen well before it takes clients, and so does Docker's port for it."""
         reader, writer = await asyncio.open_connection(self.host, self.port)
         with closing(writer):
-            if self.protocol == "postgresql":
-                writer.write(_postgresql_startup(self.user or "postgres", self.database))
-                answer = await reader.read(1024)
-                return bool(answer) and b"C57P03\0" not in answer
-            if self.protocol == "redis" and not self.starts_with_tls:
-                writer.write(b"*1\r\n$4\r\nPING\r\n")
-                answer = await reader.read(1024)
-                return bool(answer) and not answer.startswith(b"-LOADING")
-            if self.protocol == "mysql":
-                return bool(await reader.read(1024))
-            return True
-
-
-def _postgresql_startup(user: str, database: str) -> bytes:
-    fields = f"user\0{user}\0database\0{database or user}\0\0".encode()
-    return struct.pack("!ihh", 8 + len(fields), 3, 0) + fields
+            protocol = PROTOCOLS[self.protocol]
+            greeting = None if self.starts_with_tls else protocol.greeting(self.user, self.database)
+            if greeting is None:
+                return True
+            writer.write(greeting)
+            return protocol.is_ready(await reader.read(1024))

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from arcade_emulator.defaults import DEFAULT_HOST
 from arcade_harness.relay.peer import Peer
-from arcade_harness.relay.protocols import Reader
-from arcade_harness.relay.statements import Statement
+from arcade_harness.relay.protocols import PROTOCOLS
+from arcade_harness.relay.protocols.base import Statement
+from arcade_harness.relay.reader import Reader
 from arcade_harness.relay.traffic import Traffic, Trap
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
@@ -105,6 +106,7 @@ class _Connection:
         )
         self._has_open_work = False
         self._in_transaction = False
+        self._has_open_change = False
         self._awaits_job = False
         self._losing_reply: Trap | None = None
         self._ended = asyncio.Event()
@@ -140,13 +142,39 @@ class _Connection:
 
     async def _read_app(self) -> None:
         while chunk := await self._from_app.read(_CHUNK):
-            trap = None
-            if statements := list(filter(self._is_step, self._reader.feed(chunk))):
-                self._relay.protocol = self._relay.protocol or self._reader.protocol
-                name = self._relay.name_of(self._reader.database)
-                trap = self._relay.traffic.add_step(self, name, statements, self._in_transaction)
-            await self._waiting.put((chunk, trap))
+            await self._waiting.put((chunk, self._add_step(chunk)))
         await self._waiting.put((b"", None))
+
+    def _add_step(self, chunk: bytes) -> Trap | None:
+        relay, statements, may_last = self._relay, [], False
+        for statement in self._reader.feed(chunk):
+            lasts = self._may_last(statement)
+            if self._is_step(statement):
+                statements.append(statement)
+                may_last |= lasts
+        if not statements:
+            return None
+        relay.protocol = relay.protocol or self._reader.protocol
+        name = system = relay.name_of(self._reader.database)
+        if PROTOCOLS[relay.protocol].is_one_system:
+            system = str(relay.store.place or relay.store)
+        return self._own(relay.traffic.add_step(self, name, system, statements, may_last))
+
+    def _own(self, trap: Trap | None) -> Trap | None:
+        """Notes in a trap that has sprung here whose connection this is."""
+        if trap:
+            address = self._to_app.get_extra_info("peername")
+            trap.relay_name = self._relay.name
+            trap.client = Peer(*address[:2]) if isinstance(address, tuple) else None
+        return trap
+
+    def _may_last(self, statement: Statement) -> bool:
+        changes = statement.access != "read"
+        if statement.ends_transaction:
+            had_open_change, self._has_open_change = self._has_open_change, False
+            return changes and (had_open_change or statement.access == "write")
+        self._has_open_change |= changes and not statement.begins_transaction
+        return changes and not self._in_transaction
 
     def _is_step(self, statement: Statement) -> bool:
         """A poller commits too, so a commit is a step only if it ends one."""
@@ -155,7 +183,7 @@ class _Connection:
         if statement.ends_transaction:
             self._in_transaction = False
             had_open_work, self._has_open_work = self._has_open_work, False
-            return had_open_work
+            return had_open_work or (statement.access == "write" and not is_background)
         if statement.begins_transaction:
             # To break it is the same as to break what follows it.
             self._has_open_work, self._in_transaction = False, True
@@ -170,7 +198,7 @@ class _Connection:
                 return to_store.write_eof()
             if trap:
                 await trap.released.wait()
-            if trap and trap.action == "cut":
+            if (trap and trap.action == "cut") or self._relay.name in self._relay.traffic.failing:
                 return self._cut()
             if trap and trap.action == "lose_reply":
                 self._losing_reply = trap
@@ -184,7 +212,7 @@ class _Connection:
                 asyncio.get_running_loop().call_later(_REST_OF_REPLY_SECONDS, self._cut)
                 continue
             has_job = self._awaits_job and len(reply) > _LONGEST_EMPTY_REPLY
-            if has_job and (trap := self._relay.traffic.add_taken_job()):
+            if has_job and (trap := self._own(self._relay.traffic.add_taken_job())):
                 await trap.released.wait()
             self._relay.traffic.unanswered.pop(self, None)
             self._reader.hear(reply)

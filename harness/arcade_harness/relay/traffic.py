@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
-from arcade_harness.relay.protocols import OPAQUE
-from arcade_harness.relay.statements import Statement
+from arcade_harness.relay.peer import Peer
+from arcade_harness.relay.protocols.base import OPAQUE, Access, Statement
 
 Action = Literal["cut", "lose_reply", "pass"]
 Shape = tuple[str, str]
@@ -16,6 +16,7 @@ Shape = tuple[str, str]
 StepKey = tuple[str, str, int]
 
 _MOST_RECORDED = 10_000
+_STRONGEST_FIRST: tuple[Access, ...] = ("write", "unknown", "read")
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,11 @@ class Step:
     shape: str
     occurrence: int = 0
     """How many steps of the same store and shape came before it."""
-    only_reads: bool = False
-    in_transaction: bool = False
-
-    @property
-    def may_last(self) -> bool:
-        """Whether a crash just after it could leave something changed."""
-        return not (self.only_reads or self.in_transaction)
+    access: Access = "unknown"
+    may_last: bool = True
+    """False for a proven read, and inside an open transaction: a crash after it leaves nothing."""
+    system: str = ""
+    """Steps that one transaction could span have the same."""
 
     @property
     def key(self) -> StepKey:
@@ -52,6 +51,9 @@ class Trap:
     """For `lose_reply`: called once the store has done the step."""
     has_cut: bool = False
     has_sprung: bool = False
+    relay_name: str = ""
+    client: Peer | None = None
+    """Once it has sprung: at which relay, and from which address the step came."""
     released: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -69,6 +71,8 @@ class Traffic:
         self.knows_background = False
         """Whether the polls, and the queries of the count of effects, have been learned."""
         self.trap: Trap | None = None
+        self.failing: set[str] = set()
+        """The names of the relays that cut every connection on which anything is sent."""
         self.unanswered: dict[object, float] = {}
         """For each connection whose last step has no reply yet: when that was sent."""
         self._reads: set[Shape] = set()
@@ -117,7 +121,12 @@ class Traffic:
         return statement.only_waits or shape in self.polls or is_read
 
     def add_step(
-        self, connection: object, store: str, statements: list[Statement], in_transaction: bool
+        self,
+        connection: object,
+        store: str,
+        system: str,
+        statements: list[Statement],
+        may_last: bool,
     ) -> Trap | None:
         """Statements that came together are one step. Returns the trap, if it springs on it."""
         shape = "; ".join(statement.shape for statement in statements)
@@ -126,8 +135,9 @@ class Traffic:
             shape = OPAQUE
         occurrence = self._occurrences[store, shape] = self._occurrences.get((store, shape), -1) + 1
         text = "; ".join(statement.text for statement in statements)
-        only_reads = all(statement.only_reads for statement in statements)
-        step = Step(store, text, shape, occurrence, only_reads, in_transaction)
+        accesses = {statement.access for statement in statements}
+        access = next(each for each in _STRONGEST_FIRST if each in accesses)
+        step = Step(store, text, shape, occurrence, access, may_last, system)
         self.step_count += 1
         if len(self.steps) < _MOST_RECORDED:
             self.steps.append(step)

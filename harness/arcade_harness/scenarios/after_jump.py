@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from arcade_emulator.protocol.times import SECOND, wall_clock
-from arcade_harness.check.client import ReceiverGone
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.time_passing import require_no_refused_host, stopped_after_jump
-from arcade_harness.check.verdicts import RateLimited, ReceiverHangs, describe
-from arcade_harness.errors import ArcadeError
+from arcade_harness.check.history import judge
+from arcade_harness.check.receivers.client import ReceiverGone
+from arcade_harness.check.report.verdicts import RateLimited, ReceiverHangs, describe
+from arcade_harness.errors import ProcessFailed
 from arcade_harness.samples import has_unique
 from arcade_harness.scenarios.context import ScenarioContext
 
@@ -21,42 +21,47 @@ async def require_plain_delivery_if_refused(scenario: ScenarioContext) -> None:
     handle even an undisturbed delivery."""
     processes = scenario.session.started_processes
     guard = processes and processes.host.guard
-    context = _context_of(scenario) if guard and (guard.refusals or guard.refused_hosts) else None
+    context = (
+        await _context_of(scenario) if guard and (guard.refusals or guard.refused_hosts) else None
+    )
     if context and (problem := await _problem_of_plain_delivery(context)):
-        require_no_refused_host(context)
-        raise stopped_after_jump(context, problem)
+        context.receiver.require_no_refused_host()
+        raise await context.receiver.stopped_after_jump(problem)
 
 
 async def require_no_part_left_behind(scenario: ScenarioContext) -> None:
     """For an effect that is missing. Raises if the receiver's clock has run ahead of a part of
     the app, and a new event is now acknowledged to no effect."""
-    context = _context_of(scenario)
+    context = await _context_of(scenario)
     if not context or context.client.now() * SECOND - wall_clock() < _LEAST_VISIBLE_JUMP:
         return
-    survey = await context.app.survey()
-    if not survey.clock_doubts(survey.own_peers() if context.client.shares_clock else ()):
+    if not await context.receiver.may_have_part_on_real_time():
         return
-    if (problem := await _problem_of_plain_delivery(context)) and context.history:
-        error = stopped_after_jump(context, problem)
+    if (problem := await _problem_of_plain_delivery(context)) and judge.accepted(context.history):
+        error = await context.receiver.stopped_after_jump(problem)
         if has_unique(context.data):
             raise error
         # The new event had the data of the earlier ones, so it cannot tell these causes apart.
-        raise ArcadeError(
-            f"{error}. Or it drops events whose data is alike: deduplicate by the webhook-id, or "
+        raise ProcessFailed(
+            f"{error}\nOr it drops events whose data is alike: deduplicate by the webhook-id, or "
             "mark the value that the handler is keyed by as {{unique}}"
         )
 
 
-def _context_of(scenario: ScenarioContext) -> ProbeContext | None:
+async def _context_of(scenario: ScenarioContext) -> ProbeContext | None:
     target, events = scenario.target, list(scenario.named["event"].values())
     if events and not target.event_type:
         target = replace(target, event_type=events[-1].type, data=events[-1].data)
-    return ProbeContext(scenario.session, target) if target.event_type and target.secret else None
+    return (
+        await ProbeContext.open(scenario.project, target)
+        if target.event_type and target.secret
+        else None
+    )
 
 
 async def _problem_of_plain_delivery(context: ProbeContext) -> str | None:
     if context.effects:
-        context.counts_effects, context.count = True, await context.effects.read()
+        await context.count_now()
     try:
         answer = await context.send(context.message())
     except (ReceiverGone, ReceiverHangs, RateLimited):

@@ -11,7 +11,8 @@ from tests.support.receiver import in_a_thread
 DATA = {"order_id": 7, "project_id": "proj_123"}
 
 
-def check(arcade, shop, receiver=None, data=DATA):
+def check(arcade, shop, receiver=None, data=DATA, skip="keeps_many_ids"):
+    """That probe sends 1,100 events, which would be most of every check here."""
     return arcade.check(
         receiver or shop,
         "order.paid",
@@ -20,6 +21,7 @@ def check(arcade, shop, receiver=None, data=DATA):
         effects=shop.count,
         effects_wait=0.05,
         break_handler=shop.broken,
+        skip=skip,
     )
 
 

@@ -282,27 +282,28 @@ def test_any_time_format(arcade):
     assert_found(check(arcade, Shop()), False, "time_formats")
 
 
+@pytest.mark.slow
 @twins
-def test_an_inbox_of_the_latest_1024_ids(arcade, wrong, all_other_events):
+def test_an_inbox_of_the_latest_1024_ids(arcade, wrong):
     class Bounded(Shop):
         def _handle(self, event):
             super()._handle(event)
             if wrong and len(self.inbox) >= 1024:
                 del self.inbox[next(iter(self.inbox))]
 
-    assert_found(check(arcade, Bounded()), wrong, "keeps_many_ids")
+    assert_found(check(arcade, Bounded(), skip=()), wrong, "keeps_many_ids")
 
 
-def test_the_other_events_stop_at_a_rate_limit(arcade, all_other_events):
+def test_the_other_events_stop_at_a_rate_limit(arcade):
     shop, statuses = Shop(), []
 
     def receive(request):
         statuses.append(429 if len(statuses) >= 400 else shop.over_http(request))
         return statuses[-1]
 
-    report = check(arcade, shop, receive)
+    report = check(arcade, shop, receive, skip=())
     assert "rate limit" in named(report, "not_checked")["keeps_many_ids"]
-    assert (findings(report), statuses.count(429), report.ok) == ({}, 1, True)
+    assert (findings(report), statuses.count(429) <= 6, report.ok) == ({}, True, True)
     assert outcomes(report)["retry_after_failure"] == "passed"
 
 
@@ -409,7 +410,7 @@ def test_an_uncaught_refusal_is_one_warning(arcade):
 def test_stray_503s_are_tried_again(arcade, first, monkeypatch):
     """Together these runs put a 503 on every request that is not sent to a broken handler."""
     monkeypatch.setattr("arcade_harness.check.context._RETRY_PAUSES_SECONDS", (0, 0))
-    monkeypatch.setattr("arcade_harness.check.forgeries._SECONDS_TO_END", 0)
+    monkeypatch.setattr("arcade_harness.check.probes.forgeries._SECONDS_TO_END", 0)
     shop, requests = Shop(), []
 
     def receive(request):

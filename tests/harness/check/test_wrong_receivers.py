@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 
 from arcade_harness import ArcadeError
-from arcade_harness.check import concurrency, valid_variants
+from arcade_harness.check.probes import concurrency, valid_variants
 from tests.harness.check.grading import DATA, check, named
 from tests.support import NEED_A_STARTED_APP, SECRET
 from tests.support.receiver import closed_port, receiving
@@ -80,6 +80,7 @@ def test_copies_that_never_overlapped_are_not_checked(arcade):
         "concurrent_duplicates",
         "concurrent_events",
         "copies_during_failure",
+        "keeps_many_ids",
     ]
     report.assert_ok()
     with pytest.raises(AssertionError, match="concurrent_duplicates"):

@@ -37,12 +37,6 @@ def shop_on(tmp_path, apps, request):
     return make
 
 
-@pytest.fixture(autouse=True)
-def few_other_events(monkeypatch):
-    """The full 1,100 events would be much of every whole check here."""
-    monkeypatch.setattr("arcade_harness.check.capacity._MOST_EVENTS", 5)
-
-
 @pytest.fixture
 def project():
     """It is outside pytest's temporary folder, where nothing would be taken for the user's."""

@@ -77,6 +77,15 @@ def test_fastapi_on_postgresql_passes_a_strict_check(tmp_path, on_free_ports):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.timeout(600)
+def test_django_with_celery_passes_a_strict_check(tmp_path, on_free_ports):
+    postgresql_programs()
+    program("redis-server")
+    folder = copy_example("django-celery", tmp_path, on_free_ports)
+    done = shell("arcade-emulator check --target target.yaml --strict", folder)
+    assert done.returncode == 0, done.stdout
+
+
 def test_the_finding_in_the_readme_is_real_output(tmp_path, on_free_ports):
     postgresql_programs()
     copy_example("fastapi-postgresql", tmp_path, on_free_ports)

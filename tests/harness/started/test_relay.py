@@ -9,7 +9,7 @@ import pytest
 import redis
 
 from arcade_harness import ArcadeError
-from arcade_harness.relay.protocols import Reader
+from arcade_harness.relay.reader import Reader
 from tests.harness.started.shops import detail, outcomes
 from tests.support import SECRET
 from tests.support.programs import program
@@ -119,6 +119,120 @@ def test_a_label_holds_no_credential_however_the_bytes_come(protocol, sent, show
     reader = Reader(protocol)
     chunks = (sent[start : start + chunk_size] for start in range(0, len(sent), chunk_size))
     assert [each.text for chunk in chunks for each in reader.feed(chunk)] == shown
+
+
+def mysql_packet(content, number=0):
+    return len(content).to_bytes(3, "little") + bytes([number]) + content
+
+
+def query(sql):
+    [statement] = Reader("postgresql").feed(postgresql_message(b"Q", sql.encode() + b"\0"))
+    return statement
+
+
+@pytest.mark.parametrize(
+    ("sql", "access"),
+    [
+        ("SELECT count(*) FROM flags WHERE name IN ('for', 'into')", "read"),
+        ("ROLLBACK", "read"),
+        ("SELECT id FROM inbox FOR UPDATE", "unknown"),
+        ("SELECT pay(7)", "unknown"),
+        ("SELECT 1 INTO copy FROM inbox", "unknown"),
+        ("COMMIT", "unknown"),
+        ("INSERT IGNORE INTO inbox VALUES (1)", "write"),
+        ("WITH done AS (DELETE FROM jobs RETURNING 1) SELECT * FROM done", "write"),
+        ("SELECT id FROM inbox; UPDATE paid SET total = 1", "write"),
+    ],
+)
+def test_a_statement_reads_or_writes_only_by_a_list(sql, access):
+    assert query(sql).access == access
+
+
+@pytest.mark.parametrize(
+    ("sql", "ends"),
+    [
+        ("ROLLBACK", True),
+        ("UPDATE paid SET total = 1; COMMIT", True),
+        ("ROLLBACK TO SAVEPOINT s1", False),
+        ("ROLLBACK WORK TO s1", False),
+        ("SELECT CASE WHEN done THEN 1 END FROM inbox", False),
+    ],
+)
+def test_what_ends_a_transaction(sql, ends):
+    assert query(sql).ends_transaction == ends
+
+
+def test_a_value_in_redis_is_no_flag():
+    commands = resp(b"SET", b"mode", b"block") + resp(b"LPUSH", b"jobs", b"nx")
+    commands += resp(b"XREADGROUP", b"GROUP", b"block", b"me", b"STREAMS", b"jobs", b">")
+    commands += resp(b"XREAD", b"BLOCK", b"0", b"STREAMS", b"jobs", b"$")
+    assert [(each.text, each.only_waits) for each in Reader().feed(commands)] == [
+        ("SET mode", False),
+        ("LPUSH jobs", False),
+        ("XREADGROUP", False),
+        ("XREAD BLOCK", True),
+    ]
+
+
+def test_mariadbs_bulk_execute_is_a_step():
+    prepare = mysql_packet(b"\x16INSERT INTO paid VALUES (?)")
+    [statement] = Reader("mysql").feed(prepare + mysql_packet(b"\xfa\xff\xff\xff\xff\x80\0"))
+    assert (statement.text, statement.access) == ("INSERT INTO paid VALUES (?)", "write")
+
+
+@pytest.mark.slow
+def test_compressed_mysql_is_read(arcade, shop_on):
+    shop = shop_on("M")
+    shop.env["MYSQL_URL"] += "?compress=true"
+    report = arcade.check(shop.node("mysql_claim_then_work", effects_wait=0.5), only=PROBES[0])
+    assert "MYSQL_URL  UPDATE paid SET total" in detail(report, PROBES[0])
+
+
+@pytest.mark.slow
+def test_a_copy_and_a_savepoint_are_steps_of_their_transaction(arcade, shop_on):
+    shop = shop_on("P")
+    arcade.start(shop.services[0], url=shop.urls["DATABASE_URL"], throwaway=shop.throwaway)
+    shop.create_tables()
+    url = arcade.relay(shop.urls["DATABASE_URL"], name="db")
+
+    def receive(request):
+        with psycopg.connect(url, autocommit=True) as db:
+            webhook_id = request.headers["webhook-id"]
+            with db.transaction():
+                with db.transaction():
+                    raise psycopg.Rollback
+                if db.execute("SELECT id FROM inbox WHERE id = %s", [webhook_id]).rowcount:
+                    return 204
+                db.execute("UPDATE paid SET total = total + 1")
+            with db.cursor().copy("COPY inbox (id) FROM STDIN") as copy:
+                copy.write_row([webhook_id])
+        return 204
+
+    finding = detail(check(arcade, receive, shop.count, PROBES[0]), PROBES[0])
+    assert (
+        "db  COMMIT\n     the connection was cut here\n  7  db  COPY inbox (id) FROM STDIN"
+        in finding
+    )
+
+
+def test_an_app_inside_the_test_that_goes_past_its_relay_does_not_pass(arcade):
+    url = f"redis://127.0.0.1:{(port := free_port())}"
+    arcade.start(redis_command(port), url=url)
+    with redis.from_url(arcade.relay(url)) as relayed:
+
+        def receive(request):
+            relayed.incr("requests")
+            with redis.from_url(url) as direct:
+                if direct.set(request.headers["webhook-id"], 1, nx=True):
+                    direct.incr("paid")
+            return 204
+
+        with redis.from_url(url) as counting:
+            report = check(arcade, receive, lambda: int(counting.get("paid") or 0), PROBES[0])
+    assert (outcomes(report)[PROBES[0]], "also talks to" in detail(report, PROBES[0])) == (
+        "not_checked",
+        True,
+    )
 
 
 def test_two_scripts_on_one_key_are_two_steps_and_one_script_is_one():

@@ -1,5 +1,6 @@
 """A run ages and deletes nothing that the user had before it."""
 
+import os
 import shlex
 import sqlite3
 import subprocess
@@ -129,8 +130,13 @@ def test_a_job_store_that_the_run_made_does_not_hide_a_prune_from_the_next(proje
 @pytest.mark.slow
 def test_the_users_own_job_store_keeps_its_next_time(project):
     variables = {"JOB_STORE": "sqlite:///jobs.db"}
-    # No time passes for this probe, so the file stays, and is the user's from then on.
-    assert project.check("in_memory", only="duplicate_effect", **variables).outcome == "passed"
+    with serve(
+        "--start",
+        project.start_command("in_memory"),
+        env=project.env | variables,
+        cwd=project.folder,
+    ):
+        assert (project.folder / "jobs.db").exists()
     assert "not checked" in project.run("retention-edge", "in_memory", **variables).stdout
     with closing(sqlite3.connect(project.folder / "jobs.db")) as db:
         [[due]] = db.execute("SELECT next_run_time FROM apscheduler_jobs")
@@ -241,6 +247,10 @@ WAYS_TO_LOSE_A_FILE = [
     "ln -s $PWD/data $TMPDIR/folder; rm $TMPDIR/folder/file",
     "ln data/file $TMPDIR/second; echo new > $TMPDIR/second",
     "ln data/file second; echo new > second",
+    "env -i rm data/file",
+    "LD_PRELOAD=libm.so.6 rm data/file",
+    f'{PYTHON} -c \'import subprocess; subprocess.run(["rm", "data/file"], env={{}})\'',
+    NODE % 'require("child_process").spawnSync("/bin/rm", ["data/file"], {env: {}})',
     "exec 3< data/file; echo new > /proc/self/fd/3",
     f'{PYTHON} -c \'open("data/file", "a").truncate(0)\'',
     f"{PYTHON} -c 'import shutil; shutil.rmtree(\"data\")'",
@@ -255,7 +265,7 @@ def test_no_way_of_changing_an_older_file_works_while_the_date_is_ahead(arcade, 
     arcade.start("true")
     arcade.advance("2d")
     survived = {}
-    with pytest.warns(ArcadeWarning, match="its date is ahead"):
+    with pytest.warns(ArcadeWarning, match="its date is or was ahead"):
         for command in WAYS_TO_LOSE_A_FILE:
             tried = arcade.start(f"({command}); echo tried", cwd=project.folder)
             while "tried" not in tried.output:
@@ -273,6 +283,65 @@ def test_while_the_date_is_ahead_it_may_append_and_use_files_of_its_own(arcade, 
         sed -i s/1/2/ a/b/c; mv a/b/c d; echo 3 > d; rm -r a d; echo done > /dev/stdout"""
     assert arcade.start(script, cwd=project.folder).output == "done\n"
     assert (project.folder / "app.log").read_text() == "old\nnew\n"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        ".next/standalone/uploads/a",
+        "node_modules/app/a",
+        ".cache/app/a",
+        "poetry.lock",
+        "jobs.jsonl",
+    ],
+)
+def test_data_in_a_place_that_looks_harmless_is_guarded(arcade, project, path):
+    (file := project.folder / path).parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("mine" * 100)
+    arcade.start("true")
+    arcade.advance("2d")
+    with pytest.warns(ArcadeWarning, match="was not allowed"):
+        arcade.start(f"echo 1 >> jobs.jsonl; rm {path}; true", cwd=project.folder)
+    assert file.read_text() == "mine" * 100
+
+
+def test_timers_alone_delete_no_older_file(arcade, project):
+    (project.folder / "dev.db").write_text("mine")
+    (backup := project.folder / "backup-1").write_text("mine")
+    daily = "exec 3<> dev.db; while sleep 1d; do rm backup-1; echo 1 <> dev.db; done"
+    app = arcade.start(daily, cwd=project.folder)
+    with pytest.warns(ArcadeWarning) as told:
+        arcade.advance("3d")
+    assert (backup.exists(), "dev.db" in app.output) == (True, False)
+    assert "its timers have run ahead" in str(told[-1].message)
+
+
+def test_a_process_that_has_seen_the_future_stays_guarded_after_a_reset(project):
+    (file := project.folder / "db.json").write_text("mine")
+    os.mkfifo(pipe := project.folder / "pipe")
+    saving = "read line < pipe; echo pruned > db.json; echo done > pipe; exec sleep 1000d"
+    with serve("--clock", "frozen", "--start", saving, cwd=project.folder) as served:
+        served.api.advance(2 * DAY)
+        served.api.call("POST", "/_emulator/reset")
+        served.api.advance(0)
+        pipe.write_text("go\n")
+        assert (pipe.read_text(), file.read_text()) == ("done\n", "mine")
+
+
+def test_a_url_of_a_database_in_memory_names_no_file(project):
+    count_uploads = add_uploads(project)
+    project.check("in_memory", "--env", "URL=sqlite://", "--throwaway", "URL")
+    assert count_uploads() == 20
+
+
+@pytest.mark.slow
+def test_what_one_check_leaves_does_not_hold_the_next_back(project):
+    """The app has a log that is emptied at each start, a log that is rotated, and a database."""
+    (project.folder / "old.log").write_text("mine")
+    rotating = ["--start", "exec > out.log; sleep 1d; mv old.log old.log.1; exec sleep 1000d"]
+    assert project.check("sqlite", *rotating, only="duplicate_effect").outcome == "passed"
+    assert [project.check("sqlite", *rotating).outcome for _ in range(2)] == ["failed"] * 2
+    assert (project.folder / "old.log").read_text() == "mine"
 
 
 def test_a_file_that_the_app_saves_by_replacing_it_stays_the_users(arcade, project):

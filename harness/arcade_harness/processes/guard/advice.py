@@ -74,7 +74,7 @@ def refused_hosts(hosts: Collection[str]) -> str:
 def removed_files(paths: Sequence[str], folder: Path) -> str:
     shown = ", ".join(shown_path(path, folder) for path in paths[:_MOST_LISTED])
     more = f" and {len(paths) - _MOST_LISTED} more" if len(paths) > _MOST_LISTED else ""
-    return f"Removed {shown}{more}, which this run had moved into the future"
+    return f"Removed {shown}{more}, in which this run had kept state"
 
 
 def shown_path(path: str, folder: Path) -> str:

@@ -11,8 +11,8 @@ from arcade_harness.relay.peer import Peer
 
 _CACHE_FOLDER = re.compile(
     r"""(?x) (?: ^ | / ) (?:
-        __pycache__ | site-packages | node_modules
-      | \.next | \.nuxt | \.svelte-kit | \.turbo
+        __pycache__ | node_modules / \.(?: cache | vite[^/]* )
+      | \.next (?! /standalone ) | \.nuxt | \.svelte-kit | \.turbo
       | \.npm | \.bun/install | \.gradle | \.m2 | hsperfdata_[^/]+ | tmp/cache
       | \.cache / (?: uv | pip | pypoetry | node | yarn | pnpm | deno | prisma | fontconfig )
       | \.config / (?: configstore | nextjs-nodejs )
@@ -20,6 +20,7 @@ _CACHE_FOLDER = re.compile(
     """
 )
 _CACHE_MARK = "CACHEDIR.TAG"
+_LOG_FILE = re.compile(r"(\.(log|out|err)(\.[^/]*)?|/logs?/[^/]*)$")
 _LOCK_FILE = re.compile(r"\.(lock|pid)$")
 # A larger one is no lock, but something like `poetry.lock`.
 _LARGEST_LOCK_BYTES = 256
@@ -38,7 +39,15 @@ def is_exempt_file(path: str, working_folder: str) -> bool:
     if _CACHE_FOLDER.search(os.path.relpath(path, shared)):
         return True
     below = Path(path).parents[: max(len(Path(path).parts) - len(shared.parts) - 1, 0)]
-    return any(os.path.exists(folder / _CACHE_MARK) for folder in below)
+    # A virtual environment has the mark too, but an installed app may keep its data there.
+    return any(
+        os.path.exists(each / _CACHE_MARK) and not os.path.exists(each / "pyvenv.cfg")
+        for each in below
+    )
+
+
+def is_log(path: str) -> bool:
+    return bool(_LOG_FILE.search(path))
 
 
 def is_exempt_peer(peer: Peer) -> bool:

@@ -6,11 +6,13 @@ import os
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from arcade_emulator.protocol.times import MINUTE
+from arcade_harness.processes.clock import ProcessClock
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard import advice
 from arcade_harness.processes.guard.addresses import Addresses
 from arcade_harness.processes.guard.advice import UsersStore
-from arcade_harness.processes.guard.exempt import is_exempt_file, is_exempt_peer
+from arcade_harness.processes.guard.exempt import is_exempt_file, is_exempt_peer, is_log
 from arcade_harness.processes.guard.files import CreatedFiles, main_file
 from arcade_harness.processes.guard.notices import Notices
 from arcade_harness.processes.guard.questions import Answer
@@ -21,21 +23,23 @@ from arcade_harness.relay.port import Relay, open_connection
 _GO_ON = Answer()
 _NO_CONNECTION = Answer(errno.ECONNREFUSED)
 _NO_ACCESS = Answer(errno.EACCES)
-# Redis keeps its data in such a file, so to append to it is to change a store.
-_APPENDED_STORE = ".aof"
+# These hold data and are no logs, so to append to one is to change a store.
+_APPENDED_STORES = (".aof", ".jsonl", ".ndjson", ".csv")
 _CONNECT_SECONDS = 5
 _MOST_REFUSALS_TOLD = 10
+# Timers that have run no further than this have done only what a check's real minutes would do.
+_HARMLESS_TIMER_LEAD = 5 * MINUTE
 
 
 class Guard:
     def __init__(
         self,
         groups: list[Group],
-        is_date_ahead: Callable[[], bool],
+        clock: Callable[[], ProcessClock | None],
         relay_to: Callable[[Group, Peer], Awaitable[Relay]],
     ) -> None:
         self._groups = groups
-        self._is_date_ahead = is_date_ahead
+        self._clock = clock
         self._relay_to = relay_to
         self.addresses = Addresses(groups)
         self.notices = Notices()
@@ -55,7 +59,8 @@ class Guard:
     @property
     def refusals(self) -> list[str]:
         """What was kept from a store or a file, and so may not have done its work."""
-        return [text for group in self._groups for text in group.refusals.values()]
+        refusals = (item for group in self._groups for item in group.refusals.items())
+        return [text for place, text in refusals if isinstance(place, Peer) or not is_log(place)]
 
     @property
     def refused_hosts(self) -> list[str]:
@@ -69,7 +74,12 @@ class Guard:
 
     def remove_aged_files(self, group: Group) -> str | None:
         """Returns what to tell the user, if anything was removed."""
-        if self._is_date_ahead() and (removed := self._created.remove(group.state_files)):
+        is_aged = any(map(self._has_seen_future, group.programs))
+        if not is_aged and any(not self._is_named(place) for place in group.users_stores):
+            # The app may have moved the user's data into a new file.
+            return None
+        files = [each for each in group.state_files if is_aged or each in self._created]
+        if removed := self._created.remove(filter(os.path.lexists, files)):
             return advice.removed_files(removed, group.folder)
         return None
 
@@ -139,10 +149,20 @@ class Guard:
     def _may_change(self, group: Group, program: Program, action: str, path: str, age: str) -> bool:
         if self._is_scratch(group, path):
             return True
-        if age == "new":
+        # A command such as `app > app.log` empties the log before any time has passed.
+        is_emptied_log = (
+            action == "write"
+            and is_log(path)
+            and not self._why_only_throwaway(group, program, path)
+        )
+        if age == "new" or is_emptied_log:
             self._created.add(path)
         is_service = program.role == "service"
-        if action == "append" and not is_service and not path.endswith(_APPENDED_STORE):
+        if (
+            action == "append"
+            and not is_service
+            and (is_log(path) or not path.endswith(_APPENDED_STORES))
+        ):
             return True
         store = main_file(path)
         if store not in self._created and not self._is_named(store):
@@ -155,14 +175,18 @@ class Guard:
             # In a folder that was named, a service's files make one store, which is left whole.
             if store in group.throwaway.paths or not self._is_named(store):
                 group.state_files.add(path)
-        elif action == "update" or (action in ("write", "append") and self._is_date_ahead()):
+        elif is_log(path):
+            return True
+        elif action == "update" or (
+            action in ("write", "append") and self._has_seen_future(program)
+        ):
             group.state_files.add(path)
         return True
 
     def _may_run_bun(self, group: Group, program: Program) -> bool:
         """Its files cannot be guarded, so they all count as one store, which has the name `bun`."""
         place = os.fspath(group.folder / "bun")
-        is_harmless_job = program.role == "job" and not self._is_date_ahead()
+        is_harmless_job = program.role == "job" and not self._has_seen_future(program)
         if is_harmless_job or self._is_named(place):
             return True
         return self._may_use(group, program, "take the moved date to", place, advice.files_of_bun())
@@ -185,29 +209,48 @@ class Guard:
         self, group: Group, program: Program, verb: str, place: Peer | str, store: UsersStore
     ) -> bool:
         """Decides on something that is not throwaway."""
-        because = self._why_only_throwaway(program)
+        because = self._why_only_throwaway(group, program, place)
         if because is None:
             group.users_stores.setdefault(place, store)
             program.uses_users_store = True
             return True
         # A clean-up may go through thousands of files, so one stands for its folder.
-        key = place if isinstance(place, Peer) else os.path.dirname(place)
-        if key not in group.refusals and len(group.refusals) < _MOST_REFUSALS_TOLD:
-            group.refusals[key] = store.refused(program.label, verb, because)
-            self.notices.add(group.refusals[key])
+        folders = {os.path.dirname(each) for each in group.refusals if isinstance(each, str)}
+        is_told = place in group.refusals or (
+            isinstance(place, str) and os.path.dirname(place) in folders
+        )
+        if not self.refusals or not (is_told or len(group.refusals) >= _MOST_REFUSALS_TOLD):
+            group.refusals[place] = store.refused(program.label, verb, because)
+            self.notices.add(group.refusals[place])
         return False
 
-    def _why_only_throwaway(self, program: Program) -> str | None:
+    def _why_only_throwaway(self, group: Group, program: Program, place: Peer | str) -> str | None:
         if program.role == "job":
             return "a set-up or a clean-up may delete what it reaches"
         if program.role == "service":
             return "all that a service reaches is moved into the future"
-        if self._is_date_ahead():
-            return "its date is ahead"
+        if self._has_seen_future(program):
+            return "its date is or was ahead"
+        # A daily job that keeps the newest seven backups needs no date to delete all the old ones.
+        is_new_file = isinstance(place, str) and place not in group.users_stores
+        clock = self._clock()
+        if (
+            is_new_file
+            and clock
+            and clock.timer_offset - group.timer_offset_at_start > _HARMLESS_TIMER_LEAD
+        ):
+            return "its timers have run ahead"
         # What a test has started may be a tunnel that connects only when the set-up comes.
         if program.role == "unknown" and any(group.is_setting_up for group in self._groups):
             return "a set-up is running, which may delete what it reaches"
         return None
+
+    def _has_seen_future(self, program: Program) -> bool:
+        """A process whose date was put back may still act on what it worked out before."""
+        clock = self._clock()
+        return bool(
+            clock and not clock.missing and clock.was_ahead_since(program.really_started_at)
+        )
 
     def _is_throwaway(self, peer: Peer, for_job: bool = False) -> bool:
         if relay := self.addresses.relay_at(peer):

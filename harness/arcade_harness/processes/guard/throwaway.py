@@ -13,7 +13,7 @@ from arcade_harness.relay.peer import Peer
 from arcade_harness.target import THE_SERVER
 
 _ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+):[0-9]{1,5}")
-_FILE_URL = re.compile(r"(?:jdbc:)?(?:sqlite[\w+]*:(?:///)?|file:(?://)?)([^?]+).*")
+_FILE_URL = re.compile(r"(?:jdbc:)?(?:sqlite[\w+]*:(?:///?)?|file:(?://)?)([^?]*).*")
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 
 
@@ -35,7 +35,10 @@ class Throwaway:
             if not value:
                 raise InvalidInput(f"{option('throwaway')} got an empty name, or an empty variable")
             if file_url := _FILE_URL.fullmatch(value):
-                throwaway.paths.append(os.path.realpath(folder / file_url[1]))
+                # With no path, the database is in memory.
+                throwaway.paths += (
+                    [os.path.realpath(folder / file_url[1])] if file_url[1].strip("/") else []
+                )
             elif "://" in value or _ADDRESS.fullmatch(value):
                 throwaway.peers.append(Store.at(name, value).peer)
             else:

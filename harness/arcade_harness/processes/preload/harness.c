@@ -16,7 +16,7 @@
 
 static const struct control no_offsets;
 const volatile struct control *control = &no_offsets;
-char run_folder[PATH_MAX];
+char run_folder[PATH_MAX], library_path[PATH_MAX];
 static char own_name[NAME_MAX];
 static struct sockaddr_un harness = {.sun_family = AF_UNIX};
 
@@ -41,6 +41,7 @@ __attribute__((constructor)) static void join_run(void) {
     if (!name++) return;
     int length = name - library.dli_fname;
     char path[PATH_MAX];
+    snprintf(library_path, sizeof library_path, "%s", library.dli_fname);
     snprintf(own_name, sizeof own_name, "%s", name);
     snprintf(harness.sun_path, sizeof harness.sun_path, "%.*sguard", length, library.dli_fname);
     snprintf(run_folder, sizeof run_folder, "%.*s", length, library.dli_fname);

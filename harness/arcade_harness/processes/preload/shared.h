@@ -47,6 +47,7 @@ struct answer {
 
 /* The folder of the run, with a slash at its end. It is empty until the library has started. */
 extern char run_folder[];
+extern char library_path[];
 
 /* Sends the harness some words, and waits for its answer. */
 struct answer ask(const char *const words[]);

@@ -97,10 +97,11 @@ class Expect(Step):
             comparisons.append(("events", self.events, len(since)))
         if self.effects is not None and context.effects:
             start = context.effects_at_start
-            count = await context.effects.settle(start + self.effects, start, _COPIES_AHEAD)
-            if count - start < self.effects:
+            wanted = self.effects * context.effects.per_event
+            count = await context.effects.settle(start + wanted, start, _COPIES_AHEAD)
+            if count - start < wanted:
                 await require_no_part_left_behind(context)
-            comparisons.append(("effects", self.effects, count - start))
+            comparisons.append(("effects", wanted, count - start))
         if self.tool:
             outcomes = await self._outcomes(context, self.tool)
             comparisons.append(("calls", self.calls, len(outcomes)))
@@ -198,11 +199,8 @@ class Check(Step):
         if self.type:
             target = replace(target, event_type=self.type, data=None)
         before = await context.effects.read() if context.effects else 0
-        report = await run_check(
-            ProbeContext(
-                context.session, replace(target, data=self.data or target.data), context.project
-            )
-        )
+        target = replace(target, data=self.data or target.data)
+        report = await run_check(await ProbeContext.open(context.project, target))
         if context.effects:
             # What the check's own events did is not the scenario's.
             context.effects_at_start += await context.effects.read() - before

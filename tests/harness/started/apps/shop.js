@@ -92,6 +92,16 @@ const designs = {
   async work_in_another_store(id) {
     await transaction(async (db) => (await claim(db, id)) && redis.incr("paid"));
   },
+  async records_then_calls(id) {
+    if (await claim(pool, id)) await redis.incr("paid");
+  },
+  async reads_a_flag_then_pays_first(id) {
+    await pool.query("SELECT count(*) FROM audit");
+    if (await redis.hGet("inbox", id)) return;
+    await redis.incr("paid");
+    await redis.hSet("inbox", id, "block");
+  },
+  tries_twice: (id) => payOnce(id).catch(() => payOnce(id)),
   async redis_script(id) {
     const script = "if redis.call('SET', KEYS[1], 1, 'NX', 'EX', ARGV[1]) then redis.call('INCR', KEYS[2]) end";
     await redis.eval(script, { keys: [`inbox:${id}`, "paid"], arguments: [String(keepSeconds)] });

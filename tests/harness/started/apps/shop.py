@@ -94,18 +94,26 @@ def swept_inbox(webhook_id):
 
     with redis.from_url(os.environ["REDIS_URL"]) as db:
         db.sadd("not_done", webhook_id)
-    return sweep
+    return lambda: pay_if_not_done(webhook_id)
+
+
+def pay_if_not_done(webhook_id):
+    import redis
+
+    script = """
+    if redis.call('SREM', 'not_done', KEYS[1]) == 1 and redis.call('SET', KEYS[1], 1, 'NX') then
+        redis.call('INCR', 'paid')
+    end"""
+    with redis.from_url(os.environ["REDIS_URL"]) as db:
+        db.eval(script, 1, webhook_id)
 
 
 def sweep():
     import redis
 
-    script = """
-    for _, id in ipairs(redis.call('SPOP', 'not_done', 1000)) do
-        if redis.call('SET', id, 1, 'NX') then redis.call('INCR', 'paid') end
-    end"""
     with redis.from_url(os.environ["REDIS_URL"]) as db:
-        db.eval(script, 0)
+        for webhook_id in db.smembers("not_done"):
+            pay_if_not_done(webhook_id)
 
 
 def set_in_memory(webhook_id):

@@ -1,0 +1,80 @@
+"""What every disturbance has, and the advice that holds for most."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from arcade_harness.arguments import option
+from arcade_harness.check.disturbances.delivery import HeldDelivery
+from arcade_harness.check.history.judge import Judgement
+from arcade_harness.check.history.plan import Place, StepPlan
+from arcade_harness.check.report import bugs
+from arcade_harness.check.report.verdicts import Harm
+
+
+@dataclass(frozen=True)
+class Disturbance:
+    index: int
+    mark: ClassVar[str]
+    """What stands at its place among the steps of a finding."""
+    is_after_step: ClassVar[bool] = False
+    can_be_noticed: ClassVar[bool] = True
+    """Whether the app lives to see it, and so could answer with an error."""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.index, self.is_after_step)
+
+    async def play(self, delivery: HeldDelivery, plan: StepPlan) -> None:
+        """This runs on the harness's own thread."""
+        if await delivery.hold_at(plan.steps[self.index]):
+            await self.disturb(delivery)
+
+    async def disturb(self, delivery: HeldDelivery) -> None:
+        """Is called while the step is held, and has to release it."""
+        raise NotImplementedError
+
+    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
+        if not judgement.last_answer.succeeded:
+            return bugs.NEVER_RECOVERS
+        if not judgement.first_answer.succeeded:
+            if len(plan.systems) <= 1:
+                return bugs.RECORDS_ID_FIRST
+            choice = (
+                ". If you would rather lose a call than repeat it, say so with "
+                f"{option('at_most_once')}"
+            )
+            is_call = plan.is_between_systems(self.place) and not plan.has_worker
+            return replace(
+                bugs.RECORDS_ID_FIRST, fix=bugs.INBOX_AND_SWEEP + (choice if is_call else "")
+            )
+        if self.can_be_noticed and not judgement.disturbed.answered_first:
+            return bugs.HIDES_FAILURE
+        if not plan.has_worker:
+            return bugs.ANSWERS_TOO_SOON
+        queue = (
+            "A queue can lose a job that a worker has just taken, as Celery on Redis does "
+            "even with acks_late"
+        )
+        return replace(
+            bugs.ANSWERS_TOO_SOON, production=f"{bugs.ANSWERS_TOO_SOON.production}. {queue}"
+        )
+
+    def harm_of_repeat(self, plan: StepPlan, at_most_once: bool) -> Harm:
+        if len(plan.systems) <= 1:
+            return bugs.WORKS_BEFORE_RECORDING
+        record_first = "record the call, and commit that, before you make it"
+        if at_most_once:
+            fix = f"{record_first}; and do not make it again after an error"
+        elif plan.calls_tools:
+            fix = (
+                "Arcade's tool calls take no idempotency key, so a second call cannot "
+                "be ruled out. "
+                "Before a repeat, look for the first call's result. Or, if a lost call does less "
+                f"harm than a second, {record_first}, and give {option('at_most_once')}"
+            )
+        else:
+            fix = (
+                f"no transaction spans {' and '.join(plan.systems)}. Pass the webhook-id as an "
+                "idempotency key to the one that holds the effect, so that it ignores a repeat"
+            )
+        return replace(bugs.WORKS_BEFORE_RECORDING, fix=fix)

@@ -1,0 +1,51 @@
+"""A second request comes while a step of the first is held."""
+
+from dataclasses import replace
+
+from arcade_harness.check.disturbances.base import Disturbance
+from arcade_harness.check.disturbances.delivery import HeldDelivery
+from arcade_harness.check.history.judge import Judgement
+from arcade_harness.check.history.plan import StepPlan
+from arcade_harness.check.report import bugs
+from arcade_harness.check.report.verdicts import Harm
+
+
+class RaceWithCopy(Disturbance):
+    mark = "held here while a copy went ahead"
+
+    async def disturb(self, delivery: HeldDelivery) -> None:
+        await delivery.send_rival(is_copy=True)
+        await delivery.release("pass")
+
+    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
+        return bugs.LOSES_COPIES
+
+    def harm_of_repeat(self, plan: StepPlan, at_most_once: bool) -> Harm:
+        if len(plan.systems) <= 1:
+            return bugs.LOOKS_THEN_RECORDS
+        claim = "claim the id in one step, with a unique constraint or a SET NX lease"
+        return replace(bugs.LOOKS_THEN_RECORDS, fix=claim)
+
+
+class RaceWithOtherEvent(RaceWithCopy):
+    mark = "held here while another event went ahead"
+
+    async def disturb(self, delivery: HeldDelivery) -> None:
+        await delivery.send_rival(is_copy=False)
+        await delivery.release("pass")
+
+    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
+        return bugs.LOSES_UPDATES
+
+
+class CopyThenCut(Disturbance):
+    mark = "held here while a copy went ahead, and then the connection was cut"
+
+    async def disturb(self, delivery: HeldDelivery) -> None:
+        await delivery.send_rival(is_copy=True)
+        await delivery.release("cut")
+
+    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
+        return (
+            bugs.ACCEPTS_COPY_TOO_SOON if judgement.last_answer.succeeded else bugs.NEVER_RECOVERS
+        )

@@ -1,0 +1,33 @@
+"""A store fails, as in a failover or a network fault."""
+
+from arcade_harness.check.disturbances.base import Disturbance
+from arcade_harness.check.disturbances.delivery import HeldDelivery
+
+
+class Cut(Disturbance):
+    mark = "the connection was cut here"
+
+    async def disturb(self, delivery: HeldDelivery) -> None:
+        await delivery.let_answer_out()
+        await delivery.release("cut")
+
+
+class LoseReply(Disturbance):
+    mark = "the store did this, but its reply was lost"
+    is_after_step = True
+
+    async def disturb(self, delivery: HeldDelivery) -> None:
+        await delivery.let_answer_out()
+        await delivery.release("lose_reply")
+
+
+class FailAttempt(Disturbance):
+    """For an app whose client makes up for one cut by itself."""
+
+    mark = "the store failed from here until the attempt had ended"
+
+    async def disturb(self, delivery: HeldDelivery) -> None:
+        await delivery.let_answer_out()
+        with delivery.store_failing():
+            await delivery.release("cut")
+            await delivery.wait_for_answers()

@@ -1,0 +1,1 @@
+"""What happened, as frozen entries, and the pure functions that judge it."""

@@ -1,0 +1,76 @@
+"""The entries of a history. They say what was done and seen, and nothing of what it means."""
+
+from dataclasses import dataclass, field
+
+from arcade_emulator.transport.sender import PostResult
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.message import Message
+from arcade_harness.relay.traffic import StepKey
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A request, and its answer."""
+
+    message: Message
+    answer: PostResult
+    should_take_effect: bool = True
+    """False for a forgery, and for an event on which a receiver may or may not act."""
+    is_copy: bool = False
+    """Whether its id had been accepted before."""
+    headers: dict[str, str] = field(default_factory=dict)
+    time: int = 0
+
+
+@dataclass(frozen=True)
+class Counted:
+    """The count of effects, once it has come to rest."""
+
+    count: int
+    awaited: int | None = None
+    """The count that was waited for, if that wait was the last."""
+
+
+@dataclass(frozen=True)
+class Disturbed:
+    """A trial has tried to disturb the delivery of these ids."""
+
+    ids: frozenset[str]
+    happened: bool = True
+    """False if the step never came."""
+    steps_before: frozenset[StepKey] = frozenset()
+    answered_first: bool = False
+    """Whether the answer came while the step was held, and so does not rest on it."""
+    was_overtaken: bool = False
+    """Whether a second request got on while the first was held."""
+
+
+@dataclass(frozen=True)
+class Stepped:
+    """The steps that the app had taken for a delivery when it first came to rest."""
+
+    steps: frozenset[StepKey]
+
+
+@dataclass(frozen=True)
+class Killed:
+    """The app, or a part of it, was killed and started again."""
+
+    was_seen_down: bool = True
+    """False if its port stayed open though its listener was to be killed."""
+
+
+@dataclass(frozen=True)
+class Jumped:
+    seconds: float
+    moved_date: bool = True
+    doubts: tuple[Lack, ...] = ()
+    """Each reason why a part of the app may not have felt it, which includes what we refused."""
+    saw_polls: bool = False
+    """Whether the app asks its stores for work by itself."""
+    was_date_held: bool = False
+    """Whether the date had to stay, because a store is not throwaway."""
+
+
+Entry = Sent | Counted | Disturbed | Stepped | Killed | Jumped
+History = list[Entry]

@@ -1,0 +1,107 @@
+"""The steps of one undisturbed delivery, and the places among them that are worth breaking."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.relay.protocols.base import OPAQUE
+from arcade_harness.relay.protocols.http import TOOL_CALL
+from arcade_harness.relay.traffic import Step
+
+MOST_TRIED_STEPS = 25
+
+
+@dataclass(frozen=True)
+class Place:
+    index: int
+    """Of a step. Between two steps, it is how many have come."""
+    is_after: bool = False
+    """Whether the store has done that step."""
+
+    @property
+    def steps_done(self) -> int:
+        return self.index + self.is_after
+
+
+@dataclass(frozen=True)
+class StepPlan:
+    steps: list[Step]
+    answered_after: int
+    """How many of them had been taken when the receiver answered."""
+    job_taken_after: int | None = None
+    """How many of them had been taken when a worker's poll got a job, if one always did."""
+    has_worker: bool = False
+    """Whether more than one command runs the app."""
+    polls: bool = False
+    has_cleanup: bool = False
+    unseen: tuple[Lack, ...] = ()
+    """Each reason why the app may take steps that no relay sees."""
+
+    @property
+    def works_in_background(self) -> bool:
+        """Whether it may act on an event long after a fault."""
+        return self.has_worker or self.polls or self.answered_after < len(self.steps)
+
+    @property
+    def has_jobs(self) -> bool:
+        return self.works_in_background or self.has_cleanup
+
+    @cached_property
+    def systems(self) -> list[str]:
+        """The names of those that it is known to write to, and that no transaction could span."""
+        return list(
+            {step.system: step.store for step in self.steps if step.access == "write"}.values()
+        )
+
+    @property
+    def calls_tools(self) -> bool:
+        return any(
+            step.shape.startswith(TOOL_CALL) and step.access == "write" for step in self.steps
+        )
+
+    @property
+    def everywhere(self) -> list[int]:
+        """The indexes of all the steps."""
+        return list(range(len(self.steps)))
+
+    @property
+    def edges(self) -> list[int]:
+        """The indexes of the steps to crash at or to cut.
+
+        Between two lasting writes, every crash or cut leaves the stores in the same state. So of
+        one open transaction, or a run of reads, only the first step and the last are tried.
+        """
+        return list(filter(self._is_edge, self.everywhere))
+
+    def within_limit(self, indexes: Sequence[int]) -> list[int]:
+        """Of too many steps, each statement's first comes first."""
+        by_rank = sorted(indexes, key=lambda index: self.steps[index].occurrence)
+        return sorted(by_rank[:MOST_TRIED_STEPS])
+
+    def leaves_out_a_statement(self, indexes: Sequence[int]) -> bool:
+        """A statement that could not be read may be another one each time."""
+        left_out = (self.steps[index] for index in set(indexes) - set(self.within_limit(indexes)))
+        return any(not step.occurrence or step.shape == OPAQUE for step in left_out)
+
+    def may_last_just_before(self, index: int) -> bool:
+        return index > 0 and self.steps[index - 1].may_last
+
+    def may_have_stored(self, place: Place) -> bool:
+        """Whether anything of an event may have lasted by a place."""
+        return not self.steps or any(step.may_last for step in self.steps[: place.steps_done])
+
+    def is_between_systems(self, place: Place) -> bool:
+        """Whether one system had been written at a place, and another not yet."""
+        done, left = self.steps[: place.steps_done], self.steps[place.steps_done :]
+        written = {step.system for step in done if step.may_last}
+        return bool(written) and any(
+            step.access == "write" and step.system not in written for step in left
+        )
+
+    def _is_edge(self, index: int) -> bool:
+        def continues(earlier: Step, later: Step) -> bool:
+            return not earlier.may_last and earlier.store == later.store
+
+        around = self.steps[max(index - 1, 0) : index + 2]
+        return len(around) < 3 or not (continues(*around[:2]) and continues(*around[1:]))

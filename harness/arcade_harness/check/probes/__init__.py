@@ -1,0 +1,1 @@
+"""Each probe asks one question of a receiver, and ends with a verdict."""

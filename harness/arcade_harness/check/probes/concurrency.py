@@ -1,0 +1,127 @@
+"""Probes of requests that a receiver has in hand at the same time."""
+
+import time
+from collections.abc import Iterator
+
+from arcade_emulator.protocol.signing import new_secret
+from arcade_emulator.protocol.times import SECOND
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history import judge
+from arcade_harness.check.history.message import Message
+from arcade_harness.check.probes.deduplication import distinct_events, duplicate_effect
+from arcade_harness.check.probes.definition import needs_effects, needs_passed, probe
+from arcade_harness.check.report import bugs
+from arcade_harness.check.report.verdicts import (
+    DeliveriesFail,
+    Harm,
+    NotChecked,
+    Verdict,
+    describe,
+    is_server_error,
+    passed,
+)
+
+AT_ONCE = 5
+# No further round of a race is begun after this time.
+_ROUNDS_SECONDS = 0.6
+# A handler that is quicker than this cannot be seen to block its server.
+_LEAST_VISIBLE_WORK_SECONDS = 0.01
+
+
+@probe(needs_effects, needs_passed(duplicate_effect))
+async def concurrent_duplicates(context: ProbeContext) -> Verdict:
+    await context.catch_up()
+    events = 0
+    for _ in rounds(context, least=2, most=10):
+        events += 1
+        message = context.message()
+        answers = await context.send_together([message] * AT_ONCE)
+        if not any(answer.succeeded for answer in answers):
+            await send_again(context, message)
+    acted = await context.events_acted_on(events)
+    sent = f"{events} events, each as {AT_ONCE} copies at once"
+    if acted != events:
+        harm = bugs.LOOKS_THEN_RECORDS if acted > events else bugs.LOSES_COPIES
+        return harm.failed(sent, f"{acted:g} effects")
+    await require_overlap(context)
+    return passed(f"{sent}, took effect once each")
+
+
+@probe(needs_effects, needs_passed(distinct_events), needs_passed(duplicate_effect))
+async def concurrent_events(context: ProbeContext) -> Verdict:
+    await context.catch_up()
+    events = 0
+    for _ in rounds(context, least=1, most=4, effects_in_each=AT_ONCE):
+        events += AT_ONCE
+        # They share one time, so that a guard against late events has none to ignore.
+        now = context.client.now() * SECOND
+        messages = [context.message(at=now) for _ in range(AT_ONCE)]
+        for message, answer in zip(messages, await context.send_together(messages), strict=True):
+            if not answer.succeeded:
+                await send_again(context, message)
+    acted = await context.events_acted_on(events)
+    sent = f"{events} different events, {AT_ONCE} at once"
+    if acted != events:
+        twice = Harm("events that overlap make it do some work twice", bugs.LOSES_UPDATES.fix)
+        harm = bugs.LOSES_UPDATES if acted < events else twice
+        return harm.failed(sent, f"a 2xx for each, and {acted:g} effects")
+    await require_overlap(context)
+    return passed(f"{sent}, all took effect")
+
+
+def rounds(
+    context: ProbeContext, least: int, most: int, effects_in_each: int = 1
+) -> Iterator[None]:
+    """A race may need several tries. A slow receiver gets fewer, as its window is wider."""
+    lag = context.require_effects().lag * effects_in_each
+    deadline = time.monotonic() + _ROUNDS_SECONDS
+    for done in range(most):
+        if done >= least and time.monotonic() + done * lag >= deadline:
+            return
+        yield
+
+
+async def require_overlap(context: ProbeContext) -> None:
+    """Ends the probe unless the receiver could have had the last requests in hand together."""
+    if not await context.learn(_overlaps_requests):
+        how = context.receiver.how_to_overlap()
+        raise NotChecked(how.after("the requests were handled one after another;"))
+
+
+async def _overlaps_requests(context: ProbeContext) -> bool:
+    # An older id may have left a small inbox, and its copy's effect would spoil the next count.
+    known = judge.accepted(context.history)[-1].message
+    overlapped = await context.client.overlapped(context.sign(known), known.body)
+    return overlapped and not await _handler_blocks_the_server(context)
+
+
+async def send_again(context: ProbeContext, message: Message) -> None:
+    """A request may be turned away while another is in hand, since Arcade would try again."""
+    answer = await context.send_with_retries(message)
+    if is_server_error(answer):
+        raise DeliveriesFail(describe(answer), after=f"{AT_ONCE} requests at once")
+    if not answer.succeeded:
+        raise NotChecked(f"an event was turned away, and its retry got {describe(answer)}")
+
+
+async def _handler_blocks_the_server(context: ProbeContext) -> bool:
+    """As a blocking handler on an event loop does, or one worker behind a proxy.
+
+    A forgery needs no lock and no work, so any other server refuses it while the handler runs.
+    """
+    work, known = context.quickest_seconds, context.first_accepted.message
+    if work < _LEAST_VISIBLE_WORK_SECONDS:
+        return False
+    forgery = context.sign(known, secret=new_secret()), known.body
+    refusal = min([(await context.client.post(*forgery)).duration_ms for _ in range(3)]) / 1000
+    if work < _LEAST_VISIBLE_WORK_SECONDS + 3 * refusal:
+        return False
+    for _ in range(3):
+        message = context.message()
+        overtaken = await context.client.overtakes(
+            (context.sign(message), message.body), forgery, work / 4
+        )
+        await context.events_acted_on(1)
+        if overtaken:
+            return False
+    return True

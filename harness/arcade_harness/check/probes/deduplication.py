@@ -1,0 +1,187 @@
+"""Probes of deduplication: each event takes effect once, however often it arrives."""
+
+from typing import NamedTuple
+
+from arcade_emulator.protocol.signing import new_secret
+from arcade_emulator.protocol.times import SECOND
+from arcade_emulator.protocol.wire import Payload
+from arcade_emulator.transport.sender import PostResult
+from arcade_harness import arguments
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.probes.definition import (
+    needs_effects,
+    needs_passed,
+    probe,
+    uses_outcome_of,
+)
+from arcade_harness.check.receivers.client import timed_out
+from arcade_harness.check.report import bugs
+from arcade_harness.check.report.verdicts import (
+    DeliveriesFail,
+    Harm,
+    NotChecked,
+    Verdict,
+    describe,
+    is_server_error,
+    passed,
+)
+from arcade_harness.samples import INT64_MARK, fill_unique, has_unique, new_int64
+
+# If it takes events that look alike for one, then at most one of these takes effect.
+_MORE_ALIKE_EVENTS = 6
+
+
+@probe(needs_effects)
+async def distinct_events(context: ProbeContext) -> Verdict:
+    keyed = has_unique(context.data)
+    now = context.client.now() * SECOND
+    for _ in range(2):
+        answer = await _send_new(context, now, context.data)
+    acted = await context.events_acted_on(2, or_more=True)
+    alike = "the same type and time, and equal data" + (" but for {{unique}}" if keyed else "")
+    if acted >= 2:
+        return passed(f"two events with {alike} both took effect")
+    for _ in range(_MORE_ALIKE_EVENTS if answer.succeeded else 0):
+        await _send_new(context, now, context.data)
+    if (
+        answer.succeeded
+        and (more := await context.events_acted_on(_MORE_ALIKE_EVENTS, or_more=True)) > 1
+    ):
+        context.stopped = "it loses plain events"
+        sent = f"{2 + _MORE_ALIKE_EVENTS} plain valid events, one after another"
+        return bugs.LOSES_PLAIN_EVENTS.failed(sent, f"a 2xx for each, and {acted + more:g} effects")
+    return Harm(
+        "it deduplicates by the wrong key, so a real event that looks like another is dropped",
+        "deduplicate by the webhook-id header. If the handler is meant to be keyed by a value "
+        "in the data, mark that value as {{unique}}",
+    ).failed(
+        f"two events with different ids, {alike}", f"{describe(answer)}; {acted:g} took effect"
+    )
+
+
+def _needs_the_mark(context: ProbeContext) -> Lack | None:
+    if INT64_MARK in context.data.text:
+        return None
+    return Lack(f"needs {{{{unique:int64}}}} in {arguments.option('data')}")
+
+
+@probe(needs_effects, needs_passed(distinct_events), applies_if=_needs_the_mark)
+async def large_integers(context: ProbeContext) -> Verdict:
+    await context.catch_up()
+    lower = new_int64() + 1
+    for value in (lower, lower + 1):
+        answer = await _send_new(context, None, fill_unique(context.data, int64=value))
+    if (acted := await context.events_acted_on(2, or_more=True)) >= 2:
+        return passed("two ids that differ only beyond 2^53 both took effect")
+    return Harm(
+        "it reads 64-bit ids as floating point, so two become one and an event is lost",
+        "parse such numbers as integers or text; JavaScript's JSON.parse rounds them",
+    ).failed(
+        f"two events, with {lower} and {lower + 1} in their data",
+        f"{describe(answer)}; {acted:g} took effect",
+    )
+
+
+async def _send_new(context: ProbeContext, at: int | None, data: Payload) -> PostResult:
+    """A server error says nothing of how events are told apart, so another event is tried."""
+    answer = await context.with_retries(lambda: context.send(context.message(at=at, data=data)))
+    if is_server_error(answer):
+        raise DeliveriesFail(describe(answer))
+    return answer
+
+
+class _Copies(NamedTuple):
+    """What a receiver does with deliveries that it has accepted before."""
+
+    answer: PostResult
+    second_effects: float | None
+    """None if they cannot be counted, or the first delivery had none."""
+
+
+async def _send_copies(context: ProbeContext) -> _Copies:
+    await context.catch_up()
+    message = context.message()
+    first = await context.send_with_retries(message, context.sign(message, skew=-5))
+    if is_server_error(first):
+        raise DeliveriesFail(describe(first))
+    if not first.succeeded:
+        raise NotChecked(f"its valid first delivery got {describe(first)}")
+    took_effect = await context.catch_up()
+    answer = await context.send_with_retries(message)
+    if not answer.succeeded and (not context.counts_effects or context.require_effects().lag):
+        # A receiver that works afterwards may turn a copy away until that work is done.
+        await context.session.sleep(arguments.seconds(context.target.effects_wait, "effects_wait"))
+        answer = await context.send(message)
+    if not context.counts_effects:
+        return _Copies(answer, None)
+    # Other events come between a delivery and its retry.
+    await context.send_with_retries(context.first_accepted.message)
+    second_effects = await context.events_acted_on(0)
+    return _Copies(answer, second_effects if took_effect else None)
+
+
+@probe()
+async def duplicate_answer(context: ProbeContext) -> Verdict:
+    answer = (await context.learn(_send_copies)).answer
+    if answer.succeeded:
+        return passed(f"a repeated id is answered {answer.status_code}")
+    return Harm(
+        "after one lost response, a delivery that was handled is retried for 27 hours and dies",
+        "answer a duplicate with a 2xx, without running the handler",
+    ).failed("a delivery that it had accepted, again, newly signed", answer)
+
+
+@probe(needs_effects)
+async def duplicate_effect(context: ProbeContext) -> Verdict:
+    copies = await context.learn(_send_copies)
+    if copies.second_effects != 0:
+        # One effect too many might be a late one of an earlier request.
+        copies = await _send_copies(context)
+    if copies.second_effects is None:
+        raise NotChecked("its valid first delivery did not take effect")
+    if not copies.second_effects:
+        return passed("a repeated id has no second effect")
+    return Harm(
+        "with no deduplication, every retry after a lost response does the work again",
+        bugs.ONE_TRANSACTION,
+    ).failed(
+        "the same webhook-id again, newly signed", f"{describe(copies.answer)}, and a second effect"
+    )
+
+
+@probe(uses_outcome_of(distinct_events))
+async def verifies_before_dedup(context: ProbeContext) -> Verdict:
+    await context.catch_up()
+    harm = Harm(
+        "it records an id before it verifies, so a bad request makes it drop the real delivery",
+        "verify the signature first, and only then look up or record the webhook-id",
+    )
+    message = context.message()
+    forged = context.sign(message, secret=new_secret())
+    refusal = await context.send_forgery(message, forged)
+    if timed_out(refusal):
+        raise NotChecked("it leaves a wrong signature unanswered")
+    if refusal.succeeded:
+        if context.counts_effects:
+            await context.events_acted_on(0)
+        raise NotChecked("it answers 2xx to a wrong signature")
+    again = await context.send_forgery(message, forged)
+    if again.succeeded:
+        return harm.failed("the same forgery twice", f"a refusal, and then {describe(again)}")
+    sent = "a forgery, then the real delivery with that id"
+    answer = await context.send_with_retries(message)
+    if is_server_error(answer) and not duplicate_answer.has_failed(context):
+        raise NotChecked(f"a valid delivery got {describe(answer)}")
+    if not answer.succeeded:
+        return harm.failed(sent, answer)
+    if (known := await context.send_forgery(message, forged)).succeeded:
+        return Harm(
+            "it trusts an id that it knows, so a request with such an id is never verified",
+            harm.fix,
+        ).failed("a forgery with the id of an earlier delivery", known)
+    if not await context.events_acted_on(1):
+        if not distinct_events.has_passed(context):
+            raise NotChecked("it drops events that look alike")
+        return harm.failed(sent, f"{describe(answer)}, and no effect")
+    return passed("a forgery does not use up the id of the real delivery")

@@ -1,0 +1,225 @@
+"""What the check can do to a receiver, and what it cannot be sure of."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
+
+from arcade_emulator.protocol.times import SECOND
+from arcade_emulator.transport.sender import PostResult
+from arcade_harness.arguments import option
+from arcade_harness.check.history.entries import History, Jumped, Killed
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.receivers.client import ProbeClient
+from arcade_harness.check.report.verdicts import NotChecked
+from arcade_harness.errors import ArcadeError, ProcessFailed
+from arcade_harness.processes.evidence import Survey
+from arcade_harness.processes.program import Program
+from arcade_harness.processes.redis_expiry import CannotExpire, age_keys
+from arcade_harness.processes.stores import Store
+from arcade_harness.running_app import RunningApp, run_cleanup_functions
+from arcade_harness.session import Session
+from arcade_harness.target import Target
+from arcade_harness.text import printable
+
+__tracebackhide__ = True
+
+# One long jump would let a queued job expire, and some queues sweep only on every tenth tick.
+RECOVERY_STEP_SECONDS = 600
+RECOVERY_STEPS = 20
+OWN_STORES = ("postgres", "redis", "services")
+
+
+class Receiver(ABC):
+    blocked_seconds = 0.2
+    """With no new step for this long, a request is taken to be waiting for another."""
+
+    def __init__(
+        self,
+        session: Session,
+        target: Target,
+        client: ProbeClient,
+        app: RunningApp,
+        history: History,
+    ) -> None:
+        self._session = session
+        self._target = target
+        self.client = client
+        self.app = app
+        """What was started for it. Even beside an app inside the test, that may be a store."""
+        self._history = history
+
+    @property
+    def has_timers(self) -> bool:
+        """Whether we can make its timers fire."""
+        return self.client.clock_offset() is not None
+
+    @property
+    def feels_time(self) -> bool:
+        """Whether its own process can be made to feel that time has passed."""
+        return self.client.shares_clock or self.has_timers
+
+    @abstractmethod
+    def why_not_killable(self) -> Lack | None: ...
+
+    @abstractmethod
+    def how_to_see_steps(self) -> Lack: ...
+
+    @abstractmethod
+    async def clock_doubts(self) -> list[Lack]:
+        """Each reason why a timer or an expiry that it rests on may not feel a jump."""
+
+    @abstractmethod
+    def watching_age(self) -> AbstractAsyncContextManager[list[Lack]]:
+        """For the time in which it is aged. Afterwards, the list holds each reason why an id may
+        still be known only because something did not feel the time."""
+
+    def how_to_overlap(self) -> Lack:
+        return Lack("run the receiver with several threads or workers, as in production")
+
+    def why_no_steps(self) -> Lack | None:
+        host = self.app.host
+        return None if host.relays and host.traffic.step_count else self.how_to_see_steps()
+
+    def watching_delivery(self) -> AbstractContextManager[object]:
+        """For an undisturbed delivery, from which `unseen_steps` learns."""
+        return nullcontext()
+
+    async def unseen_steps(self) -> list[Lack]:
+        """Each reason why it may take steps that no relay sees."""
+        survey = await self.app.survey()
+        lacks = [lack] if (lack := self.why_no_steps()) else []
+        if peers := survey.unrelayed_peers():
+            lacks.append(self._past_the_relays(peers))
+        if strangers := survey.strangers():
+            worker = f"if that is a worker, let {option('start')} run it too"
+            lacks.append(Lack(f"{', '.join(strangers)} uses a store too; {worker}"))
+        return lacks
+
+    async def why_claims_may_not_lapse(self) -> Lack | None:
+        """Whether a claim on an id, wherever it is kept, may not have had its hours."""
+        return next(iter(await self.clock_doubts()), None)
+
+    async def may_have_part_on_real_time(self) -> bool:
+        return bool((await self.app.survey()).clock_doubts())
+
+    def what_aged(self) -> str:
+        """What a pass of `remembers_ids` rests on."""
+        raise NotImplementedError
+
+    def adopt_clock_of(self, refusal: PostResult) -> bool:
+        """For a first delivery that was refused. Returns whether it may now be worth another."""
+        return False
+
+    async def let_a_second_pass(self) -> None:
+        await self._session.sleep(1)
+
+    async def pass_time(self, seconds: float, ids: Collection[str] = ()) -> None:
+        """For a wait within a probe, such as that for a retry of the deliveries with these ids.
+
+        The date must not run away from a store that keeps real time, so then only timers fire.
+        """
+        await self._jump(seconds, ids, moves_date=not await self.clock_doubts())
+
+    async def pass_hours(self, ids: Collection[str] = (), gently: bool = True) -> None:
+        """Gives it time to recover. With no sign of a queue, the hours can pass in two steps."""
+        steps = RECOVERY_STEPS if gently else 2
+        for _ in range(steps):
+            await self.pass_time(RECOVERY_STEP_SECONDS * RECOVERY_STEPS / steps, ids)
+            await self.restart_what_exited(has_settled=True)
+
+    async def age(self, seconds: float, ids: Collection[str]) -> None:
+        """Moves the date of all that lives on our clock, and runs the app's periodic jobs."""
+        await self._jump(seconds, ids, moves_date=True)
+
+    async def run_hourly_jobs(self) -> None:
+        """Lets a scheduler's sweep run, where there can be one."""
+        return
+
+    async def restart(self, programs: list[Program] | None = None) -> list[Program]:
+        """Kills some of its commands, by default all, and starts them again. Returns them."""
+        programs = programs or await self.app.programs()
+        self._history.append(Killed(was_seen_down=await self.app.restart(programs)))
+        return programs
+
+    async def restart_what_exited(self, has_settled: bool = False) -> list[Program]:
+        """Does what a supervisor would."""
+        if not has_settled:
+            await self._session.in_background(self.app.host.settle())
+        exited = [each for each in await self.app.programs() if each.exit_status is not None]
+        return await self.restart(exited) if exited else []
+
+    async def stopped_after_jump(self, seen: str) -> ArcadeError:
+        cause = (
+            "A part of the app may have stalled at the jump. Or a part that keeps real time, such "
+            "as a worker that was not started here, takes new work for future work"
+        )
+        if refusals := self.app.host.guard.refusals:
+            cause = f"Before that, {refusals[0]}"
+        elif strangers := (await self.app.survey()).strangers():
+            cause = (
+                f"{strangers[0]} uses a store and keeps real time. If it is a worker, it takes new "
+                f"work for future work, so let {option('start')} run it too"
+            )
+        problem = f"Valid events stopped taking effect after the clock jumped: {seen}"
+        return ProcessFailed(f"{problem}. {cause}.{await self.app.end_of_output()}")
+
+    def require_no_refused_host(self) -> None:
+        """For an undisturbed delivery that did not work."""
+        if hosts := self.app.host.guard.refused_hosts:
+            raise ArcadeError(
+                "Cannot check this receiver: an undisturbed delivery did not work, and the app was "
+                f"kept from {printable(', '.join(hosts))}"
+            )
+
+    def _past_the_relays(self, peers: list[str]) -> Lack:
+        how = "give it the URL of arcade.relay(url) for that store"
+        return Lack(f"it also talks to {', '.join(peers)}; {how}")
+
+    def _held_back(self) -> list[Lack]:
+        """The guard's words hold their own cure."""
+        return [Lack(text, ("throwaway",)) for text in self.app.guard_doubts()]
+
+    def _doubts_in(self, survey: Survey, texts: list[str]) -> list[Lack]:
+        """Gives the survey's doubts the cure that fits, if there is one."""
+        if not texts:
+            return []
+        text, host = "; ".join(texts), self.app.host
+        stores = [*(relay.store for relay in host.relays), *(store.peer for store in host.stores)]
+        stores += [peer for program in host.programs for peer in program.peers]
+        if survey.strangers():
+            return [Lack(f"{text}. If that is a worker, let {option('start')} run it too")]
+        if not all(map(host.guard.addresses.is_ours, stores)):
+            own = " or ".join(map(option, OWN_STORES))
+            return [Lack(f"{text}. Let the run start that store, with {own}", OWN_STORES)]
+        return [Lack(text, is_final=True)]
+
+    async def _jump(self, seconds: float, ids: Collection[str], moves_date: bool) -> None:
+        session, traffic = self._session, self.app.host.traffic
+        steps = traffic.step_count
+        # A running server's clock is the user's, and no request of the check goes through it.
+        if moves_date and not session.emulator.joined:
+            await session.advance(seconds)
+        else:
+            await session.in_background(
+                self.app.timekeeper.jump(round(seconds * SECOND), moves_date)
+            )
+        await run_cleanup_functions(session, self._target)
+        for store in await self._redis_beyond_clock():
+            for webhook_id in ids:
+                try:
+                    await session.in_background(age_keys(store, webhook_id, seconds))
+                except CannotExpire as error:
+                    raise NotChecked(str(error)) from None
+        is_felt = self.feels_time or bool(self.app.host.programs)
+        self._history.append(
+            Jumped(
+                seconds,
+                moved_date=moves_date and is_felt and not self.app.host.guard.why_date_stays(),
+                doubts=tuple(await self.clock_doubts()),
+                saw_polls=bool(traffic.polls) or traffic.step_count > steps,
+                was_date_held=bool(self.app.host.guard.why_date_stays()),
+            )
+        )
+
+    async def _redis_beyond_clock(self) -> list[Store]:
+        return [store for store in await self.app.foreign_stores() if store.protocol == "redis"]

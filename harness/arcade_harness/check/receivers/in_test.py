@@ -1,0 +1,96 @@
+"""An app in the test's own process, whose time is frozen."""
+
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import cached_property
+
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.receivers import own_process
+from arcade_harness.check.receivers.base import Receiver
+from arcade_harness.relay.peer import Peer
+
+__tracebackhide__ = True
+
+
+class InTestReceiver(Receiver):
+    def why_not_killable(self) -> Lack:
+        return Lack("needs an app that it can kill and start again: give start=", ("start",))
+
+    def how_to_see_steps(self) -> Lack:
+        return Lack(
+            "no relay saw a step: give start=, or let the app use arcade.relay(url)", ("start",)
+        )
+
+    def how_to_overlap(self) -> Lack:
+        return Lack(
+            "inside the test only an async app that yields allows that, so give start=", ("start",)
+        )
+
+    async def clock_doubts(self) -> list[Lack]:
+        return [
+            Lack("an app inside the test keeps its timers and its stores on real time", ("start",))
+        ]
+
+    async def why_claims_may_not_lapse(self) -> Lack | None:
+        return (await self.clock_doubts())[0] if await self.app.foreign_stores() else None
+
+    @cached_property
+    def _peers_of_deliveries(self) -> set[Peer]:
+        return set()
+
+    @contextmanager
+    def watching_delivery(self) -> Iterator[None]:
+        with own_process.noting_peers() as peers:
+            yield
+        self._peers_of_deliveries.update(peers)
+
+    async def unseen_steps(self) -> list[Lack]:
+        owners_at, relay_at = (
+            self.app.host.guard.addresses.owners_at,
+            self.app.host.guard.addresses.relay_at,
+        )
+        peers = [
+            each
+            for each in self._peers_of_deliveries
+            if not relay_at(each) and owners_at(each) != {"harness"}
+        ]
+        return await super().unseen_steps() + (
+            [self._past_the_relays(sorted(map(str, peers)))] if peers else []
+        )
+
+    @asynccontextmanager
+    async def watching_age(self) -> AsyncIterator[list[Lack]]:
+        doubts: list[Lack] = []
+        with own_process.noting_peers() as peers, own_process.sqlite_on_pythons_clock() as follows:
+            yield doubts
+        survey, host = await self.app.survey(), self.app.host
+        texts = survey.clock_doubts(peers | own_process.peers_in_use(self._session.real_start))
+        doubts += self._held_back()
+        if texts:
+            own = "Start that store with arcade_service, arcade.start, postgres= or redis="
+            doubts.append(Lack(f"{'; '.join(texts)}. {own}"))
+        for driver in own_process.unseen_drivers({store.protocol for store in host.stores}):
+            doubts.append(
+                Lack(f"{driver} is loaded, and stores= does not name its store", ("stores",))
+            )
+        if not (self.app.has_cleanup(self._target) or self._session.has_attached_scheduler):
+            how = "give its periodic job as cleanup= or attach its scheduler"
+            doubts.append(
+                Lack(f"an app inside the test runs no timer of its own, so {how}", ("cleanup",))
+            )
+        if not follows:
+            real_time = "SQLite's own 'now' keeps real time in this build of Python"
+            doubts.append(Lack(real_time, is_final=True))
+
+    async def may_have_part_on_real_time(self) -> bool:
+        peers = own_process.peers_in_use(self._session.real_start)
+        return bool((await self.app.survey()).clock_doubts(peers))
+
+    def what_aged(self) -> str:
+        return "its jobs ran, but caches that expire by the monotonic clock were not tested"
+
+    async def let_a_second_pass(self) -> None:
+        await self.pass_time(1)
+
+    async def pass_time(self, seconds: float, ids: Collection[str] = ()) -> None:
+        await self.age(seconds, ids)

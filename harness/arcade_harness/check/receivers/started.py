@@ -1,0 +1,106 @@
+"""An app whose listener is a process that we started, and so may kill and move through time."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
+
+import psutil
+
+from arcade_emulator.protocol.times import DAY, SECOND
+from arcade_harness.arguments import option
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.receivers import scheduled_jobs
+from arcade_harness.check.receivers.base import Receiver
+from arcade_harness.processes.evidence import watchdog_advice
+from arcade_harness.processes.family import is_alive
+
+__tracebackhide__ = True
+
+# This holds the first of a month, wherever it begins.
+_SECONDS_WITH_RARE_JOBS = 34 * DAY / SECOND
+
+
+class StartedReceiver(Receiver):
+    # Its threads can be seen to be asleep, so it needs little time beyond that.
+    blocked_seconds = 0.02
+    _process_doubts: list[Lack] | None = None
+
+    def why_not_killable(self) -> None:
+        return None
+
+    def how_to_see_steps(self) -> Lack:
+        host = self.app.host
+        if not any(group.relays_all and group.programs for group in host.groups):
+            how = "give its command as start=, or let the app use arcade.relay(url)"
+            return Lack(f"no relay saw a step: {how}", ("start",))
+        if not self.has_timers and not host.stores:
+            how = (
+                "it does not load our library, so name each store's variable with "
+                f"{option('stores')}"
+            )
+            return Lack(f"no relay saw a step: {how}", ("stores",))
+        return Lack(
+            "no relay saw a step, so it keeps its data in a file or in memory", is_final=True
+        )
+
+    async def unseen_steps(self) -> list[Lack]:
+        lacks = await super().unseen_steps()
+        if not self.has_timers:
+            unseen = (
+                "it does not load our library, so a short connection past the relays would "
+                "go unseen"
+            )
+            lacks.append(Lack(unseen, is_final=True))
+        return lacks
+
+    async def clock_doubts(self) -> list[Lack]:
+        """The processes are looked at when this is first asked, which is after a delivery."""
+        if self._process_doubts is None:
+            self._process_doubts = await self._look_at_processes()
+        return self._held_back() or self._process_doubts
+
+    @asynccontextmanager
+    async def watching_age(self) -> AsyncIterator[list[Lack]]:
+        doubts: list[Lack] = []
+        titles = {process: _title(process) for process in await self.app.processes()}
+        yield doubts
+        if ended := [title for process, title in titles.items() if not is_alive(process)]:
+            doubts.append(Lack(watchdog_advice(ended), is_like_a_restart=True))
+        doubts += self._held_back() + await self._look_at_processes()
+
+    def what_aged(self) -> str:
+        if self.app.has_cleanup(self._target):
+            return "every process felt the jumps, and the clean-up ran after each"
+        return (
+            "every process felt the jumps, but no outside job was run, and a scheduler's job at an "
+            f"unusual time may not have been ({option('cleanup')})"
+        )
+
+    async def age(self, seconds: float, ids: Collection[str]) -> None:
+        """Its daily, weekly and monthly jobs run near the end, when an id is old."""
+        last_part = min(seconds, _SECONDS_WITH_RARE_JOBS)
+        if last_part < seconds:
+            await super().age(seconds - last_part, ids)
+            await scheduled_jobs.run_rare_jobs(self._session, self.app, last_part)
+        await super().age(last_part, ids)
+
+    async def run_hourly_jobs(self) -> None:
+        keeps_date = bool(await self.clock_doubts())
+        await scheduled_jobs.run_hourly_jobs(self._session, self.app, keeps_date)
+
+    def _past_the_relays(self, peers: list[str]) -> Lack:
+        if self.has_timers:
+            return super()._past_the_relays(peers)
+        how = f"name that store's variable with {option('stores')}"
+        return Lack(f"it also talks to {', '.join(peers)}; {how}")
+
+    async def _look_at_processes(self) -> list[Lack]:
+        survey = await self.app.survey()
+        texts = await self._session.in_background(asyncio.to_thread(survey.clock_doubts))
+        return self._doubts_in(survey, texts)
+
+
+def _title(process: psutil.Process) -> str:
+    with suppress(psutil.Error):
+        return " ".join(process.cmdline())
+    return f"process {process.pid}"

@@ -1,0 +1,1 @@
+"""Verdicts, and the words in which they are told."""

@@ -1,0 +1,78 @@
+"""The bugs that several probes can find, each in one wording."""
+
+from arcade_harness.arguments import option
+from arcade_harness.check.report.verdicts import Harm
+
+ONE_TRANSACTION = (
+    "insert the webhook-id under a unique constraint and do the work in one transaction "
+    "(in Redis, one script)"
+)
+INBOX_AND_SWEEP = (
+    "store the event in an inbox row before you answer, mark the row done in the same transaction "
+    "as the work, and let a sweep enqueue again each row that is not done"
+)
+
+RECORDS_ID_FIRST = Harm(
+    "the id is recorded apart from the work, so after a crash or a failure the retry is taken for "
+    "a duplicate",
+    ONE_TRANSACTION,
+    "records the id apart from the work",
+)
+WORKS_BEFORE_RECORDING = Harm(
+    "the work is done before it is recorded, so after a fault between the two it is done again",
+    ONE_TRANSACTION,
+    "does the work before it records the id",
+)
+HIDES_FAILURE = Harm(
+    "it answers 2xx when a step has failed, so Arcade never retries",
+    "answer 500 when a step fails, and keep the id and the work in one transaction",
+    "answers 2xx when its work has failed",
+)
+ANSWERS_TOO_SOON = Harm(
+    "it has answered, so Arcade never retries, and a crash or a failure takes the only copy of "
+    "the event with it",
+    f"do the work before you answer; or {INBOX_AND_SWEEP}",
+    "answers before the event is safe",
+)
+NEVER_RECOVERS = Harm(
+    "after a crash or a failure it refuses the event until Arcade gives up",
+    "connect again after a lost connection, and let every claim on an id lapse",
+    "refuses an event for good after a fault",
+)
+LOOKS_THEN_RECORDS = Harm(
+    "it looks for the id and records it in two steps, so copies that overlap both do the work",
+    ONE_TRANSACTION,
+    "looks for the id and records it in two steps",
+)
+LOSES_COPIES = Harm(
+    "copies that overlap make it lose the event",
+    ONE_TRANSACTION,
+    "loses an event whose copies overlap",
+)
+LOSES_UPDATES = Harm(
+    "two events that overlap read the same value, and one overwrites the other's work",
+    "change shared state in one statement, such as `SET n = n + 1` or INCR, or under a lock; keep "
+    "nothing of one request in a variable that others share",
+    "lets events that overlap overwrite each other's work",
+)
+ACCEPTS_COPY_TOO_SOON = Harm(
+    "a copy gets a 2xx while the first is in hand; when the first then fails, Arcade does not "
+    "retry and the event is lost",
+    "make the copy wait for the first, as a unique constraint does, or answer it 409",
+    "answers a copy with 2xx while the first is in hand",
+)
+LOSES_PLAIN_EVENTS = Harm(
+    "it acknowledges some events and does not act on them, with no fault to cause that",
+    "read its log. Answer 2xx only when the work is done or safely stored, and deduplicate by the "
+    "whole webhook-id",
+    "loses plain events",
+)
+
+
+def chosen_loss() -> Harm:
+    return Harm(
+        "a fault between the record and the call loses the event",
+        f"none, since {option('at_most_once')} declares that choice. Look now and then for records "
+        "whose call was never made",
+        "may lose a call that it has recorded",
+    )

@@ -1,0 +1,134 @@
+"""The result of a check."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from textwrap import indent
+
+from arcade_harness.arguments import for_caller, option
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.report.verdicts import Outcome, Verdict, not_checked
+from arcade_harness.errors import ArcadeError
+
+__tracebackhide__ = True
+
+RATE_LIMITED = "Could not check: the receiver's rate limit answered 429"
+
+
+def left_out(unchecked: Sequence[tuple[str, Sequence[str]]]) -> str:
+    """The last line of a report, from the name of each thing that was not checked, and the
+    keywords of the options that would check it."""
+    if not unchecked:
+        return ""
+    line = f"Not checked: {', '.join(dict.fromkeys(name for name, _ in unchecked))}."
+    gains = Counter(keyword for _, keywords in unchecked for keyword in keywords)
+    return f"{line} To check the most, give {option(gains.most_common(1)[0][0])}" if gains else line
+
+
+def told_once(verdict: Verdict, earlier: Mapping[str, Verdict]) -> Verdict:
+    """One bug gives one finding. A later probe that finds it again points to the first."""
+    for name, other in earlier.items():
+        if verdict.bug and verdict.bug == other.bug:
+            pointer = f"it {verdict.bug}; see {name}"
+            if other.outcome == "failed":
+                return not_checked(Lack(pointer))
+            # A warning passes a strict check, so the second must too.
+            if verdict.outcome == "warning":
+                return Verdict("warning", pointer)
+    return verdict
+
+
+@dataclass(frozen=True)
+class Probe:
+    """What one probe of the check found."""
+
+    name: str
+    outcome: Outcome
+    detail: str
+    seconds: float = field(default=0, compare=False)
+    """How long it took."""
+    lack: Lack | None = field(default=None, compare=False, repr=False)
+    """Why it was not checked."""
+
+    @classmethod
+    def of(cls, name: str, verdict: Verdict, seconds: float = 0) -> "Probe":
+        """The verdict of the probe with this name, and how to repeat or waive that."""
+        detail = verdict.detail
+        if verdict.is_repeatable:
+            detail += for_caller(
+                command=f"\nRepeat: the same command with --only {name}",
+                python=f'\nRepeat: arcade.check(..., only="{name}")',
+            )
+        if verdict.lack and verdict.lack.is_final:
+            waiver = for_caller(command=f"--skip {name}", python=f'skip="{name}"')
+            detail += f". No verdict is possible; to waive it, give {waiver}"
+        return cls(name, verdict.outcome, detail, seconds, verdict.lack)
+
+    def __str__(self) -> str:
+        head = f"{self.outcome.replace('_', ' '):<12} {self.name}"
+        if "\n" in self.detail:
+            return f"{head}\n{indent(self.detail, ' ' * 15)}"
+        return f"{head:<39} {self.detail}"
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a check found. It is true when it is `ok`."""
+
+    probes: list[Probe]
+    waived: frozenset[str] = frozenset()
+    """The names of the probes that were skipped on purpose, which even a strict check allows."""
+    rate_limited: frozenset[str] = frozenset()
+    """The names of the probes that the receiver's rate limit kept from being checked."""
+
+    @property
+    def ok(self) -> bool:
+        """No probe failed or met a rate limit. Others may warn, or not have been checked."""
+        return not self.against(strict=False)
+
+    def against(self, strict: bool) -> list[Probe]:
+        """The probes that count against the receiver."""
+        bad = ("failed", "not_checked") if strict else ("failed",)
+        return [
+            probe
+            for probe in self.probes
+            if (probe.outcome in bad or probe.name in self.rate_limited)
+            and probe.name not in self.waived
+        ]
+
+    @property
+    def undone(self) -> str:
+        """Why a check in which no probe failed is still no pass, or nothing."""
+        if self.rate_limited and all(probe.outcome != "failed" for probe in self.probes):
+            return RATE_LIMITED
+        return ""
+
+    def assert_ok(self, strict: bool = False) -> None:
+        """With `strict`, a probe that was not checked fails too."""
+        if self.undone:
+            raise ArcadeError(f"{self.summary()}\n{self.left_out()}")
+        if against := self.against(strict):
+            raise AssertionError("\n".join([self.summary(), *map(str, against)]))
+
+    def summary(self) -> str:
+        """How many probes had each outcome, in one line."""
+        counts = Counter(probe.outcome for probe in self.probes)
+        return (
+            f"{counts['passed']} passed, {counts['failed']} failed, "
+            f"{counts['warning']} with a warning, {counts['not_checked']} not checked"
+        )
+
+    def left_out(self) -> str:
+        """One line on what was not checked, and on the one setting that would check the most."""
+        unchecked = [probe for probe in self.probes if probe.outcome == "not_checked"]
+        if self.rate_limited:
+            names = ", ".join(probe.name for probe in unchecked)
+            return f"Not checked: {names}. {RATE_LIMITED}, so this is no pass; lift the limit"
+        return left_out([(each.name, each.lack.options if each.lack else ()) for each in unchecked])
+
+    def __bool__(self) -> bool:
+        # Without this, `assert arcade.check(...)` would always pass.
+        return self.ok
+
+    def __str__(self) -> str:
+        return "\n".join([*map(str, self.probes), "", self.summary(), self.left_out()]).rstrip()

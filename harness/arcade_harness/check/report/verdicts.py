@@ -1,0 +1,93 @@
+"""How a probe ends: with a verdict, or with the reason why there is none."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from arcade_emulator.transport.sender import PostResult
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.text import before_traceback, excerpt
+
+Outcome = Literal["passed", "failed", "warning", "not_checked"]
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    detail: str
+    bug: str = ""
+    """What the receiver does wrong, in words that fit "it ...". One bug is reported once."""
+    lack: Lack | None = None
+    """Why it is not checked."""
+    is_repeatable: bool = False
+    """Whether it is worth telling how to run just this probe."""
+
+
+class NotChecked(Exception):
+    """Ends a probe that cannot observe what it is about."""
+
+    def __init__(self, lack: Lack | str) -> None:
+        self.lack = Lack(lack) if isinstance(lack, str) else lack
+        super().__init__(self.lack.text)
+
+
+RATE_LIMIT = Lack("its rate limit answered 429; lift the limit for the check")
+
+
+class RateLimited(NotChecked):
+    def __init__(self) -> None:
+        super().__init__(RATE_LIMIT)
+
+
+class DeliveriesFail(Exception):
+    """Plain valid deliveries, like the first that worked, work no more. The message says how."""
+
+    def __init__(self, got: str, after: str = "") -> None:
+        super().__init__(got)
+        self.sent = f"{after}, and then a plain valid event" if after else "a plain valid event"
+
+
+class ReceiverHangs(Exception):
+    """Requests time out, so every further one would cost the whole timeout."""
+
+
+@dataclass(frozen=True)
+class Harm:
+    """Why a finding matters, and what to do about it."""
+
+    production: str
+    fix: str
+    bug: str = ""
+    """It is set where several probes can find the same bug."""
+
+    def failed(self, sent: str, got: str | PostResult) -> Verdict:
+        return Verdict("failed", self._tell(sent, got), self.bug)
+
+    def warning(self, sent: str, got: str | PostResult) -> Verdict:
+        return Verdict("warning", self._tell(sent, got), self.bug)
+
+    def _tell(self, sent: str, got: str | PostResult) -> str:
+        came = got if isinstance(got, str) else describe(got)
+        return f"Sent: {sent}\nGot: {came}\nIn production: {self.production}\nFix: {self.fix}"
+
+
+def passed(detail: str) -> Verdict:
+    return Verdict("passed", detail)
+
+
+def not_checked(lack: Lack) -> Verdict:
+    return Verdict("not_checked", lack.text, lack=lack)
+
+
+def describe(answer: PostResult) -> str:
+    if answer.status_code is None:
+        return f"no answer ({excerpt(answer.error or '')})"
+    text = excerpt(before_traceback(answer.response_body or ""), 120)
+    return f"{answer.status_code} {text}".strip()
+
+
+def is_refusal(answer: PostResult) -> bool:
+    return answer.status_code is not None and 400 <= answer.status_code < 500
+
+
+def is_server_error(answer: PostResult) -> bool:
+    """A 5xx, or no answer at all."""
+    return answer.status_code is None or answer.status_code >= 500

@@ -1,1 +1,0 @@
-"""Crashes, fails and races the receiver at each step that it takes."""

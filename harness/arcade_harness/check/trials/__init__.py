@@ -1,0 +1,1 @@
+"""A trial is one disturbed delivery, followed until its effects are certain."""

@@ -1,0 +1,233 @@
+"""The judge, as tables of histories. Nothing here needs a store or a receiver."""
+
+import pytest
+
+from arcade_emulator.transport.sender import PostResult
+from arcade_harness.check.disturbances.store_failures import Cut
+from arcade_harness.check.history.entries import Counted, Disturbed, Jumped, Killed, Sent, Stepped
+from arcade_harness.check.history.judge import judge_trial
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.message import Message
+from arcade_harness.check.history.plan import Place, StepPlan
+from arcade_harness.check.report.report import Probe, Report, told_once
+from arcade_harness.check.report.verdicts import Verdict, not_checked
+from arcade_harness.check.trials.verdict import verdict_on_trials
+from arcade_harness.relay.traffic import Step
+
+REAL_TIME = Lack("its Redis keeps real time", ("redis",))
+HOURS = Jumped(12_000)
+DOUBTFUL_HOURS = Jumped(12_000, moved_date=False, doubts=(REAL_TIME,))
+DOUBTFUL_HOURS_OF_POLLS = Jumped(12_000, moved_date=False, doubts=(REAL_TIME,), saw_polls=True)
+HOURS_WITH_DATE_HELD = Jumped(12_000, moved_date=False, doubts=(REAL_TIME,), was_date_held=True)
+BROKEN = Disturbed(frozenset(["event"]))
+
+
+def write(store="db", text="INSERT"):
+    return Step(store, text, text, access="write", system=store)
+
+
+def read(store="db"):
+    return Step(store, "SELECT", "SELECT", access="read", may_last=False, system=store)
+
+
+def in_transaction(store="db"):
+    return Step(store, "UPDATE", "UPDATE", access="write", may_last=False, system=store)
+
+
+def unknown(store="db"):
+    return Step(store, "(9 bytes)", "opaque", system=store)
+
+
+def plan_of(*steps, **facts):
+    return StepPlan(list(steps), answered_after=len(steps), **facts)
+
+
+def sent(status, id="event"):
+    return Sent(Message(id, b""), PostResult(status_code=status))
+
+
+def judged(*entries, plan=None, index=1, per_event=1):
+    """The count is 10 before the trial."""
+    return judge_trial(
+        [Counted(10), *entries],
+        plan or plan_of(write(), write(text="PAY")),
+        Place(index),
+        per_event,
+    )
+
+
+HISTORIES = {
+    "the retry works": ("once", [sent(500), BROKEN, sent(204), HOURS, Counted(11)]),
+    "the retry is taken for a copy": ("lost", [sent(500), BROKEN, sent(204), HOURS, Counted(10)]),
+    "the retry works again": ("doubled", [sent(500), BROKEN, sent(204), HOURS, Counted(12)]),
+    "a job comes again hours later": (
+        "doubled",
+        [sent(204), BROKEN, Counted(11), HOURS, Counted(12)],
+    ),
+    "a sweep makes up for it": ("once", [sent(204), BROKEN, Counted(10), HOURS, Counted(11)]),
+    "only another event took effect": (
+        "lost",
+        [sent(204), BROKEN, sent(204, "other"), HOURS, Counted(11)],
+    ),
+    "no time has passed": ("unknown", [sent(204), BROKEN, Counted(10)]),
+    "a poller may be waiting": (
+        "unknown",
+        [sent(204), BROKEN, DOUBTFUL_HOURS_OF_POLLS, Counted(10)],
+    ),
+    "a lease may be waiting": (
+        "unknown",
+        [sent(409), BROKEN, DOUBTFUL_HOURS, sent(409), Counted(10)],
+    ),
+    "nothing is waiting": ("lost", [sent(204), BROKEN, DOUBTFUL_HOURS, Counted(10)]),
+    "no doubt excuses a second effect": (
+        "doubled",
+        [sent(204), BROKEN, DOUBTFUL_HOURS_OF_POLLS, Counted(12)],
+    ),
+    "its port never closed": (
+        "unknown",
+        [sent(None), BROKEN, Killed(was_seen_down=False), sent(204), HOURS, Counted(11)],
+    ),
+    "a count in memory was lost unread": (
+        "unknown",
+        [sent(None), BROKEN, Killed(), Counted(0), sent(204), HOURS, Counted(1)],
+    ),
+    "a count in memory was read first": (
+        "once",
+        [sent(204), BROKEN, HOURS, Counted(10), Killed(), Counted(0), HOURS, Counted(1)],
+    ),
+    "the step never came": (
+        "unknown",
+        [sent(204), Disturbed(BROKEN.ids, happened=False), HOURS, Counted(11)],
+    ),
+    "one of two events is lost": (
+        "lost",
+        [
+            sent(204),
+            sent(204, "rival"),
+            Disturbed(frozenset(["event", "rival"])),
+            HOURS,
+            Counted(11),
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("story", HISTORIES)
+def test_the_fate_of_an_event(story):
+    fate, entries = HISTORIES[story]
+    assert judged(*entries).fate == fate
+
+
+@pytest.mark.parametrize(("count", "fate"), [(11, "lost"), (12, "once"), (14, "doubled")])
+def test_an_event_may_be_meant_to_have_two_effects(count, fate):
+    assert judged(sent(204), BROKEN, HOURS, Counted(count), per_event=2).fate == fate
+
+
+@pytest.mark.parametrize(
+    ("has_worker", "index", "fate"), [(True, 1, "unknown"), (True, 0, "lost"), (False, 1, "lost")]
+)
+def test_with_the_date_held_a_sweep_may_find_only_what_was_stored(has_worker, index, fate):
+    plan = plan_of(write(), write(), has_worker=has_worker)
+    entries = [sent(204), BROKEN, HOURS_WITH_DATE_HELD, Counted(10)]
+    assert judged(*entries, plan=plan, index=index).fate == fate
+
+
+@pytest.mark.parametrize(("came_later", "fate"), [(False, "once"), (True, "unknown")])
+def test_a_step_that_a_whole_delivery_does_without_need_not_be_broken(came_later, fate):
+    before = frozenset([write().key])
+    in_all = before | {write(text="PAY").key} if came_later else before
+    missed = Disturbed(BROKEN.ids, happened=False, steps_before=before)
+    assert judged(sent(204), missed, Counted(11), Stepped(in_all), HOURS, Counted(11)).fate == fate
+
+
+@pytest.mark.parametrize(
+    ("steps", "edges"),
+    [
+        ([*[in_transaction()] * 15, write(text="COMMIT")], [0, 15]),
+        ([read(), read(), read(), write(), read(), read(), read()], [0, 3, 4, 6]),
+        ([write(), write(), write()], [0, 1, 2]),
+        ([unknown(), unknown(), unknown()], [0, 1, 2]),
+        (
+            [in_transaction(), in_transaction(), read("cache"), in_transaction(), write()],
+            [0, 1, 2, 3, 4],
+        ),
+    ],
+)
+def test_between_two_lasting_writes_only_the_first_step_and_the_last_are_broken(steps, edges):
+    assert plan_of(*steps).edges == edges
+
+
+def verdict(plan, count, at_most_once=False, index=1):
+    judgement = judged(sent(500), BROKEN, sent(204), HOURS, Counted(count), plan=plan, index=index)
+    return verdict_on_trials(plan, plan.edges, {Cut(index): judgement}, "it holds", at_most_once)
+
+
+@pytest.mark.parametrize(
+    ("first_step", "outcome"),
+    [
+        (write("cache"), "warning"),
+        (read("cache"), "failed"),
+        (unknown("cache"), "failed"),
+        (write(), "failed"),
+    ],
+)
+def test_only_a_write_to_a_second_system_excuses_a_second_effect(first_step, outcome):
+    assert verdict(plan_of(first_step, write()), count=12).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("second_store", "index", "count", "outcome"),
+    [
+        ("slack", 1, 10, "warning"),
+        ("slack", 1, 12, "failed"),
+        ("slack", 0, 10, "failed"),
+        ("db", 1, 10, "failed"),
+    ],
+)
+def test_at_most_once_allows_only_a_loss_between_the_record_and_the_call(
+    second_store, index, count, outcome
+):
+    plan = plan_of(write(), write(second_store))
+    assert verdict(plan, count, at_most_once=True, index=index).outcome == outcome
+
+
+def test_no_trial_is_no_pass():
+    assert verdict_on_trials(plan_of(write()), [0], {}, "it holds").outcome == "not_checked"
+
+
+@pytest.mark.parametrize(
+    ("count", "outcome"), [(11, "not_checked"), (12, "not_checked"), (10, "failed")]
+)
+def test_steps_that_may_go_unseen_leave_only_a_failure_standing(count, outcome):
+    plan = plan_of(write(), write("slack"), unseen=(Lack("it also talks to another store"),))
+    assert verdict(plan, count).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "told"),
+    [
+        ("failed", "failed", "not_checked"),
+        ("warning", "warning", "warning"),
+        ("warning", "failed", "failed"),
+    ],
+)
+def test_a_bug_that_was_reported_is_pointed_to(first, second, told):
+    again = told_once(
+        Verdict(second, "details", "pays twice"),
+        {"earlier": Verdict(first, "details", "pays twice")},
+    )
+    assert (again.outcome, "see earlier" in again.detail) == (told, told != "failed")
+
+
+def test_advice_comes_from_what_is_lacking_and_not_from_its_words():
+    lacks = [
+        Lack("start= was refused a file"),
+        Lack("start= again"),
+        REAL_TIME,
+        Lack("it is Go", is_final=True),
+    ]
+    report = Report(
+        [Probe.of(f"probe_{number}", not_checked(lack)) for number, lack in enumerate(lacks)]
+    )
+    assert report.left_out().endswith("To check the most, give redis=")
+    assert report.probes[-1].detail.endswith('to waive it, give skip="probe_3"')
