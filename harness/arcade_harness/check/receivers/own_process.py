@@ -10,11 +10,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from threading import current_thread
 from typing import Any
 
 import psutil
 
 from arcade_emulator.protocol.times import wall_clock
+from arcade_harness.backend.thread import THREAD_NAME
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.protocols import PROTOCOLS
 
@@ -65,7 +67,8 @@ def _add_audit_hook() -> None:
     """Such a hook cannot be removed, so one serves the whole process."""
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if _watchers and event == "socket.connect":
+        # The harness's own thread connects too, as for a relay.
+        if _watchers and event == "socket.connect" and current_thread().name != THREAD_NAME:
             address = arguments[1]
             peer = Peer(*address[:2]) if isinstance(address, tuple) else Peer(str(address), 0)
             _watchers[-1].add(peer)

@@ -54,15 +54,23 @@ class Trial:
         if is_complete := await self._count(self._effects.quiet_seconds):
             context.history.append(Stepped(frozenset(receiver.app.host.traffic.step_keys())))
         # Hours pass even if the effect has come, since a queue may hand out the same job again.
-        await receiver.pass_hours(
-            self._ids, gently=self._plan.works_in_background or not is_complete
-        )
+        await receiver.pass_hours(self._ids, gently=not is_complete or self._may_have_left_a_job())
         if not await self._count(self._effects.patience):
             await receiver.run_hourly_jobs()
             if not await self._count(self._effects.quiet_seconds):
                 await self._give_last_chance()
         context.history.append(Counted(judge.last_count(context.history), self._awaited_count()))
         return context.history[self._start :]
+
+    def _may_have_left_a_job(self) -> bool:
+        """Whether a worker may have been kept from finishing a job, which then comes again."""
+        killed = self._delivery.killed
+        may_be_worker = any(not program.ports for program in killed) or (
+            killed and not self._plan.has_worker
+        )
+        return self._plan.works_in_background and bool(
+            may_be_worker or self._delivery.disturbed.answered_first
+        )
 
     async def _disturb(self) -> list[tuple[Message, PostResult]]:
         try:

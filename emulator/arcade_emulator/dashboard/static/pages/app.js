@@ -49,8 +49,9 @@ function Process({ process }) {
 
 async function restart() {
   const { processes } = await emulator.post("/app/restart");
-  const down = processes.find(({ role, state }) => role === "app" && state !== "running");
-  if (down) throw new Error(`The app was started again, but has ${stateInWords(down)}.`);
+  const down = processes.find(({ state }) => state !== "running");
+  const name = down?.role === "app" ? "The app" : "A service";
+  if (down) throw new Error(`${name} was started again, but has ${stateInWords(down)}.`);
   return "The app was restarted.";
 }
 
@@ -63,7 +64,7 @@ function draw({ processes }) {
     <//>`;
   return html`
     <${Heading} title="App"
-      about="The programs that the emulator has started. Restart leaves services running.">
+      about="The programs that the emulator has started. Restart leaves a running service alone.">
       ${processes.length > 0 && html`<${Action} kind="primary" run=${restart}>Restart<//>`}
     <//>
     ${processes.map((process) => html`<${Process} key=${process.id} process=${process} />`)}
