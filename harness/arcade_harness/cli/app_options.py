@@ -89,7 +89,8 @@ def _read_target_file(
 def _defaults(context: click.Context, document: Any) -> list[tuple[str, object]]:
     """One file serves every command, so each takes its own options and leaves the others'."""
     group: Any = context.find_root().command
-    everyone = {key for command in group.commands.values() for key in _parameters(command)}
+    commands = (group.get_command(context, name) for name in group.list_commands(context))
+    everyone = {key for command in commands for key in _parameters(command)}
     own = _parameters(context.command)
     defaults: list[tuple[str, object]] = []
     for written, value in document.value.items():
