@@ -12,13 +12,11 @@ import psutil
 from arcade_emulator.protocol.times import MINUTE, parse_time, wall_clock
 from arcade_harness.errors import InvalidInput
 from arcade_harness.processes.preload import NoLibrary, place_library
-
-# These are a little longer than the slices of preload/waits.c.
-_WAKING_SECONDS = 0.012
-_QUICK_WAKING_SECONDS = 0.0015
+from arcade_harness.processes.sleepers import Sleepers
+from arcade_harness.processes.unreached import find_unreached_wait, only_serves_its_parent
 
 # These are the fields of `struct control` in preload/shared.h.
-_WALL_OFFSET, _MONOTONIC_OFFSET, _CRASH_PORT, _WAKES_QUICKLY = range(4)
+_WALL_OFFSET, _MONOTONIC_OFFSET, _CRASH_PORT, _READ_OFFSET = range(4)
 # The library counts nanoseconds in 64 bits.
 _LATEST = parse_time("2151-01-01T00:00:00Z")
 # A test's clock starts a moment ahead, and an app whose date is ahead by so little ages nothing.
@@ -35,6 +33,7 @@ class ProcessClock:
         # A store may run as another user, who has to read these and must not write them.
         self._file.chmod(0o644)
         self._put_back_at = 0.0
+        self.sleepers = Sleepers(folder)
         self.missing: str | None = None
         """Why no process can be put on this clock."""
         try:
@@ -51,6 +50,7 @@ class ProcessClock:
         if self.missing:
             return {}
         shutil.copy(self._library, library)
+        self.sleepers.share_with(library)
         return {"LD_PRELOAD": f"{library} {environment.get('LD_PRELOAD', '')}".strip()}
 
     @property
@@ -76,9 +76,19 @@ class ProcessClock:
         return wall_clock() + self.offset
 
     def jump(self, micros: int, moves_date: bool) -> None:
+        """When this returns, each thread whose wait has ended is ready to run."""
         self._fields[_MONOTONIC_OFFSET] += micros * 1000
         if moves_date:
             self._fields[_WALL_OFFSET] += micros * 1000
+        self.sleepers.wake()
+
+    def time_out_reads(self) -> bool:
+        """Lets the timeouts of blocking reads feel the jumps too. Returns whether there were any.
+
+        They are held back so that the other side, which has jumped too, can answer first.
+        """
+        self._fields[_READ_OFFSET] = self._fields[_MONOTONIC_OFFSET]
+        return self.sleepers.wake(only_readers=True)
 
     def set(self, moment: int) -> None:
         """Sets the date, which may go back. The monotonic clock never does, so it stays."""
@@ -87,24 +97,27 @@ class ProcessClock:
         if self.is_ahead:
             self._put_back_at = time.monotonic()
         self._fields[_WALL_OFFSET] = (moment - wall_clock()) * 1000
-
-    @property
-    def waking_seconds(self) -> float:
-        """Within this time after a jump, every waiting thread has looked at the clock again."""
-        return _QUICK_WAKING_SECONDS if self._fields[_WAKES_QUICKLY] else _WAKING_SECONDS
-
-    def wake_quickly(self, quickly: bool) -> None:
-        """That costs processor time, so it is only for many jumps in a row."""
-        self._fields[_WAKES_QUICKLY] = quickly
+        self.sleepers.wake()
 
     def crash_after_answer(self, port: int) -> None:
         """Makes a process die once it has sent a 2xx from a port. Port 0 ends that."""
         self._fields[_CRASH_PORT] = port
 
     def why_not_felt_by(self, process: psutil.Process) -> str | None:
-        """None if the process provably reads this clock, or has ended."""
+        """None if the process provably reads this clock, has ended, or has no use for the time."""
         if self.missing:
             return self.missing
+        reason = self._why_not_read_by(process)
+        return None if reason and only_serves_its_parent(process.pid) else reason
+
+    def why_jumps_miss(self, process: psutil.Process) -> str | None:
+        """The same, and it also looks at what the process waits for, which takes a moment."""
+        if self.missing:
+            return self.missing
+        reason = self._why_not_read_by(process) or find_unreached_wait(process, self.sleepers)
+        return None if reason and only_serves_its_parent(process.pid) else reason
+
+    def _why_not_read_by(self, process: psutil.Process) -> str | None:
         try:
             name, maps = process.name(), Path(f"/proc/{process.pid}/maps").read_bytes()
             if os.path.isfile(process.exe()) and _is_go(process.exe()):

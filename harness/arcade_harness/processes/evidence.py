@@ -65,7 +65,9 @@ class Survey:
                 for each in self._host.programs
                 if not (each.command.user and each.has_listened)
             ]
-            doubts += [clock.missing, *map(clock.why_not_felt_by, processes_of(others))]
+            doubts += [clock.missing, *map(clock.why_jumps_miss, processes_of(others))]
+        if ended := [name for each in self.app for name in self._host.ended_at_jumps.get(each, [])]:
+            doubts.append(watchdog_advice(ended))
         for peer, name in self._stores(own_peers).items():
             if self._is_foreign(peer):
                 doubts.append(f"{name} was not started here, so it keeps real time")

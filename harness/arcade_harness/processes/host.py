@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import psutil
 
@@ -22,7 +23,13 @@ from arcade_harness.processes.guardian import Guardian
 from arcade_harness.processes.program import Command, Program
 from arcade_harness.processes.run_folder import make_run_folder
 from arcade_harness.processes.stores import Store
-from arcade_harness.processes.threads import is_busy, threads_of, wait_until_idle
+from arcade_harness.processes.threads import (
+    is_busy,
+    pid_of,
+    processor_times,
+    threads_of,
+    wait_until_idle,
+)
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay
 from arcade_harness.relay.traffic import Traffic
@@ -37,6 +44,11 @@ _MOST_SETTLING_SECONDS = 15
 _MOST_TALKING_SECONDS = 3
 # A step that has had no reply for this long is taken for one that gets none.
 _REPLY_SECONDS = 1
+_REPLY_POLL_SECONDS = 0.001
+# A process that has never been still for this long is at rest once each thread was seen asleep.
+_MOST_RESTLESS_SECONDS = 1.5
+# Within so many turns of the event loop, a relay has passed on what it was sent.
+_TURNS_OF_A_RELAY = 6
 
 
 class ProcessHost:
@@ -52,11 +64,14 @@ class ProcessHost:
         self.guard = Guard(self.groups, lambda: self.clock, self._relay_to)
         self.on_restart: Callable[[Program, str], None] = lambda program, event: None
         """Is told of each program that is started again, and how it had ended."""
+        self.ended_at_jumps: WeakKeyDictionary[Program, list[str]] = WeakKeyDictionary()
+        """For each program, the command lines of its processes that a jump of days has ended."""
         self._folder: Path | None = None
         self._questions: QuestionSocket | None = None
         self._restarting, self._adding_relay = asyncio.Lock(), asyncio.Lock()
         self._is_ours: dict[int, bool] = {}
         self._spinning: set[str] = set()
+        self._restless: set[int] = set()
 
     @property
     def programs(self) -> list[Program]:
@@ -194,8 +209,11 @@ class ProcessHost:
         async with self._restarting:
             # This is decided here, since another restart may have been under way.
             if only_if_failed:
+                # A part of the app has to keep running, so it has failed whatever its status.
                 programs = [
-                    each for each in programs if each.has_exited_by_itself and each.exit_status
+                    each
+                    for each in programs
+                    if each.has_exited_by_itself and (each.exit_status or each.role == "app")
                 ]
             endings = [
                 each.how_it_ended if each.has_exited_by_itself else "was killed"
@@ -217,27 +235,42 @@ class ProcessHost:
         awaits_replies: bool = True,
         briefly: bool = False,
     ) -> None:
-        """Waits until no program works and no step is under way. A timer may still be waiting."""
+        """Waits until no program works and no step is under way. A timer may still be waiting.
+
+        Unless it is to do so `briefly`, it also waits for timers of a few milliseconds.
+        """
         deadline, calm_rounds, threads = time.monotonic() + most_seconds, 0, set[str]()
         talking_seconds = 0.0
         while calm_rounds < (1 if briefly else _CALM_ROUNDS) and time.monotonic() < deadline:
             known, activity, started = threads, self._activity(), time.monotonic()
+            if calm_rounds:
+                await asyncio.sleep(_ROUND_SECONDS)
+            # Threads that hand work to each other are each seen asleep, but they use the processor.
+            used = processor_times(self._pids())
+            for _ in range(_TURNS_OF_A_RELAY):
+                await asyncio.sleep(0)
             # A thread that spins would cost the whole wait every time, until it is seen asleep.
             self._spinning = set(filter(is_busy, self._spinning))
-            threads = threads_of(self._pids()) - self._spinning
-            self._spinning |= await wait_until_idle(threads, deadline)
-            idle_since = time.monotonic()
-            await asyncio.sleep(0 if briefly else _ROUND_SECONDS)
+            threads = threads_of(used) - self._spinning
+            busy, waiting_since = set(filter(is_busy, threads)), time.monotonic()
+            self._spinning |= await wait_until_idle(busy, deadline)
+            talking_seconds += waiting_since - started
+            running = {pid for pid, now in processor_times(used).items() if now != used[pid]}
+            self._restless = self._restless & running | set(map(pid_of, self._spinning))
+            if talking_seconds > _MOST_RESTLESS_SECONDS:
+                self._restless |= running
             awaits_reply = awaits_replies and any(
                 started - sent < _REPLY_SECONDS for sent in self.traffic.unanswered.values()
             )
-            has_new_threads = bool(known and threads - known)
             awaits_reply |= bool(self._questions and self._questions.open)
-            is_calm = activity == self._activity() and not (awaits_reply or has_new_threads)
+            has_worked = bool(running - self._restless or (known and threads - known))
+            is_calm = activity == self._activity() and not (awaits_reply or has_worked)
             calm_rounds = calm_rounds + 1 if is_calm else 0
-            talking_seconds += time.monotonic() - idle_since
             if talking_seconds > _MOST_TALKING_SECONDS:
                 return
+            if awaits_reply:
+                await asyncio.sleep(_REPLY_POLL_SECONDS)
+                talking_seconds += _REPLY_POLL_SECONDS
 
     def is_busy(self, program: Program) -> bool:
         """Whether one of its threads has been working for so long that we no longer wait for it."""

@@ -2,12 +2,16 @@
 
 import asyncio
 import os
+import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 
 # These are Linux's letters for a thread that runs, waits for a core, or waits for the disk.
 _BUSY = (b"R", b"D")
 _PAUSE_SECONDS = 0.002
+# Most work after a jump is over much sooner than the event loop's shortest pause.
+_SHORT_PAUSES, _SHORT_PAUSE_SECONDS = 10, 0.0001
 
 
 def threads_of(pids: Iterable[int]) -> set[str]:
@@ -21,11 +25,29 @@ def threads_of(pids: Iterable[int]) -> set[str]:
     return found
 
 
+def pid_of(thread: str) -> int:
+    return int(thread.split("/")[2])
+
+
 async def wait_until_idle(threads: set[str], deadline: float) -> set[str]:
     """Waits until each thread has been seen asleep, and returns those that never were."""
-    while (threads := set(filter(is_busy, threads))) and time.monotonic() < deadline:
-        await asyncio.sleep(_PAUSE_SECONDS)
+    pauses = 0
+    while threads and time.monotonic() < deadline:
+        if (pauses := pauses + 1) <= _SHORT_PAUSES:
+            time.sleep(_SHORT_PAUSE_SECONDS)
+        await asyncio.sleep(0 if pauses <= _SHORT_PAUSES else _PAUSE_SECONDS)
+        threads = set(filter(is_busy, threads))
     return threads
+
+
+def processor_times(pids: Iterable[int]) -> dict[int, int]:
+    """For each process that still runs, a number that rises whenever one of its threads has run."""
+    times = {}
+    for pid in pids if sys.platform == "linux" else ():
+        with suppress(OSError):
+            # This is the clock that `clock_getcpuclockid` gives, which Python lacks.
+            times[pid] = time.clock_gettime_ns(~pid << 3 | 2)
+    return times
 
 
 def is_busy(thread: str) -> bool:

@@ -2,14 +2,19 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import pairwise
 
+import psutil
 from yarl import URL
 
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
-from arcade_emulator.protocol.times import DAY, MINUTE, SECOND, wall_clock
+from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND, wall_clock
 from arcade_harness.errors import ArcadeError
+from arcade_harness.processes.connections import processes_of
 from arcade_harness.processes.evidence import is_on_clock
+from arcade_harness.processes.family import is_alive
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.program import Program
 from arcade_harness.relay.peer import Peer
@@ -19,6 +24,9 @@ from arcade_harness.relay.peer import Peer
 _FIRST_STEPS = tuple(seconds * SECOND for seconds in (1, 2, 4, 8, 16))
 # Node counts a wait's milliseconds in 32 bits, and its timers stop after one step of 25 days.
 _LONGEST_STEP = 10 * DAY
+_MOST_EVEN_STEPS = 48
+# This is `LONGEST_READ` in preload/waits.c.
+_LONGEST_READ = MINUTE
 # Of a longer jump, only the date feels the rest.
 _LONGEST_FELT_JUMP = 400 * DAY
 _HURRY_STEP_SECONDS = 2
@@ -27,6 +35,7 @@ _BACK_OFF_SECONDS = (4, 8, 16, 32, 64, 128)
 _LONGEST_POLL = MINUTE + SECOND
 _REAL_POLL_SECONDS = 0.5
 _SMALLEST_RUNNING_JUMP = SECOND // 2
+_RECENT_SECONDS = 0.012
 
 
 class Timekeeper:
@@ -102,7 +111,7 @@ class Timekeeper:
         left = micros
         if self._may_have_work:
             await asyncio.sleep(self.lag_seconds)
-        has_just_settled = time.monotonic() - self._last_step_at < clock.waking_seconds
+        has_just_settled = time.monotonic() - self._last_step_at < _RECENT_SECONDS
         await self._host.settle(briefly=has_just_settled and not self._may_have_work)
         if self._may_have_work:
             for step in _FIRST_STEPS:
@@ -113,9 +122,10 @@ class Timekeeper:
         if moves_date and left > _LONGEST_FELT_JUMP:
             self._set_date(clock.now() + left - _LONGEST_FELT_JUMP)
         left = min(left, _LONGEST_FELT_JUMP)
-        while left > 0:
-            await self._step(min(left, _LONGEST_STEP), moves_date)
-            left -= _LONGEST_STEP
+        with self._noting_ends(micros if moves_date else 0):
+            for step in _long_steps(left, micros):
+                await self._step(step, moves_date)
+            await self._come_to_rest()
         self._is_unhurried = True
         self._may_back_off |= micros > _LONGEST_POLL
         await self._restart_failed(running)
@@ -130,20 +140,14 @@ class Timekeeper:
         clock, running = self._host.clock, [p for p in self._host.programs if p.exit_status is None]
         assert clock
         await self.jump(max(moments[0] - clock.now(), 0))
-        waking_seconds = clock.waking_seconds
-        clock.wake_quickly(True)
-        try:
-            await asyncio.sleep(waking_seconds)
+        with self._noting_ends(moments[-1] - moments[0]):
             for moment in moments:
                 if until() or self._host.guard.why_date_stays():
                     break
                 for _ in range((moment - clock.now()) // _LONGEST_STEP):
                     await self._step(_LONGEST_STEP, moves_date=True)
-                self._move(min(max(moment - clock.now(), 0), _LONGEST_STEP), moves_date=True)
-                await asyncio.sleep(clock.waking_seconds)
-                await self._host.settle(briefly=True)
-        finally:
-            clock.wake_quickly(False)
+                await self._step(min(max(moment - clock.now(), 0), _LONGEST_STEP), moves_date=True)
+            await self._come_to_rest()
         await self._restart_failed(running)
         self.expect_work()
 
@@ -180,6 +184,7 @@ class Timekeeper:
 
     async def run_timers(self, seconds: float) -> None:
         await self._step(round(seconds * SECOND), moves_date=False)
+        await self._come_to_rest()
 
     async def provoke_polls(self) -> None:
         """Gives an idle app time to send all that it sends at intervals."""
@@ -193,6 +198,22 @@ class Timekeeper:
     def _has_timers(self) -> bool:
         clock = self._host.clock
         return bool(clock and not clock.missing and self._host.programs)
+
+    @contextmanager
+    def _noting_ends(self, micros: int) -> Iterator[None]:
+        """Notes which processes do not outlast a jump of more than a day. The shorter jumps are
+        waits for a retry, in which a fault that we have caused may end a process too."""
+        watched = []
+        for program in self._host.programs if micros > DAY else ():
+            for process in processes_of([program]):
+                with suppress(psutil.Error):
+                    # A shell's `sleep` is meant to end, and it has neither memory nor jobs.
+                    if (name := process.name()) != "sleep":
+                        watched.append((program, process, " ".join(process.cmdline()) or name))
+        yield
+        for program, process, title in watched:
+            if not is_alive(process):
+                self._host.ended_at_jumps.setdefault(program, []).append(title)
 
     async def _restart_failed(self, programs: list[Program]) -> None:
         """A timeout that a jump fired may have ended a program. A supervisor would start it."""
@@ -217,6 +238,19 @@ class Timekeeper:
     async def _step(self, micros: int, moves_date: bool) -> None:
         if clock := self._host.clock:
             self._move(micros, moves_date)
-            await asyncio.sleep(clock.waking_seconds)
-            await self._host.settle()
-            self._last_step_at = time.monotonic()
+            await self._host.settle(briefly=True)
+            if moves_date and micros >= _LONGEST_READ and clock.time_out_reads():
+                await self._host.settle(briefly=True)
+
+    async def _come_to_rest(self) -> None:
+        await self._host.settle()
+        self._last_step_at = time.monotonic()
+
+
+def _long_steps(left: int, whole: int) -> list[int]:
+    """Divides what is left of a jump. An interval timer fires once in each step at most, so the
+    steps end on whole hours or days from the jump's start, unless that takes too many."""
+    length = next((each for each in (HOUR, DAY) if whole <= _MOST_EVEN_STEPS * each), _LONGEST_STEP)
+    done = whole - left
+    ends = [*range((done // length + 1) * length, whole, length), whole]
+    return [end - start for start, end in pairwise([done, *ends]) if end > start]

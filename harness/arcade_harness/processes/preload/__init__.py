@@ -49,6 +49,11 @@ def _digest() -> str:
     return hashlib.sha256(content + system.encode()).hexdigest()[:16]
 
 
+def build_arguments(path: Path) -> list[str]:
+    """What a C compiler needs to be told, to write the library to a path."""
+    return [*_FLAGS, "-o", str(path), *sorted(map(str, _SOURCES.glob("*.c"))), "-ldl"]
+
+
 def _build(path: Path) -> None:
     compilers = []
     if shutil.which("cc"):
@@ -57,8 +62,7 @@ def _build(path: Path) -> None:
         compilers.append([sys.executable, "-m", "ziglang", "cc"])
     reason = "the clock needs a C compiler: install `cc`, or run `pip install ziglang`"
     for compiler in compilers:
-        sources = sorted(map(str, _SOURCES.glob("*.c")))
-        command = [*compiler, *_FLAGS, "-o", str(path), *sources, "-ldl"]
+        command = [*compiler, *build_arguments(path)]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if done.returncode == 0:
             return

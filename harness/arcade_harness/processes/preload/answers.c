@@ -38,10 +38,3 @@ ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
     const struct iovec *parts = message->msg_iov;
     return sent > 0 ? after_sending(socket, parts->iov_base, parts->iov_len, sent) : sent;
 }
-
-/* `write` is called from signal handlers, where `dlsym` is not safe. */
-__attribute__((constructor)) static void find_write_early(void) {
-    int error = errno;
-    (void)!write(-1, "", 0);
-    errno = error;
-}

@@ -10,16 +10,6 @@
 
 #define VARIABLE "LD_PRELOAD="
 
-static __typeof__(execvpe) *real_execvpe;
-static __typeof__(posix_spawn) *real_posix_spawn, *real_posix_spawnp;
-
-/* `dlsym` is not safe between a fork and an exec. */
-__attribute__((constructor)) static void find_real_functions(void) {
-    real_execvpe = dlsym(RTLD_NEXT, "execvpe");
-    real_posix_spawn = dlsym(RTLD_NEXT, "posix_spawn");
-    real_posix_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
-}
-
 static bool is_preload(const char *variable) { return !strncmp(variable, VARIABLE, strlen(VARIABLE)); }
 
 static size_t count_of(char *const environment[]) {
@@ -62,7 +52,7 @@ int execv(const char *path, char *const arguments[]) { return execve(path, argum
 
 int execvpe(const char *name, char *const arguments[], char *const environment[]) {
     DECLARE_KEPT(environment);
-    return (real_execvpe ?: REAL(execvpe))(name, arguments, kept);
+    return REAL(execvpe)(name, arguments, kept);
 }
 
 int execvp(const char *name, char *const arguments[]) { return execvpe(name, arguments, environ); }
@@ -70,11 +60,11 @@ int execvp(const char *name, char *const arguments[]) { return execvpe(name, arg
 int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
                 const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {
     DECLARE_KEPT(environment);
-    return (real_posix_spawn ?: REAL(posix_spawn))(child, path, actions, attributes, arguments, kept);
+    return REAL(posix_spawn)(child, path, actions, attributes, arguments, kept);
 }
 
 int posix_spawnp(pid_t *child, const char *name, const posix_spawn_file_actions_t *actions,
                  const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {
     DECLARE_KEPT(environment);
-    return (real_posix_spawnp ?: REAL(posix_spawnp))(child, name, actions, attributes, arguments, kept);
+    return REAL(posix_spawnp)(child, name, actions, attributes, arguments, kept);
 }

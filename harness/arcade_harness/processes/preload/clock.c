@@ -6,7 +6,7 @@
 static int (*real_clock_gettime)(clockid_t, struct timespec *);
 
 __attribute__((constructor)) static void find_real_clock(void) {
-    real_clock_gettime = dlsym(RTLD_NEXT, "clock_gettime");
+    real_clock_gettime = REAL(clock_gettime);
 }
 
 /* jemalloc reads the clock and calls `syscall` before any constructor has run. `dlsym` may
@@ -36,20 +36,17 @@ long raw_syscall(long number, long a, long b, long c, long d, long e, long f) {
     return -1;
 }
 
+static bool is_wall(clockid_t clock) {
+    return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
+}
+
+bool is_shifted(clockid_t clock) {
+    return is_wall(clock) || clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_COARSE ||
+           clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_BOOTTIME;
+}
+
 int64_t offset_of(clockid_t clock) {
-    switch (clock) {
-    case CLOCK_REALTIME:
-    case CLOCK_REALTIME_COARSE:
-    case CLOCK_TAI:
-        return control->wall_offset;
-    case CLOCK_MONOTONIC:
-    case CLOCK_MONOTONIC_COARSE:
-    case CLOCK_MONOTONIC_RAW:
-    case CLOCK_BOOTTIME:
-        return control->monotonic_offset;
-    default:
-        return 0;
-    }
+    return is_wall(clock) ? control->wall_offset : is_shifted(clock) ? control->monotonic_offset : 0;
 }
 
 /* Some programs wait "for ever" with a huge time, which must not overflow. */
@@ -63,19 +60,24 @@ struct timespec to_timespec(int64_t nanoseconds) {
     return (struct timespec){nanoseconds / SECOND, nanoseconds % SECOND};
 }
 
+static int read_real_clock(clockid_t clock, struct timespec *time) {
+    return real_clock_gettime ? real_clock_gettime(clock, time) : SYSCALL(clock_gettime, clock, time);
+}
+
 int clock_gettime(clockid_t clock, struct timespec *time) {
-    int result = real_clock_gettime ? real_clock_gettime(clock, time)
-                                    : raw_syscall(SYS_clock_gettime, clock, (long)time, 0, 0, 0, 0);
+    int result = read_real_clock(clock, time);
     int64_t offset = offset_of(clock);
     if (result == 0 && offset) *time = to_timespec(to_nanoseconds(time) + offset);
     return result;
 }
 
-int64_t shifted_now(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
+int64_t real_now(clockid_t clock) {
+    struct timespec now = {0, 0};
+    read_real_clock(clock, &now);
     return to_nanoseconds(&now);
 }
+
+int64_t shifted_now(clockid_t clock) { return real_now(clock) + offset_of(clock); }
 
 /* The C libraries disagree on this function's parameters, so it is declared under another name. */
 int shifted_gettimeofday(struct timeval *time, void *zone) __asm__("gettimeofday");

@@ -21,7 +21,7 @@ static char own_name[NAME_MAX];
 static struct sockaddr_un harness = {.sun_family = AF_UNIX};
 
 /* Bun opens files with system calls of its own, which this library never sees. */
-static bool is_bun(void) {
+bool is_bun(void) {
     char path[PATH_MAX] = "";
     SYSCALL(readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
     const char *name = strrchr(path, '/');

@@ -17,8 +17,8 @@ struct control {
     int64_t monotonic_offset;
     /* If not 0, a process dies as soon as it has sent a 2xx from this port. */
     int64_t crash_port;
-    /* If not 0, waits look at the clock more often, for many jumps in a row. */
-    int64_t wakes_quickly;
+    /* How much of the monotonic offset the timeouts of reads have felt. */
+    int64_t read_offset;
 };
 
 /* It points at zeros until the file is mapped, and for good if it cannot be. */
@@ -26,7 +26,10 @@ extern const volatile struct control *control;
 
 #define SECOND 1000000000LL
 
+/* The clocks that count processor time are not. */
+bool is_shifted(clockid_t clock);
 int64_t offset_of(clockid_t clock);
+int64_t real_now(clockid_t clock);
 int64_t shifted_now(clockid_t clock);
 int64_t to_nanoseconds(const struct timespec *time);
 struct timespec to_timespec(int64_t nanoseconds);
@@ -49,6 +52,8 @@ struct answer {
 extern char run_folder[];
 extern char library_path[];
 
+bool is_bun(void);
+
 /* Sends the harness some words, and waits for its answer. */
 struct answer ask(const char *const words[]);
 #define ASK(...) ask((const char *const[]){__VA_ARGS__, NULL})
@@ -59,6 +64,15 @@ bool resolve(const char *path, char resolved[PATH_MAX]);
 /* For a call of `syscall` that changes a file: whether it may go on. If not, `errno` is set. */
 bool may_make_syscall(long number, const long arguments[]);
 
+/* A function of the C library that we replace. `lookup.c` finds them all as the library starts. */
+struct real_function {
+    const char *name;
+    /* On x86-64, glibc also has an obsolete function of some names, which `dlsym` may give. */
+    const char *version;
+    void *address;
+};
+void *find_real(struct real_function *function);
+
 #pragma GCC visibility pop
 
 /* Gives a function of ours the name of one in the C library. The headers declare some of those in
@@ -66,9 +80,10 @@ bool may_make_syscall(long number, const long arguments[]);
 #define REPLACES(name, ours) extern __typeof__(ours) replaced_##name __asm__(#name) __attribute__((alias(#ours)))
 
 /* The C library's own function of a name that we replace. */
-#define REAL(name)                                       \
-    ({                                                   \
-        static __typeof__(name) *found;                  \
-        if (!found) found = dlsym(RTLD_NEXT, #name);     \
-        found;                                           \
+#define REAL(name) REAL_OF_VERSION(name, NULL)
+#define REAL_OF_VERSION(name, version)                                                    \
+    ({                                                                                    \
+        static struct real_function function                                              \
+            __attribute__((used, section("real_functions"), aligned(8))) = {#name, version}; \
+        (__typeof__(name) *)(function.address ? function.address : find_real(&function)); \
     })
