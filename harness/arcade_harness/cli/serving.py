@@ -117,6 +117,10 @@ async def _running_server(
 @contextmanager
 def _woken_by_signals() -> Iterator[None]:
     """Python runs a handler only in the main thread, which sleeps on if another got the signal."""
+    if sys.platform == "win32":
+        # The event loop there does this by itself, and has no `add_reader`.
+        yield
+        return
     loop = asyncio.get_running_loop()
     reader, writer = socket.socketpair()
     with reader, writer:
@@ -225,8 +229,13 @@ def serve(**given: Any) -> None:
 def exec_command(command: tuple[str, ...], **given: Any) -> None:
     """Run COMMAND with the ARCADE_ variables pointing at a new server; exit with its status."""
     from arcade_harness.environment import past_any_proxy
+    from arcade_harness.processes.family import refuse_on_windows
     from arcade_harness.processes.foreground import run_child
 
+    try:
+        refuse_on_windows("The command of `exec` cannot be run")
+    except ArcadeError as error:
+        raise CannotRun(error) from None
     store_fields = {name: given.pop(name) for name in ("postgres", "redis")}
     stores = [*store_fields["postgres"], *store_fields["redis"]]
     if stores and given["db"]:

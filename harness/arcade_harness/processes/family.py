@@ -12,8 +12,16 @@ from typing import NamedTuple
 
 import psutil
 
+from arcade_harness.errors import InvalidInput
+
 _MOST_ROUNDS = 5
 _KILL_SECONDS = 2
+
+
+def refuse_on_windows(what: str) -> None:
+    """Windows has neither the sessions nor the signals by which a family is found and ended."""
+    if sys.platform == "win32":
+        raise InvalidInput(f"{what} on Windows. Use WSL, or start it yourself")
 
 
 def new_mark() -> str:

@@ -16,6 +16,7 @@ import psutil
 from arcade_harness.errors import ProcessFailed
 from arcade_harness.processes.clock import ProcessClock
 from arcade_harness.processes.connections import Connections, pids_of
+from arcade_harness.processes.family import refuse_on_windows
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.guard import Guard
 from arcade_harness.processes.guard.questions import QuestionSocket
@@ -47,8 +48,8 @@ _REPLY_SECONDS = 1
 _REPLY_POLL_SECONDS = 0.001
 # A process that has never been still for this long is at rest once each thread was seen asleep.
 _MOST_RESTLESS_SECONDS = 1.5
-# Within so many turns of the event loop, a relay has passed on what it was sent.
-_TURNS_OF_A_RELAY = 6
+# Within so many turns of the event loop, a relay has taken a connection and passed its bytes on.
+_TURNS_OF_A_RELAY = 20
 
 
 class ProcessHost:
@@ -88,6 +89,7 @@ class ProcessHost:
     @property
     def folder(self) -> Path:
         if self._folder is None:
+            refuse_on_windows("An app or a store cannot be started")
             self._folder = make_run_folder()
             self._guardian = Guardian(self._folder)
             self.guard.scratch_folders.append(self._folder)

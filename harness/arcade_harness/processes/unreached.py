@@ -2,16 +2,23 @@
 
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 from arcade_harness.processes.family import is_alive
-from arcade_harness.processes.kernel_waits import files_of, waits_of
+from arcade_harness.processes.kernel_waits import KernelWait, files_of, waits_of
 from arcade_harness.processes.sleepers import Kind, Sleepers
 
 # A thread may begin or end a wait while we look, so only what is seen every time counts.
 _LOOKS = 5
 _PAUSE_SECONDS = 0.02
+# These waits keep real time but run no job, by the start of the thread's name: Bun's allocator and
+# its idle helpers free memory, and MariaDB waits for the disk.
+_HARMLESS = {
+    "futex": ("mi-scavenger", "Bun Pool"),
+    "io_uring_enter": ("mariadbd", "mysqld", "io_uring_cqe"),
+}
 
 
 def find_unreached_wait(process: psutil.Process, sleepers: Sleepers) -> str | None:
@@ -41,7 +48,7 @@ def _problems(pid: int, sleepers: Sleepers) -> set[str]:
     problems = {
         f"has a thread that waits in `{wait.call}` past the C library, where a jump does not end it"
         for wait in waits
-        if wait.has_timeout and wait.thread not in woken
+        if wait.has_timeout and wait.thread not in woken and not _is_harmless(pid, wait)
     }
     if Kind.HAS_TIMERS in kinds:
         has_lost_timer = not woken or Kind.HAS_TOO_MANY_TIMERS in kinds
@@ -50,6 +57,14 @@ def _problems(pid: int, sleepers: Sleepers) -> set[str]:
     if has_lost_timer:
         problems.add("has a timer in the kernel (a timerfd or an alarm) that a jump does not reach")
     return problems
+
+
+def _is_harmless(pid: int, wait: KernelWait) -> bool:
+    try:
+        name = Path(f"/proc/{pid}/task/{wait.thread}/comm").read_text(errors="replace")
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+    return name.startswith(_HARMLESS.get(wait.call, ()))
 
 
 def only_serves_its_parent(pid: int) -> bool:
