@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
 from arcade_harness.relay.peer import Peer
-from arcade_harness.relay.protocols.base import OPAQUE, Access, Statement
+from arcade_harness.relay.protocols.base import OPAQUE, SQLITE, Access, Statement
 
 Action = Literal["cut", "lose_reply", "pass"]
 Shape = tuple[str, str]
@@ -39,6 +39,11 @@ class Step:
         """The same step has this in every delivery, whatever other traffic comes between."""
         return self.store, self.shape, self.occurrence
 
+    @property
+    def is_in_sqlite(self) -> bool:
+        """Then there is no connection to cut, and no reply to lose. A cut refuses the lock."""
+        return self.shape.startswith(SQLITE)
+
 
 @dataclass
 class Trap:
@@ -51,9 +56,14 @@ class Trap:
     """For `lose_reply`: called once the store has done the step."""
     has_cut: bool = False
     has_sprung: bool = False
+    has_attempt_ended: bool = False
     relay_name: str = ""
     client: Peer | None = None
     """Once it has sprung: at which relay, and from which address the step came."""
+    library_name: str = ""
+    """For a step in a file, which has no address: that of the program which takes it."""
+    make_way: Callable[[], Awaitable[bool]] | None = None
+    """For a held step that is in the way of others. Returns whether the race is still fair."""
     released: asyncio.Event = field(default_factory=asyncio.Event)
 
 

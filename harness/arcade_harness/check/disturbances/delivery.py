@@ -11,6 +11,7 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.entries import Disturbed
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.receivers.client import ARCADE_TIMEOUT
+from arcade_harness.check.report.verdicts import is_server_error
 from arcade_harness.processes.connections import program_with_client
 from arcade_harness.processes.program import Program
 from arcade_harness.relay.traffic import Action, Step, Trap
@@ -61,19 +62,32 @@ class HeldDelivery:
     async def send_rival(self, is_copy: bool) -> None:
         """Returns when that request has ended or is blocked, and its worker's steps too."""
         message, traffic = self._first if is_copy else self._other, self._host.traffic
-        steps_before, steps = traffic.step_count, -1
+        steps_before = traffic.step_count
         request, deadline = self._send(message), time.monotonic() + _LONGEST_HOLD_SECONDS
-        while steps != traffic.step_count and time.monotonic() < deadline:
-            steps = traffic.step_count
-            await asyncio.wait([request], timeout=self._context.receiver.blocked_seconds)
-            await self._host.settle(awaits_replies=False)
-        was_overtaken = request.done() or traffic.step_count > steps_before
+
+        async def let_it_run() -> None:
+            steps = -1
+            while steps != traffic.step_count and time.monotonic() < deadline:
+                steps = traffic.step_count
+                await asyncio.wait([request], timeout=self._context.receiver.blocked_seconds)
+                await self._host.settle(awaits_replies=False)
+
+        await let_it_run()
+        is_fair = True
+        if make_way := self._trap.make_way:
+            if not request.done():
+                is_fair = await make_way()
+                await let_it_run()
+            # A rival that failed on the held step's read lock has not got past it.
+            is_fair &= not (request.done() and is_server_error(request.result()))
+        was_overtaken = is_fair and (request.done() or traffic.step_count > steps_before)
         ids = self.disturbed.ids | {message.id}
         self.disturbed = replace(self.disturbed, ids=ids, was_overtaken=was_overtaken)
 
     async def prepare_kill(self) -> Callable[[], None]:
         """Returns what kills the command whose step is held; or all, if that cannot be told."""
-        client, holder = self._trap.client, None
+        client, library = self._trap.client, self._trap.library_name
+        holder = next((each for each in self._programs if each.library_name == library), None)
         if client and len(self._programs) > 1:
             holder = await asyncio.to_thread(program_with_client, self._programs, client)
         return lambda: self._kill([holder] if holder else self._programs)
@@ -115,6 +129,7 @@ class HeldDelivery:
 
     def close(self) -> None:
         self._host.traffic.trap = None
+        self._trap.has_attempt_ended = True
         self._trap.released.set()
         for _, request in self._requests:
             request.cancel()

@@ -56,7 +56,8 @@ async def crash_at_each_step(context: ProbeContext) -> Verdict:
 async def store_failure_at_each_step(context: ProbeContext) -> Verdict:
     plan = await plan_of(context)
     edges = plan.within_limit(plan.edges)
-    failures = [*map(Cut, edges), *map(LoseReply, _lasting(plan, edges))]
+    with_reply = [index for index in _lasting(plan, edges) if not plan.steps[index].is_in_sqlite]
+    failures = [*map(Cut, edges), *map(LoseReply, with_reply)]
     holds = f"one effect after a cut or a lost reply, {_where(plan, plan.edges)}"
     return verdict_on(context, plan, plan.edges, await judgements_of(context, failures), holds)
 

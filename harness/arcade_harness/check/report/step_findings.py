@@ -41,7 +41,10 @@ def _trace(plan: StepPlan, disturbance: Disturbance) -> list[str]:
         before = ["     ...", *before[-_STEPS_SHOWN_AROUND:]]
     if len(after) > _STEPS_SHOWN_AROUND:
         after = [*after[:_STEPS_SHOWN_AROUND], "     ..."]
-    return [*before, f"     {disturbance.mark}", *after]
+    mark = disturbance.mark
+    if any(step.is_in_sqlite for step in plan.steps[disturbance.index :][:1]):
+        mark = mark.replace("the connection was cut", 'it got "database is locked"')
+    return [*before, f"     {mark}", *after]
 
 
 def _got(judgement: Judgement) -> str:

@@ -13,6 +13,8 @@ from arcade_harness.text import shortened
 
 OPAQUE = "opaque"
 """The shape of a message that could not be read starts with this."""
+SQLITE = "sqlite"
+"""The shape of a transaction in a SQLite file starts with this."""
 LONGEST_SHOWN = 100
 
 Access = Literal["read", "write", "unknown"]
