@@ -21,6 +21,8 @@ class Group:
     start_seconds: float = START_SECONDS
     variables: dict[str, str] = field(default_factory=dict)
     """The part of the environment that we set: the target's, TMPDIR, and our own stores' URLs."""
+    file_variables: dict[str, str] = field(default_factory=dict)
+    """Those of `--env-file`. Such a file differs from machine to machine, as a shell does."""
     temporary_folders: list[Path] = field(default_factory=list)
     """These are removed when the group ends."""
     programs: list[Program] = field(default_factory=list)
@@ -44,5 +46,7 @@ class Group:
     """The addresses and files that its programs have used, and that the run did not make."""
     state_files: set[str] = field(default_factory=set)
     """The throwaway files in which its programs keep data."""
+    sqlite_files: set[str] = field(default_factory=set)
+    """The databases whose write lock one of its programs has asked for."""
     refusals: dict[Peer | str, str] = field(default_factory=dict)
     refused_hosts: dict[str, None] = field(default_factory=dict)

@@ -23,6 +23,7 @@ from arcade_harness.processes.guard.questions import QuestionSocket
 from arcade_harness.processes.guardian import Guardian
 from arcade_harness.processes.program import Command, Program
 from arcade_harness.processes.run_folder import make_run_folder
+from arcade_harness.processes.sqlite_steps import SqliteSteps
 from arcade_harness.processes.stores import Store
 from arcade_harness.processes.threads import (
     is_busy,
@@ -62,7 +63,8 @@ class ProcessHost:
         """It rises whenever a program starts or ends."""
         self.app_starts = 0
         """How often it has waited for programs to come up."""
-        self.guard = Guard(self.groups, lambda: self.clock, self._relay_to)
+        self.sqlite = SqliteSteps(lambda: self.traffic)
+        self.guard = Guard(self.groups, lambda: self.clock, self._relay_to, self.sqlite)
         self.on_restart: Callable[[Program, str], None] = lambda program, event: None
         """Is told of each program that is started again, and how it had ended."""
         self.ended_at_jumps: WeakKeyDictionary[Program, list[str]] = WeakKeyDictionary()

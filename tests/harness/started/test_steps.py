@@ -80,7 +80,7 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
         ("M", ("python", "mariadb_work_then_claim"), "store_failure", "cut here", "2 effects"),
         ("M", ("node", "mysql_claim_then_work"), "store_failure", "cut here", "never came"),
         ("P", ("node", "answer_then_work"), "crash", "killed here", "answered 204, and"),
-        ("", ("python", "sqlite_answer_then_work"), "crash", "after its answer", "never came"),
+        ("", ("python", "sqlite_answer_then_work"), "crash", "changed inbox", "never came"),
         ("FR", ("python", "claim_in_redis_then_work_in_file"), "crash", "had done", "never came"),
         ("PR", ("node", "claim_then_enqueue", True), "crash", "killed here", "never came"),
         ("PR", ("node", "list_queue", True), "crash", "killed here", "answered 204, and"),
@@ -192,7 +192,7 @@ def test_a_store_that_a_program_without_the_library_reaches_past_the_relays(arca
 
 
 def test_with_no_relay_the_steps_are_not_checked(arcade, shop_on):
-    report = arcade.check(shop_on().python("sqlite"), only=STEP_PROBES)
+    report = arcade.check(shop_on().python("set_in_memory"), only=STEP_PROBES)
     assert [outcomes(report)[probe] for probe in STEP_PROBES] == ["not_checked"] * 3
 
 

@@ -1,13 +1,13 @@
 """An app whose listener is a process that we started, and so may kill and move through time."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import psutil
 
 from arcade_emulator.protocol.times import DAY, SECOND
-from arcade_harness.arguments import option
+from arcade_harness.arguments import for_caller, option
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers import scheduled_jobs
 from arcade_harness.check.receivers.base import Receiver
@@ -39,12 +39,30 @@ class StartedReceiver(Receiver):
                 f"{option('stores')}"
             )
             return Lack(f"no relay saw a step: {how}", ("stores",))
-        return Lack(
-            "no relay saw a step, so it keeps its data in a file or in memory", is_final=True
-        )
+        where = "in memory, or in a file that is no SQLite database with the usual locks"
+        return Lack(f"no relay saw a step, so it keeps its data {where}", is_final=True)
+
+    def how_to_overlap(self) -> Lack:
+        how = "run two processes of it, as `gunicorn --workers 2` and Node's `cluster` do"
+        if any(group.sqlite_files for group in self.app.host.groups):
+            how += ", and give SQLite a busy timeout"
+        waiver = for_caller(command="--skip race_at_each_step", python='skip="race_at_each_step"')
+        return Lack(f"{how}. If production too takes one request at a time, give {waiver}")
+
+    @contextmanager
+    def watching_delivery(self) -> Iterator[None]:
+        self.app.host.sqlite.name_tables()
+        yield
 
     async def unseen_steps(self) -> list[Lack]:
         lacks = await super().unseen_steps()
+        for name in self.app.host.sqlite.polled_files():
+            lacks.append(
+                Lack(
+                    f"it takes the write lock of {name} while it is idle too, so a poll may have "
+                    "been broken in place of a step; let it look for work with a plain SELECT first"
+                )
+            )
         if not self.has_timers:
             unseen = (
                 "it does not load our library, so a short connection past the relays would "

@@ -15,8 +15,9 @@ from arcade_harness.processes.guard.advice import UsersStore
 from arcade_harness.processes.guard.exempt import is_exempt_file, is_exempt_peer, is_log
 from arcade_harness.processes.guard.files import CreatedFiles, main_file
 from arcade_harness.processes.guard.notices import Notices
-from arcade_harness.processes.guard.questions import Answer
+from arcade_harness.processes.guard.questions import Answer, Later
 from arcade_harness.processes.program import Program
+from arcade_harness.processes.sqlite_steps import SqliteSteps
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay, open_connection
 
@@ -37,10 +38,12 @@ class Guard:
         groups: list[Group],
         clock: Callable[[], ProcessClock | None],
         relay_to: Callable[[Group, Peer], Awaitable[Relay]],
+        sqlite: SqliteSteps,
     ) -> None:
         self._groups = groups
         self._clock = clock
         self._relay_to = relay_to
+        self._sqlite = sqlite
         self.addresses = Addresses(groups)
         self.notices = Notices()
         self.scratch_folders: list[Path] = []
@@ -83,7 +86,7 @@ class Guard:
             return advice.removed_files(removed, group.folder)
         return None
 
-    async def answer(self, words: list[str]) -> Answer:
+    async def answer(self, words: list[str]) -> Answer | Later:
         asker, question, *rest = words
         for group in self._groups:
             for program in group.programs:
@@ -93,7 +96,9 @@ class Guard:
 
     async def _answer(
         self, group: Group, program: Program, question: str, words: list[str]
-    ) -> Answer:
+    ) -> Answer | Later:
+        if question == "sqlite":
+            return await self._sqlite.answer(group, program, *words)
         if question == "connect":
             return await self._connect(group, program, Peer.of(words[0], int(words[1])))
         if question == "listen":

@@ -27,8 +27,16 @@ class Answer(NamedTuple):
         return _ANSWER.pack(self.error, port, b"" if port else os.fsencode(host))
 
 
+class Later(NamedTuple):
+    """The thread is held on purpose, so nobody should wait for it to finish its work."""
+
+    answer: Callable[[], Awaitable[Answer]]
+
+
 class QuestionSocket:
-    def __init__(self, path: Path, answer: Callable[[list[str]], Awaitable[Answer]]) -> None:
+    def __init__(
+        self, path: Path, answer: Callable[[list[str]], Awaitable[Answer | Later]]
+    ) -> None:
         """`answer` gets the words of a question, of which the first tells who asks."""
         self._answer = answer
         self._listener = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
@@ -40,14 +48,15 @@ class QuestionSocket:
         self.asked = 0
         self.open: set[asyncio.Task[None]] = set()
         """A thread that waits for its answer is asleep, but it has not finished its work."""
+        self._tasks: set[asyncio.Task[None]] = set()
         asyncio.get_running_loop().add_reader(self._listener, self._accept)
 
     async def close(self) -> None:
         asyncio.get_running_loop().remove_reader(self._listener)
         self._listener.close()
-        for task in self.open:
+        for task in self._tasks:
             task.cancel()
-        await asyncio.gather(*self.open, return_exceptions=True)
+        await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _accept(self) -> None:
         with suppress(OSError):
@@ -55,8 +64,9 @@ class QuestionSocket:
             line.setblocking(False)
             self.asked += 1
             task = asyncio.create_task(self._serve(line))
-            self.open.add(task)
-            task.add_done_callback(self.open.discard)
+            for tasks in (self.open, self._tasks):
+                tasks.add(task)
+                task.add_done_callback(tasks.discard)
             task.add_done_callback(lambda _: line.close())
 
     async def _serve(self, line: socket.socket) -> None:
@@ -65,4 +75,7 @@ class QuestionSocket:
             question = await asyncio.get_running_loop().sock_recv(line, _LONGEST_QUESTION)
             if question:
                 answer = await self._answer(os.fsdecode(question).split("\0")[:-1])
+                if isinstance(answer, Later):
+                    self.open -= {asyncio.current_task()}
+                    answer = await answer.answer()
                 line.send(answer.encode())

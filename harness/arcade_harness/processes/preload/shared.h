@@ -73,6 +73,9 @@ struct real_function {
 };
 void *find_real(struct real_function *function);
 
+/* For a sleep. Returns whether it was one of SQLite's busy handler, and has been dealt with. */
+bool replaces_sqlite_pause(const struct timespec *duration);
+
 #pragma GCC visibility pop
 
 /* Gives a function of ours the name of one in the C library. The headers declare some of those in

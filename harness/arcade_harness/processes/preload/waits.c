@@ -68,6 +68,7 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, str
 }
 
 int nanosleep(const struct timespec *duration, struct timespec *rest) {
+    if (replaces_sqlite_pause(duration)) return 0;
     int error = clock_nanosleep(CLOCK_MONOTONIC, 0, duration, rest);
     if (error) errno = error;
     return error ? -1 : 0;

@@ -1,0 +1,201 @@
+"""Makes each write transaction in a SQLite file a step, as a relay does with each statement.
+
+The library asks before a thread takes the write lock, and tells when it drops it. Nothing is known
+of a transaction before it has ended, so a step is known by its number among those in its file.
+"""
+
+import asyncio
+import errno
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from arcade_harness.processes.group import Group
+from arcade_harness.processes.guard.advice import shown_path
+from arcade_harness.processes.guard.questions import Answer, Later
+from arcade_harness.processes.program import Program
+from arcade_harness.processes.sqlite_copy import Table, tables_in
+from arcade_harness.relay.protocols.base import LONGEST_SHOWN, SQLITE, Statement
+from arcade_harness.relay.traffic import Step, Traffic, Trap
+from arcade_harness.text import printable, shortened
+
+_GO_ON = Answer()
+_LOCKED = Answer(errno.EAGAIN)
+"""The lock is refused until SQLite's busy handler gives up, and its pauses take no time."""
+_MAKE_WAY = Answer(errno.EINPROGRESS)
+"""The lock is refused once, and the thread asks again from the busy handler's pause."""
+_MOST_NAMED_STEPS = 50
+# A busy handler pauses at once, so a thread that has not done so by then has none.
+_SECONDS_TO_PAUSE = 0.5
+
+
+def name_of_file(path: str, group: Group) -> str:
+    """The same in every run."""
+    folder = group.variables.get("TMPDIR")
+    if folder and Path(path).is_relative_to(Path(folder).resolve()):
+        return f"$TMPDIR/{shown_path(path, Path(folder).resolve())}"
+    return shown_path(path, group.folder)
+
+
+@dataclass
+class _Transaction:
+    path: str
+    store: str
+    shape: str
+    recording: list[Step]
+    """The traffic's list of steps when it began. We never hear of one that is killed."""
+    tables_before: dict[str, Table] | None = None
+    trap: Trap | None = None
+    """The one that has sprung on it. Its step has then been added already."""
+    has_paused: asyncio.Event | None = None
+
+
+class SqliteSteps:
+    def __init__(self, traffic: Callable[[], Traffic]) -> None:
+        self._traffic = traffic
+        self._transactions: dict[tuple[str, str], _Transaction] = {}
+        self._cuts: dict[tuple[str, str], Trap] = {}
+        self._named_steps: list[Step] | None = None
+
+    def name_tables(self) -> None:
+        """Until the traffic starts a new list of steps. It costs two copies of a file for each."""
+        self._named_steps = self._traffic().steps
+
+    def polled_files(self) -> list[str]:
+        """Those in which one of the recorded steps cannot be told from what an idle app does."""
+        traffic = self._traffic()
+        steps = (step for step in traffic.steps if step.is_in_sqlite)
+        return sorted({step.store for step in steps if (step.store, step.shape) in traffic.polls})
+
+    async def answer(
+        self, group: Group, program: Program, event: str, path: str, thread: str
+    ) -> Answer | Later:
+        path = path.removesuffix("-shm")
+        group.sqlite_files.add(path)
+        if not (group.relays_all and program.role == "app"):
+            return _GO_ON
+        key = path, thread
+        cut = self._cuts.get(key)
+        if event == "lock again" and cut and not cut.has_attempt_ended:
+            return _LOCKED
+        if event.startswith("lock"):
+            steps, known = self._traffic().steps, self._transactions.get(key)
+            if not (known and known.trap and known.recording is steps):
+                # A worker's steps may come before or after those that the listener takes later.
+                shape = f"{SQLITE} {'listener' if program.has_listened else 'worker'}"
+                store = name_of_file(path, group)
+                self._transactions[key] = _Transaction(path, store, shape, steps)
+            return await self._begin(key, program)
+        if event == "pause":
+            return self._pause(key)
+        if transaction := self._transactions.pop(key, None):
+            await self._end(transaction, has_changed=event == "changed")
+        return _GO_ON
+
+    async def _begin(self, key: tuple[str, str], program: Program) -> Answer | Later:
+        traffic, transaction = self._traffic(), self._transactions[key]
+        if not transaction.trap and self._is_awaited(transaction):
+            transaction.trap = self._add_step(transaction, Statement("", transaction.shape), True)
+            if trap := transaction.trap:
+                trap.relay_name, trap.library_name = transaction.store, program.library_name
+                return Later(lambda: self._hold(key, trap))
+        if traffic.steps is self._named_steps and len(traffic.steps) < _MOST_NAMED_STEPS:
+            transaction.tables_before = await asyncio.to_thread(tables_in, transaction.path)
+        return self._let_in(key)
+
+    def _is_awaited(self, transaction: _Transaction) -> bool:
+        """Any other step is added when it ends, since only then is it known what it did."""
+        traffic, kind = self._traffic(), (transaction.store, transaction.shape)
+        if not (traffic.trap and traffic.trap.step):
+            return False
+        occurrence = sum((step.store, step.shape) == kind for step in traffic.steps)
+        return traffic.trap.step.key == (*kind, occurrence)
+
+    async def _hold(self, key: tuple[str, str], trap: Trap) -> Answer:
+        """A thread that waits here has a mutex that its process's other threads need, and with a
+        rollback journal a read lock that keeps anybody from committing. So it can be sent to wait
+        in its busy handler instead, where it has neither."""
+        must_make_way, held = asyncio.Event(), self._transactions[key]
+        has_paused = held.has_paused = asyncio.Event()
+
+        async def make_way() -> bool:
+            is_waited_for = any(
+                other is not held and other.path == held.path and other.recording is held.recording
+                for other in self._transactions.values()
+            )
+            must_make_way.set()
+            await _any_of(has_paused, seconds=_SECONDS_TO_PAUSE)
+            if has_paused.is_set():
+                return True
+            self._transactions.pop(key, None)
+            # If a rival could wait for it, the app has a busy handler. Then this transaction has
+            # given up because it had read already, as it would in any race.
+            return is_waited_for
+
+        trap.make_way = make_way
+        await _any_of(trap.released, must_make_way)
+        return self._let_in(key) if trap.released.is_set() else _MAKE_WAY
+
+    def _pause(self, key: tuple[str, str]) -> Answer | Later:
+        transaction = self._transactions.get(key)
+        if not (transaction and transaction.has_paused and (trap := transaction.trap)):
+            return _GO_ON
+        transaction.has_paused.set()
+
+        async def hold() -> Answer:
+            await trap.released.wait()
+            return self._let_in(key)
+
+        return Later(hold)
+
+    def _let_in(self, key: tuple[str, str]) -> Answer:
+        transaction = self._transactions[key]
+        if transaction.trap and transaction.trap.action == "cut":
+            self._cuts = {key: transaction.trap}
+        elif transaction.store not in self._traffic().failing:
+            return _GO_ON
+        del self._transactions[key]
+        return _LOCKED
+
+    async def _end(self, transaction: _Transaction, has_changed: bool) -> None:
+        if trap := transaction.trap:
+            # SQLite has no reply that could be lost, but the app can die before it hears.
+            if trap.action == "lose_reply":
+                trap.has_cut = True
+                trap.before_cut()
+            return
+        text = await _describe(transaction) if has_changed else "a transaction that changed nothing"
+        statement = Statement(text, transaction.shape, "write" if has_changed else "unknown")
+        is_background = self._traffic().is_background(transaction.store, statement)
+        # A poll that finds work looks like any other poll until it has committed.
+        if has_changed or not is_background:
+            self._add_step(transaction, statement, has_changed)
+
+    def _add_step(
+        self, transaction: _Transaction, statement: Statement, may_last: bool
+    ) -> Trap | None:
+        traffic, armed = self._traffic(), self._traffic().trap
+        if statement.text:
+            # It has ended, so it is too late to hold it.
+            traffic.trap = None
+        trap = traffic.add_step(self, transaction.store, transaction.path, [statement], may_last)
+        traffic.trap = armed
+        traffic.unanswered.pop(self, None)
+        return trap
+
+
+async def _describe(transaction: _Transaction) -> str:
+    before = transaction.tables_before
+    after = None if before is None else await asyncio.to_thread(tables_in, transaction.path)
+    changed = [name for name in after or () if before and after and before.get(name) != after[name]]
+    text = f"a transaction that changed {', '.join(changed) or 'the file'}"
+    return shortened(printable(text), LONGEST_SHOWN)
+
+
+async def _any_of(*events: asyncio.Event, seconds: float | None = None) -> None:
+    waits = [asyncio.ensure_future(event.wait()) for event in events]
+    try:
+        await asyncio.wait(waits, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()
