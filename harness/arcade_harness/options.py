@@ -56,6 +56,9 @@ PROCESS_OPTIONS = {
         "NAME=VALUE",
         "A variable for every command. Its value may use ${TMPDIR}, ${VAR} and ${VAR.host}.",
     ),
+    "env_file": Option(
+        "--env-file", "texts", "FILE", "A .env file for every command. What is set here wins."
+    ),
     "allowed_hosts": Option(
         "--allow-host", "texts", "HOST", "A host beyond loopback that the app may reach."
     ),
@@ -72,6 +75,18 @@ GRADING_OPTIONS = {
         "text",
         "TYPE",
         "A type that it handles; by default, its subscription's first.",
+    ),
+    "effects_sql": Option(
+        "--effects-sql", "text", "QUERY", "A query that counts the effects in the app's SQL store."
+    ),
+    "state_sql": Option(
+        "--state-sql", "text", "QUERY", "A query that shows the receiver's view of an account."
+    ),
+    "sql_store": Option(
+        "--sql-store",
+        "text",
+        "NAME",
+        "Where those queries run, if the app has two stores: a URL's variable, or a SQLite file.",
     ),
     "effects_tool": Option("--effects-tool", "text", "NAME", "A tool whose calls are the effects."),
     "effects_wait": Option(
@@ -100,7 +115,7 @@ OPTIONS = {
     **GRADING_OPTIONS,
     **CHECK_OPTIONS,
     "effects": Option(
-        "--effects-cmd or --effects-url",
+        "--effects-sql, --effects-cmd or --effects-url",
         "special",
         "",
         "Counts the events that the handler has acted on. A tool stands for its calls.",
@@ -112,6 +127,9 @@ OPTIONS = {
         "Returns a context manager, inside which the handler fails.",
     ),
     "state": Option(
-        "--state-cmd", "special", "", "Returns text that shows the receiver's view of an account."
+        "--state-sql or --state-cmd",
+        "special",
+        "",
+        "Returns text that shows the receiver's view of an account.",
     ),
 }

@@ -24,6 +24,7 @@ from arcade_harness.processes.host import require_running
 from arcade_harness.processes.program import Program
 from arcade_harness.processes.stores import Store
 from arcade_harness.session import Session
+from arcade_harness.sql.app_databases import with_queries
 from arcade_harness.target import Jobs, Target, as_list, commands_in, functions_in, jobs_in
 
 __tracebackhide__ = True
@@ -42,7 +43,12 @@ async def started(session: Session, target: Target) -> AsyncIterator[Target]:
     host, allowed_hosts = processes.host, list(session.settings.get("allowed_hosts") or [])
     group = launch.plan_group(host, target, session.emulator.variables, allowed_hosts)
     group.relays_all, group.allowed_hosts = True, allowed_hosts + as_list(target.allowed_hosts)
-    with with_notices(host), _ending(session, group), variables_set(group.variables):
+    with (
+        with_notices(host),
+        _ending(session, group),
+        variables_set(group.file_variables | group.variables),
+        with_queries(target, group) as target,
+    ):
         listener = Store.listener(str(url)) if url and target.start else None
         if listener:
             await session.in_background(launch.refuse_if_listening(listener))
@@ -57,7 +63,7 @@ async def started(session: Session, target: Target) -> AsyncIterator[Target]:
                 await run_functions(session, job)
         await session.in_background(launch.start_app(host, group, target, listener))
         nothing: Any = dict.fromkeys(
-            ["start", "postgres", "redis", "services", "stores", "setup"], ()
+            ["start", "postgres", "redis", "services", "stores", "setup", "env_file"], ()
         )
         yield replace(target, **nothing, cleanup=functions_in(target.cleanup))
 

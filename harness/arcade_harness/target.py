@@ -47,12 +47,15 @@ class Target:
     """The folder in which the commands run."""
     # `options.py` describes the others, since each is a flag of the command too.
     effects: CountEffects | CountsEffects | None = None
+    effects_sql: str | None = None
     effects_tool: str | None = None
     effects_wait: Span = 2
     effects_per_event: int = 1
     at_most_once: bool = False
     break_handler: BreakHandler | None = None
     state: ReadState | None = None
+    state_sql: str | None = None
+    sql_store: str | None = None
     start: Names = field(default=(), repr=False)
     postgres: Names = ()
     redis: Names = ()
@@ -62,6 +65,7 @@ class Target:
     setup: Jobs = field(default=(), repr=False)
     cleanup: Jobs = field(default=(), repr=False)
     env: Mapping[str, object] = field(default_factory=dict, repr=False)
+    env_file: Names | os.PathLike[str] = ()
     start_timeout: Span = 60
     allowed_hosts: Names = ()
     skip: Names = ()
@@ -69,8 +73,9 @@ class Target:
 
     @property
     def has_commands(self) -> bool:
-        """Whether anything has to be started or waited for before it is tested."""
-        return self.starts_programs or any((self.stores, self.setup, self.cleanup))
+        """Whether anything has to be started, waited for or opened before it is tested."""
+        to_open = self.env_file, self.effects_sql, self.state_sql
+        return self.starts_programs or any((self.stores, self.setup, self.cleanup, *to_open))
 
     @property
     def starts_programs(self) -> bool:
@@ -80,7 +85,7 @@ class Target:
     @property
     def counts_effects(self) -> bool:
         """Whether it gives a way to count effects."""
-        return self.effects is not None or self.effects_tool is not None
+        return any(each is not None for each in (self.effects, self.effects_sql, self.effects_tool))
 
 
 Target.__doc__ = "\n".join(
@@ -94,9 +99,9 @@ def as_target(receiver: Any, **details: Any) -> Target:
     return replace(target, **present(**details))
 
 
-def as_list(values: Names) -> list[str]:
+def as_list(values: Names | os.PathLike[str]) -> list[str]:
     """One command or name may be given without a list around it."""
-    return [values] if isinstance(values, str) else list(values)
+    return [os.fspath(values)] if isinstance(values, str | os.PathLike) else list(values)
 
 
 def jobs_in(jobs: Jobs) -> list[Job]:

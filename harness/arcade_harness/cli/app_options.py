@@ -93,15 +93,21 @@ def _defaults(context: click.Context, document: Any) -> list[tuple[str, object]]
     everyone = {key for command in commands for key in _parameters(command)}
     own = _parameters(context.command)
     defaults: list[tuple[str, object]] = []
+    spellings: dict[str, str] = {}
     for written, value in document.value.items():
         key = written.replace("_", "-")
         if key not in everyone or key == "target":
             cause = f"unknown key `{written}`{suggest(key, sorted(everyone))}"
             raise document.error((written,), cause)
+        first = spellings.setdefault(min(key, _OTHER_NAMES.get(key, key)), written)
+        if first != written:
+            raise document.error((written,), f"`{written}` and `{first}` are one option; keep one")
         parameter = own.get(key) or own.get(_OTHER_NAMES.get(key, ""))
         if parameter and parameter.name and value is not None:
             try:
                 typed = _as_typed(parameter, value)
+                if any("\0" in text for text in ([typed] if isinstance(typed, str) else typed)):
+                    raise ValueError("a NUL character cannot be part of an option")
                 parameter.type_cast_value(context, typed)
             except (ValueError, click.ClickException) as error:
                 cause = str(error).removeprefix(f"{parameter.opts[0]}: ")

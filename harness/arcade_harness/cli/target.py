@@ -101,8 +101,12 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
             "--service, --postgres and --redis"
         )
     effects_url, effects_cmd = given["effects_url"], given["effects_cmd"]
-    if sum(map(bool, (effects_url, effects_cmd, given["effects_tool"]))) > 1:
-        raise CannotRun("Give only one of --effects-url, --effects-cmd and --effects-tool")
+    if sum(map(bool, (effects_url, effects_cmd, given["effects_tool"], given["effects_sql"]))) > 1:
+        raise CannotRun(
+            "Give only one of --effects-sql, --effects-url, --effects-cmd and --effects-tool"
+        )
+    if given["state_cmd"] and given["state_sql"]:
+        raise CannotRun("Give only one of --state-sql and --state-cmd")
     if bool(given["break_cmd"]) != bool(given["mend_cmd"]):
         raise CannotRun("--break-cmd and --mend-cmd go together")
     process_fields = take_process_fields(dict(given))

@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from arcade_emulator.protocol.errors import suggest
 from arcade_harness.arguments import option, seconds
 from arcade_harness.errors import InvalidInput
 from arcade_harness.passwords import remember_secrets_in
+from arcade_harness.processes.env_file import variables_in
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.throwaway import Throwaway
 from arcade_harness.processes.host import ProcessHost, require_running
@@ -41,15 +41,18 @@ def plan_group(
     ours = {"TMPDIR": os.fspath(temporary_folder or host.new_folder(group))}
     stores = _plan_own_stores(host, group, target)
     group.variables = ours | filled_in(target.env, ours | stores) | stores
-    group.environment = os.environ | variables | group.variables
+    files = [group.folder / name for name in as_list(target.env_file)]
+    group.file_variables = variables_in(files, variables | group.variables)
+    group.environment = os.environ | group.file_variables | variables | group.variables
     remember_secrets_in(group.environment)
     if origin := variables.get("ARCADE_API_ORIGIN"):
         group.emulator = Store.at(ARCADE, origin).peer
     for name in dict.fromkeys([*stores, *_variable_names(target, "stores")]):
         if not group.environment.get(name):
-            urls = [each for each in group.environment if each.endswith("URL")]
-            nearest = suggest(name, [each for each in urls if each not in variables])
-            raise InvalidInput(f"The variable {name} is not set to a store's URL{nearest}")
+            raise InvalidInput(
+                f"The variable {name} is not set to a store's URL. Set it, or let the run start "
+                f"that store with {option('postgres')} or {option('redis')}"
+            )
         allowed = [*allowed_hosts, *as_list(target.allowed_hosts)]
         group.stores.append(Store.parse(name, group.environment[name], allowed))
     group.throwaway = Throwaway.parse(as_list(target.throwaway), group.variables, group.folder)

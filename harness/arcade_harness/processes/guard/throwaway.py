@@ -13,7 +13,7 @@ from arcade_harness.relay.peer import Peer
 from arcade_harness.target import THE_SERVER
 
 _ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+):[0-9]{1,5}")
-_FILE_URL = re.compile(r"(?:jdbc:)?(?:sqlite[\w+]*:(?:///?)?|file:(?://)?)([^?]*).*")
+FILE_URL = re.compile(r"(?:jdbc:)?(?:sqlite[\w+]*:(?:///?)?|file:(?://)?)([^?]*).*")
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 
 
@@ -34,7 +34,7 @@ class Throwaway:
             value = variables.get(name, name)
             if not value:
                 raise InvalidInput(f"{option('throwaway')} got an empty name, or an empty variable")
-            if file_url := _FILE_URL.fullmatch(value):
+            if file_url := FILE_URL.fullmatch(value):
                 # With no path, the database is in memory.
                 throwaway.paths += (
                     [os.path.realpath(folder / file_url[1])] if file_url[1].strip("/") else []
