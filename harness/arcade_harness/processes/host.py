@@ -244,13 +244,13 @@ class ProcessHost:
         Unless it is to do so `briefly`, it also waits for timers of a few milliseconds.
         """
         deadline, calm_rounds, threads = time.monotonic() + most_seconds, 0, set[str]()
-        talking_seconds = 0.0
+        # Threads that hand work to each other are each seen asleep, but they use the processor.
+        used, talking_seconds = processor_times(self._pids()), 0.0
         while calm_rounds < (1 if briefly else _CALM_ROUNDS) and time.monotonic() < deadline:
             known, activity, started = threads, self._activity(), time.monotonic()
             if calm_rounds:
                 await asyncio.sleep(_ROUND_SECONDS)
-            # Threads that hand work to each other are each seen asleep, but they use the processor.
-            used = processor_times(self._pids())
+                used = processor_times(self._pids())
             for _ in range(_TURNS_OF_A_RELAY):
                 await asyncio.sleep(0)
             # A thread that spins would cost the whole wait every time, until it is seen asleep.
@@ -259,7 +259,9 @@ class ProcessHost:
             busy, waiting_since = set(filter(is_busy, threads)), time.monotonic()
             self._spinning |= await wait_until_idle(busy, deadline)
             talking_seconds += waiting_since - started
-            running = {pid for pid, now in processor_times(used).items() if now != used[pid]}
+            used_before, used = used, processor_times(self._pids())
+            # This also holds the processes that have begun or ended meanwhile.
+            running = {pid for pid, _ in used.items() ^ used_before.items()}
             self._restless = self._restless & running | set(map(pid_of, self._spinning))
             if talking_seconds > _MOST_RESTLESS_SECONDS:
                 self._restless |= running
@@ -336,7 +338,9 @@ class ProcessHost:
                 else:
                     in_session = os.getsid(pid) in sessions
                     is_ours[pid] = in_session or is_ours.get(psutil.Process(pid).ppid(), False)
-        return [pid for pid, ours in is_ours.items() if ours]
+        # A daemon leaves its session and its parent, but a jump wakes it all the same.
+        woken = self.clock.sleepers.last_woken if self.clock else set()
+        return [pid for pid, ours in is_ours.items() if ours or pid in woken]
 
 
 def require_running(programs: Iterable[Program]) -> None:

@@ -54,6 +54,8 @@ class Sleepers:
         with self._file.open("r+b") as file:
             self._places = memoryview(mmap.mmap(file.fileno(), 0)).cast("Q")
         self._in_maps = re.compile(re.escape(os.fsencode(folder.resolve())) + rb"/.*\.sleepers")
+        self.last_woken: set[int] = set()
+        """The processes that the last jump has reached."""
         self._links: list[Path] = []
         self._known: dict[int, psutil.Process] = {}
 
@@ -71,15 +73,13 @@ class Sleepers:
     def wake(self, only_readers: bool = False) -> bool:
         """Has the waiting threads look at the clock again. Returns whether there were any."""
         entries = [e for e in self.entries() if e.kind == Kind.IN_READ or not only_readers]
-        pids = {entry.pid for entry in entries}
-        ours = set(filter(self._is_ours, pids))
-        if ours != pids:
-            self._forget(pids - ours)
-        threads = [(e.pid, thread) for e in entries if e.pid in ours for thread in _threads_for(e)]
-        for pid, thread in threads:
-            # Python can send a signal to another process, but not to one of its threads.
-            _c_library().syscall(_TGKILL[platform.machine()], pid, thread, _WAKE)
-        return bool(threads)
+        ours = set(filter(self._is_ours, {entry.pid for entry in entries}))
+        if not only_readers:
+            self.last_woken = ours
+        # A thread that was killed or cancelled in its wait has left its entry behind.
+        if stale := {entry for entry in entries if entry.pid not in ours or not _wake(entry)}:
+            self._forget(stale)
+        return len(entries) > len(stale)
 
     def _is_ours(self, pid: int) -> bool:
         """A process that was killed leaves its entries, and a stranger may get its number."""
@@ -98,9 +98,9 @@ class Sleepers:
             self._known[pid] = process
         return is_ours
 
-    def _forget(self, pids: set[int]) -> None:
+    def _forget(self, entries: set[Entry]) -> None:
         for index, value in enumerate(self._places):
-            if value and _decode(value).pid in pids:
+            if value and _decode(value) in entries:
                 self._places[index] = 0
 
 
@@ -108,11 +108,19 @@ def _decode(value: int) -> Entry:
     return Entry(value >> 32, (value & 0xFFFFFFFF) >> 3, value & 7)
 
 
-def _threads_for(entry: Entry) -> list[int]:
+def _wake(entry: Entry) -> bool:
+    """Returns False if the entry's thread has gone, or is not ours to signal."""
     if entry.kind == Kind.IS_BUN:
         with suppress(OSError):
-            return [wait.thread for wait in waits_of(entry.pid) if wait.is_loop_of_bun]
-    return [entry.thread] if entry.is_waiting else []
+            for wait in waits_of(entry.pid):
+                if wait.is_loop_of_bun:
+                    _signal(entry.pid, wait.thread)
+    return not entry.is_waiting or _signal(entry.pid, entry.thread)
+
+
+def _signal(pid: int, thread: int) -> bool:
+    """Python can send a signal to another process, but not to one of its threads."""
+    return not _c_library().syscall(_TGKILL[platform.machine()], pid, thread, _WAKE)
 
 
 @cache

@@ -220,13 +220,15 @@ class Timekeeper:
         restartable = [each for each in programs if each.role != "service"]
         await self._host.restart(restartable, only_if_failed=True)
 
-    def _move(self, micros: int, moves_date: bool) -> None:
-        """The guard is asked at the last moment, since a store may be met during a jump."""
+    def _move(self, micros: int, moves_date: bool) -> bool:
+        """Returns whether the date has moved. The guard is asked at the last moment, since a
+        store may be met during a jump."""
         assert self._host.clock
         if moves_date and self._host.guard.why_date_stays():
             moves_date = False
             self.date_lag += micros
         self._host.clock.jump(micros, moves_date)
+        return moves_date
 
     def _set_date(self, moment: int) -> None:
         assert self._host.clock
@@ -237,9 +239,10 @@ class Timekeeper:
 
     async def _step(self, micros: int, moves_date: bool) -> None:
         if clock := self._host.clock:
-            self._move(micros, moves_date)
+            has_moved_date = self._move(micros, moves_date)
             await self._host.settle(briefly=True)
-            if moves_date and micros >= _LONGEST_READ and clock.time_out_reads():
+            # While the date stays, the other side may be a store that keeps real time.
+            if has_moved_date and micros >= _LONGEST_READ and clock.time_out_reads():
                 await self._host.settle(briefly=True)
 
     async def _come_to_rest(self) -> None:

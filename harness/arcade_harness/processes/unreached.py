@@ -26,6 +26,9 @@ def find_unreached_wait(process: psutil.Process, sleepers: Sleepers) -> str | No
     problems: set[str] | None = None
     try:
         name = process.name()
+        if name == "timeout":
+            # Its timer runs no job. It only ends the app, and had better do so in real time.
+            return None
         for _ in range(_LOOKS):
             found = _problems(process.pid, sleepers)
             if not (problems := found if problems is None else problems & found):

@@ -74,6 +74,13 @@ def test_a_timer_in_a_process_that_no_jump_wakes_is_a_doubt(arcade, shop_on):
 
 
 @pytest.mark.slow
+def test_an_app_under_timeout_is_neither_ended_nor_doubted(arcade, shop_on):
+    target = shop_on().target(f"exec timeout 600 {PYTHON} shop.py set_in_memory")
+    outcome, words = remembers(arcade, target)
+    assert outcome == "passed", words
+
+
+@pytest.mark.slow
 def test_the_check_of_an_app_with_400_sleeping_threads_ends(arcade, shop_on):
     assert remembers(arcade, waiting(shop_on(), "among_400_sleepers"))[0] == "passed"
 

@@ -4,6 +4,7 @@ import errno
 import os
 import platform
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -16,8 +17,8 @@ from tests.harness.started.shops import APPS
 from tests.support.programs import program
 
 OTHER_PROCESSOR = "x86_64" if platform.machine() == "aarch64" else "aarch64"
-PLATFORMS = ["native", "musl", OTHER_PROCESSOR]
-pytestmark = pytest.mark.timeout(60)
+PLATFORMS = ["native", "musl", "zig", OTHER_PROCESSOR]
+pytestmark = pytest.mark.timeout(120)
 
 
 class Build:
@@ -25,13 +26,16 @@ class Build:
 
     def __init__(self, name, folder):
         self.is_emulated = name == OTHER_PROCESSOR
-        compiler = program({"native": "cc", "musl": "musl-gcc"}.get(name, f"{name}-linux-gnu-gcc"))
+        names = {"musl": "musl-gcc", OTHER_PROCESSOR: f"{name}-linux-gnu-gcc"}
+        compiler = program(names.get(name, "cc"))
         # Debian's musl-gcc would take these from a library that needs glibc.
         is_musl_on_arm = (name, platform.machine()) == ("musl", "aarch64")
         compiler = [compiler, *["-mno-outline-atomics"] * is_musl_on_arm]
         self.library, self.program = folder / "library.so", folder / "every_wait"
         options = ["-DEMULATED"] * self.is_emulated + ["-pthread", "-o", self.program]
         subprocess.run([*compiler, APPS / "every_wait.c", *options], check=True)
+        if name == "zig":
+            compiler = [sys.executable, "-m", "ziglang", "cc"]
         subprocess.run([*compiler, *preload.build_arguments(self.library)], check=True)
 
     def command(self, library):
@@ -192,3 +196,14 @@ def test_no_function_is_looked_up_once_the_program_runs(builds, tmp_path):
         waiter.ask("wait 1")
         waiter.join()
     assert ("symbol=ppoll" in at_start, log.read_text().removeprefix(at_start)) == (True, "")
+
+
+def test_a_stranger_that_has_the_number_of_a_killed_sleeper_is_not_signalled(tmp_path):
+    clock, library = ProcessClock(tmp_path), tmp_path / "copy.so"
+    clock.variables({}, library)
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as stranger:
+        with open(f"{library}.sleepers", "r+b") as file:
+            file.write((stranger.pid << 32 | stranger.pid << 3).to_bytes(8, sys.byteorder))
+        assert [entry.thread for entry in clock.sleepers.entries()] == [stranger.pid]
+        clock.jump(DAY, moves_date=True)
+        assert (stranger.communicate(b"alive")[0], clock.sleepers.entries()) == (b"alive", [])
