@@ -142,6 +142,17 @@ def test_a_worker_that_exits_with_0_at_a_jump_is_started_again_and_named(arcade,
 
 
 @pytest.mark.slow
+def test_a_process_that_ended_at_a_jump_before_the_check_is_a_doubt(arcade, shop_on):
+    shop = shop_on()
+    job = python("import time; time.sleep(20 * 3600)")
+    command = f"({job}) & exec {PYTHON} shop.py set_in_memory"
+    arcade.start(command, url=shop.url, env=shop.env, cwd=shop.apps)
+    arcade.advance("2d")
+    outcome, reason = remembers(arcade, shop.target())
+    assert (outcome, "(`python`) ended at a jump" in reason) == ("not_checked", True), reason
+
+
+@pytest.mark.slow
 def test_the_idle_esbuild_of_tsx_is_no_doubt(arcade, shop_on):
     shop, helpers = shop_on(TSX_DISABLE_CACHE=1), set()
 

@@ -9,6 +9,8 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <mqueue.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -120,6 +122,14 @@ static int on_alarm(void) {
     return sigwait(ONLY(SIGALRM), &(int){0});
 }
 
+static long on_message_queue(void) {
+    char name[40], byte;
+    snprintf(name, sizeof name, "/every-wait-%d", getpid());
+    mqd_t queue = mq_open(name, O_CREAT | O_EXCL | O_RDONLY, 0600, &(struct mq_attr){.mq_maxmsg = 1, .mq_msgsize = 1});
+    mq_unlink(name);
+    return mq_timedreceive(queue, &byte, 1, NULL, DEADLINE(REALTIME));
+}
+
 static int with_all_signals_blocked(void) {
     sigset_t all;
     sigfillset(&all);
@@ -158,6 +168,8 @@ static int of_errno(long result, int timed_out) { return result >= 0 ? EEXIST : 
 #define OTHERS(X)                                                                                    \
     X(with_all_signals_blocked, of_count(with_all_signals_blocked()))                                \
     X(sigtimedwait, of_errno(sigtimedwait(ONLY(SIGUSR2), NULL, DURATION), EAGAIN))                   \
+    X(usleep, of_count(usleep(milliseconds * 1000)))                                                 \
+    X(mq_timedreceive, of_errno(on_message_queue(), ETIMEDOUT))                                      \
     X(cond_timedwait, of_error(pthread_cond_timedwait(CONDITION, LOCKED, DEADLINE(REALTIME))))       \
     X(monotonic_cond_timedwait, of_error(on_monotonic_condition()))                                  \
     X(mutex_timedlock, of_error(pthread_mutex_timedlock(&held, DEADLINE(REALTIME))))                 \
