@@ -292,3 +292,22 @@ def test_a_provider_must_exist_and_be_active_and_takes_its_connections_along(api
     api.call("DELETE", "/admin/auth_providers/google")
     refused(api.send("POST", "/auth/authorize", body), 400, "provider_id")
     assert [each["id"] for each in listed(api, "/admin/user_connections")] == [kept]
+
+
+def test_a_status_that_is_put_publishes_nothing(api):
+    def put(status):
+        body = {"user_id": USER, "provider_id": "google", "status": status}
+        return api.send("PUT", f"{api.control_scope}/connections", body)
+
+    connection = put("expired").json()["id"]
+    [shown] = listed(api, "/admin/user_connections")
+    assert (shown["id"], shown["connection_status"]) == (connection, "expired")
+    shown = put("active").json()
+    assert (shown["id"], shown["connection_status"], shown["reason"]) == (
+        connection,
+        "active",
+        None,
+    )
+    assert types(api) == []
+    expire(api, connection, after="1h")
+    refused(put("expired"), 409, "expire later")

@@ -91,6 +91,18 @@ def test_real_verifiers_accept_all_8_attempts_in_another_process(arcade, pytestc
     assert [attempt.status_code for attempt in hook.assert_dead().attempts] == [503] * 8
 
 
+def test_an_event_is_sent_again_by_itself_or_by_its_id(arcade):
+    seen = []
+    hook = arcade.subscribe(lambda request: seen.append(request.headers) or 204, ["order.paid"])
+    event = arcade.emit("order.paid")
+    for which in (event, event.id):
+        arcade.advance(60)
+        hook.send_again(which)
+    assert [each["webhook-id"] for each in seen] == [hook.assert_delivered(event).id] * 3
+    times = [int(each["webhook-timestamp"]) for each in seen]
+    assert [time - times[0] for time in times] == [0, 60, 120]
+
+
 def test_nothing_is_sent_a_second_before_each_retry(arcade):
     hook = arcade.subscribe(lambda request: 500, ["a"])
     arcade.emit("a")

@@ -86,6 +86,18 @@ export class Hook {
     });
   }
 
+  /**
+   * Repeats the delivery of an event, given itself or its id, and returns after the attempt. The
+   * delivery must have succeeded. It keeps its `webhook-id`, and is newly signed.
+   */
+  sendAgain(event: ArcadeEvent | string): Promise<void> {
+    return this.#session.change("hook.sendAgain()", async () => {
+      const body = { event_id: typeof event === "string" ? event : event.id, wait: false };
+      const route = "POST $CONTROL/webhooks/{webhook_id}/send_again";
+      await this.#session.api.call(route, { path: this.#path, body });
+    });
+  }
+
   /** Requeues the dead deliveries from a time on, and returns their number. */
   recover(since: Date | string): Promise<number> {
     return this.#sendSince("hook.recover()", "recover_deliveries", since);

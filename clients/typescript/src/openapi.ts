@@ -160,7 +160,11 @@ export interface paths {
         };
         /** Trace connections */
         get: operations["traceConnections"];
-        put?: never;
+        /**
+         * Set account status
+         * @description Gives an account a status, and connects it if need be. No event is published.
+         */
+        put: operations["setAccountStatus"];
         /** Connect */
         post: operations["connect"];
         delete?: never;
@@ -1463,6 +1467,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/_emulator/orgs/{org_id}/projects/{project_id}/webhooks/{webhook_id}/send_again": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send again
+         * @description Repeats an event's delivery that has succeeded, with the same `webhook-id`.
+         */
+        post: operations["sendAgain"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/_emulator/orgs/{org_id}/projects/{project_id}/webhooks/{webhook_id}/deliveries/{delivery_id}/request": {
         parameters: {
             query?: never;
@@ -2008,6 +2032,13 @@ export interface components {
             reason: ("no_refresh_token" | "refresh_failed") | null;
             expires_at: string | null;
             missing_scopes: string[];
+        };
+        /** AccountStatus */
+        AccountStatus: {
+            user_id: string;
+            provider_id: string;
+            /** @enum {unknown} */
+            status: "active" | "expired";
         };
         /** Page[ConnectionTrace] */
         Page_ConnectionTrace_: {
@@ -3261,6 +3292,12 @@ export interface components {
             page_count: number;
             total_count: number;
         };
+        /** SendAgainRequest */
+        SendAgainRequest: {
+            event_id: string;
+            /** @default true */
+            wait?: boolean;
+        };
         /** Clock */
         Clock: {
             /** Format: date-time */
@@ -3909,6 +3946,51 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_ConnectionTrace_"];
+                };
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setAccountStatus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                org_id: string;
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AccountStatus"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionTrace"];
                 };
             };
             /** @description Refused */
@@ -8472,6 +8554,52 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_DeliveryTrace_"];
+                };
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    sendAgain: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                org_id: string;
+                project_id: string;
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SendAgainRequest"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeliveryTrace"];
                 };
             };
             /** @description Refused */

@@ -11,6 +11,7 @@ from arcade_emulator.producers import accounts, gmail, triggers
 from arcade_emulator.producers.mail_content import read_eml
 from arcade_emulator.producers.providers import chosen_provider, find_provider
 from arcade_emulator.protocol.accounts import (
+    AccountStatus,
     Connection,
     ConnectionQuery,
     ConnectionTrace,
@@ -80,6 +81,12 @@ async def connect(call: Call, body: ConnectRequest) -> ConnectionTrace:
         return _trace(call, accounts.connect(call.world, call.project, body))
 
     return await transact_and_wait(call.world, run, body.wait)
+
+
+@routes.control("PUT /connections")
+def set_account_status(call: Call, body: AccountStatus) -> ConnectionTrace:
+    """Gives an account a status, and connects it if need be. No event is published."""
+    return _trace(call, accounts.set_status(call.world, call.project, body))
 
 
 @routes.control("GET /connections")

@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 from arcade_emulator.api import history
 from arcade_emulator.api.paging import newest_first, page
 from arcade_emulator.api.routing import Call, RouteTable
+from arcade_emulator.api.waiting import transact_and_wait
 from arcade_emulator.core import deliveries, subscriptions
 from arcade_emulator.core.outgoing import Outgoing
 from arcade_emulator.protocol.deliveries import (
@@ -18,6 +19,7 @@ from arcade_emulator.protocol.webhooks import (
     Count,
     NewSecret,
     NewWebhook,
+    SendAgainRequest,
     Since,
     Webhook,
     WebhookChange,
@@ -133,6 +135,22 @@ def set_secret(call: Call, webhook_id: str, body: NewSecret) -> WebhookWithSecre
 def trace_deliveries(call: Call, webhook_id: str, query: DeliveryQuery) -> Page[DeliveryTrace]:
     found, total = _deliveries(call, webhook_id, query)
     return page((history.trace_delivery(call.world, each) for each in found), total, query)
+
+
+@routes.control("POST /webhooks/{webhook_id}/send_again")
+async def send_again(call: Call, webhook_id: str, body: SendAgainRequest) -> DeliveryTrace:
+    """Repeats an event's delivery that has succeeded, with the same `webhook-id`."""
+    world = call.world
+
+    def requeue() -> str:
+        return subscriptions.send_again(world, _get(call, webhook_id), body.event_id)
+
+    def trace() -> DeliveryTrace:
+        delivery = world.deliveries.get(_get(call, webhook_id), delivery_id)
+        return history.trace_delivery(world, delivery)
+
+    delivery_id = await transact_and_wait(world, requeue, body.wait)
+    return world.transact(trace)
 
 
 @routes.control("GET /webhooks/{webhook_id}/deliveries/{delivery_id}/request")

@@ -119,15 +119,16 @@ class Deliveries:
             else:
                 self._plan(delivery.seq, webhook, delivery.next_attempt_at)
 
-    def requeue(self, webhook: Webhook, dead: list[int]) -> None:
+    def requeue(self, webhook: Webhook, ended: list[int], status: Status = "dead") -> None:
+        """Begins a new run of attempts for deliveries that have all ended with this status."""
         now = self._world.clock.now()
-        for seq in dead:
+        for seq in ended:
             self._db.execute(
                 "UPDATE deliveries SET status = 'pending', next_attempt_at = ?, failures = 0"
                 " WHERE seq = ?",
                 (now, seq),
             )
-            self._recount(webhook.id, "dead", "pending")
+            self._recount(webhook.id, status, "pending")
             self._plan(seq, webhook, now)
 
     def cancel_pending(self, webhook: Webhook) -> None:

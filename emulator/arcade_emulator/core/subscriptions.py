@@ -10,7 +10,7 @@ import msgspec
 
 from arcade_emulator.core.faults.queue import clear_faults
 from arcade_emulator.core.records import Record
-from arcade_emulator.protocol.errors import Conflict
+from arcade_emulator.protocol.errors import Conflict, NotFound
 from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.webhooks import NewWebhook, WebhookChange
@@ -97,6 +97,27 @@ def retry(world: World, webhook: Webhook, delivery_id: str) -> None:
     if delivery.status != "dead":
         raise Conflict(f"Only a dead delivery can be retried; `{delivery_id}` is {delivery.status}")
     world.deliveries.requeue(webhook, [delivery.seq])
+
+
+def send_again(world: World, webhook: Webhook, event_id: str) -> str:
+    """Requeues the delivery of an event that has succeeded, and returns that delivery's id."""
+    try:
+        event = world.events.get(webhook.project, event_id)
+    except NotFound as error:
+        raise NotFound(f"{error}; an event that has expired cannot be sent again") from None
+    _require_enabled(webhook)
+    of_event = world.deliveries.of_event(event.seq)
+    delivery = next((each for each in of_event if each.webhook_id == webhook.id), None)
+    if delivery is None:
+        raise NotFound(f"Webhook `{webhook.id}` has no delivery of the event `{event_id}`")
+    if delivery.status != "succeeded":
+        cure = "retry it instead" if delivery.status == "dead" else "advance to its next attempt"
+        raise Conflict(
+            "Only a delivery that has succeeded can be sent again; "
+            f"`{delivery.id}` is {delivery.status}, so {cure}"
+        )
+    world.deliveries.requeue(webhook, [delivery.seq], "succeeded")
+    return delivery.id
 
 
 def recover(world: World, webhook: Webhook, since: int) -> int:

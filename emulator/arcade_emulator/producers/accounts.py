@@ -6,11 +6,11 @@ from typing import ClassVar, Literal
 from arcade_emulator.core.events import Stream
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
-from arcade_emulator.producers.providers import named_provider
+from arcade_emulator.producers.providers import Provider, named_provider
 from arcade_emulator.producers.timestamps import next_timestamp
 from arcade_emulator.producers.trigger_types import scopes_for_triggers
 from arcade_emulator.protocol import wire
-from arcade_emulator.protocol.accounts import Binding, Expiry, NewConnection, Reason
+from arcade_emulator.protocol.accounts import AccountStatus, Binding, Expiry, NewConnection, Reason
 from arcade_emulator.protocol.errors import BadInput, Conflict
 
 _GOOGLE_SCOPES = "https://www.googleapis.com/auth/"
@@ -74,7 +74,7 @@ def connect(world: World, project: str, new: NewConnection) -> Connection:
     scopes = new.scopes
     require_whole_scopes(provider.name, scopes or [], existing)
     if scopes is None:
-        scopes = [*scopes_for_triggers(world, project, provider.name), *provider.oauth2.scopes()]
+        scopes = _default_scopes(world, project, provider)
     connection = grant(world, project, new.user_id, provider.name, scopes, new.binding)
     if new.token_lifetime:
         expire(world, connection, Expiry(new.expiry_reason, new.token_lifetime))
@@ -94,15 +94,7 @@ def grant(
     change = None
     if connection is None:
         change = "created"
-        connection = Connection(
-            id=world.new_id("ac"),
-            project=project,
-            user_id=user_id,
-            provider_id=provider,
-            binding=binding,
-            scopes=[],
-            token=world.new_id("token"),
-        )
+        connection = _new_connection(world, project, user_id, provider, binding)
     elif connection.status == "expired":
         require_reconnectable(connection)
         change = "reconnected"
@@ -139,9 +131,44 @@ def expire(world: World, connection: Connection, expiry: Expiry) -> None:
         _save(world, connection, "expired")
 
 
+def set_status(world: World, project: str, wanted: AccountStatus) -> Connection:
+    """Connects the account if need be. It publishes nothing, for callers that send the events."""
+    provider = named_provider(world, project, wanted.provider_id)
+    connection = find_connection(world, project, wanted.user_id, provider.name)
+    if connection is None:
+        connection = _new_connection(world, project, wanted.user_id, provider.name, "project")
+        connection.scopes = _default_scopes(world, project, provider)
+    elif connection.expires_at is not None:
+        raise Conflict(f"`{connection.id}` is set to expire later, and a new status would undo it")
+    if connection.status != wanted.status:
+        connection.status = wanted.status
+        connection.reason = "refresh_failed" if wanted.status == "expired" else None
+    _save(world, connection, change=None)
+    return connection
+
+
 def delete_connection(world: World, connection: Connection) -> None:
     world.records.delete(connection)
     world.tell_follower(connection)
+
+
+def _new_connection(
+    world: World, project: str, user_id: str, provider: str, binding: Binding
+) -> Connection:
+    return Connection(
+        id=world.new_id("ac"),
+        project=project,
+        user_id=user_id,
+        provider_id=provider,
+        binding=binding,
+        scopes=[],
+        token=world.new_id("token"),
+    )
+
+
+def _default_scopes(world: World, project: str, provider: Provider) -> list[str]:
+    scopes = [*scopes_for_triggers(world, project, provider.name), *provider.oauth2.scopes()]
+    return list(dict.fromkeys(scopes))
 
 
 def _save(world: World, connection: Connection, change: str | None) -> None:

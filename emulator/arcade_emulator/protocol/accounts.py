@@ -36,6 +36,12 @@ class ExpireRequest(Expiry):
     wait: bool = True
 
 
+class AccountStatus(Input):
+    user_id: Name
+    provider_id: Name
+    status: Literal["active", "expired"]
+
+
 class Connection(Struct):
     id: str
     connection_id: str

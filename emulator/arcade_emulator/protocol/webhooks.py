@@ -37,6 +37,11 @@ class Since(Input):
     since: Time
 
 
+class SendAgainRequest(Input):
+    event_id: Name
+    wait: bool = True
+
+
 class Count(Struct):
     count: int
 

@@ -60,6 +60,15 @@ class AsyncHook(Switchable):
         delivery_id = quote(delivery if isinstance(delivery, str) else delivery.id, safe="")
         await self._project.act("POST", f"{self._scoped}/deliveries/{delivery_id}/retry")
 
+    async def send_again(self, event: Event | str) -> None:
+        """Repeats the delivery of an event, given itself or its id, and returns after the attempt.
+
+        The delivery must have succeeded. It keeps its `webhook-id`, is newly signed, and is
+        retried as usual if the receiver now refuses it.
+        """
+        body = {"event_id": event.id if isinstance(event, Event) else event}
+        await self._project.cause_events(f"{self._control}/send_again", body)
+
     async def recover(self, since: Moment) -> int:
         """Requeues the dead deliveries from a time on, and returns their number."""
         return await self._since("recover_deliveries", since)

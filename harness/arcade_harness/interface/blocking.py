@@ -120,6 +120,7 @@ class Hook(_Switchable):
     requests: list[Request]
     deliveries = _blocking(AsyncHook.deliveries)
     retry = _blocking(AsyncHook.retry)
+    send_again = _blocking(AsyncHook.send_again)
     recover = _blocking(AsyncHook.recover)
     replay = _blocking(AsyncHook.replay)
     rotate_secret = _blocking(AsyncHook.rotate_secret)

@@ -54,6 +54,21 @@ def test_each_library_scenario_can_fail(arcade, name, bug):
         arcade.run(name, shop, **details, effects=shop.count, effects_wait=0.02)
 
 
+@pytest.mark.parametrize("step", ["send_again", "send_again: {event: paid}"])
+def test_an_event_that_is_sent_again_shows_a_missing_deduplication(play, step):
+    steps = ["emit: {type: order.paid, as: paid}", "advance: 89d", step, "expect: {effects: 1}"]
+    sound, wrong = Shop(), Shop("no_dedup")
+    details = {"secret": SECRET, "effects_wait": 0.02}
+    assert play(steps, sound, effects=sound.count, **details).outcome == "passed"
+    with pytest.raises(AssertionError, match="effects: expected 1, got 2"):
+        play(steps, wrong, effects=wrong.count, **details)
+
+
+def test_only_a_succeeded_delivery_is_sent_again(play):
+    with pytest.raises(AssertionError, match="expected a succeeded delivery to send again"):
+        play(["fail", "emit: order.paid", "send_again", "expect: {succeeded: 1}"])
+
+
 @pytest.mark.parametrize("guards_order", [True, False])
 def test_a_late_event_that_overwrites_newer_state_is_found(arcade, examples, guards_order):
     state = {"status": "active", "timestamp": ""}

@@ -10,6 +10,7 @@ STEPS: dict[str, type[Step]] = {
     "advance": deliveries.Advance,
     "drain": deliveries.Drain,
     "retry": deliveries.Retry,
+    "send_again": deliveries.SendAgain,
     "recover": deliveries.Recover,
     "replay": deliveries.Replay,
     "rotate_secret": deliveries.RotateSecret,

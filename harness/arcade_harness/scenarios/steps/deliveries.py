@@ -2,12 +2,14 @@
 
 from typing import Any, ClassVar
 
+from arcade_emulator.protocol.deliveries import DeliveryTrace, Status
 from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.urls import address
 from arcade_emulator.protocol.webhooks import EventTypes, Webhook
 from arcade_emulator.protocol.wire import Duration, Name, Payload, Slug
 from arcade_harness.client.built_in_events import data_or_sample
+from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.own_subscription import (
     current_subscription,
     lacking_types,
@@ -112,16 +114,35 @@ class Retry(WebhookStep):
 
     async def run(self, context: ScenarioContext) -> None:
         hook = context.hook(self.webhook)
-        event = self.event and context.named["event"][self.event]
-        dead = [
-            delivery
-            for delivery in await hook.deliveries()
-            if delivery.status == "dead" and (not event or delivery.event_id == event.id)
-        ]
-        if not dead and not context.rehearsal:
-            raise Unmet("expected a dead delivery to retry, got none")
-        for delivery in dead:
+        for delivery in await _require_deliveries(context, hook, self.event, "dead"):
             await hook.retry(delivery)
+
+
+class SendAgain(WebhookStep):
+    """Repeats the succeeded delivery of one event, or each succeeded one."""
+
+    event: Name | None = None
+
+    async def run(self, context: ScenarioContext) -> None:
+        hook = context.hook(self.webhook)
+        for delivery in await _require_deliveries(context, hook, self.event, "succeeded"):
+            await hook.send_again(delivery.event_id)
+
+
+async def _require_deliveries(
+    context: ScenarioContext, hook: AsyncHook, event_name: str | None, status: Status
+) -> list[DeliveryTrace]:
+    """Those with a status, of one event or of all. There has to be one."""
+    event = event_name and context.named["event"][event_name]
+    found = [
+        delivery
+        for delivery in await hook.deliveries()
+        if delivery.status == status and (not event or delivery.event_id == event.id)
+    ]
+    if not found and not context.rehearsal:
+        action = "retry" if status == "dead" else "send again"
+        raise Unmet(f"expected a {status} delivery to {action}, got none")
+    return found
 
 
 class Recover(WebhookStep):

@@ -59,6 +59,15 @@ test("a dead delivery is retried once the faults are cleared", async ({ arcade, 
   await hook.assertDelivered(null, { attempts: 9 });
 });
 
+test("a delivery that has succeeded is sent again", async ({ arcade, hook }) => {
+  const event = await arcade.emit("order.paid");
+  await arcade.advance("89d");
+  await hook.sendAgain(event);
+  await hook.sendAgain(event.id);
+  const { id } = await hook.assertDelivered(event, { attempts: 3 });
+  expect((await hook.requests).map((each) => each.headers["webhook-id"])).toEqual([id, id, id]);
+});
+
 test("what a disabled subscription missed is replayed", async ({ arcade, hook }) => {
   const since = new Date();
   await hook.disable();
