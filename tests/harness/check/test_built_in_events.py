@@ -28,8 +28,7 @@ class Accounts:
         if event["type"] not in (EXPIRED, RECONNECTED):
             return 403
         if self.inbox.setdefault(request.headers["webhook-id"], event) is event:
-            # Whole seconds, as a DATETIME column keeps.
-            user, time = event["data"]["user_id"], event["timestamp"][:19]
+            user, time = event["data"]["user_id"], event["timestamp"].removesuffix("Z")
             if self.rule == "last" or time > self.accounts.get(user, ("", ""))[1]:
                 self.accounts[user] = event["data"]["status"], time
         return 204
@@ -50,6 +49,7 @@ def test_a_late_event_that_overwrites_newer_state(arcade):
     assert 'the state "expired", where in order it was "active"' in probe.detail
 
 
+@pytest.mark.slow
 def test_a_late_event_that_is_ignored_passes_run_after_run(arcade):
     accounts = Accounts()
     assert [late_event(arcade, accounts, accounts.status).outcome for _ in "ab"] == ["passed"] * 2
@@ -168,6 +168,7 @@ def test_the_data_names_the_project_that_is_checked(arcade):
     assert (data["organization_id"], data["project_id"]) == ("org_9", "proj_9")
 
 
+@pytest.mark.slow
 def test_a_handler_keyed_by_the_account_needs_no_data_anywhere(arcade):
     accounts = Accounts()
     details = {"secret": SECRET, "effects": lambda: len(accounts.accounts), "effects_wait": 0.05}

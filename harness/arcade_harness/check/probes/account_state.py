@@ -1,32 +1,15 @@
 """The probe of order: an event that comes late must not overwrite what a newer one has said."""
 
-import inspect
-import json
-import time
-
-from arcade_emulator.protocol.event_types import ACCOUNT_TYPES, CREATED, EXPIRED, RECONNECTED
-from arcade_emulator.protocol.wire import Payload
-from arcade_harness import arguments
+from arcade_emulator.protocol.event_types import ACCOUNT_TYPES, EXPIRED, RECONNECTED
+from arcade_harness.arguments import option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
-from arcade_harness.check.history.message import Message
+from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.probes.definition import probe
-from arcade_harness.check.report.verdicts import (
-    Harm,
-    NotChecked,
-    Verdict,
-    describe,
-    is_server_error,
-    passed,
-)
-from arcade_harness.client.built_in_events import SAMPLE_USER, data_or_sample
-from arcade_harness.errors import InvalidInput
-from arcade_harness.samples import fill_unique
-from arcade_harness.text import excerpt
-
-_POLL_SECONDS = 0.02
-# A state that has not changed is watched for at least this long.
-_LEAST_QUIET_SECONDS = 0.1
+from arcade_harness.check.probes.order import findings, plays
+from arcade_harness.check.probes.order.account import IF_IT_ASKS, Account, quoted
+from arcade_harness.check.probes.order.plays import Play
+from arcade_harness.check.report.verdicts import NotChecked, RateLimited, Verdict, passed
 
 
 def _needs_state(context: ProbeContext) -> Lack | None:
@@ -40,119 +23,158 @@ def _needs_accounts(context: ProbeContext) -> Lack | None:
 @probe(_needs_state, applies_if=_needs_accounts, moves_clock=True)
 async def late_event(context: ProbeContext) -> Verdict:
     await context.catch_up()
-    account = _Account(context, await _account_data(context))
+    account = await Account.of(context)
     try:
-        return await _compare_orders(account)
+        await account.introduce()
+        await account.learn_texts()
+        return await _Search(context, account).verdict()
     finally:
+        await account.finish()
         # Which of these events count as effects is the receiver's own affair.
         if context.counts_effects:
             await context.events_acted_on(0)
 
 
-async def _compare_orders(account: "_Account") -> Verdict:
-    await account.introduce()
-    expired, in_order = await account.expire_and_reconnect()
-    if expired == in_order:
-        raise NotChecked(
-            f"the state was {_quoted(expired)} after both `expired` and `reconnected`; "
-            f"{arguments.option('state')} must show the account of {account.user_id}"
-        )
-    late, newer = await account.event(EXPIRED), await account.event(RECONNECTED)
-    before_late = await account.deliver(newer, must_change=False)
-    reversed_order = await account.deliver(late, must_change=False, may_refuse=True)
-    expired_again, in_order_again = await account.expire_and_reconnect()
-    if in_order == reversed_order == expired_again:
-        raise NotChecked(
-            "it ignores an account's second `expired` even when that is its newest event, so a "
-            "late one shows nothing"
-        )
-    if reversed_order == in_order:
-        return passed(f"in order and reversed, the state ends as {_quoted(in_order)}")
-    # Text that holds a time or a counter never ends the same, whatever the order.
-    if in_order_again != in_order:
-        if reversed_order == before_late:
-            return passed("a late `expired` leaves the state as `reconnected` made it")
-        raise NotChecked(
-            "the state ends otherwise each time, even in order; leave times and counters out of "
-            + arguments.option("state")
-        )
-    return Harm(
-        "a retry brings an old event after a newer one, so a working account is taken for expired",
-        "keep the timestamp of the newest event for each account, and ignore an older one",
-    ).failed(
-        "`expired` and then `reconnected`, delivered in the reverse order",
-        f"the state {_quoted(reversed_order)}, where in order it was {_quoted(in_order)}",
-    )
+class _Search:
+    """Looks for a play after which the state is wrong.
 
+    Events are a millisecond apart, which takes no waiting. A play that ends wrong is repeated
+    with whole seconds, which tells a missing guard from one that only drops the fraction.
+    """
 
-async def _account_data(context: ProbeContext) -> arguments.Json:
-    """The user's own account if the data names one, and else one that `state` can look for."""
-    if context.event_type in ACCOUNT_TYPES and context.target.data is not None:
-        return fill_unique(context.data).load()
-    sample = await data_or_sample(context.project, EXPIRED, None)
-    return fill_unique(sample).load() | {"user_id": SAMPLE_USER}
-
-
-class _Account:
-    """Sends the events of one account, and reads the receiver's view of it."""
-
-    def __init__(self, context: ProbeContext, data: arguments.Json) -> None:
+    def __init__(self, context: ProbeContext, account: Account) -> None:
         self._context = context
-        self._data = data
-        self.user_id = data.get("user_id", "the data")
-        self._patience = arguments.seconds(context.target.effects_wait, "effects_wait")
-        self._lag: float | None = None
-        """The longest that the state has taken to change."""
+        self._account = account
+        self._whole_seconds = False
+        self._warning: Verdict | None = None
+        self._doubt = ""
+        """Why there can be no pass, although there is no finding."""
+        self._notes: list[str] = []
+        """What a pass says of the parts that cannot be tried on every receiver."""
 
-    async def introduce(self) -> None:
-        """A receiver may follow only the accounts that it was told of. Others may refuse this."""
-        await self._context.send(self._message(CREATED), should_take_effect=False)
+    async def verdict(self) -> Verdict:
+        failure = (
+            await self._first_failure(plays.LATER_EVENTS)
+            or await self._hold_at_each_step()
+            or await self._create_late()
+        )
+        if finding := failure or self._warning:
+            return finding
+        if self._doubt:
+            raise NotChecked(self._doubt)
+        holds = "in every order, the state ends as the newest event left it"
+        return passed("; ".join([holds, *self._notes]))
 
-    async def event(self, event_type: str) -> Message:
-        """A new event, a whole second after the last, as a receiver may keep no fractions."""
-        await self._context.receiver.let_a_second_pass()
-        return self._message(event_type)
+    async def _hold_at_each_step(self) -> Verdict | None:
+        account, receiver = self._account, self._context.receiver
+        untried = "no event was held while a newer one passed"
+        if account.texts_vary:
+            self._notes.append(f"{untried}, since {_leave_out_times()}")
+            return None
+        if lack := receiver.why_no_steps():
+            self._notes.append(f"{untried}, since {lack.text}")
+            return None
+        tried = total = 0
+        for older, newer in ((EXPIRED, RECONNECTED), (RECONNECTED, EXPIRED)):
+            plan = StepPlan(await account.learn_steps(older, self._whole_seconds), answered_after=0)
+            steps = [plan.steps[index] for index in plan.within_limit(plan.everywhere)]
+            held = [plays.in_order(older, newer, held_at=step) for step in steps]
+            account.missed_steps.clear()
+            if failure := await self._first_failure(held):
+                return failure
+            tried, total = tried + len(steps) - len(account.missed_steps), total + len(plan.steps)
+        if not tried:
+            self._notes.append(f"{untried}, since no relay saw a step of these events")
+        elif not account.was_overtaken:
+            self._notes.append(f"{untried}, since none got on; {receiver.how_to_overlap().text}")
+        else:
+            where = "each step that a relay saw" if tried == total else f"{tried} of {total} steps"
+            self._notes.append(f"also with the older event held at {where}")
+        return None
 
-    async def expire_and_reconnect(self) -> tuple[str, str]:
-        """The state after each."""
-        expired = await self.deliver(await self.event(EXPIRED), must_change=True)
-        return expired, await self.deliver(await self.event(RECONNECTED), must_change=True)
+    async def _create_late(self) -> Verdict | None:
+        """This comes last, because the state may not follow the user's new connections."""
+        untried = "a late `created` was not tried"
+        if self._account.texts_vary:
+            self._notes.append(f"{untried}, for the same reason")
+        elif not self._account.can_connect_anew:
+            self._notes.append(f"{untried}, since the data names one `connection_id`")
+        elif not await self._follows_new_connections():
+            self._notes.append(f"{untried}, since the state does not follow a new connection")
+        else:
+            return await self._first_failure(plays.FIRST_EVENTS)
+        return None
 
-    async def deliver(self, message: Message, must_change: bool, may_refuse: bool = False) -> str:
-        """The state once the event has been worked on."""
-        before = await self._read()
-        answer = await self._context.send_with_retries(message, should_take_effect=False)
-        if is_server_error(answer) or not (answer.succeeded or may_refuse):
-            event_type = json.loads(message.body)["type"]
-            raise NotChecked(f"an event of type {event_type} got {describe(answer)}")
-        started, quiet = time.monotonic(), self._patience
-        if self._lag is not None and not must_change:
-            quiet = min(quiet, _LEAST_QUIET_SECONDS + 5 * self._lag)
-        while await self._read() == before:
-            if time.monotonic() - started >= quiet:
-                return before
-            await self._context.session.sleep(_POLL_SECONDS)
-        self._lag = max(self._lag or 0, time.monotonic() - started)
-        # The first change may be only a part of the work.
-        await self._context.session.sleep(min(self._patience, _POLL_SECONDS + self._lag))
-        return await self._read()
+    async def _follows_new_connections(self) -> bool:
+        try:
+            for play in plays.FIRST_EVENTS_IN_ORDER:
+                if await self._account.wrong_state_after(play, self._whole_seconds) is not None:
+                    return False
+        except RateLimited:
+            raise
+        except NotChecked:
+            return False
+        return True
 
-    def _message(self, event_type: str) -> Message:
-        data = {name: value for name, value in self._data.items() if name != "reason"}
-        data["status"] = "active"
-        if event_type == EXPIRED:
-            data |= {"status": "expired", "reason": self._data.get("reason", "refresh_failed")}
-        return self._context.message(event_type=event_type, data=Payload.parse(data))
+    async def _first_failure(self, candidates: list[Play]) -> Verdict | None:
+        for number, play in enumerate(candidates, 1):
+            self._context.progress.show_part("order", number, len(candidates))
+            if await self._ends_wrong(play) and (failure := await self._explain(play)):
+                return failure
+        return None
 
-    async def _read(self) -> str:
-        assert self._context.target.state
-        state = self._context.target.state()
-        if inspect.isawaitable(state):
-            state = await self._context.session.dispatcher.run(state)
-        if not isinstance(state, str):
-            raise InvalidInput(f"`state` must return text, not {state!r:.80}")
+    async def _ends_wrong(self, play: Play) -> bool:
+        try:
+            return await self._account.wrong_state_after(play, self._whole_seconds) is not None
+        except RateLimited:
+            raise
+        except NotChecked:
+            if self._whole_seconds:
+                raise
+        # It may refuse any time that has a fraction, which is the finding of `time_formats`.
+        self._whole_seconds = True
+        self._notes.append("events within one second were not all accepted")
+        await self._account.learn_texts()
+        return await self._ends_wrong(play)
+
+    async def _explain(self, play: Play) -> Verdict | None:
+        """For a play that has ended wrong once. Returns only a failure, as that ends the search."""
+        account, texts_varied = self._account, self._account.texts_vary
+        if (state := await self._wrong_twice(play, whole_seconds=True)) is not None:
+            if account.texts_vary:
+                raise NotChecked(_leave_out_times())
+            found = account.emulated.found
+            if found and account.emulated.is_fixed and found.connection_status != account.status:
+                raise NotChecked(f"the state ended as {quoted(state)} after {play}. {IF_IT_ASKS}")
+            return findings.failure(play, state, account.texts[account.status])
+        if account.texts_vary and not texts_varied:
+            # Such a text only shows that a late event changes nothing, which would also hold for
+            # a receiver that ignores all events of one second.
+            self._whole_seconds = True
+            self._notes.append("events within one second were not tried")
+            return None
+        if not self._whole_seconds:
+            state = await self._wrong_twice(play, whole_seconds=False)
+        if state is None:
+            self._doubt = f"the state was wrong after {play}, but not when that was repeated"
+        else:
+            expected = account.texts[account.status]
+            self._warning = findings.whole_seconds_warning(play, state, expected)
+            self._whole_seconds = True
+            await account.learn_texts()
+        return None
+
+    async def _wrong_twice(self, play: Play, whole_seconds: bool) -> str | None:
+        """The wrong state, if it comes twice, and each time after events in order have worked."""
+        for _ in range(2):
+            await self._account.learn_texts()
+            if (state := await self._account.wrong_state_after(play, whole_seconds)) is None:
+                break
         return state
 
 
-def _quoted(state: str) -> str:
-    return f'"{excerpt(state)}"'
+def _leave_out_times() -> str:
+    return (
+        "the state ends otherwise each time, even in order; leave times and counters out of "
+        + option("state")
+    )
