@@ -14,7 +14,7 @@ from tests.support.programs import program
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 EXEC = ("arcade-emulator", "exec", "--")
-PASSING_TESTS = 36
+PASSING_TESTS = 37
 
 
 @pytest.fixture

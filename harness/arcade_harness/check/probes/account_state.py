@@ -86,7 +86,9 @@ class _Search:
         if not tried:
             self._notes.append(f"{untried}, since no relay saw a step of these events")
         elif not account.was_overtaken:
-            self._notes.append(f"{untried}, since none got on; {receiver.how_to_overlap().text}")
+            self._notes.append(
+                f"{untried}, since the newer always waited; two processes of the app may overlap"
+            )
         else:
             where = "each step that a relay saw" if tried == total else f"{tried} of {total} steps"
             self._notes.append(f"also with the older event held at {where}")
