@@ -32,9 +32,9 @@ from arcade_harness.check.report.verdicts import (
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.own_subscription import current_subscription
 from arcade_harness.client.project import ProjectApi
+from arcade_harness.client.sample_accounts import data_of_new_event
 from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
-from arcade_harness.samples import fill_unique
 from arcade_harness.target import Target
 
 __tracebackhide__ = True
@@ -132,7 +132,7 @@ class ProbeContext:
         body = envelope(
             event_type or self.event_type,
             (self.client.now() - age) * SECOND if at is None else at,
-            fill_unique(data or self.data).text,
+            data_of_new_event(self.project, data or self.data).text,
         )
         return Message.with_new_id(body)
 

@@ -14,10 +14,10 @@ from arcade_harness import arguments
 from arcade_harness.arguments import Json
 from arcade_harness.client.arcade import ArcadeClient
 from arcade_harness.client.project import ProjectApi
+from arcade_harness.client.sample_accounts import SAMPLE_MAIL, SAMPLE_MAIL_ID, SAMPLE_USER
 
 __tracebackhide__ = True
 
-SAMPLE_USER = "user@example.com"
 _MARK = "{{unique}}"
 _MARK_DIGITS = 15
 
@@ -71,7 +71,7 @@ async def _publish(scratch: _ScratchProject, event_type: str) -> Json:
     elif event_type == GMAIL:
         account = await arcade.connect(SAMPLE_USER, "google")
         await arcade.trigger(GMAIL, account)
-        await account.receive_email("Invoice 7", sender="billing@example.com")
+        await account.receive_email(SAMPLE_MAIL["subject"], sender=SAMPLE_MAIL["from"])
         scratch.call("POST", "/_emulator/clock/advance", {"seconds": 60})
     else:
         account = await arcade.connect(SAMPLE_USER, "google")
@@ -86,9 +86,10 @@ def _marked_ids(event_type: str, sample: Json) -> dict[str, str]:
     if event_type == SLACK:
         stamp = sample["event"]["ts"]
         return {sample["event_id"]: f"Ev{_MARK}", stamp: f"{stamp.partition('.')[0]}.{_MARK}"}
-    if event_type in (GITHUB, GMAIL):
-        value = sample["after" if event_type == GITHUB else "message_id"]
-        return {value: value[:-_MARK_DIGITS] + _MARK}
+    if event_type == GMAIL:
+        return {sample["message_id"]: SAMPLE_MAIL_ID}
+    if event_type == GITHUB:
+        return {sample["after"]: sample["after"][:-_MARK_DIGITS] + _MARK}
     connection = sample["connection_id"]
     return {
         connection: connection[:-_MARK_DIGITS] + _MARK,

@@ -13,6 +13,7 @@ from arcade_emulator.protocol.webhooks import Webhook
 from arcade_harness.arguments import option
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.project import ProjectApi
+from arcade_harness.client.sample_accounts import connect_sample_user
 from arcade_harness.errors import InvalidInput
 from arcade_harness.running_app import started, url_of
 from arcade_harness.target import Target
@@ -31,11 +32,15 @@ async def started_and_subscribed(project: ProjectApi, target: Target) -> AsyncIt
     session = project.session
     looks = not target.webhook_id and (bool(target.start) or session.emulator.joined)
     others = _of_other_apps(project, target) if looks else set()
+    if target.start:
+        await connect_sample_user(project, target)
     async with started(session, target) as running:
         webhook = await _newest(project, running, others) if looks else None
         if webhook:
             _require_named_or_local(running, webhook)
             running = with_subscription(project, running, webhook)
+            if target.start and not target.event_type:
+                await connect_sample_user(project, running)
             # A running server is changed only by what sends through it, which the check does not.
             if not session.emulator.joined:
                 lead_to_receiver(project, running)

@@ -15,8 +15,8 @@ from arcade_harness.client.own_subscription import (
     lacking_types,
     subscriptions,
 )
+from arcade_harness.client.sample_accounts import data_of_new_event
 from arcade_harness.errors import InvalidInput
-from arcade_harness.samples import fill_unique
 from arcade_harness.scenarios.borrowed_hook import BorrowedHook
 from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Step, Unmet, WebhookStep
 
@@ -89,7 +89,9 @@ class Emit(NamingStep):
         event_type = self.type or str(target.event_type)
         given = self.data or (None if self.type else target.data)
         data = await data_or_sample(context.arcade._project, event_type, given)
-        return await context.arcade.emit(event_type, fill_unique(data))
+        return await context.arcade.emit(
+            event_type, data_of_new_event(context.arcade._project, data)
+        )
 
 
 class Advance(Step):

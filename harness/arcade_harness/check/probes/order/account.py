@@ -14,7 +14,8 @@ from arcade_harness.check.probes.order.overtaking import overtake
 from arcade_harness.check.probes.order.plays import Play, Status, status_after
 from arcade_harness.check.probes.order.state_reader import StateReader
 from arcade_harness.check.report.verdicts import NotChecked, describe, is_server_error
-from arcade_harness.client.built_in_events import SAMPLE_USER, data_or_sample
+from arcade_harness.client.built_in_events import data_or_sample
+from arcade_harness.client.sample_accounts import SAMPLE_USER
 from arcade_harness.relay.traffic import Step
 from arcade_harness.samples import fill_unique
 from arcade_harness.text import excerpt
