@@ -47,6 +47,22 @@ def test_a_scenario_with_a_started_app(url, habit, status):
 
 
 @twins
+@pytest.mark.parametrize("command", ["check", "run"])
+def test_gmails_tools_find_the_samples_mail_with_no_stub(url, command, habit, status):
+    where = [url, *QUICK] if command == "check" else ["lost-response", "--receiver", url]
+    done = run_command(command, *where, "--start", shlex.join(app(url, habit)), *POSTS)
+    assert done.returncode == status, done.stdout + done.stderr
+    assert ("a second effect" in done.stdout or "expected 1, got" in done.stdout) == bool(status)
+
+
+def test_with_no_count_the_tool_that_writes_is_offered(url):
+    options = ["--tool", "Slack.SendMessage={}", "--only", "effect_is_counted"]
+    done = run_command("check", url, "--start", shlex.join(app(url)), *options)
+    assert "a call of Gmail.GetEmail" in done.stdout, done.stdout + done.stderr
+    assert "To count its work, give --effects-tool Slack.SendMessage\n" in done.stdout
+
+
+@twins
 def test_both_commands_at_a_running_server(url, habit, status):
     with (
         serve() as served,
@@ -69,7 +85,10 @@ def test_both_commands_at_a_running_server(url, habit, status):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (POSTS, "Gmail.GetEmail, but user@example.com has no active connection"),
+        (
+            [*POSTS, "--data", '{"message_id": "7"}'],
+            "Gmail.GetEmail, but user@example.com has no active connection",
+        ),
         ([*MAIL, "--effects-tool", "Slack.Send"], "Slack.SendMessage, but nobody has declared it"),
     ],
 )

@@ -201,7 +201,7 @@ def test_the_last_line_and_the_times_in_junit(receiver, tmp_path, command, left_
     done = run_command(*command, receiver.url, *SAMPLE, "--junit", tmp_path / "junit.xml")
     last = done.stdout.splitlines()[-1]
     assert last.startswith(left_out)
-    assert last.endswith("To check the most, give --effects-cmd or --effects-url")
+    assert last.endswith("To check the most, give --effects-sql, --effects-cmd or --effects-url")
     assert "effects=" not in done.stdout
     times = [
         float(case.get("time"))

@@ -81,6 +81,7 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
         ("M", ("node", "mysql_claim_then_work"), "store_failure", "cut here", "never came"),
         ("P", ("node", "answer_then_work"), "crash", "killed here", "answered 204, and"),
         ("", ("python", "sqlite_answer_then_work"), "crash", "changed inbox", "never came"),
+        ("", ("python", "answer_then_work_in_file"), "crash", "after its answer", "never came"),
         ("FR", ("python", "claim_in_redis_then_work_in_file"), "crash", "had done", "never came"),
         ("PR", ("node", "claim_then_enqueue", True), "crash", "killed here", "never came"),
         ("PR", ("node", "list_queue", True), "crash", "killed here", "answered 204, and"),

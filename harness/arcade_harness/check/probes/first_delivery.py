@@ -12,10 +12,12 @@ from arcade_harness.arguments import for_caller, option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history import judge
 from arcade_harness.check.history.message import Message
-from arcade_harness.check.probes.definition import needs_effects, probe
+from arcade_harness.check.probes.definition import probe
 from arcade_harness.check.probes.forgery_rules import UNSET_KEYS, Request
+from arcade_harness.check.probes.what_changed import lack_of_count
 from arcade_harness.check.report.tool_calls import count_calls, lines_on_calls
-from arcade_harness.check.report.verdicts import Harm, Verdict, describe, passed
+from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, describe, passed
+from arcade_harness.sql.app_databases import CannotQuery
 from arcade_harness.text import excerpt
 
 _ALL_LOST = "every delivery is tried 8 times and then dies"
@@ -31,7 +33,14 @@ async def valid_delivery(context: ProbeContext) -> Verdict:
     async def attempt() -> PostResult:
         # Each try is a new event, and a failed one may have had an effect.
         if context.effects:
-            await context.count_now()
+            try:
+                await context.count_now()
+            except CannotQuery:
+                # An app may make its file or its tables only when the first event comes.
+                if not (first := await context.send(context.message())).succeeded:
+                    return first
+                await context.receiver.app.finish_work(context.effects.patience)
+                await context.count_now()
         return await context.send(context.message())
 
     await context.learn(_calls_before)
@@ -50,8 +59,10 @@ async def valid_delivery(context: ProbeContext) -> Verdict:
     )
 
 
-@probe(needs_effects)
+@probe()
 async def effect_is_counted(context: ProbeContext) -> Verdict:
+    if context.effects is None:
+        raise NotChecked(await lack_of_count(context))
     effects, before = context.require_effects(), judge.last_count(context.history)
     acted_on = await context.events_acted_on(1)
     counts = f"the count went from {before} to {judge.last_count(context.history)}"

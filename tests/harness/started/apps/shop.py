@@ -5,7 +5,7 @@ import os
 import sqlite3
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -67,6 +67,15 @@ def sqlite(webhook_id):
 
 def sqlite_answer_then_work(webhook_id):
     return lambda: sqlite(webhook_id)
+
+
+def answer_then_work_in_file(webhook_id):
+    def work():
+        with suppress(FileExistsError):
+            os.mkdir(f"{os.environ['EFFECTS_FILE']}-{webhook_id}")
+            pay_in_file()
+
+    return work
 
 
 def scheduled_prune(webhook_id):

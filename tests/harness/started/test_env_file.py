@@ -1,0 +1,47 @@
+"""`--env-file`."""
+
+from tests.support import SECRET
+from tests.support.server import run_command
+
+SHOWN = "FROM_FILE GIVEN BUILT QUOTED IN_SHELL ARCADE_ORG_ID"
+
+
+def check(receiver, folder, *options):
+    return run_command(
+        *("check", receiver.url, "--secret", SECRET, "--event-type", "a.b"),
+        *("--only", "valid_delivery", "--effects-wait", "0.01", "--env-file", ".env", *options),
+        env={"IN_SHELL": "shell"},
+        cwd=folder,
+    )
+
+
+def test_what_we_set_wins_over_the_file_and_the_file_over_the_shell(receiver, tmp_path):
+    lines = [
+        "\ufeffFROM_FILE=file # a comment",
+        "export GIVEN=file",
+        "BUILT=${GIVEN}/${FROM_FILE}",
+        'QUOTED="a # b"',
+        "",
+        "IN_SHELL=file",
+        "ARCADE_ORG_ID=production",
+    ]
+    (tmp_path / ".env").write_bytes("\r\n".join(lines).encode())
+    commands = ["--setup-cmd", f"printenv {SHOWN} > $OUT.setup.log"]
+    commands += ["--effects-cmd", "printenv FROM_FILE > $OUT.count.log; echo 0"]
+    check(receiver, tmp_path, "--env", "GIVEN=option", "--env", "OUT=seen", *commands)
+    seen = (tmp_path / "seen.setup.log").read_text().splitlines()
+    assert seen == ["file", "option", "option/file", "a # b", "file", "org_123"]
+    assert (tmp_path / "seen.count.log").read_text() == "file\n"
+
+
+def test_a_line_that_cannot_be_read_is_named_and_not_shown(receiver, tmp_path):
+    (tmp_path / ".env").write_text('A=1\n\nPASSWORD="hunter2\n')
+    done = check(receiver, tmp_path)
+    assert (done.returncode, receiver.requests) == (2, [])
+    assert ".env, line 3: expected NAME=VALUE" in done.stderr and "hunter2" not in done.stderr
+
+
+def test_a_variable_of_the_file_cannot_be_called_throwaway(receiver, tmp_path):
+    (tmp_path / ".env").write_text("DATABASE_URL=sqlite:///dev.db\n")
+    done = check(receiver, tmp_path, "--throwaway", "DATABASE_URL")
+    assert (done.returncode, "only if --env sets it" in done.stderr) == (2, True), done.stderr
