@@ -24,7 +24,7 @@ def on_free_ports():
     """Rewrites the ports of an example, the same way each time."""
     ports = {}
     return lambda text: re.sub(
-        r"\b(807|547|637)\d\b", lambda port: ports.setdefault(port[0], str(free_port())), text
+        r"\b(80[07]|547|637)\d\b", lambda port: ports.setdefault(port[0], str(free_port())), text
     )
 
 
@@ -83,6 +83,36 @@ def test_django_with_celery_passes_a_strict_check(tmp_path, on_free_ports):
     program("redis-server")
     folder = copy_example("django-celery", tmp_path, on_free_ports)
     done = shell("arcade-emulator check --target target.yaml --strict", folder)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.timeout(400)
+def test_flask_on_sqlite_passes_a_strict_check_twice_in_a_row(tmp_path, on_free_ports):
+    folder = copy_example("flask-sqlite", tmp_path, on_free_ports)
+    for _ in range(2):
+        done = shell("arcade-emulator check --target target.yaml --strict", folder)
+        assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.timeout(600)
+def test_bullmq_passes_a_strict_check(tmp_path, on_free_ports):
+    postgresql_programs()
+    program("redis-server")
+    folder = copy_example("bullmq", tmp_path, on_free_ports)
+    install = f"{program('npm')} install --no-audit --no-fund --prefer-offline"
+    check = "arcade-emulator check --target target.yaml --strict --skip keeps_many_ids"
+    done = shell(f"{install} && {check}", folder)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.timeout(600)
+def test_six_lines_are_a_whole_target_file(tmp_path, on_free_ports):
+    postgresql_programs()
+    folder = copy_example("django-helpdesk", tmp_path, on_free_ports)
+    # The example leaves gunicorn on its usual port, which may be taken here.
+    address = on_free_ports("127.0.0.1:8000")
+    check = "arcade-emulator check --target target.yaml --strict --skip keeps_many_ids"
+    done = shell(f"GUNICORN_CMD_ARGS='--bind {address}' {check}", folder)
     assert done.returncode == 0, done.stdout
 
 
