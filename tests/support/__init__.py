@@ -10,6 +10,10 @@ NEED_A_STARTED_APP = [
     "crash_at_each_step",
     "store_failure_at_each_step",
     "race_at_each_step",
+    "outage_at_each_step",
+    "stall_at_each_step",
+    "graceful_stop",
+    "burst",
     "remembers_ids",
 ]
 START = "2026-01-05T12:00:00Z"

@@ -18,8 +18,11 @@ from arcade_harness.check.probes import (
     forgeries,
     free_text,
     handler_failure,
+    lasting_faults,
     memory,
+    poison,
     subscription,
+    tool_errors,
     valid_variants,
 )
 from arcade_harness.check.probes.definition import ProbeDefinition
@@ -74,10 +77,16 @@ PROBES = [
     handler_failure.failure_is_reported,
     handler_failure.retry_after_failure,
     handler_failure.copies_during_failure,
+    tool_errors.tool_error_at_each_step,
+    lasting_faults.outage_at_each_step,
+    lasting_faults.stall_at_each_step,
+    lasting_faults.graceful_stop,
+    lasting_faults.burst,
     account_state.late_event,
     memory.remembers_ids,
-    free_text.unusual_text,
     capacity.keeps_many_ids,
+    free_text.unusual_text,
+    poison.poison_events,
 ]
 
 
@@ -102,15 +111,14 @@ async def run_check(
         context.data = await data_or_sample(context.project, context.event_type, None)
     results: list[Probe] = []
     asked_for = as_list(context.target.only)
-    probes = [
-        probe
-        for probe in _chosen_probes(context.target)
-        if probe.name in asked_for or not probe.applies_if(context)
-    ]
+    probes = _chosen_probes(context.target)
     for shares_wait, neighbours in groupby(probes, lambda probe: probe.shares_wait):
         group = list(neighbours)
         known = await results_of_one_wait(group, context) if shares_wait else {}
         for probe in group:
+            # What earlier probes have seen may decide whether there is anything to try.
+            if probe.name not in asked_for and probe.applies_if(context):
+                continue
             results.append(known.get(probe.name) or await run_probe(probe, context))
             on_probe(results[-1])
     log_total(context.session, context.history)

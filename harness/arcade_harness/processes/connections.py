@@ -65,6 +65,12 @@ def program_with_client(programs: list[Program], client: Peer) -> Program | None
     return None
 
 
+def count_with_sockets(programs: list[Program]) -> int:
+    """How many of their processes use the network."""
+    sockets = map(_sockets_of, processes_of(programs))
+    return sum(any(each.own and each.own.port for each in own) for own in sockets)
+
+
 def _sockets_of(process: psutil.Process) -> list[_Socket]:
     try:
         return [

@@ -212,6 +212,9 @@ class ProcessHost:
         """Kills those that still run, and starts them all again."""
         async with self._restarting:
             # This is decided here, since another restart may have been under way.
+            if only_if_failed and self.traffic.failing:
+                # It could not come up while we keep its store down.
+                return
             if only_if_failed:
                 # A part of the app has to keep running, so it has failed whatever its status.
                 programs = [

@@ -11,6 +11,8 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any, Literal, NamedTuple
 
+import psutil
+
 from arcade_harness.processes.family import Family, new_mark, peek_at_exit
 from arcade_harness.processes.output import Output
 from arcade_harness.relay.peer import Peer
@@ -108,6 +110,14 @@ class Program:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.family.session, signal.SIGKILL)
 
+    def terminate(self) -> None:
+        """Sends SIGTERM to its main process, as a deploy does. That passes it on, or does not."""
+        self._is_ending = True
+        if self.family and self.exit_status is None:
+            with suppress(psutil.Error):
+                for process in _main_processes(psutil.Process(self.family.session)):
+                    process.terminate()
+
     def kill(self) -> None:
         self._end(Family.kill)
 
@@ -140,6 +150,12 @@ class Program:
             self.family = None
             self._on_change()
             self._process.wait()
+
+
+def _main_processes(process: psutil.Process) -> list[psutil.Process]:
+    """A shell only stands between us and the commands that it runs."""
+    children = process.children() if process.name() in ("sh", "dash", "bash") else []
+    return [main for child in children for main in _main_processes(child)] or [process]
 
 
 def _as_user(name: str | None) -> dict[str, Any]:

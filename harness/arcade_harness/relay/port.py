@@ -198,6 +198,8 @@ class _Connection:
                 return to_store.write_eof()
             if trap:
                 await trap.released.wait()
+            if pause := self._relay.traffic.held.get(self._relay.name):
+                await pause.wait()
             if (trap and trap.action == "cut") or self._relay.name in self._relay.traffic.failing:
                 return self._cut()
             if trap and trap.action == "lose_reply":

@@ -33,6 +33,7 @@ class Step:
     """False for a proven read, and inside an open transaction: a crash after it leaves nothing."""
     system: str = ""
     """Steps that one transaction could span have the same."""
+    can_join_transaction: bool = True
 
     @property
     def key(self) -> StepKey:
@@ -83,6 +84,8 @@ class Traffic:
         self.trap: Trap | None = None
         self.failing: set[str] = set()
         """The names of the relays that cut every connection on which anything is sent."""
+        self.held: dict[str, asyncio.Event] = {}
+        """By a relay's name: nothing passes to that store until the event is set."""
         self.unanswered: dict[object, float] = {}
         """For each connection whose last step has no reply yet: when that was sent."""
         self._reads: set[Shape] = set()
@@ -147,7 +150,16 @@ class Traffic:
         text = "; ".join(statement.text for statement in statements)
         accesses = {statement.access for statement in statements}
         access = next(each for each in _STRONGEST_FIRST if each in accesses)
-        step = Step(store, text, shape, occurrence, access, may_last, system)
+        step = Step(
+            store,
+            text,
+            shape,
+            occurrence,
+            access,
+            may_last,
+            system,
+            statements[0].can_join_transaction,
+        )
         self.step_count += 1
         if len(self.steps) < _MOST_RECORDED:
             self.steps.append(step)

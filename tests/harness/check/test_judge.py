@@ -1,5 +1,7 @@
 """The judge, as tables of histories. Nothing here needs a store or a receiver."""
 
+from dataclasses import replace
+
 import pytest
 
 from arcade_emulator.transport.sender import PostResult
@@ -189,6 +191,29 @@ def test_at_most_once_allows_only_a_loss_between_the_record_and_the_call(
 ):
     plan = plan_of(write(), write(second_store))
     assert verdict(plan, count, at_most_once=True, index=index).outcome == outcome
+
+
+def call(store="slack"):
+    return Step(store, "POST", "POST", access="write", system=store, can_join_transaction=False)
+
+
+@pytest.mark.parametrize(
+    ("steps", "count", "at_most_once", "outcome"),
+    [
+        ([write(), write(), write("metrics")], 12, False, "failed"),
+        ([write(), write(), write("metrics")], 10, True, "failed"),
+        ([call(), call(), write()], 12, False, "warning"),
+        ([write(), unknown("mail")], 10, True, "warning"),
+    ],
+)
+def test_a_second_system_excuses_only_a_fault_beside_it(steps, count, at_most_once, outcome):
+    assert verdict(plan_of(*steps), count, at_most_once).outcome == outcome
+
+
+def test_every_statement_is_cut_but_not_every_repeat():
+    repeats = [replace(in_transaction(), occurrence=number) for number in range(4)]
+    plan = plan_of(read(), replace(read(), shape="other"), *repeats, write())
+    assert (plan.edges, plan.statements) == ([0, 6], [0, 1, 2, 6])
 
 
 def test_no_trial_is_no_pass():

@@ -11,7 +11,6 @@ from xml.etree import ElementTree
 import pytest
 
 from arcade_harness import ArcadeError
-from tests.harness.check.conftest import brief_watching, few_other_events  # noqa: F401
 from tests.harness.check.grading import check, findings, named
 from tests.support import SECRET, START
 from tests.support.server import COMMAND, clean_environment, run_command, serve

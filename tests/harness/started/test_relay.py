@@ -162,6 +162,20 @@ def test_what_ends_a_transaction(sql, ends):
     assert query(sql).ends_transaction == ends
 
 
+@pytest.mark.parametrize(
+    ("script", "access"),
+    [
+        (b"return redis.call('GET', KEYS[1])", "read"),
+        (b'if redis.call("get", KEYS[1]) then redis.pcall("incr", KEYS[2]) end', "write"),
+        (b"return redis.call(ARGV[1], KEYS[1])", "unknown"),
+    ],
+)
+def test_a_script_does_what_its_calls_do(script, access):
+    Reader().feed(resp(b"SCRIPT", b"LOAD", script))
+    [statement] = Reader().feed(resp(b"EVALSHA", hashlib.sha1(script).hexdigest().encode(), b"0"))
+    assert statement.access == access
+
+
 def test_a_value_in_redis_is_no_flag():
     commands = resp(b"SET", b"mode", b"block") + resp(b"LPUSH", b"jobs", b"nx")
     commands += resp(b"XREADGROUP", b"GROUP", b"block", b"me", b"STREAMS", b"jobs", b">")

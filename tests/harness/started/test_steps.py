@@ -253,3 +253,16 @@ def test_only_the_command_that_takes_a_step_is_killed(arcade, shop_on, tmp_path)
     assert check_one(arcade, shop.target(web, bystander), "crash_at_each_step")[0] == "passed"
     # The whole app is killed once, after its answer.
     assert (tmp_path / "starts").read_text() == "\n" * 2
+
+
+@pytest.mark.parametrize(
+    ("stores", "design", "expected"),
+    [
+        ("R", "gives_up_on_a_middle_read", "failed"),
+        ("FR", "reads_a_flag_and_works_in_memory", "not_checked"),
+        ("FR", "has_a_key_for_each_event", "not_checked"),
+    ],
+)
+def test_steps_that_were_not_tried_are_no_pass(arcade, shop_on, stores, design, expected):
+    outcome, words = check_one(arcade, shop_on(stores).node(design), "store_failure_at_each_step")
+    assert outcome == expected, words

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from arcade_harness.arguments import option
 from arcade_harness.check.disturbances.delivery import HeldDelivery
-from arcade_harness.check.history.judge import Judgement
+from arcade_harness.check.history.judge import Fate, Judgement, is_failure
 from arcade_harness.check.history.plan import Place, StepPlan
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm
@@ -20,9 +20,13 @@ class Disturbance:
     can_be_noticed: ClassVar[bool] = True
     """Whether the app lives to see it, and so could answer with an error."""
 
+    is_at_one_place: ClassVar[bool] = True
+    is_loss_a_choice: ClassVar[bool] = False
+    """Whether a sound app may give the event up, so that a loss is only a warning."""
+
     @property
     def place(self) -> Place:
-        return Place(self.index, self.is_after_step)
+        return Place(self.index, self.is_after_step, self.is_at_one_place)
 
     async def play(self, delivery: HeldDelivery, plan: StepPlan) -> None:
         """This runs on the harness's own thread."""
@@ -33,17 +37,25 @@ class Disturbance:
         """Is called while the step is held, and has to release it."""
         raise NotImplementedError
 
+    def simpler(self, fate: Fate) -> list["Disturbance"]:
+        """Parts of this one. If a part alone has the same result, then that is the cause."""
+        return []
+
+    def is_failure(self, judgement: Judgement, plan: StepPlan, at_most_once: bool) -> bool:
+        is_chosen = judgement.fate == "lost" and self.is_loss_a_choice
+        return not is_chosen and is_failure(judgement, plan, self.place, at_most_once)
+
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
         if not judgement.last_answer.succeeded:
             return bugs.NEVER_RECOVERS
         if not judgement.first_answer.succeeded:
-            if len(plan.systems) <= 1:
+            if len(plan.systems) <= 1 and not plan.is_before_call(self.place):
                 return bugs.RECORDS_ID_FIRST
             choice = (
                 ". If you would rather lose a call than repeat it, say so with "
                 f"{option('at_most_once')}"
             )
-            is_call = plan.is_between_systems(self.place) and not plan.has_worker
+            is_call = plan.is_before_call(self.place) and not plan.has_worker
             return replace(
                 bugs.RECORDS_ID_FIRST, fix=bugs.INBOX_AND_SWEEP + (choice if is_call else "")
             )
@@ -60,9 +72,18 @@ class Disturbance:
         )
 
     def harm_of_repeat(self, plan: StepPlan, at_most_once: bool) -> Harm:
-        if len(plan.systems) <= 1:
-            return bugs.WORKS_BEFORE_RECORDING
         record_first = "record the call, and commit that, before you make it"
+        if len(plan.systems) <= 1 and plan.unreadable_stores and not at_most_once:
+            unread = " or ".join(plan.unreadable_stores)
+            fix = (
+                f"{bugs.ONE_TRANSACTION}. If the effect is a call of {unread}, then "
+                f"{record_first}, and give {option('at_most_once')}"
+            )
+            return replace(bugs.WORKS_BEFORE_RECORDING, fix=fix)
+        if len(plan.systems) <= 1 or (
+            self.is_at_one_place and not plan.spans_systems_at(self.place)
+        ):
+            return bugs.WORKS_BEFORE_RECORDING
         if at_most_once:
             fix = f"{record_first}; and do not make it again after an error"
         elif plan.calls_tools:

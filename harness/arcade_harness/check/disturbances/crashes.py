@@ -30,6 +30,7 @@ class KillAfterStep(Disturbance):
 
 class KillWithJob(Disturbance):
     mark = "killed here, as a worker took the job from its queue"
+    is_at_one_place = False
     can_be_noticed = False
 
     async def play(self, delivery: HeldDelivery, plan: StepPlan) -> None:
@@ -44,6 +45,7 @@ class KillAfterAnswer(Disturbance):
     """This one kills the whole app, and needs no relay."""
 
     mark = "killed here, just after its answer"
+    is_at_one_place = False
     can_be_noticed = False
 
     async def play(self, delivery: HeldDelivery, plan: StepPlan) -> None:

@@ -2,10 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from urllib.parse import quote
 
+from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.entries import Disturbed
@@ -14,25 +16,36 @@ from arcade_harness.check.receivers.client import ARCADE_TIMEOUT
 from arcade_harness.check.report.verdicts import is_server_error
 from arcade_harness.processes.connections import program_with_client
 from arcade_harness.processes.program import Program
+from arcade_harness.relay.protocols.http import TOOL_CALL
 from arcade_harness.relay.traffic import Action, Step, Trap
+
+Request = asyncio.Future[PostResult]
 
 _POLL_SECONDS = 0.002
 # An answer that takes longer than this may be waiting for a timer, so the timers are run.
 _SLOW_ANSWER_SECONDS = 0.3
 _TIMER_STEP_SECONDS = 2
+# Once they have run, an app that can answer does so within this time.
+_HURRIED_ANSWER_SECONDS = 0.05
+# A request that waits for no store may be behind a lock, or only slow to get the processor.
+_UNSEEN_BLOCK_SECONDS = 0.5
 # The app's own timeouts must not end a request that we hold.
 _LONGEST_HOLD_SECONDS = ARCADE_TIMEOUT / 3
 
 
 class HeldDelivery:
-    def __init__(self, context: ProbeContext, programs: list[Program]) -> None:
+    def __init__(
+        self, context: ProbeContext, programs: list[Program], moves_date: bool, has_jobs: bool
+    ) -> None:
+        self._moves_date, self._has_jobs = moves_date, has_jobs
+        self.retries_sent = 0
         self._context = context
         self._programs = programs
         self._host = context.receiver.app.host
         self._timekeeper = context.receiver.app.timekeeper
         self._effects = context.require_effects()
-        self._first, self._other = context.message(), context.message()
-        self._requests: list[tuple[Message, asyncio.Future[PostResult]]] = []
+        self._first = context.message()
+        self._requests: list[tuple[Message, Request]] = []
         self._trap = Trap(None)
         self.disturbed = Disturbed(frozenset([self._first.id]), happened=False)
         self.killed: list[Program] = []
@@ -59,30 +72,88 @@ class HeldDelivery:
             await self._host.settle()
         self.disturbed = replace(self.disturbed, answered_first=request.done())
 
-    async def send_rival(self, is_copy: bool) -> None:
-        """Returns when that request has ended or is blocked, and its worker's steps too."""
-        message, traffic = self._first if is_copy else self._other, self._host.traffic
-        steps_before = traffic.step_count
-        request, deadline = self._send(message), time.monotonic() + _LONGEST_HOLD_SECONDS
+    def send_copy(self) -> Request:
+        return self._send(self._first)
 
-        async def let_it_run() -> None:
-            steps = -1
-            while steps != traffic.step_count and time.monotonic() < deadline:
-                steps = traffic.step_count
-                await asyncio.wait([request], timeout=self._context.receiver.blocked_seconds)
-                await self._host.settle(awaits_replies=False)
+    def send_retry(self) -> Request:
+        self.retries_sent += 1
+        return self._send(self._first)
 
-        await let_it_run()
-        is_fair = True
+    def send_other(self) -> Request:
+        message = self._context.message()
+        self.disturbed = replace(self.disturbed, ids=self.disturbed.ids | {message.id})
+        return self._send(message)
+
+    async def send_undisturbed(self) -> bool:
+        """Returns whether it got a 2xx."""
+        self._host.traffic.record()
+        self.disturbed = replace(self.disturbed, happened=(await self._send(self._first)).succeeded)
+        return self.disturbed.happened
+
+    async def wait_until_blocked(self, *requests: Request) -> None:
+        """Returns when some requests have ended or are blocked, and the workers have done all
+        that they can for them."""
+        steps_before, is_fair = self._host.traffic.step_count, True
+        await self._let_run(requests, steps_before)
         if make_way := self._trap.make_way:
-            if not request.done():
+            if not all(request.done() for request in requests):
                 is_fair = await make_way()
-                await let_it_run()
+                await self._let_run(requests, steps_before)
             # A rival that failed on the held step's read lock has not got past it.
-            is_fair &= not (request.done() and is_server_error(request.result()))
-        was_overtaken = is_fair and (request.done() or traffic.step_count > steps_before)
-        ids = self.disturbed.ids | {message.id}
-        self.disturbed = replace(self.disturbed, ids=ids, was_overtaken=was_overtaken)
+            is_fair &= not any(each.done() and is_server_error(each.result()) for each in requests)
+        have_ended = all(request.done() for request in requests)
+        if self._has_jobs and have_ended:
+            self._timekeeper.expect_work()
+            await self._timekeeper.hurry(self._effects.patience)
+        has_got_on = have_ended or self._host.traffic.step_count > steps_before
+        self.disturbed = replace(self.disturbed, was_overtaken=is_fair and has_got_on)
+
+    async def _let_run(self, requests: Sequence[Request], steps_before: int) -> None:
+        traffic, pause = self._host.traffic, self._context.receiver.blocked_seconds
+        quiet_since = began = time.monotonic()
+        while time.monotonic() - began < _LONGEST_HOLD_SECONDS:
+            steps = traffic.step_count
+            await (asyncio.wait(requests, timeout=pause) if requests else asyncio.sleep(pause))
+            await self._host.settle(awaits_replies=False)
+            if steps != traffic.step_count:
+                quiet_since = time.monotonic()
+                continue
+            waits_for_store = traffic.unanswered and steps > steps_before
+            is_long_quiet = time.monotonic() - quiet_since > _UNSEEN_BLOCK_SECONDS
+            if waits_for_store or is_long_quiet or all(request.done() for request in requests):
+                return
+
+    async def pass_time(self, seconds: float) -> None:
+        await self._timekeeper.jump(round(seconds * SECOND), self._moves_date)
+
+    def time_out(self) -> bool:
+        """Hangs up as Arcade does. Returns False if the answer has come."""
+        return self._requests[0][1].cancel()
+
+    async def is_acknowledged(self) -> bool:
+        return any(answer.succeeded for _, answer in await self.wait_for_answers())
+
+    async def make_tool_fail(self) -> None:
+        """The tool whose call is held answers that call with an error of its own."""
+        assert self._trap.step
+        project, name = self._context.project, self._trap.step.text.removeprefix(TOOL_CALL).strip()
+        fault = {"kind": "return_error", "error": {"kind": "TOOL_RUNTIME_RETRY", "can_retry": True}}
+        path = f"{project.control}/tools/{quote(name, safe='')}/faults"
+        # The emulator runs on this thread.
+        await asyncio.to_thread(project.call, "POST", path, fault)
+
+    async def terminate(self) -> None:
+        self.killed = self._programs
+        for program in self._programs:
+            program.terminate()
+        await self._host.settle(awaits_replies=False)
+
+    async def kill_after(self, seconds: float) -> None:
+        await self._host.settle()
+        for _ in range(round(seconds / _TIMER_STEP_SECONDS)):
+            if any(program.exit_status is None for program in self._programs):
+                await self._timekeeper.run_timers(_TIMER_STEP_SECONDS)
+        self._kill(self._programs)
 
     async def prepare_kill(self) -> Callable[[], None]:
         """Returns what kills the command whose step is held; or all, if that cannot be told."""
@@ -109,6 +180,16 @@ class HeldDelivery:
         finally:
             self._host.traffic.failing.clear()
 
+    @contextmanager
+    def store_paused(self) -> Iterator[None]:
+        """Meanwhile nothing reaches the store of the held step."""
+        held = self._host.traffic.held
+        held[self._trap.relay_name] = asyncio.Event()
+        try:
+            yield
+        finally:
+            held.pop(self._trap.relay_name).set()
+
     async def send_and_kill_after_answer(self) -> None:
         clock, port = self._host.clock, self._context.receiver.app.port
         assert clock and port
@@ -122,10 +203,15 @@ class HeldDelivery:
         self.disturbed = replace(self.disturbed, happened=answer.succeeded)
 
     async def wait_for_answers(self) -> list[tuple[Message, PostResult]]:
-        return [(message, await self._wait_for_answer(each)) for message, each in self._requests]
+        answers = await self._answers_to([request for _, request in self._requests])
+        return [
+            (message, answer) for (message, _), answer in zip(self._requests, answers, strict=True)
+        ]
 
-    async def retry(self, message: Message) -> PostResult:
-        return await self._wait_for_answer(asyncio.ensure_future(self._post(message)))
+    async def retry(self, messages: list[Message]) -> list[PostResult]:
+        return await self._answers_to(
+            [asyncio.ensure_future(self._post(each)) for each in messages]
+        )
 
     def close(self) -> None:
         self._host.traffic.trap = None
@@ -139,7 +225,7 @@ class HeldDelivery:
         for program in programs:
             program.halt()
 
-    def _send(self, message: Message) -> asyncio.Future[PostResult]:
+    def _send(self, message: Message) -> Request:
         self._requests.append((message, asyncio.ensure_future(self._post(message))))
         return self._requests[-1][1]
 
@@ -148,7 +234,7 @@ class HeldDelivery:
         headers = await asyncio.to_thread(self._context.sign, message)
         return await self._context.client.post_in_background(headers, message.body)
 
-    async def _wait_for_trap(self, request: asyncio.Future[PostResult]) -> bool:
+    async def _wait_for_trap(self, request: Request) -> bool:
         def has_sprung() -> bool:
             return self._trap.has_sprung
 
@@ -162,21 +248,31 @@ class HeldDelivery:
         may_have_woken = await self._timekeeper.end_back_off(until=has_sprung)
         return await _comes_true(has_sprung, seconds if may_have_woken else 0)
 
-    async def _wait_for_answer(self, request: asyncio.Future[PostResult]) -> PostResult:
+    async def _answers_to(self, requests: list[Request]) -> list[PostResult]:
         """An app that hangs after a fault uses up Arcade's timeout on its own clock."""
-        waited = 0
-        while self._context.receiver.has_timers and not request.done() and waited < ARCADE_TIMEOUT:
-            await asyncio.wait([request], timeout=_SLOW_ANSWER_SECONDS)
-            if not request.done():
+        waited, traffic, pause = 0, self._host.traffic, _SLOW_ANSWER_SECONDS
+        while pending := [each for each in requests if not each.done()]:
+            steps = traffic.step_count
+            if (await asyncio.wait(pending, timeout=pause))[
+                0
+            ] or not self._context.receiver.has_timers:
+                continue
+            await self._host.settle()
+            # An app that still takes steps is only slow. One whose store is down may do so for
+            # ever.
+            if (steps != traffic.step_count and not traffic.failing) or any(
+                each.done() for each in pending
+            ):
+                continue
+            if waited >= ARCADE_TIMEOUT:
+                for each in pending:
+                    each.cancel()
+                await asyncio.wait(pending)
+            else:
                 await self._timekeeper.run_timers(_TIMER_STEP_SECONDS)
-                waited += _TIMER_STEP_SECONDS
-        if waited >= ARCADE_TIMEOUT:
-            await asyncio.wait([request], timeout=_SLOW_ANSWER_SECONDS)
-            request.cancel()
-        await asyncio.wait([request])
-        if request.cancelled():
-            return PostResult(error=f"timeout: no answer in {ARCADE_TIMEOUT:g} s")
-        return request.result()
+                waited, pause = waited + _TIMER_STEP_SECONDS, _HURRIED_ANSWER_SECONDS
+        timeout = PostResult(error=f"timeout: no answer in {ARCADE_TIMEOUT:g} s")
+        return [timeout if each.cancelled() else each.result() for each in requests]
 
 
 async def _comes_true(condition: Callable[[], bool], seconds: float) -> bool:

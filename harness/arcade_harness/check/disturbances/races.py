@@ -4,18 +4,34 @@ from dataclasses import replace
 
 from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.delivery import HeldDelivery
-from arcade_harness.check.history.judge import Judgement
+from arcade_harness.check.history.judge import Fate, Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm
+
+
+class Pause(Disturbance):
+    """A race with no rival but the app's own workers."""
+
+    mark = "held here for a moment, as by a slow store"
+
+    async def disturb(self, delivery: HeldDelivery) -> None:
+        await delivery.wait_until_blocked()
+        await delivery.release("pass")
+
+    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
+        return bugs.OVERTAKES_COMMIT
 
 
 class RaceWithCopy(Disturbance):
     mark = "held here while a copy went ahead"
 
     async def disturb(self, delivery: HeldDelivery) -> None:
-        await delivery.send_rival(is_copy=True)
+        await delivery.wait_until_blocked(delivery.send_copy())
         await delivery.release("pass")
+
+    def simpler(self, fate: Fate) -> list[Disturbance]:
+        return [Pause(self.index)] if fate == "lost" else []
 
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
         return bugs.LOSES_COPIES
@@ -31,7 +47,7 @@ class RaceWithOtherEvent(RaceWithCopy):
     mark = "held here while another event went ahead"
 
     async def disturb(self, delivery: HeldDelivery) -> None:
-        await delivery.send_rival(is_copy=False)
+        await delivery.wait_until_blocked(delivery.send_other())
         await delivery.release("pass")
 
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
@@ -42,7 +58,7 @@ class CopyThenCut(Disturbance):
     mark = "held here while a copy went ahead, and then the connection was cut"
 
     async def disturb(self, delivery: HeldDelivery) -> None:
-        await delivery.send_rival(is_copy=True)
+        await delivery.wait_until_blocked(delivery.send_copy())
         await delivery.release("cut")
 
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:

@@ -25,6 +25,7 @@ class FailAttempt(Disturbance):
     """For an app whose client makes up for one cut by itself."""
 
     mark = "the store failed from here until the attempt had ended"
+    is_at_one_place = False
 
     async def disturb(self, delivery: HeldDelivery) -> None:
         await delivery.let_answer_out()

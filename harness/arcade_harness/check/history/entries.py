@@ -47,9 +47,10 @@ class Disturbed:
 
 @dataclass(frozen=True)
 class Stepped:
-    """The steps that the app had taken for a delivery when it first came to rest."""
+    """The steps that the app had taken for a delivery when it first came to rest, or in the end."""
 
     steps: frozenset[StepKey]
+    is_at_end: bool = False
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,9 @@ from arcade_harness.check.history.entries import (
     Stepped,
 )
 from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.plan import Place, StepPlan
+from arcade_harness.relay.traffic import Step, StepKey
 
 E = TypeVar("E")
 Fate = Literal["once", "lost", "doubled", "unknown"]
@@ -33,6 +35,11 @@ class Judgement:
     disturbed: Disturbed
     lack: Lack | None = None
     """Why the fate is unknown. For a loss, why no job that goes by the date has run."""
+
+    answers: tuple[PostResult, ...] = ()
+    """Those of every attempt."""
+    steps: frozenset[StepKey] = frozenset()
+    """All that the app has taken."""
 
     @property
     def is_finding(self) -> bool:
@@ -103,7 +110,9 @@ def judge_trial(
     effects = max((acted_on or 0) - len(others), 0)
 
     def judgement(fate: Fate, lack: Lack | None = None) -> Judgement:
-        return Judgement(fate, effects, own[0].answer, last_answer, disturbed, lack)
+        answers = tuple(each.answer for each in own)
+        steps = frozenset[StepKey]().union(*(each.steps for each in entries(Stepped, history)))
+        return Judgement(fate, effects, answers[0], last_answer, disturbed, lack, answers, steps)
 
     step = f"step {place.index + 1}"
     if acted_on is None:
@@ -153,13 +162,31 @@ def _did_without_step(history: Sequence[Entry], plan: StepPlan, disturbed: Distu
     return is_as_planned and Stepped(steps) in history
 
 
+def was_taken_again(step: Step, plan: StepPlan, judgement: Judgement) -> bool:
+    """Whether a trial had more steps of one's kind than an undisturbed delivery has."""
+    usual = sum((each.store, each.shape) == (step.store, step.shape) for each in plan.steps)
+    return (step.store, step.shape, usual) in judgement.steps
+
+
+def odd_event_without_effect(history: Sequence[Entry]) -> Message | None:
+    """The last odd event that was accepted, was waited for by itself, and took no effect."""
+    found, awaited = None, list[Sent]()
+    for entry in history:
+        if isinstance(entry, Counted):
+            if len(awaited) == 1 and awaited[0].message.is_odd and has_missed_an_effect([entry]):
+                found = awaited[0].message
+            awaited = []
+        else:
+            awaited += [each for each in accepted([entry]) if not each.is_copy]
+    return found
+
+
 def is_failure(judgement: Judgement, plan: StepPlan, place: Place, at_most_once: bool) -> bool:
     """Across two systems an app has to choose between a loss and a second effect. The one that it
     has chosen is only a warning."""
-    spans_systems = len(plan.systems) > 1
     if judgement.fate == "doubled":
-        return at_most_once or not spans_systems
-    is_chosen = (
-        at_most_once and plan.is_between_systems(place) and len(judgement.disturbed.ids) == 1
-    )
+        return at_most_once or not (
+            plan.spans_systems_at(place) if place.is_exact else len(plan.systems) > 1
+        )
+    is_chosen = at_most_once and plan.is_before_call(place) and len(judgement.disturbed.ids) == 1
     return judgement.fate == "lost" and not is_chosen

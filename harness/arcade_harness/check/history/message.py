@@ -8,13 +8,15 @@ from dataclasses import dataclass, replace
 class Message:
     id: str
     body: bytes
+    is_odd: bool = False
+    """Whether its body is written, or holds text, unlike that of a plain event."""
 
     @classmethod
     def with_new_id(cls, body: bytes) -> "Message":
         return cls(f"msg_{os.urandom(12).hex()}", body)
 
     def rewritten(self, body: bytes) -> "Message":
-        return replace(self, body=body)
+        return replace(self, body=body, is_odd=True)
 
     def with_fraction(self, digits: str) -> "Message":
         """The same event, whose time of whole seconds has been given a fraction."""

@@ -18,6 +18,8 @@ class Place:
     """Of a step. Between two steps, it is how many have come."""
     is_after: bool = False
     """Whether the store has done that step."""
+    is_exact: bool = True
+    """False for a fault that begins here and goes on, or that meets a worker wherever that is."""
 
     @property
     def steps_done(self) -> int:
@@ -55,6 +57,10 @@ class StepPlan:
         )
 
     @property
+    def unreadable_stores(self) -> list[str]:
+        return list(dict.fromkeys(step.store for step in self.steps if step.shape == OPAQUE))
+
+    @property
     def calls_tools(self) -> bool:
         return any(
             step.shape.startswith(TOOL_CALL) and step.access == "write" for step in self.steps
@@ -67,12 +73,32 @@ class StepPlan:
 
     @property
     def edges(self) -> list[int]:
-        """The indexes of the steps to crash at or to cut.
+        """The indexes of the steps to crash at.
 
-        Between two lasting writes, every crash or cut leaves the stores in the same state. So of
-        one open transaction, or a run of reads, only the first step and the last are tried.
+        Between two lasting writes, every crash leaves the stores in the same state. So of one open
+        transaction, or a run of reads, only the first step and the last are tried.
         """
         return list(filter(self._is_edge, self.everywhere))
+
+    @property
+    def statements(self) -> list[int]:
+        """The indexes of the steps to cut or to race. After a cut the app runs on, and each
+        statement may have its own way with an error, so only a statement's repeats are left out."""
+        edges = self.edges
+        return [
+            index for index, step in enumerate(self.steps) if index in edges or not step.occurrence
+        ]
+
+    @property
+    def first_edges(self) -> list[int]:
+        """The edges that begin a transaction or a run of reads, or stand alone."""
+        return [
+            index
+            for index in self.edges
+            if not index
+            or self.may_last_just_before(index)
+            or self.steps[index - 1].store != self.steps[index].store
+        ]
 
     def within_limit(self, indexes: Sequence[int]) -> list[int]:
         """Of too many steps, each statement's first comes first."""
@@ -91,13 +117,23 @@ class StepPlan:
         """Whether anything of an event may have lasted by a place."""
         return not self.steps or any(step.may_last for step in self.steps[: place.steps_done])
 
-    def is_between_systems(self, place: Place) -> bool:
-        """Whether one system had been written at a place, and another not yet."""
-        done, left = self.steps[: place.steps_done], self.steps[place.steps_done :]
-        written = {step.system for step in done if step.may_last}
+    def is_before_call(self, place: Place) -> bool:
+        """Whether something has lasted at a place, and the next change is in another system."""
+        written = {step.system for step in self.steps[: place.steps_done] if step.may_last}
         return bool(written) and any(
-            step.access == "write" and step.system not in written for step in left
+            step.system not in written for step in self._next_change(place)
         )
+
+    def spans_systems_at(self, place: Place) -> bool:
+        """Whether no transaction could join what was written by a place to the next change."""
+        involved = [step for step in self.steps[: place.steps_done] if step.access == "write"]
+        written = {step.system for step in self.steps if step.access == "write"}
+        involved += [step for step in self._next_change(place) if step.system in written]
+        has_call = not all(step.can_join_transaction for step in involved)
+        return len(written) > 1 and (has_call or len({step.system for step in involved}) > 1)
+
+    def _next_change(self, place: Place) -> list[Step]:
+        return [step for step in self.steps[place.steps_done :] if step.access != "read"][:1]
 
     def _is_edge(self, index: int) -> bool:
         def continues(earlier: Step, later: Step) -> bool:

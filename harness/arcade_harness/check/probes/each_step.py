@@ -23,18 +23,18 @@ from arcade_harness.check.probes.definition import (
     probe,
 )
 from arcade_harness.check.probes.memory import needs_killable_app, survives_restart
-from arcade_harness.check.report.verdicts import NotChecked, Verdict
+from arcade_harness.check.report.verdicts import NotChecked, Verdict, passed
 from arcade_harness.check.trials.trials import Judgements, trials_of
 from arcade_harness.check.trials.verdict import verdict_on_trials
 
-_NEEDS = (needs_effects, needs_passed(distinct_events), needs_passed(duplicate_effect))
+NEEDS_OF_A_TRIAL = (needs_effects, needs_passed(distinct_events), needs_passed(duplicate_effect))
 
 
 def needs_steps(context: ProbeContext) -> Lack | None:
     return context.receiver.why_no_steps()
 
 
-@probe(*_NEEDS, needs_killable_app, needs_no_failure(survives_restart), moves_clock=True)
+@probe(*NEEDS_OF_A_TRIAL, needs_killable_app, needs_no_failure(survives_restart), moves_clock=True)
 async def crash_at_each_step(context: ProbeContext) -> Verdict:
     plan = await plan_of(context)
     edges = plan.within_limit(plan.edges)
@@ -48,29 +48,29 @@ async def crash_at_each_step(context: ProbeContext) -> Verdict:
     if plan.job_taken_after is not None:
         crashes.append(KillWithJob(plan.job_taken_after))
     crashes.append(KillAfterAnswer(plan.answered_after))
-    holds = f"one effect after a crash, also after its answer, {_where(plan, plan.edges)}"
+    holds = f"one effect after a crash, also after its answer, {where(plan, plan.edges)}"
     return verdict_on(context, plan, plan.edges, await judgements_of(context, crashes), holds)
 
 
-@probe(*_NEEDS, needs_steps, moves_clock=True)
+@probe(*NEEDS_OF_A_TRIAL, needs_steps, moves_clock=True)
 async def store_failure_at_each_step(context: ProbeContext) -> Verdict:
     plan = await plan_of(context)
-    edges = plan.within_limit(plan.edges)
-    with_reply = [index for index in _lasting(plan, edges) if not plan.steps[index].is_in_sqlite]
-    failures = [*map(Cut, edges), *map(LoseReply, with_reply)]
-    holds = f"one effect after a cut or a lost reply, {_where(plan, plan.edges)}"
-    return verdict_on(context, plan, plan.edges, await judgements_of(context, failures), holds)
+    indexes = plan.within_limit(plan.statements)
+    with_reply = [index for index in _lasting(plan, indexes) if not plan.steps[index].is_in_sqlite]
+    failures = [*map(Cut, indexes), *map(LoseReply, with_reply)]
+    holds = f"one effect after a cut or a lost reply, {where(plan, plan.statements)}"
+    return verdict_on(context, plan, plan.statements, await judgements_of(context, failures), holds)
 
 
-@probe(*_NEEDS, needs_steps, moves_clock=True)
+@probe(*NEEDS_OF_A_TRIAL, needs_steps, moves_clock=True)
 async def race_at_each_step(context: ProbeContext) -> Verdict:
     plan = await plan_of(context)
-    indexes = plan.within_limit(plan.everywhere)
+    indexes = plan.within_limit(plan.statements)
     judgements = await judgements_of(
         context, [*map(RaceWithCopy, indexes), *map(RaceWithOtherEvent, indexes)]
     )
-    holds = f"one effect after a race with a copy or another event, {_where(plan, plan.everywhere)}"
-    verdict = verdict_on(context, plan, plan.everywhere, judgements, holds)
+    holds = f"one effect after a race with a copy or another event, {where(plan, plan.statements)}"
+    verdict = verdict_on(context, plan, plan.statements, judgements, holds)
     for kind, words in ((RaceWithCopy, "a copy"), (RaceWithOtherEvent, "another event")):
         overtaken = (
             judgements[each].disturbed.was_overtaken for each in judgements if type(each) is kind
@@ -78,6 +78,11 @@ async def race_at_each_step(context: ProbeContext) -> Verdict:
         if verdict.outcome == "passed" and not any(overtaken):
             how = context.receiver.how_to_overlap()
             raise NotChecked(how.after(f"{words} never got on while a step was held;"))
+    if verdict.outcome == "passed" and await context.receiver.serves_from_one_process():
+        replicas = (
+            "a lock in memory would not hold across replicas, and two workers would show that"
+        )
+        return passed(f"{holds}. One process took every request: {replicas}")
     return verdict
 
 
@@ -87,7 +92,7 @@ async def plan_of(context: ProbeContext) -> StepPlan:
 
 async def judgements_of(
     context: ProbeContext,
-    disturbances: list[Disturbance],
+    disturbances: Sequence[Disturbance],
     concerns: Callable[[Judgement], bool] = lambda judgement: True,
 ) -> Judgements:
     return await (await context.learn(trials_of)).run(disturbances, concerns)
@@ -110,10 +115,7 @@ def _lasting(plan: StepPlan, indexes: list[int]) -> list[int]:
     return [index for index in indexes if plan.steps[index].may_last]
 
 
-def _where(plan: StepPlan, indexes: list[int]) -> str:
-    if len(plan.within_limit(indexes)) < len(indexes):
-        return (
-            f"at {len(plan.within_limit(indexes))} of its {len(plan.steps)} steps; the "
-            "others repeat a statement"
-        )
+def where(plan: StepPlan, indexes: list[int]) -> str:
+    if (tried := len(plan.within_limit(indexes))) < len(plan.steps):
+        return f"at {tried} of its {len(plan.steps)} steps, which stand for the others"
     return "at its one step" if len(plan.steps) == 1 else f"at each of its {len(plan.steps)} steps"

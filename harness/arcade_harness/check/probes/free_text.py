@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from arcade_emulator.protocol.wire import Payload
@@ -98,7 +99,6 @@ async def unusual_text(context: ProbeContext) -> Verdict:
         try:
             loss = await first_loss(context, variants)
         except DeliveriesFail as blocked:
-            context.stopped = "an event that it cannot handle blocks those after it"
             return _NEVER_SUCCEEDS.warning(blocked.sent, f"for the plain one, {blocked}")
         # A schema may refuse such text on purpose.
         if loss and not is_refusal(loss.answer):
@@ -146,7 +146,7 @@ def _with_text(
         is_new = isinstance(holder, dict) and last not in holder
         holder[last] = text if is_new else f"{holder[last]} {text}"
     payload = Payload(json.dumps(data, ensure_ascii=escaped, separators=(",", ":")))
-    return Variant(lambda: context.message(data=payload))
+    return Variant(lambda: replace(context.message(data=payload), is_odd=True))
 
 
 def _strings(value: Any, place: DataPath) -> Iterator[tuple[DataPath, str]]:

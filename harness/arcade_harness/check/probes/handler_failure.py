@@ -16,6 +16,7 @@ from arcade_harness.check.history import judge
 from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
+from arcade_harness.check.history.plan import Place
 from arcade_harness.check.probes.concurrency import AT_ONCE, concurrent_duplicates, rounds
 from arcade_harness.check.probes.deduplication import distinct_events, duplicate_effect
 from arcade_harness.check.probes.definition import (
@@ -100,7 +101,7 @@ async def retry_after_failure(context: ProbeContext) -> Verdict:
         return bugs.WORKS_BEFORE_RECORDING.failed(sent, got)
     if not answer.succeeded:
         return bugs.NEVER_RECOVERS.failed(sent, got)
-    is_chosen = context.target.at_most_once
+    is_chosen = await _may_choose_loss(context)
     return (
         bugs.chosen_loss().warning(sent, got)
         if is_chosen
@@ -146,7 +147,7 @@ async def copies_during_failure(context: ProbeContext) -> Verdict:
         return passed("a copy gets a 2xx, and it makes up for the failed handler by itself")
     sent = f"{AT_ONCE} copies at once while the handler was broken"
     got = f"{describe(acknowledged)} for one of them, and the effect never came"
-    is_chosen = context.target.at_most_once
+    is_chosen = await _may_choose_loss(context)
     return (
         bugs.chosen_loss().warning(sent, got)
         if is_chosen
@@ -163,10 +164,22 @@ async def _by_relay(
 ) -> Verdict:
     """A relay fails the handler by cutting a step. `otherwise` is tried if no cut concerns us."""
     plan = await plan_of(context)
-    judgements = await judgements_of(context, [*map(kind, plan.within_limit(plan.edges))], concerns)
+    judgements = await judgements_of(
+        context, [*map(kind, plan.within_limit(plan.statements))], concerns
+    )
     if not judgements and otherwise and plan.steps:
         judgements = await judgements_of(context, [otherwise], concerns)
-    return verdict_on(context, plan, plan.edges, judgements, f"{holds}, whichever step fails")
+    return verdict_on(context, plan, plan.statements, judgements, f"{holds}, whichever step fails")
+
+
+async def _may_choose_loss(context: ProbeContext) -> bool:
+    """Only an effect in a second system leaves that choice. Where steps are seen, they tell."""
+    if not context.target.at_most_once or context.receiver.why_no_steps():
+        return context.target.at_most_once
+    plan = await plan_of(context)
+    calls = [index for index in plan.everywhere if plan.is_before_call(Place(index))]
+    # With two writes to the first system before the call, the broken one may be the second.
+    return bool(calls) and sum(step.may_last for step in plan.steps[: calls[0]]) == 1
 
 
 def _is_about_the_answer(judgement: Judgement) -> bool:

@@ -76,6 +76,16 @@ class Receiver(ABC):
     def how_to_overlap(self) -> Lack:
         return Lack("run the receiver with several threads or workers, as in production")
 
+    async def serves_from_one_process(self) -> bool:
+        return True
+
+    def how_to_see_tool_calls(self) -> Lack:
+        if any(relay.protocol == "arcade" for relay in self.app.host.relays):
+            return Lack("it does not call the same tool in every delivery", is_final=True)
+        return Lack(
+            f"its calls of tools pass no relay: give its command as {option('start')}", ("start",)
+        )
+
     def why_no_steps(self) -> Lack | None:
         host = self.app.host
         return None if host.relays and host.traffic.step_count else self.how_to_see_steps()

@@ -11,6 +11,7 @@ from arcade_harness.arguments import for_caller, option
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers import scheduled_jobs
 from arcade_harness.check.receivers.base import Receiver
+from arcade_harness.processes.connections import count_with_sockets
 from arcade_harness.processes.evidence import watchdog_advice
 from arcade_harness.processes.family import is_alive
 
@@ -27,6 +28,12 @@ class StartedReceiver(Receiver):
 
     def why_not_killable(self) -> None:
         return None
+
+    async def serves_from_one_process(self) -> bool:
+        """A server's workers hold its port, or else have connections of their own."""
+        listeners = [each for each in await self.app.programs() if self.app.port in each.ports]
+        counting = asyncio.to_thread(count_with_sockets, listeners)
+        return await self._session.in_background(counting) == 1
 
     def how_to_see_steps(self) -> Lack:
         host = self.app.host

@@ -61,6 +61,23 @@ ACCEPTS_COPY_TOO_SOON = Harm(
     "make the copy wait for the first, as a unique constraint does, or answer it 409",
     "answers a copy with 2xx while the first is in hand",
 )
+OVERTAKES_COMMIT = Harm(
+    "when this step is slow, a worker takes the job first, finds nothing to do, and drops it",
+    "put the job in its queue only after the commit, and let a sweep enqueue each row "
+    "that is not done",
+    "lets a job overtake its commit",
+)
+GIVES_UP = Harm(
+    "it has answered, so Arcade never retries, and its own tries end within a minute",
+    "back off between tries and go on for hours, or let a sweep take up again each row "
+    "that is not done",
+    "gives an event up within a minute",
+)
+IGNORES_TOOL_ERROR = Harm(
+    "a tool reports its own failure inside a 200, and that is taken for success",
+    "read `success` in the answer. If it is false, raise, so that the work is tried again",
+    "ignores a tool's error",
+)
 LOSES_PLAIN_EVENTS = Harm(
     "it acknowledges some events and does not act on them, with no fault to cause that",
     "read its log. Answer 2xx only when the work is done or safely stored, and deduplicate by the "

@@ -1,7 +1,7 @@
 """The words of a trial's finding: the steps, where they were broken, what came of it, the cure."""
 
 from arcade_harness.check.disturbances.base import Disturbance
-from arcade_harness.check.history.judge import Judgement, is_failure
+from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.bugs import chosen_loss
 from arcade_harness.check.report.verdicts import Verdict, describe
@@ -12,9 +12,13 @@ _STEPS_SHOWN_AROUND = 8
 def finding_on(
     plan: StepPlan, disturbance: Disturbance, judgement: Judgement, at_most_once: bool
 ) -> Verdict:
-    fails = is_failure(judgement, plan, disturbance.place, at_most_once)
+    fails = disturbance.is_failure(judgement, plan, at_most_once)
     if judgement.fate == "lost":
-        harm = disturbance.harm_of_loss(plan, judgement) if fails else chosen_loss()
+        harm = (
+            disturbance.harm_of_loss(plan, judgement)
+            if fails or disturbance.is_loss_a_choice
+            else chosen_loss()
+        )
     else:
         harm = disturbance.harm_of_repeat(plan, at_most_once)
     lines = [
@@ -50,8 +54,13 @@ def _trace(plan: StepPlan, disturbance: Disturbance) -> list[str]:
 def _got(judgement: Judgement) -> str:
     first, last = judgement.first_answer, judgement.last_answer
     count = "1 effect" if judgement.effects == 1 else f"{judgement.effects:g} effects"
-    if len(judgement.disturbed.ids) > 1:
-        return f"two events were answered {describe(last)}, and had {count} in all"
+    if (events := len(judgement.disturbed.ids)) > 1:
+        answered = (
+            f"were answered {describe(last)}"
+            if last.succeeded
+            else f"got {describe(last)} to the last"
+        )
+        return f"{'two' if events == 2 else events} events {answered}, and had {count} in all"
     if not last.succeeded:
         answered = f"all 8 attempts failed, the last with {describe(last)}"
     elif first.succeeded:

@@ -1,6 +1,7 @@
 """Learns the steps of an undisturbed delivery."""
 
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.verdicts import NotChecked
 from arcade_harness.relay.traffic import Step
@@ -27,6 +28,16 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
         jobs.append(traffic.job_taken_after)
     common = set.intersection(*({step.key for step in steps} for steps in seen))
 
+    unseen = await receiver.unseen_steps()
+    if all(
+        any(step.key not in common and step.access == "write" for step in steps) for steps in seen
+    ):
+        unseen.append(Lack("it writes with other statements or keys for each event", is_final=True))
+    if not any(step.may_last and step.key in common for step in seen[-1]):
+        unseen.append(
+            Lack("no step writes, so it keeps its data where no relay sees", is_final=True)
+        )
+
     def in_plan(delivery: list[Step], count: int | None) -> int:
         return sum(step.key in common for step in delivery[:count])
 
@@ -39,5 +50,5 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
         has_worker=len(await receiver.app.programs()) > 1,
         polls=bool(traffic.polls),
         has_cleanup=receiver.app.has_cleanup(context.target),
-        unseen=tuple(await receiver.unseen_steps()),
+        unseen=tuple(unseen),
     )

@@ -16,6 +16,7 @@ from arcade_harness.check.history.entries import Counted, History, Stepped
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.receivers.base import RECOVERY_STEP_SECONDS
+from arcade_harness.check.receivers.client import timed_out
 from arcade_harness.check.report.verdicts import RateLimited
 from arcade_harness.processes.program import Program
 from arcade_harness.relay.protocols.base import OPAQUE
@@ -40,7 +41,12 @@ class Trial:
             await context.deliver()
         self._start = len(context.history)
         context.history.append(Counted(judge.last_count(context.history)))
-        self._delivery = delivery = HeldDelivery(context, await receiver.app.programs())
+        self._delivery = delivery = HeldDelivery(
+            context,
+            await receiver.app.programs(),
+            moves_date=not await receiver.clock_doubts(),
+            has_jobs=self._plan.works_in_background,
+        )
         answers = await context.session.in_background(self._disturb())
         self._ids = delivery.disturbed.ids
         for message, answer in answers:
@@ -48,9 +54,8 @@ class Trial:
         context.history.append(delivery.disturbed)
         await self._supervise(delivery.killed)
         acknowledged = {message for message, answer in answers if answer.succeeded}
-        for message in dict.fromkeys(message for message, _ in answers):
-            if message not in acknowledged:
-                await self._retry(message)
+        messages = dict.fromkeys(message for message, _ in answers)
+        await self._retry([message for message in messages if message not in acknowledged])
         if is_complete := await self._count(self._effects.quiet_seconds):
             context.history.append(Stepped(frozenset(receiver.app.host.traffic.step_keys())))
         # Hours pass even if the effect has come, since a queue may hand out the same job again.
@@ -59,6 +64,9 @@ class Trial:
             await receiver.run_hourly_jobs()
             if not await self._count(self._effects.quiet_seconds):
                 await self._give_last_chance()
+        context.history.append(
+            Stepped(frozenset(receiver.app.host.traffic.step_keys()), is_at_end=True)
+        )
         context.history.append(Counted(judge.last_count(context.history), self._awaited_count()))
         return context.history[self._start :]
 
@@ -92,8 +100,9 @@ class Trial:
             # A worker may need real time before it takes jobs, and the hours must not pass first.
             await self._send_another_event()
 
-    async def _retry(self, message: Message) -> None:
-        for delay in RETRY_DELAYS:
+    async def _retry(self, messages: list[Message]) -> None:
+        answers: list[PostResult] = []
+        for delay in RETRY_DELAYS[self._delivery.retries_sent :] if messages else ():
             # Without a poller there is no job that a long jump could harm.
             steps = (
                 math.ceil(delay / SECOND / RECOVERY_STEP_SECONDS)
@@ -106,11 +115,19 @@ class Trial:
             if not self._receiver.feels_time:
                 # An app that keeps real time may still need a moment to connect again.
                 await self._context.session.sleep(min(delay / SECOND, self._effects.patience) / 4)
-            answer = await self._send(message)
+            answers = []
+            while waiting := messages[len(answers) :]:
+                # One after another, each gets its chance. If it hangs, they share one timeout.
+                answers += await self._send(
+                    waiting if any(map(timed_out, answers)) else waiting[:1]
+                )
             await self._supervise()
-            if answer.succeeded:
+            messages = [
+                each for each, answer in zip(messages, answers, strict=True) if not answer.succeeded
+            ]
+            if not messages:
                 return
-        if answer.status_code == 429:
+        if any(answer.status_code == 429 for answer in answers):
             raise RateLimited
 
     async def _count(self, patience: float) -> bool:
@@ -155,10 +172,15 @@ class Trial:
         """Returns its answer, and whether the count rose."""
         context, before = self._context, await self._effects.read()
         message = context.message()
-        answer = await context.with_retries(lambda: self._send(message))
+
+        async def attempt() -> PostResult:
+            return (await self._send([message]))[0]
+
+        answer = await context.with_retries(attempt)
         return answer, answer.succeeded and await self._effects.reach(before + 1, copies=0) > before
 
-    async def _send(self, message: Message) -> PostResult:
-        answer = await self._context.session.in_background(self._delivery.retry(message))
-        self._context.record(message, answer)
-        return answer
+    async def _send(self, messages: list[Message]) -> list[PostResult]:
+        answers = await self._context.session.in_background(self._delivery.retry(messages))
+        for message, answer in zip(messages, answers, strict=True):
+            self._context.record(message, answer)
+        return answers

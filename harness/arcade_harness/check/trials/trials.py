@@ -1,10 +1,10 @@
 """Runs the trials of one check, and makes sure of a finding before anybody reports it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.disturbances.base import Disturbance
-from arcade_harness.check.history.judge import Judgement, is_failure, judge_trial
+from arcade_harness.check.history.judge import Judgement, judge_trial
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.verdicts import NotChecked
 from arcade_harness.check.trials.learning import learn_steps
@@ -30,20 +30,17 @@ class Trials:
 
     async def run(
         self,
-        disturbances: list[Disturbance],
+        disturbances: Sequence[Disturbance],
         concerns: Callable[[Judgement], bool] = lambda judgement: True,
     ) -> Judgements:
         """The judgements that concern a probe, up to the first failure."""
         context, found = self._context, Judgements()
         for number, disturbance in enumerate(disturbances, 1):
             context.progress.show_part("trial", number, len(disturbances))
-            if disturbance not in self._judgements:
-                self._judgements[disturbance] = await self._judge(disturbance)
+            disturbance = await self._simplest_cause(disturbance)
             judgement = self._judgements[disturbance]
             if concerns(judgement):
-                fails = is_failure(
-                    judgement, self.plan, disturbance.place, context.target.at_most_once
-                )
+                fails = disturbance.is_failure(judgement, self.plan, context.target.at_most_once)
                 is_first_finding = judgement.is_finding and not any(
                     each.is_finding for each in found.values()
                 )
@@ -55,6 +52,22 @@ class Trials:
             if context.stopped:
                 break
         return found
+
+    async def _simplest_cause(self, disturbance: Disturbance) -> Disturbance:
+        """The disturbance itself, unless a part of it is enough for the same finding."""
+        judgement = await self._judgement_of(disturbance)
+        for part in disturbance.simpler(judgement.fate) if judgement.is_finding else ():
+            if (
+                not self._context.stopped
+                and (await self._judgement_of(part)).fate == judgement.fate
+            ):
+                return await self._simplest_cause(part)
+        return disturbance
+
+    async def _judgement_of(self, disturbance: Disturbance) -> Judgement:
+        if disturbance not in self._judgements:
+            self._judgements[disturbance] = await self._judge(disturbance)
+        return self._judgements[disturbance]
 
     async def _judge(self, disturbance: Disturbance) -> Judgement:
         judgement = await self._judge_once(disturbance)

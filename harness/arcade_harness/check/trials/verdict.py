@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from arcade_harness.check.history.judge import is_failure
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.step_findings import finding_on
@@ -19,9 +18,7 @@ def verdict_on_trials(
 ) -> Verdict:
     """`indexes` are those of the steps that had to be tried, and `holds` is what a pass says."""
     findings = [each for each in judgements if judgements[each].is_finding]
-    failures = [
-        each for each in findings if is_failure(judgements[each], plan, each.place, at_most_once)
-    ]
+    failures = [each for each in findings if each.is_failure(judgements[each], plan, at_most_once)]
     if failures:
         return finding_on(plan, failures[0], judgements[failures[0]], at_most_once)
     lack = _lack(plan, indexes, judgements)

@@ -32,6 +32,8 @@ class Statement:
     access: Access = "unknown"
     begins_transaction: bool = False
     ends_transaction: bool = False
+    can_join_transaction: bool = True
+    """False for a call that no transaction could hold, such as an HTTP request."""
     only_waits: bool = False
     """It blocks until there is work, as BRPOP does."""
     asks_for_job: bool = False

@@ -51,7 +51,11 @@ class Http(Protocol):
     def statement(self) -> Statement | None:
         method, path = self._parser.get_method().decode(), self.target.partition(b"?")[0]
         reads = method in ("GET", "HEAD", "OPTIONS")
-        return Statement(f"{method} {without_ids(path)}", access="read" if reads else "write")
+        return Statement(
+            f"{method} {without_ids(path)}",
+            access="read" if reads else "write",
+            can_join_transaction=False,
+        )
 
 
 class ArcadeApi(Http):
@@ -71,4 +75,8 @@ class ArcadeApi(Http):
         with suppress(ValueError, TypeError, KeyError):
             name = excerpt(str(json.loads(self.body)["tool_name"]), 80)
         reads = _READING_TOOL.match(name.replace("_", ".", 1) if "." not in name else name)
-        return Statement(f"{TOOL_CALL} {name}".strip(), access="read" if reads else "write")
+        return Statement(
+            f"{TOOL_CALL} {name}".strip(),
+            access="read" if reads else "write",
+            can_join_transaction=False,
+        )

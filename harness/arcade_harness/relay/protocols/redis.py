@@ -4,13 +4,13 @@ import hashlib
 import re
 from collections.abc import Iterator
 
-from arcade_harness.relay.protocols.base import Protocol, Statement, without_ids
+from arcade_harness.relay.protocols.base import Access, Protocol, Statement, without_ids
 
 _CHORES = re.compile("AUTH|HELLO|CLIENT|SELECT|PING|ECHO|INFO|QUIT|COMMAND|CONFIG|ACL|SCRIPT")
 _WAITS = re.compile("B[LRZ](POP|MPOP|MOVE).*|P?SUBSCRIBE")
 _POPS = re.compile("B?[LRSZ](POP|MPOP|MOVE).*|XREADGROUP")
 _SET_FLAGS = (b"NX", b"XX", b"EX", b"PX")
-# Every other command is taken for a write, scripts too: an app sends one to change things at once.
+# Every other command is a write, but for a script, which does what its own calls do.
 _READS = re.compile(
     r"""(?x)
       M?GET | GETRANGE | GETBIT | STRLEN | BITCOUNT | BITPOS | EXISTS | TYPE | P?TTL | P?EXPIRETIME
@@ -22,6 +22,10 @@ _READS = re.compile(
     | GEO(POS|DIST|HASH|SEARCH) | \w+_RO | JSON\.M?GET | FT\.SEARCH | BF\.M?EXISTS
     """
 )
+
+_CALL_IN_SCRIPT = re.compile(rb"""(?:redis|server)\.p?call\s*\(\s*(?:['"]([\w.]+)['"])?""")
+_scripts: dict[str, Access] = {}
+"""By its hash, since a client sends a script whole only once, and on any of its connections."""
 
 
 class Redis(Protocol):
@@ -43,6 +47,8 @@ class Redis(Protocol):
     def read(self) -> Iterator[Statement | None]:
         while words := self._take_command():
             name = without_ids(words[0]).upper()
+            if name == "SCRIPT" and len(words) == 3:
+                _note_script(words[2])
             if not _CHORES.fullmatch(name):
                 yield _statement(name, words[1:])
 
@@ -69,20 +75,30 @@ def _statement(name: str, words: list[bytes]) -> Statement:
     keys = words[2:] if is_script else words
     key = [without_ids(keys[0])] if keys and not name.startswith("XREAD") else []
     text = shape = " ".join([name, *key, *flags])
+    access: Access = "read" if _READS.fullmatch(name) else "unknown" if name == "EXEC" else "write"
     if is_script:
         # A queue's scripts share their keys. A client sends each whole, and then by its hash.
         is_whole = name in ("EVAL", "EVAL_RO")
-        script = hashlib.sha1(words[0]).hexdigest() if is_whole else words[0].decode().lower()
+        script = _note_script(words[0]) if is_whole else words[0].decode().lower()
         shape = " ".join([script, *key])
+        access = "read" if access == "read" else _scripts.get(script, "unknown")
     return Statement(
         text,
         shape,
-        "read" if _READS.fullmatch(name) else "unknown" if name == "EXEC" else "write",
+        access,
         begins_transaction=name == "MULTI",
         ends_transaction=name in ("EXEC", "DISCARD"),
         only_waits=bool(_WAITS.fullmatch(name)) or "BLOCK" in flags,
         asks_for_job=bool(_POPS.fullmatch(name)),
     )
+
+
+def _note_script(script: bytes) -> str:
+    """Returns its hash. A call whose command is worked out as the script runs has no name here."""
+    digest, names = hashlib.sha1(script).hexdigest(), _CALL_IN_SCRIPT.findall(script)
+    writes = any(name and not _READS.fullmatch(name.decode().upper()) for name in names)
+    _scripts[digest] = "write" if writes else "read" if names and all(names) else "unknown"
+    return digest
 
 
 def _flags(name: str, words: list[bytes]) -> list[str]:

@@ -101,6 +101,20 @@ const designs = {
     await redis.incr("paid");
     await redis.hSet("inbox", id, "block");
   },
+  async gives_up_on_a_middle_read(id) {
+    await redis.get("first");
+    if (!(await redis.exists("second").then(() => true, ignore))) return;
+    await redis.get("third");
+    await designs.redis_script(id);
+  },
+  async reads_a_flag_and_works_in_memory(id) {
+    await redis.get("flag");
+    designs.interval_sweep(id);
+  },
+  async has_a_key_for_each_event(id) {
+    await redis.incr("requests");
+    if (await redis.sAdd(`seen:${id.slice(-8).replace(/\d/g, (digit) => "ghijklmnop"[digit])}`, id)) payInFile();
+  },
   tries_twice: (id) => payOnce(id).catch(() => payOnce(id)),
   async redis_script(id) {
     const script = "if redis.call('SET', KEYS[1], 1, 'NX', 'EX', ARGV[1]) then redis.call('INCR', KEYS[2]) end";

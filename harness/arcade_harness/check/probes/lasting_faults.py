@@ -1,0 +1,105 @@
+"""The probes of faults that last longer than an instant: outages, stalls, bursts and deploys."""
+
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.disturbances import bursts
+from arcade_harness.check.disturbances.base import Disturbance
+from arcade_harness.check.disturbances.deploys import Terminate, TerminateAfterAnswer
+from arcade_harness.check.disturbances.lasting import HourOfOutage, Stall
+from arcade_harness.check.history.plan import StepPlan
+from arcade_harness.check.probes.definition import needs_no_failure, probe
+from arcade_harness.check.probes.each_step import (
+    NEEDS_OF_A_TRIAL,
+    crash_at_each_step,
+    judgements_of,
+    needs_steps,
+    plan_of,
+    race_at_each_step,
+    store_failure_at_each_step,
+    verdict_on,
+    where,
+)
+from arcade_harness.check.probes.memory import needs_killable_app, survives_restart
+from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, describe
+
+
+@probe(
+    *NEEDS_OF_A_TRIAL,
+    needs_killable_app,
+    needs_steps,
+    needs_no_failure(store_failure_at_each_step),
+    moves_clock=True,
+)
+async def outage_at_each_step(context: ProbeContext) -> Verdict:
+    plan = await plan_of(context)
+    # An event that outlasts the hour has outlasted its first minute too.
+    return await _on_the_clock(
+        context, plan, HourOfOutage, plan.first_edges, "an outage of an hour"
+    )
+
+
+@probe(
+    *NEEDS_OF_A_TRIAL,
+    needs_killable_app,
+    needs_steps,
+    needs_no_failure(race_at_each_step),
+    moves_clock=True,
+)
+async def stall_at_each_step(context: ProbeContext) -> Verdict:
+    plan = await plan_of(context)
+    return await _on_the_clock(context, plan, Stall, plan.edges, "a stall past the timeout")
+
+
+async def _on_the_clock(
+    context: ProbeContext, plan: StepPlan, kind: type[Disturbance], indexes: list[int], fault: str
+) -> Verdict:
+    """Such a fault has lasted only for what has felt its time."""
+    judgements = await judgements_of(context, [*map(kind, plan.within_limit(indexes))])
+    verdict = verdict_on(
+        context, plan, indexes, judgements, f"one effect after {fault}, {where(plan, indexes)}"
+    )
+    if verdict.outcome == "passed" and (doubts := await context.receiver.clock_doubts()):
+        raise NotChecked(doubts[0].after("nothing was lost, but"))
+    return verdict
+
+
+@probe(
+    *NEEDS_OF_A_TRIAL,
+    needs_steps,
+    needs_no_failure(store_failure_at_each_step),
+    needs_no_failure(race_at_each_step),
+    moves_clock=True,
+)
+async def burst(context: ProbeContext) -> Verdict:
+    plan = await plan_of(context)
+    plain = bursts.Burst(0)
+    judgements = await judgements_of(
+        context, [plain, bursts.BurstWithFailure(0)] if plan.steps else []
+    )
+    holds = f"{bursts.EVENTS} events at once took effect once each, also with a failure among them"
+    verdict = verdict_on(context, plan, [0], judgements, holds)
+    answers = judgements[plain].answers if verdict.outcome == "passed" else ()
+    if errors := [answer for answer in answers if (answer.status_code or 0) >= 500]:
+        return Harm(
+            "a burst, as after a recovery, brings errors, and those events wait for their retries",
+            "let requests wait for a connection or a lock, or raise the limit that they meet",
+        ).warning(
+            f"{bursts.EVENTS} events at once",
+            f"{len(errors)} errors such as {describe(errors[0])}, which retries cured",
+        )
+    return verdict
+
+
+@probe(
+    *NEEDS_OF_A_TRIAL,
+    needs_killable_app,
+    needs_no_failure(survives_restart),
+    needs_no_failure(crash_at_each_step),
+    moves_clock=True,
+)
+async def graceful_stop(context: ProbeContext) -> Verdict:
+    plan = await plan_of(context)
+    # One stop comes in the middle of the request, and one in the middle of any later work.
+    indexes = [index for index in {0, plan.answered_after} if index < len(plan.steps)]
+    stops = [*map(Terminate, sorted(indexes)), TerminateAfterAnswer(plan.answered_after)]
+    holds = "one effect after SIGTERM in the middle of a delivery, and just after its answer"
+    return verdict_on(context, plan, indexes, await judgements_of(context, stops), holds)

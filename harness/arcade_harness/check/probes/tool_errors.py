@@ -1,0 +1,42 @@
+"""The probe of a tool's own error, which Arcade reports inside a 200."""
+
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.disturbances.tool_errors import ToolError
+from arcade_harness.check.history.judge import was_taken_again
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.probes.definition import probe
+from arcade_harness.check.probes.each_step import (
+    NEEDS_OF_A_TRIAL,
+    judgements_of,
+    needs_steps,
+    plan_of,
+    verdict_on,
+)
+from arcade_harness.check.report import bugs
+from arcade_harness.check.report.tool_calls import count_calls
+from arcade_harness.check.report.verdicts import NotChecked, Verdict
+from arcade_harness.relay.protocols.http import TOOL_CALL
+
+
+def _needs_a_tool_call(context: ProbeContext) -> Lack | None:
+    return None if count_calls(context.project) else Lack("its handler calls no tool")
+
+
+@probe(*NEEDS_OF_A_TRIAL, needs_steps, applies_if=_needs_a_tool_call, moves_clock=True)
+async def tool_error_at_each_step(context: ProbeContext) -> Verdict:
+    plan = await plan_of(context)
+    calls = [index for index in plan.everywhere if plan.steps[index].shape.startswith(TOOL_CALL)]
+    if not calls:
+        raise NotChecked(context.receiver.how_to_see_tool_calls())
+    judgements = await judgements_of(context, [*map(ToolError, plan.within_limit(calls))])
+    verdict = verdict_on(
+        context, plan, calls, judgements, "a call that a tool answers with an error is made again"
+    )
+    for error, judgement in judgements.items() if verdict.outcome == "passed" else ():
+        step = plan.steps[error.index]
+        if judgement.disturbed.happened and not was_taken_again(step, plan, judgement):
+            sent = f"an event whose {step.text} was answered with `success: false`"
+            return bugs.IGNORES_TOOL_ERROR.warning(
+                sent, "the counted effect, but that call was never made again"
+            )
+    return verdict

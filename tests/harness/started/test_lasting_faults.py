@@ -1,0 +1,72 @@
+"""Kinds of bug that only a fault which lasts can show. Each has a wrong receiver and its twin."""
+
+import pytest
+
+from tests.harness.started.shops import detail, outcomes
+
+pytestmark = pytest.mark.slow
+
+KINDS = {
+    "ignores_tool_error": ("P", "tool_error_at_each_step", "failed", "read `success`"),
+    "ignores_error_of_an_uncounted_tool": (
+        "P",
+        "tool_error_at_each_step",
+        "warning",
+        "never made again",
+    ),
+    "gives_up": ("P", "outage_at_each_step", "failed", "its own tries end within a minute"),
+    "lease_runs_out": ("P", "stall_at_each_step", "failed", "a lease runs out under its holder"),
+    "job_overtakes_commit": ("PR", "stall_at_each_step", "failed", "only after the commit"),
+    "pool_deadlocks": ("P", "burst", "failed", "use the connection that you have"),
+    "sheds_load": ("P", "burst", "warning", "which retries cured"),
+    "drops_rows_at_shutdown": ("P", "graceful_stop", "failed", "what it does on SIGTERM"),
+    "poison_blocks_the_queue": ("P", "poison_events", "failed", "postpone a row that has failed"),
+}
+
+
+def check(arcade, shop, design, probe):
+    target = shop.target(f"exec node lasting.js {design}", effects_wait=1)
+    tool = arcade.tool("Slack.SendMessage", result={})
+    counting = {"effects": tool} if design == "ignores_tool_error" else {}
+    report = arcade.check(target, only=probe, **counting)
+    return outcomes(report)[probe], detail(report, probe)
+
+
+@pytest.mark.parametrize("design", KINDS)
+def test_the_finding_names_the_true_cause(arcade, shop_on, design):
+    stores, probe, expected, cause = KINDS[design]
+    outcome, finding = check(arcade, shop_on(stores, BATCH=10), design, probe)
+    assert (outcome, cause in finding) == (expected, True), finding
+
+
+@pytest.mark.parametrize("design", KINDS)
+def test_its_cure_works(arcade, shop_on, design):
+    stores, probe, _, _ = KINDS[design]
+    outcome, words = check(arcade, shop_on(stores, BATCH=10, MENDED=1), design, probe)
+    assert outcome == "passed", words
+
+
+def test_a_worker_that_gives_up_only_after_minutes_gets_a_warning(arcade, shop_on):
+    outcome, finding = check(arcade, shop_on("P", TRIES=18), "gives_up", "outage_at_each_step")
+    assert (outcome, "dead-letter queue" in finding) == ("warning", True), finding
+
+
+def test_a_race_does_not_take_a_job_that_overtakes_its_commit_for_a_lost_update(arcade, shop_on):
+    outcome, finding = check(arcade, shop_on("PR"), "job_overtakes_commit", "race_at_each_step")
+    assert (outcome, "only after the commit" in finding) == ("failed", True), finding
+
+
+def test_one_poisoned_event_that_blocks_all_is_a_failure(arcade, shop_on):
+    assert (
+        check(arcade, shop_on("P", BATCH=1), "poison_blocks_the_queue", "poison_events")[0]
+        == "failed"
+    )
+
+
+def test_a_probe_with_nothing_to_try_is_not_listed_and_a_race_in_one_process_says_so(
+    arcade, shop_on
+):
+    report = arcade.check(shop_on("P").node("one_transaction"), skip="keeps_many_ids")
+    report.assert_ok(strict=True)
+    assert not {"tool_error_at_each_step", "poison_events"} & set(outcomes(report))
+    assert "two workers would show that" in detail(report, "race_at_each_step")
