@@ -24,6 +24,14 @@ async def pay(webhook_id):
             await db.execute("UPDATE paid SET total = total + 1")
 
 
+@queue.periodic(cron="*/5 * * * *")
+@queue.task(name="retry_stalled_jobs", queueing_lock="retry_stalled_jobs")
+async def retry_stalled_jobs(timestamp):
+    """A job whose worker was killed is otherwise left as it is for good."""
+    for job in await queue.job_manager.get_stalled_jobs(nb_seconds=600):
+        await queue.job_manager.retry_job(job)
+
+
 @asynccontextmanager
 async def lifespan(app):
     async with queue.open_async():
