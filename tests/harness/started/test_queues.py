@@ -1,4 +1,5 @@
-"""A sound design on a real queue is accused by no fault. Celery and BullMQ are among the examples."""
+"""A sound design on a real queue is accused by no fault. Celery and BullMQ are among the
+examples."""
 
 import os
 

@@ -120,9 +120,6 @@ class Receiver(ABC):
         """For a first delivery that was refused. Returns whether it may now be worth another."""
         return False
 
-    async def let_a_second_pass(self) -> None:
-        await self._session.sleep(1)
-
     async def pass_time(self, seconds: float, ids: Collection[str] = ()) -> None:
         """For a wait within a probe, such as that for a retry of the deliveries with these ids.
 

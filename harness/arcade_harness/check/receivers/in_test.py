@@ -89,8 +89,5 @@ class InTestReceiver(Receiver):
     def what_aged(self) -> str:
         return "its jobs ran, but caches that expire by the monotonic clock were not tested"
 
-    async def let_a_second_pass(self) -> None:
-        await self.pass_time(1)
-
     async def pass_time(self, seconds: float, ids: Collection[str] = ()) -> None:
         await self.age(seconds, ids)
