@@ -61,6 +61,8 @@ class Server:
             # A client that gives up, as on Ctrl-C, stops its advance.
             handler_cancellation=True,
             shutdown_timeout=0.1,
+            # The longest search text must fit in a URL, at up to 12 bytes for each character.
+            max_line_size=128 * 1024,
         )
 
     @property
