@@ -106,7 +106,7 @@ class HeldDelivery:
             self._timekeeper.expect_work()
             await self._timekeeper.hurry(self._effects.patience)
         has_got_on = have_ended or self._host.traffic.step_count > steps_before
-        self.disturbed = replace(self.disturbed, was_overtaken=is_fair and has_got_on)
+        self.disturbed = replace(self.disturbed, was_overtaken=has_got_on, is_fair=is_fair)
 
     async def _let_run(self, requests: Sequence[Request], steps_before: int) -> None:
         traffic, pause = self._host.traffic, self._context.receiver.blocked_seconds

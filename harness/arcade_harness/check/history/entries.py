@@ -43,6 +43,8 @@ class Disturbed:
     """Whether the answer came while the step was held, and so does not rest on it."""
     was_overtaken: bool = False
     """Whether a second request got on while the first was held."""
+    is_fair: bool = True
+    """False if one of the two failed only because of the way in which the step was held."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,12 @@ from arcade_harness.check.report.verdicts import (
     passed,
 )
 
+_NEED_OVERLAP = [
+    "concurrent_duplicates",
+    "concurrent_events",
+    "race_at_each_step",
+    "copies_during_failure",
+]
 AT_ONCE = 5
 # No further round of a race is begun after this time.
 _ROUNDS_SECONDS = 0.6
@@ -84,7 +90,7 @@ def rounds(
 async def require_overlap(context: ProbeContext) -> None:
     """Ends the probe unless the receiver could have had the last requests in hand together."""
     if not await context.learn(_overlaps_requests):
-        how = context.receiver.how_to_overlap()
+        how = context.receiver.how_to_overlap(_NEED_OVERLAP)
         raise NotChecked(how.after("the requests were handled one after another;"))
 
 

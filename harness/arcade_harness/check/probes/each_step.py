@@ -72,11 +72,12 @@ async def race_at_each_step(context: ProbeContext) -> Verdict:
     holds = f"one effect after a race with a copy or another event, {where(plan, plan.statements)}"
     verdict = verdict_on(context, plan, plan.statements, judgements, holds)
     for kind, words in ((RaceWithCopy, "a copy"), (RaceWithOtherEvent, "another event")):
-        overtaken = (
-            judgements[each].disturbed.was_overtaken for each in judgements if type(each) is kind
+        races = [judgements[each].disturbed for each in judgements if type(each) is kind]
+        has_raced = any(race.was_overtaken for race in races) and all(
+            race.is_fair for race in races
         )
-        if verdict.outcome == "passed" and not any(overtaken):
-            how = context.receiver.how_to_overlap()
+        if verdict.outcome == "passed" and not has_raced:
+            how = context.receiver.how_to_overlap(["race_at_each_step"])
             raise NotChecked(how.after(f"{words} never got on while a step was held;"))
     if verdict.outcome == "passed" and await context.receiver.serves_from_one_process():
         replicas = (

@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager, null
 
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness.arguments import option
+from arcade_harness.arguments import for_caller, option
 from arcade_harness.check.history.entries import History, Jumped, Killed
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers.client import ProbeClient
@@ -73,8 +73,15 @@ class Receiver(ABC):
         """For the time in which it is aged. Afterwards, the list holds each reason why an id may
         still be known only because something did not feel the time."""
 
-    def how_to_overlap(self) -> Lack:
-        return Lack("run the receiver with several threads or workers, as in production")
+    def how_to_overlap(self, probes: list[str]) -> Lack:
+        """`probes` are those that have to be waived if it is to stay as it is."""
+        how = "run two processes of it, as `gunicorn --workers 2` and Node's `cluster` do"
+        if any(group.sqlite_files for group in self.app.host.groups):
+            how += ", with a busy timeout for SQLite"
+        waiver = for_caller(
+            command=" ".join(f"--skip {name}" for name in probes), python=f"skip={probes}"
+        )
+        return Lack(f"{how}. If production too takes one request at a time, give {waiver}")
 
     async def serves_from_one_process(self) -> bool:
         return True

@@ -21,7 +21,7 @@ class InTestReceiver(Receiver):
             "no relay saw a step: give start=, or let the app use arcade.relay(url)", ("start",)
         )
 
-    def how_to_overlap(self) -> Lack:
+    def how_to_overlap(self, probes: list[str]) -> Lack:
         return Lack(
             "inside the test only an async app that yields allows that, so give start=", ("start",)
         )

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 import psutil
 
 from arcade_emulator.protocol.times import DAY, SECOND
-from arcade_harness.arguments import for_caller, option
+from arcade_harness.arguments import option
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers import scheduled_jobs
 from arcade_harness.check.receivers.base import Receiver
@@ -48,13 +48,6 @@ class StartedReceiver(Receiver):
             return Lack(f"no relay saw a step: {how}", ("stores",))
         where = "in memory, or in a file that is no SQLite database with the usual locks"
         return Lack(f"no relay saw a step, so it keeps its data {where}", is_final=True)
-
-    def how_to_overlap(self) -> Lack:
-        how = "run two processes of it, as `gunicorn --workers 2` and Node's `cluster` do"
-        if any(group.sqlite_files for group in self.app.host.groups):
-            how += ", and give SQLite a busy timeout"
-        waiver = for_caller(command="--skip race_at_each_step", python='skip="race_at_each_step"')
-        return Lack(f"{how}. If production too takes one request at a time, give {waiver}")
 
     @contextmanager
     def watching_delivery(self) -> Iterator[None]:

@@ -48,7 +48,11 @@ async def _overtake(
         second = asyncio.ensure_future(context.client.post_in_background(*newer))
         if trap.has_sprung:
             await _let_newer_get_on(context, reader, second)
-        was_overtaken = trap.has_sprung and (second.done() or traffic.step_count > steps_before)
+        is_held = trap.has_sprung
+        if trap.make_way and not second.done():
+            is_held = await trap.make_way()
+            await _let_newer_get_on(context, reader, second)
+        was_overtaken = is_held and (second.done() or traffic.step_count > steps_before)
     finally:
         traffic.trap = None
         trap.released.set()
