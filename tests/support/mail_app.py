@@ -1,6 +1,7 @@
 """A program that subscribes, reads each new mail through Arcade, and posts its subject to Slack.
 
-Its arguments are a port, and the word `forgetful` if it is not to deduplicate.
+Its arguments are a port and some words: `forgetful` if it is not to deduplicate, `replies` if it
+is to answer the mail instead, and `watches` if it is to make a trigger on the user's connection.
 """
 
 import os
@@ -42,7 +43,11 @@ class Handler(BaseHTTPRequestHandler):
             if self.headers["webhook-id"] not in inbox or "forgetful" in habits:
                 try:
                     mail = execute("Gmail.GetEmail", email_id=event["data"]["message_id"])
-                    execute("Slack.SendMessage", message=mail["value"]["subject"])
+                    if "replies" in habits:
+                        mail_id = mail["value"]["id"]
+                        execute("Gmail.ReplyToEmail", reply_to_message_id=mail_id, body="Thanks")
+                    else:
+                        execute("Slack.SendMessage", message=mail["value"]["subject"])
                 except httpx.HTTPError:
                     return 500
                 inbox.add(self.headers["webhook-id"])
@@ -55,6 +60,14 @@ class Handler(BaseHTTPRequestHandler):
 scope = "/v1/orgs/{ARCADE_ORG_ID}/projects/{ARCADE_PROJECT_ID}".format(**os.environ)
 subscription = {"url": f"http://127.0.0.1:{port}/events", "event_types": [EVENT_TYPE]}
 SECRET = arcade.post(f"{scope}/webhooks", json=subscription).json()["secret"]
+if "watches" in habits:
+    [connection] = arcade.get(f"{scope}/admin/user_connections").json()["items"]
+    trigger = {
+        "type_slug": EVENT_TYPE,
+        "user_id": "user@example.com",
+        "connection_id": connection["id"],
+    }
+    arcade.post(f"{scope}/triggers", json=trigger).raise_for_status()
 server = ThreadingHTTPServer(("127.0.0.1", int(port)), Handler)
 print("listening", flush=True)
 server.serve_forever()

@@ -47,6 +47,6 @@ class Group:
     state_files: set[str] = field(default_factory=set)
     """The throwaway files in which its programs keep data."""
     sqlite_files: set[str] = field(default_factory=set)
-    """The databases whose write lock one of its programs has asked for."""
+    """The databases whose write lock its app or one of its jobs has asked for."""
     refusals: dict[Peer | str, str] = field(default_factory=dict)
     refused_hosts: dict[str, None] = field(default_factory=dict)

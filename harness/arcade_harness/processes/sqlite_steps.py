@@ -71,7 +71,8 @@ class SqliteSteps:
         self, group: Group, program: Program, event: str, path: str, thread: str
     ) -> Answer | Later:
         path = path.removesuffix("-shm")
-        group.sqlite_files.add(path)
+        if program.role != "service":
+            group.sqlite_files.add(path)
         if not (group.relays_all and program.role == "app"):
             return _GO_ON
         key = path, thread

@@ -25,16 +25,19 @@ class CannotQuery(InvalidInput):
 
 def databases_of(group: Group) -> list[Database]:
     """None of them is connected to yet."""
-    stores = {store.peer: store for store in reversed(group.stores)}
+    stores = list(group.stores)
     used = [relay.store for relay in group.relays if relay.has_been_used]
     # Only a URL has the password for a store that the app has found by itself.
     for name, value in group.environment.items():
         with suppress(InvalidInput):
             store = Store.parse(name, value, group.allowed_hosts or ())
-            is_new = not any(map(store.peer.means, stores))
-            if store.protocol in SERVERS and is_new and any(map(store.peer.means, used)):
-                stores[store.peer] = store
-    servers = [SERVERS[each.protocol](each) for each in stores.values() if each.protocol in SERVERS]
+            if any(map(store.peer.means, used)):
+                stores.append(store)
+    # Of two variables for one database, the first stands for it.
+    distinct = {(each.peer.place or each.peer, each.database): each for each in reversed(stores)}
+    servers = [
+        SERVERS[each.protocol](each) for each in distinct.values() if each.protocol in SERVERS
+    ]
     files = [
         SqliteFile(name_of_file(path, group), path)
         for path in sorted(set(group.sqlite_files))

@@ -55,6 +55,20 @@ def test_gmails_tools_find_the_samples_mail_with_no_stub(url, command, habit, st
     assert ("a second effect" in done.stdout or "expected 1, got" in done.stdout) == bool(status)
 
 
+@pytest.mark.slow
+def test_a_reply_to_the_samples_mail_is_an_effect(url):
+    start = ["--start", shlex.join(app(url, "replies")), "--effects-tool", "Gmail.ReplyToEmail"]
+    done = run_command("check", url, *start, "--only", "unicode_body", "--strict")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.slow
+def test_the_sample_does_not_fire_the_apps_own_trigger(url):
+    start = ["--start", shlex.join(app(url, "watches")), "--event-type", "gmail.message.received"]
+    done = run_command("run", "short-outage", "--receiver", url, *start, *MAIL, *POSTS)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def test_with_no_count_the_tool_that_writes_is_offered(url):
     options = ["--tool", "Slack.SendMessage={}", "--only", "effect_is_counted"]
     done = run_command("check", url, "--start", shlex.join(app(url)), *options)

@@ -282,4 +282,4 @@ def test_a_hang_gives_the_subscription_back_with_nothing_pending(arcade, receive
 def test_an_app_that_gets_a_new_secret_at_each_start_is_crashed(app):
     options = ["--start", app.command(), *app.effects, "--only", "crash_at_each_step", "--json"]
     found = results(run_command("check", app.url, *options))
-    assert "its answer lost nothing" in found["crash_at_each_step"]["detail"]
+    assert found["crash_at_each_step"]["outcome"] == "passed"

@@ -80,11 +80,18 @@ def test_a_locked_database_outlasts_a_busy_handler_of_the_apps_own(check):
 def test_one_process_of_node_is_told_how_to_overlap(check):
     [(outcome, detail)] = check("node", "one_transaction", "race_at_each_step")
     assert (outcome, "\n" in detail) == ("not_checked", False), detail
-    assert "`cluster`" in detail and 'skip="race_at_each_step"' in detail
+    assert "`cluster`" in detail and "skip=['race_at_each_step']" in detail
 
 
 def test_two_processes_of_node_overlap(check):
     [(outcome, detail)] = check("node", "one_transaction", "race_at_each_step", WORKERS=2)
+    assert outcome == "passed", detail
+
+
+@pytest.mark.parametrize("journal", JOURNALS)
+def test_a_transaction_that_reads_first_passes_in_two_processes(check, journal):
+    variables = {"JOURNAL": journal, "FORKS": "1"}
+    [(outcome, detail)] = check("python", "reads_in_transaction", "race_at_each_step", **variables)
     assert outcome == "passed", detail
 
 
@@ -105,3 +112,21 @@ def test_only_the_command_that_takes_the_step_is_killed(check, tmp_path):
     assert (outcome, (tmp_path / "starts.log").read_text().count("started")) == ("passed", 2), (
         detail
     )
+
+
+@pytest.mark.parametrize(("design", "outcome"), [("guarded", "passed"), ("", "failed")])
+def test_a_newer_event_passes_an_older_one_that_is_held(arcade, design, outcome):
+    port = free_port()
+    report = arcade.check(
+        f"http://127.0.0.1:{port}/",
+        "connected_account.expired",
+        secret=SECRET,
+        start=f"exec {PYTHON} sqlite_accounts.py {design}",
+        state_sql="SELECT status FROM accounts WHERE user = 'user@example.com'",
+        env={"PORT": port, "SECRET": SECRET},
+        cwd=APPS,
+        only="late_event",
+    )
+    probe = report.probes[-1]
+    assert (probe.outcome, "held" in probe.detail) == (outcome, True), probe.detail
+    assert "no event was held" not in probe.detail

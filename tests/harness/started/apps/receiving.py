@@ -22,7 +22,7 @@ def pay_in_file():
         file.write("paid\n")
 
 
-def serve(handle):
+def serve(handle, server=ThreadingHTTPServer):
     """`handle` takes a webhook-id. It may return a function, which is run after the answer."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -39,5 +39,5 @@ def serve(handle):
             if callable(afterwards):
                 afterwards()
 
-    ThreadingHTTPServer.request_queue_size = 64
-    ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
+    server.request_queue_size = 64
+    server(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()

@@ -6,11 +6,17 @@ import sys
 import threading
 import time
 from contextlib import closing, suppress
+from http.server import HTTPServer, ThreadingHTTPServer
+from socketserver import ForkingMixIn
 
 from receiving import serve
 
 CLAIM = "INSERT OR IGNORE INTO inbox (id) VALUES (?)"
 PAY = "INSERT INTO paid VALUES (7)"
+
+
+class ForkingServer(ForkingMixIn, HTTPServer):
+    pass
 
 
 def connect():
@@ -38,6 +44,14 @@ def looks_first(db, webhook_id):
         db.execute(CLAIM, [webhook_id])
         db.execute(PAY)
         db.commit()
+
+
+def reads_in_transaction(db, webhook_id):
+    db.execute("BEGIN")
+    if not db.execute("SELECT 1 FROM inbox WHERE id = ?", [webhook_id]).fetchall():
+        db.execute(CLAIM, [webhook_id])
+        db.execute(PAY)
+    db.commit()
 
 
 def hides_errors(db, webhook_id):
@@ -80,4 +94,4 @@ with connect() as db:
     db.execute("CREATE TABLE IF NOT EXISTS paid (order_id)")
 if design == "outbox":
     threading.Thread(target=work, args=["with_lock" in sys.argv], daemon=True).start()
-serve(handle)
+serve(handle, ForkingServer if "FORKS" in os.environ else ThreadingHTTPServer)
