@@ -49,7 +49,6 @@ def copy_example(name, folder, on_free_ports):
 
 @pytest.mark.timeout(400)
 def test_the_tutorial(tmp_path, on_free_ports):
-    program("redis-server")
     statuses = []
     for language, text in BLOCK.findall(on_free_ports((ROOT / "docs/tutorial.md").read_text())):
         if language == "sh":
