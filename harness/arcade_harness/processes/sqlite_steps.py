@@ -77,7 +77,7 @@ class SqliteSteps:
             return _GO_ON
         key = path, thread
         cut = self._cuts.get(key)
-        if event == "lock again" and cut and not cut.has_attempt_ended:
+        if event == "lock again" and cut and cut.attempt and not cut.attempt.done():
             return _LOCKED
         if event.startswith("lock"):
             steps, known = self._traffic().steps, self._transactions.get(key)
@@ -102,7 +102,9 @@ class SqliteSteps:
                 return Later(lambda: self._hold(key, trap))
         if traffic.steps is self._named_steps and len(traffic.steps) < _MOST_NAMED_STEPS:
             transaction.tables_before = await asyncio.to_thread(tables_in, transaction.path)
-        return self._let_in(key)
+        if transaction.store in traffic.held:
+            return Later(lambda: self._let_in(key))
+        return await self._let_in(key)
 
     def _is_awaited(self, transaction: _Transaction) -> bool:
         """Any other step is added when it ends, since only then is it known what it did."""
@@ -135,7 +137,7 @@ class SqliteSteps:
 
         trap.make_way = make_way
         await _any_of(trap.released, must_make_way)
-        return self._let_in(key) if trap.released.is_set() else _MAKE_WAY
+        return await self._let_in(key) if trap.released.is_set() else _MAKE_WAY
 
     def _pause(self, key: tuple[str, str]) -> Answer | Later:
         transaction = self._transactions.get(key)
@@ -145,17 +147,19 @@ class SqliteSteps:
 
         async def hold() -> Answer:
             await trap.released.wait()
-            return self._let_in(key)
+            return await self._let_in(key)
 
         return Later(hold)
 
-    def _let_in(self, key: tuple[str, str]) -> Answer:
+    async def _let_in(self, key: tuple[str, str]) -> Answer:
         transaction = self._transactions[key]
+        if pause := self._traffic().held.get(transaction.store):
+            await pause.wait()
         if transaction.trap and transaction.trap.action == "cut":
             self._cuts = {key: transaction.trap}
         elif transaction.store not in self._traffic().failing:
             return _GO_ON
-        del self._transactions[key]
+        self._transactions.pop(key, None)
         return _LOCKED
 
     async def _end(self, transaction: _Transaction, has_changed: bool) -> None:

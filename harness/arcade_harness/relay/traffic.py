@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.protocols.base import OPAQUE, SQLITE, Access, Statement
@@ -57,7 +57,6 @@ class Trap:
     """For `lose_reply`: called once the store has done the step."""
     has_cut: bool = False
     has_sprung: bool = False
-    has_attempt_ended: bool = False
     relay_name: str = ""
     client: Peer | None = None
     """Once it has sprung: at which relay, and from which address the step came."""
@@ -65,6 +64,8 @@ class Trap:
     """For a step in a file, which has no address: that of the program which takes it."""
     make_way: Callable[[], Awaitable[bool]] | None = None
     """For a held step that is in the way of others. Returns whether the race is still fair."""
+    attempt: "asyncio.Future[Any] | None" = None
+    """The request whose step it waits for."""
     released: asyncio.Event = field(default_factory=asyncio.Event)
 
 

@@ -21,11 +21,11 @@ class Burst(Disturbance):
 
     async def disturb(self, delivery: HeldDelivery) -> None:
         with delivery.store_paused():
-            await delivery.wait_until_blocked(*(delivery.send_other() for _ in range(EVENTS - 1)))
+            await delivery.wait_until_blocked(*await delivery.send_others(EVENTS - 1))
             await delivery.release(self.first_step)
         await delivery.wait_for_answers()
         # One that comes later has to be served too.
-        delivery.send_other()
+        await delivery.send_others(1)
 
     def simpler(self, fate: Fate) -> list[Disturbance]:
         return [RaceWithOtherEvent(self.index)]

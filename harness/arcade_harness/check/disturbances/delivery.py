@@ -54,7 +54,8 @@ class HeldDelivery:
         """Sends the event, and returns whether a step came. None is a worker's taking its job."""
         traffic, self._trap = self._host.traffic, Trap(step)
         traffic.record(self._trap)
-        happened = await self._wait_for_trap(self._send(self._first))
+        self._trap.attempt = request = self._send(self._first)
+        happened = await self._wait_for_trap(request)
         steps = frozenset(traffic.step_keys() if step else ())
         self.disturbed = replace(self.disturbed, happened=happened, steps_before=steps)
         traffic.trap = None
@@ -79,10 +80,12 @@ class HeldDelivery:
         self.retries_sent += 1
         return self._send(self._first)
 
-    def send_other(self) -> Request:
-        message = self._context.message()
-        self.disturbed = replace(self.disturbed, ids=self.disturbed.ids | {message.id})
-        return self._send(message)
+    async def send_others(self, count: int) -> list[Request]:
+        # A sample's mail is made at the emulator, and the emulator runs on this thread.
+        messages = await asyncio.to_thread(lambda: [self._context.message() for _ in range(count)])
+        ids = self.disturbed.ids | {message.id for message in messages}
+        self.disturbed = replace(self.disturbed, ids=ids)
+        return list(map(self._send, messages))
 
     async def send_undisturbed(self) -> bool:
         """Returns whether it got a 2xx."""
@@ -215,7 +218,6 @@ class HeldDelivery:
 
     def close(self) -> None:
         self._host.traffic.trap = None
-        self._trap.has_attempt_ended = True
         self._trap.released.set()
         for _, request in self._requests:
             request.cancel()

@@ -47,7 +47,7 @@ class RaceWithOtherEvent(RaceWithCopy):
     mark = "held here while another event went ahead"
 
     async def disturb(self, delivery: HeldDelivery) -> None:
-        await delivery.wait_until_blocked(delivery.send_other())
+        await delivery.wait_until_blocked(*await delivery.send_others(1))
         await delivery.release("pass")
 
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:

@@ -1,5 +1,7 @@
 """The words of a trial's finding: the steps, where they were broken, what came of it, the cure."""
 
+import re
+
 from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
@@ -47,7 +49,7 @@ def _trace(plan: StepPlan, disturbance: Disturbance) -> list[str]:
         after = [*after[:_STEPS_SHOWN_AROUND], "     ..."]
     mark = disturbance.mark
     if any(step.is_in_sqlite for step in plan.steps[disturbance.index :][:1]):
-        mark = mark.replace("the connection was cut", 'it got "database is locked"')
+        mark = re.sub("(the|one of its) connections? was cut", 'it got "database is locked"', mark)
     return [*before, f"     {mark}", *after]
 
 
