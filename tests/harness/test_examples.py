@@ -52,7 +52,7 @@ def test_an_example_receiver(pytester, run_pytest, examples, framework, tests, p
 def test_the_python_in_the_docs(pytester, run_pytest, examples):
     root, expected = examples.parent, 0
     shutil.copy(examples / "receivers/fastapi/shop.py", pytester.path)
-    for page in [root / "README.md", *root.glob("docs/*.md")]:
+    for page in [root / "README.md", *root.glob("docs/**/*.md")]:
         if page.name not in RUN_ELSEWHERE and (code := "\n\n".join(blocks(page, "python"))):
             (pytester.path / f"test_{page.stem.replace('-', '_')}.py").write_text(code)
             expected += code.count("def test_")
@@ -75,20 +75,30 @@ def test_the_curl_session_in_the_docs(receiver, examples):
     assert shop.count() == 1
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    file = page.parent / path if path else page
+    return file.exists() and (not anchor or anchor in anchors(file))
+
+
 def test_the_links_in_the_docs_lead_somewhere(examples):
     root = examples.parent
-    pages = [*root.glob("*.md"), *root.glob("docs/*.md")]
+    pages = [*root.glob("*.md"), *root.glob("docs/**/*.md")]
     links = [
-        (page, link)
-        for page in pages
-        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+        (page, link) for page in pages for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text())
     ]
     assert len(links) > 30
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
 
 
 def test_the_scenarios_in_the_docs(arcade, examples, tmp_path):
-    written = blocks(examples.parent / "docs/scenarios.md", "yaml")
+    pages = ["docs/scenarios.md", "docs/scenario-file.md"]
+    written = [text for page in pages for text in blocks(examples.parent / page, "yaml")]
     assert written
     for text in written:
         file = tmp_path / "documented.arcade.yaml"

@@ -47,18 +47,30 @@ def copy_example(name, folder, on_free_ports):
     return copy
 
 
-@pytest.mark.timeout(400)
-def test_the_tutorial(tmp_path, on_free_ports):
+def follow(page, folder, on_free_ports):
+    """Writes the page's files, runs its commands, and returns their exit statuses."""
     statuses = []
-    for language, text in BLOCK.findall(on_free_ports((ROOT / "docs/tutorial.md").read_text())):
+    for language, text in BLOCK.findall(on_free_ports((ROOT / page).read_text())):
         if language == "sh":
-            done = shell(text, tmp_path)
+            done = shell(text, folder)
             statuses.append(done.returncode)
         elif language == "text":
             assert text.rstrip() in done.stdout
-        else:
-            (tmp_path / text.splitlines()[0].removeprefix("# ")).write_text(text)
-    assert statuses == [1, 0, 0]
+        elif language != "shell":
+            (folder / text.split()[1]).write_text(text)
+    return statuses
+
+
+@pytest.mark.timeout(400)
+def test_the_tutorial(tmp_path, on_free_ports):
+    assert follow("docs/tutorial.md", tmp_path, on_free_ports) == [1, 0, 0]
+
+
+@pytest.mark.timeout(400)
+def test_the_page_on_gating_a_release(tmp_path, on_free_ports):
+    postgresql_programs()
+    program("npm")
+    assert follow("docs/check.md", tmp_path, on_free_ports) == [0]
 
 
 def test_express_on_redis_passes_a_strict_check(tmp_path, on_free_ports):
