@@ -21,6 +21,7 @@ from arcade_harness.check.receivers import receiver_of
 from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.check.receivers.client import timed_out
 from arcade_harness.check.report.progress import Progress
+from arcade_harness.check.report.tool_calls import id_of_last_call
 from arcade_harness.check.report.verdicts import (
     NotChecked,
     RateLimited,
@@ -66,6 +67,8 @@ class ProbeContext:
         """Why no further probe can be checked."""
         self.postpones_counting = False
         """Whether several probes are sharing one wait for their effects."""
+        self.last_call_before = id_of_last_call(project)
+        """The id of the last tool call that was made before the check."""
         self._learned: dict[object, Any] = {}
         self._accepted_ids: set[str] = set()
 

@@ -1,5 +1,6 @@
 """Who listens where on this machine, and who talks to whom."""
 
+from contextlib import suppress
 from collections import defaultdict
 from typing import Any, Literal, NamedTuple
 
@@ -66,9 +67,13 @@ def program_with_client(programs: list[Program], client: Peer) -> Program | None
 
 
 def count_with_sockets(programs: list[Program]) -> int:
-    """How many of their processes use the network."""
-    sockets = map(_sockets_of, processes_of(programs))
-    return sum(any(each.own and each.own.port for each in own) for own in sockets)
+    """How many of their processes use the network, not counting the master of others that do."""
+    parents = {}
+    for process in processes_of(programs):
+        if any(each.own and each.own.port for each in _sockets_of(process)):
+            with suppress(psutil.Error):
+                parents[process.pid] = process.ppid()
+    return len(parents.keys() - parents.values())
 
 
 def _sockets_of(process: psutil.Process) -> list[_Socket]:

@@ -70,3 +70,28 @@ def test_a_probe_with_nothing_to_try_is_not_listed_and_a_race_in_one_process_say
     report.assert_ok(strict=True)
     assert not {"tool_error_at_each_step", "poison_events"} & set(outcomes(report))
     assert "two workers would show that" in detail(report, "race_at_each_step")
+
+
+def test_a_pool_that_deadlocks_until_its_own_timeout_is_no_pass(arcade, shop_on):
+    outcome, finding = check(arcade, shop_on("P", POOL_WAIT_MS=30000), "pool_deadlocks", "burst")
+    assert (outcome, "use the connection that you have" in finding) == ("warning", True), finding
+
+
+def test_an_app_that_stays_broken_after_a_long_outage_fails(arcade, shop_on):
+    outcome, finding = check(arcade, shop_on("P"), "breaker_never_closes", "outage_at_each_step")
+    assert (outcome, "dead-letter" in finding) == ("failed", False), finding
+
+
+@pytest.mark.timeout(400)
+@pytest.mark.parametrize(("tries", "expected"), [(10, "passed"), (400, "failed")])
+def test_events_behind_the_first_poison_earn_no_pass(arcade, shop_on, tries, expected):
+    outcome, words = check(arcade, shop_on("P", TRIES=tries), "sets_poison_aside", "poison_events")
+    assert outcome == expected, words
+
+
+def test_a_loss_that_at_most_once_has_chosen_is_no_failure_of_a_deploy(arcade, shop_on):
+    target = shop_on("P", MENDED=1).target("exec node lasting.js records_then_calls")
+    tool = arcade.tool("Slack.SendMessage", result={})
+    report = arcade.check(target, only="graceful_stop", effects=tool, at_most_once=True)
+    assert report.ok, str(report)
+    assert outcomes(report)["graceful_stop"] == "warning", str(report)

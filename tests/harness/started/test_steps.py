@@ -52,8 +52,9 @@ def test_one_transaction_in_python_on_mariadb_passes(arcade, shop_on):
 @pytest.mark.timeout(400)
 def test_fastapi_with_an_arq_worker_passes_the_check(arcade, shop_on):
     report = arcade.check(shop_on("R").uvicorn("arq", ARQ), skip="keeps_many_ids")
-    del report.probes[-1]
-    assert set(outcomes(report).values()) == {"passed"}, str(report)
+    results = outcomes(report)
+    del results["keeps_many_ids"]
+    assert set(results.values()) == {"passed"}, str(report)
 
 
 def test_a_sweep_by_a_scheduler_that_skips_late_jobs_is_sound(arcade, shop_on):

@@ -42,8 +42,15 @@ class Disturbance:
         return []
 
     def is_failure(self, judgement: Judgement, plan: StepPlan, at_most_once: bool) -> bool:
-        is_chosen = judgement.fate == "lost" and self.is_loss_a_choice
-        return not is_chosen and is_failure(judgement, plan, self.place, at_most_once)
+        return not self.is_chosen_loss(judgement) and is_failure(
+            judgement, plan, self.place, at_most_once
+        )
+
+    def is_chosen_loss(self, judgement: Judgement) -> bool:
+        """An app that has refused every attempt has chosen nothing: it is still broken."""
+        return (
+            self.is_loss_a_choice and judgement.fate == "lost" and judgement.last_answer.succeeded
+        )
 
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
         if not judgement.last_answer.succeeded:

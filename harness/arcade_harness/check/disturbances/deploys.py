@@ -1,7 +1,7 @@
 """The whole app is asked to stop, as in a deploy, and is killed if it has not after 30 seconds."""
 
 from arcade_harness.check.disturbances.base import Disturbance
-from arcade_harness.check.disturbances.crashes import Kill, KillAfterAnswer
+from arcade_harness.check.disturbances.crashes import Kill, KillAfterAnswer, KillAfterStep
 from arcade_harness.check.disturbances.delivery import HeldDelivery
 from arcade_harness.check.history.judge import Fate, Judgement
 from arcade_harness.check.history.plan import StepPlan
@@ -21,7 +21,7 @@ class Terminate(Disturbance):
         await delivery.kill_after(_GRACE_SECONDS)
 
     def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [Kill(self.index)]
+        return [Kill(self.index), KillAfterStep(self.index)]
 
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
         return Harm(

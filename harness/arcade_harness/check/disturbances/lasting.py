@@ -60,6 +60,8 @@ class HourOfOutage(MinuteOfOutage):
         return [MinuteOfOutage(self.index)]
 
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
+        if not self.is_chosen_loss(judgement):
+            return bugs.NEVER_RECOVERS
         return replace(
             bugs.GIVES_UP,
             production="it outlasts an outage of a minute, but gives the event up within an hour",
@@ -103,7 +105,8 @@ class Stall(Disturbance):
             "transaction with the work"
         )
         if len(plan.systems) > 1:
-            fix = super().harm_of_repeat(plan, at_most_once).fix
+            across = super().harm_of_repeat(plan, at_most_once).fix
+            fix += f". That is enough if the work is in the lease's own store. If not: {across}"
         return Harm(
             "a lease runs out under its holder, so the retry or another worker does the work too",
             fix,

@@ -188,5 +188,8 @@ def is_failure(judgement: Judgement, plan: StepPlan, place: Place, at_most_once:
         return at_most_once or not (
             plan.spans_systems_at(place) if place.is_exact else len(plan.systems) > 1
         )
-    is_chosen = at_most_once and plan.is_before_call(place) and len(judgement.disturbed.ids) == 1
+    # A fault that goes on may have let its own step through.
+    places = [place] if place.is_exact else [place, Place(place.index, is_after=True)]
+    is_before_call = any(map(plan.is_before_call, places))
+    is_chosen = at_most_once and is_before_call and len(judgement.disturbed.ids) == 1
     return judgement.fate == "lost" and not is_chosen

@@ -58,10 +58,13 @@ class _Search:
             or await self._hold_at_each_step()
             or await self._create_late()
         )
-        if finding := failure or self._warning:
-            return finding
+        if failure:
+            return failure
+        # A warning passes a strict check, so it must not stand in for a verdict that is lacking.
         if self._doubt:
             raise NotChecked(self._doubt)
+        if self._warning:
+            return self._warning
         holds = "in every order, the state ends as the newest event left it"
         return passed("; ".join([holds, *self._notes]))
 

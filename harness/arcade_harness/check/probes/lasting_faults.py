@@ -78,6 +78,15 @@ async def burst(context: ProbeContext) -> Verdict:
     holds = f"{bursts.EVENTS} events at once took effect once each, also with a failure among them"
     verdict = verdict_on(context, plan, [0], judgements, holds)
     answers = judgements[plain].answers if verdict.outcome == "passed" else ()
+    if unanswered := [answer for answer in answers if answer.status_code is None]:
+        return Harm(
+            "under a burst its requests hang, and those events wait for their retries",
+            "if a transaction takes a second connection from the same pool, use the connection "
+            "that you have. If the work is slow, store the event and answer first",
+        ).warning(
+            f"{bursts.EVENTS} events at once",
+            f"{len(unanswered)} times {describe(unanswered[0])}, which retries cured",
+        )
     if errors := [answer for answer in answers if (answer.status_code or 0) >= 500]:
         return Harm(
             "a burst, as after a recovery, brings errors, and those events wait for their retries",

@@ -16,6 +16,8 @@ from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, desc
 
 # A poller takes fewer rows than this at a time.
 _EVENTS = 50
+# A pause ends once for each stop of the clock, so a worker gets this many tries for each event.
+_TRIES = 12
 
 
 def _needs_poison(context: ProbeContext) -> Lack | None:
@@ -35,21 +37,18 @@ def _needs_poison(context: ProbeContext) -> Lack | None:
 async def poison_events(context: ProbeContext) -> Verdict:
     poison, receiver = judge.odd_event_without_effect(context.history), context.receiver
     assert poison
-    for _ in range(_EVENTS):
-        await context.send(Message.with_new_id(poison.body), should_take_effect=False)
-    await context.events_acted_on(0)
-    answer = await context.send_with_retries(context.message())
-    if not answer.succeeded:
-        raise NotChecked(
-            f"after {_EVENTS} events that it cannot handle, a plain one got {describe(answer)}"
-        )
-    has_effect = await context.catch_up()
-    for wait in (receiver.pass_hours, receiver.run_hourly_jobs):
-        if not has_effect:
-            await wait()
-            has_effect = await context.events_acted_on(1, or_more=True) >= 1
-    if has_effect:
-        return passed(f"a plain event takes effect behind {_EVENTS} that it cannot handle")
+    sent = "a plain event, after one that it had accepted to no effect"
+    if await _plain_event_takes_effect(context):
+        # Events that were stuck behind the first must not be taken for the next plain one.
+        await receiver.pass_hours()
+        while await context.events_acted_on(0) > 0:
+            await receiver.pass_hours()
+        for _ in range(_EVENTS):
+            await context.send(Message.with_new_id(poison.body), should_take_effect=False)
+        await context.events_acted_on(0)
+        if await _plain_event_takes_effect(context):
+            return passed(f"a plain event takes effect behind {_EVENTS} that it cannot handle")
+        sent = f"{_EVENTS} events like one that it had accepted to no effect, and then a plain one"
     if doubts := await receiver.clock_doubts():
         raise NotChecked(
             doubts[0].after("a plain event was stuck behind others, but recovery may need time:")
@@ -58,7 +57,24 @@ async def poison_events(context: ProbeContext) -> Verdict:
         "events that always fail keep their places at the head of its queue, so all "
         "later ones are lost",
         "postpone a row that has failed, and set it aside after some tries",
-    ).failed(
-        f"{_EVENTS} events like one that it had accepted to no effect, and then a plain one",
-        f"{describe(answer)}, and hours later still no effect",
-    )
+    ).failed(sent, "a 2xx, and hours later still no effect")
+
+
+async def _plain_event_takes_effect(context: ProbeContext) -> bool:
+    receiver = context.receiver
+    answer = await context.send_with_retries(context.message())
+    if not answer.succeeded:
+        raise NotChecked(f"after events that it cannot handle, a plain one got {describe(answer)}")
+    if await context.catch_up():
+        return True
+
+    async def let_it_try_each_event() -> None:
+        for _ in range(_EVENTS):
+            await receiver.pass_time(60)
+
+    tries = [let_it_try_each_event] * _TRIES if receiver.feels_time else []
+    for wait in (receiver.pass_hours, receiver.run_hourly_jobs, *tries):
+        await wait()
+        if await context.events_acted_on(1, or_more=True) >= 1:
+            return True
+    return False

@@ -15,6 +15,11 @@ def count_calls(project: ProjectApi) -> int:
     return project.newest(f"{project.control}/tool_calls", ToolCall, 1).total_count
 
 
+def id_of_last_call(project: ProjectApi) -> str | None:
+    calls = project.newest(f"{project.control}/tool_calls", ToolCall, 1).items
+    return calls[0].id if calls else None
+
+
 def lines_on_calls(project: ProjectApi, count_before: int) -> str:
     """Raises if the handler met an emulator that was not set up for it, which is not its fault."""
     page = project.newest(f"{project.control}/tool_calls", ToolCall, _MOST_SHOWN)

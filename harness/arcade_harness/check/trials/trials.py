@@ -57,10 +57,11 @@ class Trials:
         """The disturbance itself, unless a part of it is enough for the same finding."""
         judgement = await self._judgement_of(disturbance)
         for part in disturbance.simpler(judgement.fate) if judgement.is_finding else ():
-            if (
-                not self._context.stopped
-                and (await self._judgement_of(part)).fate == judgement.fate
-            ):
+            if self._context.stopped:
+                break
+            fate = (await self._judgement_of(part)).fate
+            # A loss is excused only if the app is seen to outlast the part.
+            if fate == judgement.fate or (fate != "once" and disturbance.is_chosen_loss(judgement)):
                 return await self._simplest_cause(part)
         return disturbance
 

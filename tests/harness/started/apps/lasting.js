@@ -9,7 +9,8 @@ import { Webhook } from "standardwebhooks";
 
 const { ARCADE_API_KEY, ARCADE_BASE_URL, DATABASE_URL, MENDED, PORT, REDIS_URL, SECRET } = process.env;
 const ignore = () => {};
-const pool = new pg.Pool({ connectionString: DATABASE_URL, max: 10 });
+const connectionTimeoutMillis = Number(process.env.POOL_WAIT_MS ?? 0);
+const pool = new pg.Pool({ connectionString: DATABASE_URL, max: 10, connectionTimeoutMillis });
 pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
 const connectRedis = () => createClient({ url: REDIS_URL }).on("error", ignore).connect();
 const redis = REDIS_URL && (await connectRedis());
@@ -49,7 +50,43 @@ async function callTool(name) {
 }
 
 const bodies = new Map();
+let failuresInARow = 0;
 const designs = {
+  records_then_calls: {
+    async receive(id) {
+      if (await claim(pool, id)) await callTool("Slack.SendMessage");
+    },
+  },
+  breaker_never_closes: {
+    async receive(id) {
+      if (failuresInARow >= 3) return 500;
+      failuresInARow++;
+      await transaction(async (db) => (await claim(db, id)) && pay(db));
+      failuresInARow = 0;
+    },
+  },
+  // It tries a row TRIES times in a row, and then sets it aside.
+  sets_poison_aside: {
+    receive: (id, body) => void bodies.set(id, body) ?? store(id),
+    pause: 2000,
+    async poll() {
+      for (const { id } of await openRows(100)) {
+        for (let tries = 1; ; tries++) {
+          try {
+            await pool.query("SELECT $1::jsonb", [bodies.get(id) ?? "{}"]);
+            await finish(id);
+            break;
+          } catch {
+            if (tries >= Number(process.env.TRIES)) {
+              await pool.query("UPDATE inbox SET done = true WHERE id = $1", [id]);
+              break;
+            }
+            await sleep(5000);
+          }
+        }
+      }
+    },
+  },
   ignores_tool_error: {
     receive: (id) => transaction(async (db) => void ((await claim(db, id)) && (await callTool("Slack.SendMessage")))),
   },
