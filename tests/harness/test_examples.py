@@ -90,7 +90,9 @@ def test_the_links_in_the_docs_lead_somewhere(examples):
     root = examples.parent
     pages = [*root.glob("*.md"), *root.glob("docs/**/*.md")]
     links = [
-        (page, link) for page in pages for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text())
+        (page, link)
+        for page in pages
+        for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text())
     ]
     assert len(links) > 30
     assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []

@@ -1,7 +1,7 @@
 """Who listens where on this machine, and who talks to whom."""
 
-from contextlib import suppress
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 import psutil

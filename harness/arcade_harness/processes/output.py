@@ -32,8 +32,11 @@ class Output:
 
     def shorten(self) -> None:
         if self._path.stat().st_size > MOST_KEPT_BYTES:
-            self._earlier = self._last_bytes(MOST_KEPT_BYTES)
-            os.truncate(self._path, 0)
+            with self._path.open("r+b") as file:
+                file.seek(-MOST_KEPT_BYTES, os.SEEK_END)
+                # The program writes on, so nothing may come between the end of this and the cut.
+                self._earlier = file.read()
+                file.truncate(0)
 
     def text(self) -> str:
         return self._last_bytes(MOST_KEPT_BYTES).decode(errors="replace")

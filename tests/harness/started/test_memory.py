@@ -108,7 +108,8 @@ def test_a_process_that_dropped_the_clock_is_named(arcade, shop_on):
 
 
 def test_a_process_that_a_watchdog_replaces_at_the_jump_is_no_evidence(arcade, shop_on):
-    watchdog = f"while :; do sleep 1000; done & exec {PYTHON} shop.py set_in_memory"
+    worker = f"{PYTHON} -c 'import time; time.sleep(1000)'"
+    watchdog = f"while :; do {worker}; done & exec {PYTHON} shop.py set_in_memory"
     outcome, reason = remembers(arcade, shop_on().target(watchdog))
     assert (outcome, "ended at a jump" in reason) == ("not_checked", True)
 

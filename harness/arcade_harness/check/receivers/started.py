@@ -82,7 +82,9 @@ class StartedReceiver(Receiver):
         doubts: list[Lack] = []
         titles = {process: _title(process) for process in await self.app.processes()}
         yield doubts
-        if ended := [title for process, title in titles.items() if not is_alive(process)]:
+        ended = [title for process, title in titles.items() if not is_alive(process)]
+        # A shell's `sleep` is meant to end at a jump, and holds nothing of the app's.
+        if ended := [title for title in ended if not title.startswith("sleep ")]:
             doubts.append(Lack(watchdog_advice(ended), is_like_a_restart=True))
         doubts += self._held_back() + await self._look_at_processes()
 
