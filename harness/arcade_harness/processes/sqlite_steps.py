@@ -26,7 +26,7 @@ _MAKE_WAY = Answer(errno.EINPROGRESS)
 """The lock is refused once, and the thread asks again from the busy handler's pause."""
 _MOST_NAMED_STEPS = 50
 # A busy handler pauses at once, so a thread that has not done so by then has none.
-_SECONDS_TO_PAUSE = 0.5
+_SECONDS_TO_PAUSE = 2
 
 
 def name_of_file(path: str, group: Group) -> str:

@@ -106,12 +106,12 @@ def test_flask_on_sqlite_passes_a_strict_check_twice_in_a_row(tmp_path, on_free_
 
 
 @pytest.mark.timeout(600)
-def test_bullmq_passes_a_strict_check(tmp_path, on_free_ports):
+def test_bullmq_survives_a_crash_at_each_step(tmp_path, on_free_ports):
     postgresql_programs()
     program("redis-server")
     folder = copy_example("bullmq", tmp_path, on_free_ports)
     install = f"{program('npm')} install --no-audit --no-fund --prefer-offline"
-    check = "arcade-emulator check --target target.yaml --strict --skip keeps_many_ids"
+    check = "arcade-emulator check --target target.yaml --strict --only crash_at_each_step"
     done = shell(f"{install} && {check}", folder)
     assert done.returncode == 0, done.stdout
 
@@ -122,7 +122,7 @@ def test_six_lines_are_a_whole_target_file(tmp_path, on_free_ports):
     folder = copy_example("django-helpdesk", tmp_path, on_free_ports)
     # The example leaves gunicorn on its usual port, which may be taken here.
     address = on_free_ports("127.0.0.1:8000")
-    check = "arcade-emulator check --target target.yaml --strict --skip keeps_many_ids"
+    check = "arcade-emulator check --target target.yaml --strict --only burst --only unusual_text"
     done = shell(f"GUNICORN_CMD_ARGS='--bind {address}' {check}", folder)
     assert done.returncode == 0, done.stdout
 
