@@ -8,10 +8,10 @@ demo: $(VENV)/.installed
 	@$(BIN)/arcade-emulator demo
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 -m "not slow" $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m "not slow" $(ARGS)
 
 test-slow: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 -m slow $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m slow $(ARGS)
 
 test-all: test test-slow
 

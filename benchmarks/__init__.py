@@ -1,1 +1,1 @@
-"""Measures the emulator beside floors and peers. docs/performance.md has the method."""
+"""Measures the emulator beside floors and peers, by the method that the manual gives."""

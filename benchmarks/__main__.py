@@ -1,4 +1,4 @@
-"""`python -m benchmarks [NAME...]` prints the table of docs/performance.md."""
+"""`python -m benchmarks [NAME...]` prints the table of docs/how-it-works/performance.md."""
 
 import sys
 

@@ -28,7 +28,7 @@ _NEED_START += ["keeps_many_ids"]
 
 
 @contextmanager
-def _shop(stores="P"):
+def _shop(stores="postgresql"):
     with tempfile.TemporaryDirectory() as folder, postgresql_cluster() as postgresql:
         apps = shutil.copytree(APPS, Path(folder, "apps"))
         subprocess.run(["npm", "install", "--no-audit"], cwd=apps, check=True, capture_output=True)
@@ -73,7 +73,7 @@ def whole_check():
 
 def django_check():
     """Version 0.2.0 has no stores of its own, so both get the same services."""
-    with _shop("PR") as shop, tempfile.TemporaryDirectory() as earlier:
+    with _shop("postgresql redis") as shop, tempfile.TemporaryDirectory() as earlier:
         archive = subprocess.check_output(
             ["git", "archive", _VERSION_0_2_0, "emulator", "harness"], cwd=_ROOT
         )

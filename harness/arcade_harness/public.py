@@ -13,8 +13,8 @@ from arcade_harness.client.ingress import AsyncIngress, Callback
 from arcade_harness.client.processes import AsyncProcess
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
 from arcade_harness.client.tools import AsyncTool
-from arcade_harness.emulation import emulate
 from arcade_harness.errors import ArcadeError, ArcadeWarning
+from arcade_harness.inputs.target import Target
 from arcade_harness.interface.arcade import AsyncArcade
 from arcade_harness.interface.blocking import (
     Account,
@@ -27,8 +27,8 @@ from arcade_harness.interface.blocking import (
     Tool,
     Trigger,
 )
+from arcade_harness.interface.emulation import emulate
 from arcade_harness.interface.hook import AsyncHook
-from arcade_harness.target import Target
 
 __all__ = [
     "Account",

@@ -62,7 +62,7 @@ def test_the_python_in_the_docs(pytester, run_pytest, examples):
 
 def test_the_curl_session_in_the_docs(receiver, examples):
     program("curl")
-    [script] = blocks(examples.parent / "docs/server.md", "bash")
+    [script] = blocks(examples.parent / "docs/how-to/server.md", "bash")
     shop = Shop()
     receiver.respond = shop.over_http
     with serve() as served:
@@ -99,7 +99,7 @@ def test_the_links_in_the_docs_lead_somewhere(examples):
 
 
 def test_the_scenarios_in_the_docs(arcade, examples, tmp_path):
-    pages = ["docs/scenarios.md", "docs/scenario-file.md"]
+    pages = ["docs/how-to/scenarios.md", "docs/reference/scenario-file.md"]
     written = [text for page in pages for text in blocks(examples.parent / page, "yaml")]
     assert written
     for text in written:

@@ -19,7 +19,7 @@ import svix
 from arcade_emulator.transport.sender import PostResult, Sender
 from arcade_harness import ArcadeError, emulate
 from arcade_harness.backend.backend import Backend
-from arcade_harness.session import Session
+from arcade_harness.backend.session import Session
 from tests.support import NEXT_SECRET, SECRET, START
 from tests.support.server import Api, serve
 

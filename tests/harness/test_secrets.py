@@ -5,7 +5,7 @@ import json
 import pytest
 
 from arcade_harness import ArcadeError
-from arcade_harness.text import excerpt
+from arcade_harness.output.text import excerpt
 from tests.support import SECRET
 from tests.support.server import run_command
 

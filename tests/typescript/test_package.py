@@ -136,7 +136,7 @@ def test_the_code_in_the_docs(project, tmp_path):
     def blocks(page, language):
         return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
-    manual = ROOT / "docs/typescript.md"
+    manual = ROOT / "docs/how-to/typescript.md"
     (tmp_path / "node_modules").symlink_to(project / "node_modules")
     for name in ("package.json", "tsconfig.json"):
         shutil.copy(project / name, tmp_path)

@@ -1,1 +1,1 @@
-"""What lasts for a whole pytest process: a thread, an emulator, and the way to talk to it."""
+"""A thread, an emulator and the way to talk to it, and one test's session with them."""

@@ -19,10 +19,10 @@ from arcade_harness.backend.sockets import require_loopback
 from arcade_harness.backend.termination import before_termination
 from arcade_harness.backend.thread import LoopThread
 from arcade_harness.backend.traffic import Traffic
-from arcade_harness.console import show_progress
 from arcade_harness.errors import InvalidInput
 from arcade_harness.hosting.ports import own_ports
 from arcade_harness.hosting.proxy import ReceiverProxy
+from arcade_harness.output.console import show_progress
 
 if TYPE_CHECKING:
     from arcade_harness.processes.host import ProcessHost

@@ -9,9 +9,9 @@ from arcade_emulator.defaults import DEFAULT_API_KEY, client_variables
 from arcade_emulator.protocol.errors import StartError
 from arcade_emulator.protocol.settings import Hooks
 from arcade_emulator.server import Options, Server
-from arcade_harness.arguments import receiver_url
 from arcade_harness.backend.api_client import ApiClient
 from arcade_harness.errors import ArcadeError, InvalidInput
+from arcade_harness.inputs.arguments import receiver_url
 
 # A server that is silent must not keep a run from starting, or from ending.
 _ANSWER_SECONDS = 10

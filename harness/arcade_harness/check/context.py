@@ -12,7 +12,6 @@ from arcade_emulator.protocol.signing import signed_headers
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Name, Payload
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness import arguments
 from arcade_harness.check.history import judge
 from arcade_harness.check.history.entries import Counted, History, Jumped, Sent
 from arcade_harness.check.history.lack import Lack
@@ -30,13 +29,14 @@ from arcade_harness.check.report.verdicts import (
     describe,
     is_server_error,
 )
+from arcade_harness.client.effects import Effects
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.own_subscription import current_subscription
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.client.sample_accounts import data_of_new_event
-from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
-from arcade_harness.target import Target
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.target import Target
 
 __tracebackhide__ = True
 

@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from itertools import groupby
 
 from arcade_emulator.protocol.errors import suggest
-from arcade_harness.arguments import is_called_from_command_line
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.probes import (
     account_state,
@@ -35,7 +34,8 @@ from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.own_subscription import started_and_subscribed
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput
-from arcade_harness.target import Target, as_list
+from arcade_harness.inputs.arguments import is_called_from_command_line
+from arcade_harness.inputs.target import Target, as_list
 
 __tracebackhide__ = True
 

@@ -3,7 +3,6 @@
 import time
 from contextlib import suppress
 
-from arcade_harness.arguments import for_caller, option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history import judge
 from arcade_harness.check.history.lack import Lack
@@ -23,7 +22,8 @@ from arcade_harness.check.report.verdicts import (
     not_checked,
 )
 from arcade_harness.errors import ArcadeError
-from arcade_harness.target import as_list
+from arcade_harness.inputs.arguments import for_caller, option
+from arcade_harness.inputs.target import as_list
 
 __tracebackhide__ = True
 

@@ -10,7 +10,7 @@ from arcade_harness.check.probes.valid_variants import every_event_counts, requi
 from arcade_harness.check.report.report import Probe
 from arcade_harness.check.report.verdicts import Verdict
 from arcade_harness.check.run_probe import run_probe
-from arcade_harness.target import as_list
+from arcade_harness.inputs.target import as_list
 
 __tracebackhide__ = True
 

@@ -12,9 +12,9 @@ import click
 
 from arcade_emulator.protocol.errors import FileError, suggest
 from arcade_emulator.protocol.wire import Duration, encode
-from arcade_harness.arguments import present
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
-from arcade_harness.options import PROCESS_OPTIONS, STORE_OPTIONS, Option, Value
+from arcade_harness.inputs.arguments import present
+from arcade_harness.inputs.options import PROCESS_OPTIONS, STORE_OPTIONS, Option, Value
 
 _FOLDER = "arcade_harness.target_folder"
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)

@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 
 from arcade_harness.cli.common import CannotRun
+from arcade_harness.output.text import excerpt
 from arcade_harness.processes.family import Family, new_mark
 from arcade_harness.processes.guardian import Guardian
-from arcade_harness.text import excerpt
 
 TIMEOUT_SECONDS = 30
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from arcade_harness.errors import ProcessFailed
-from arcade_harness.text import printable
+from arcade_harness.output.text import printable
 
 
 class CannotRun(click.ClickException):

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arcade_emulator.protocol.wire import Url
-from arcade_harness.arguments import called_from_command_line
 from arcade_harness.cli.app_options import as_flags, end_in_order_on_signals
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.cli.stubs import build_stubs, declare_stubs, tool_option
@@ -24,8 +23,9 @@ from arcade_harness.cli.target import (
     target_options,
 )
 from arcade_harness.errors import ArcadeError
-from arcade_harness.options import CHECK_OPTIONS
-from arcade_harness.text import printable
+from arcade_harness.inputs.arguments import called_from_command_line
+from arcade_harness.inputs.options import CHECK_OPTIONS
+from arcade_harness.output.text import printable
 
 if TYPE_CHECKING:
     from arcade_harness.check.report.report import Probe, Report

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
-from arcade_harness.text import printable
+from arcade_harness.output.text import printable
 
 
 class Case(NamedTuple):

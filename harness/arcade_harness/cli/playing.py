@@ -13,17 +13,17 @@ from arcade_harness.backend.joined_world import ClockLimit
 from arcade_harness.cli.common import CannotRun
 from arcade_harness.cli.stubs import Stubs, declare_stubs
 from arcade_harness.cli.worlds import clock_frozen, new_world, open_world
+from arcade_harness.client.effects import Effects
 from arcade_harness.client.own_subscription import lead_to_receiver, started_and_subscribed
 from arcade_harness.client.project import ProjectApi
-from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
+from arcade_harness.inputs.settings import Settings
+from arcade_harness.inputs.target import THE_SERVER, Target, as_list
 from arcade_harness.interface.blocking import entered, run_to_end
 from arcade_harness.scenarios.chaos import run_chaos
 from arcade_harness.scenarios.file import SUFFIX, Scenario, library, load
 from arcade_harness.scenarios.play import Result, play
 from arcade_harness.scenarios.steps.producers import Approve, Deny
-from arcade_harness.settings import Settings
-from arcade_harness.target import THE_SERVER, Target, as_list
 
 _NOT_PLAYED = "not played, after the one before"
 

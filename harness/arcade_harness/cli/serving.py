@@ -20,7 +20,6 @@ from arcade_emulator.defaults import DEFAULT_API_KEY, DEFAULT_HOST, DEFAULT_PORT
 from arcade_emulator.protocol.errors import StartError
 from arcade_emulator.protocol.settings import MAX_SPEED, Hooks, Settings
 from arcade_emulator.protocol.wire import Duration, Time, Url
-from arcade_harness.arguments import called_from_command_line
 from arcade_harness.cli.app_options import (
     end_in_order_on_signals,
     process_options,
@@ -28,8 +27,9 @@ from arcade_harness.cli.app_options import (
     target_file_option,
 )
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
-from arcade_harness.console import Log, show_progress
 from arcade_harness.errors import ArcadeError
+from arcade_harness.inputs.arguments import called_from_command_line
+from arcade_harness.output.console import Log, show_progress
 
 if TYPE_CHECKING:
     from arcade_emulator.server import Server
@@ -153,8 +153,8 @@ async def _start_app(
 ) -> None:
     """Adds the URLs of the stores that it starts to `exported`."""
     from arcade_harness.cli.served_app import served_app
-    from arcade_harness.environment import past_any_proxy
-    from arcade_harness.target import Target
+    from arcade_harness.inputs.target import Target
+    from arcade_harness.processes.environment import past_any_proxy
 
     variables = past_any_proxy(_variables(server))
     stack.enter_context(called_from_command_line())
@@ -228,7 +228,7 @@ def serve(**given: Any) -> None:
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def exec_command(command: tuple[str, ...], **given: Any) -> None:
     """Run COMMAND with the ARCADE_ variables pointing at a new server; exit with its status."""
-    from arcade_harness.environment import past_any_proxy
+    from arcade_harness.processes.environment import past_any_proxy
     from arcade_harness.processes.family import refuse_on_windows
     from arcade_harness.processes.foreground import run_child
 

@@ -18,14 +18,14 @@ from arcade_harness.cli.app_options import (
     target_file_option,
 )
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
-from arcade_harness.options import CHECK_OPTIONS, GRADING_OPTIONS
-from arcade_harness.passwords import remember_secret, remember_secrets_in
-from arcade_harness.samples import quote_bare_marks
-from arcade_harness.text import excerpt
+from arcade_harness.inputs.options import CHECK_OPTIONS, GRADING_OPTIONS
+from arcade_harness.inputs.samples import quote_bare_marks
+from arcade_harness.output.passwords import remember_secret, remember_secrets_in
+from arcade_harness.output.text import excerpt
 
 if TYPE_CHECKING:
-    from arcade_harness.settings import Settings
-    from arcade_harness.target import Target
+    from arcade_harness.inputs.settings import Settings
+    from arcade_harness.inputs.target import Target
 
 
 def _data(text: str) -> Payload:
@@ -89,7 +89,7 @@ def build_settings(given: dict[str, Any]) -> Settings:
 
 
 def build_target(url: str | None, given: dict[str, Any]) -> Target:
-    from arcade_harness.target import Target
+    from arcade_harness.inputs.target import Target
 
     if not url and not given["server"]:
         raise CannotRun("Give the receiver's URL, or --server if the app has subscribed there")

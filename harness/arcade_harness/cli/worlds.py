@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 
 from arcade_emulator.protocol.worlds import Clock
 from arcade_harness.backend.backend import Backend
+from arcade_harness.backend.session import Session
 from arcade_harness.client.project import ProjectApi
-from arcade_harness.session import Session
-from arcade_harness.settings import Settings
+from arcade_harness.inputs.settings import Settings
 
 
 @contextmanager

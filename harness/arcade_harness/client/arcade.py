@@ -15,8 +15,6 @@ from arcade_emulator.protocol.tools import ToolCall
 from arcade_emulator.protocol.urls import address, is_loopback
 from arcade_emulator.protocol.webhooks import Webhook
 from arcade_emulator.protocol.wire import Payload
-from arcade_harness import arguments
-from arcade_harness.arguments import Json, Span
 from arcade_harness.client import timeline
 from arcade_harness.client.cdata import AsyncConnector
 from arcade_harness.client.hook import AsyncHook
@@ -26,6 +24,8 @@ from arcade_harness.client.tools import AsyncTool, ErrorGiven, declare_tool, ret
 from arcade_harness.errors import InvalidInput
 from arcade_harness.hosting.adapters.built_in import verifier
 from arcade_harness.hosting.apps import TEST_ORIGIN
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.arguments import Json, Span
 
 if TYPE_CHECKING:
     from typing_extensions import Self

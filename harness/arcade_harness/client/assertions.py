@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from arcade_emulator.protocol.deliveries import DeliveryTrace, Status
 from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.events import Event
-from arcade_harness.arguments import Json
 from arcade_harness.client.timeline import outcome
+from arcade_harness.inputs.arguments import Json
 
 __tracebackhide__ = True
 

@@ -10,11 +10,11 @@ from arcade_emulator.protocol.event_types import BUILT_IN_TYPES
 from arcade_emulator.protocol.times import format_time
 from arcade_emulator.protocol.triggers import GITHUB, GMAIL, SLACK
 from arcade_emulator.protocol.wire import Payload
-from arcade_harness import arguments
-from arcade_harness.arguments import Json
 from arcade_harness.client.arcade import ArcadeClient
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.client.sample_accounts import SAMPLE_MAIL, SAMPLE_MAIL_ID, SAMPLE_USER
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.arguments import Json
 
 __tracebackhide__ = True
 

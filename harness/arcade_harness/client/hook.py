@@ -9,14 +9,14 @@ from arcade_emulator.protocol.deliveries import DeliveryTrace, in_order
 from arcade_emulator.protocol.events import Event, EventTrace
 from arcade_emulator.protocol.received import Request
 from arcade_emulator.protocol.webhooks import Webhook, WebhookWithSecret
-from arcade_harness import arguments
-from arcade_harness.arguments import Json, Moment, Span
 from arcade_harness.client.assertions import Wanted, assert_one
 from arcade_harness.client.resource import Switchable
 from arcade_harness.errors import ArcadeError
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.arguments import Json, Moment, Span
 
 if TYPE_CHECKING:
-    from arcade_harness.running_app import RunningApp
+    from arcade_harness.app.running_app import RunningApp
 
 __tracebackhide__ = True
 
@@ -189,7 +189,7 @@ class AsyncHook(Switchable):
 
     async def _started_app(self, action: str) -> "RunningApp":
         # This loads all that starts processes, which most tests do not need.
-        from arcade_harness.running_app import RunningApp
+        from arcade_harness.app.running_app import RunningApp
 
         app = RunningApp(self._session, URL(self.url))
         await app.require_crashable(action)

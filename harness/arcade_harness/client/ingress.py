@@ -9,10 +9,10 @@ from yarl import URL
 
 from arcade_emulator.protocol.ingress import Ingress, github_signature, slack_signature
 from arcade_emulator.protocol.times import SECOND, format_time
-from arcade_harness.arguments import Json
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.client.resource import Resource
 from arcade_harness.errors import Misuse
+from arcade_harness.inputs.arguments import Json
 
 __tracebackhide__ = True
 

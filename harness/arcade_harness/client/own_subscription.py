@@ -10,13 +10,13 @@ from yarl import URL
 from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.urls import address, is_loopback
 from arcade_emulator.protocol.webhooks import Webhook
-from arcade_harness.arguments import option
+from arcade_harness.app.running_app import started, url_of
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.client.sample_accounts import connect_sample_user
 from arcade_harness.errors import InvalidInput
-from arcade_harness.running_app import started, url_of
-from arcade_harness.target import Target
+from arcade_harness.inputs.arguments import option
+from arcade_harness.inputs.target import Target
 
 __tracebackhide__ = True
 

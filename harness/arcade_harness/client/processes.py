@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from arcade_harness.client.awaiting import MustBeAwaited
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput
-from arcade_harness.target import Names, Target
+from arcade_harness.inputs.target import Names, Target
 
 if TYPE_CHECKING:
     from arcade_harness.processes.program import Program

@@ -11,10 +11,10 @@ from arcade_emulator.protocol.events import Event
 from arcade_emulator.protocol.schedules import Schedule
 from arcade_emulator.protocol.triggers import TriggerTrace
 from arcade_emulator.protocol.wire import Time
-from arcade_harness import arguments
-from arcade_harness.arguments import Json, Span
 from arcade_harness.client.resource import Resource, Switchable
 from arcade_harness.errors import InvalidInput
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.arguments import Json, Span
 
 __tracebackhide__ = True
 

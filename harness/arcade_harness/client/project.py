@@ -4,8 +4,8 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from arcade_emulator.protocol.paging import Page
-from arcade_harness import arguments
-from arcade_harness.session import Session
+from arcade_harness.backend.session import Session
+from arcade_harness.inputs import arguments
 
 __tracebackhide__ = True
 

@@ -3,10 +3,10 @@
 from typing import Any
 from urllib.parse import quote
 
-from arcade_harness import arguments
-from arcade_harness.arguments import Span
 from arcade_harness.client.awaiting import MustBeAwaited
 from arcade_harness.client.project import ProjectApi
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.arguments import Span
 
 __tracebackhide__ = True
 

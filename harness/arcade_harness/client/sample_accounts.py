@@ -5,10 +5,10 @@ from arcade_emulator.protocol.event_types import CREATED
 from arcade_emulator.protocol.triggers import GITHUB, GMAIL, SLACK, Trigger
 from arcade_emulator.protocol.webhooks import Webhook
 from arcade_emulator.protocol.wire import Payload
-from arcade_harness.arguments import present
 from arcade_harness.client.project import ProjectApi
-from arcade_harness.samples import fill_unique
-from arcade_harness.target import Target
+from arcade_harness.inputs.arguments import present
+from arcade_harness.inputs.samples import fill_unique
+from arcade_harness.inputs.target import Target
 
 __tracebackhide__ = True
 

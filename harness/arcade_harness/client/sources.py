@@ -10,13 +10,13 @@ from arcade_emulator.protocol.authorizations import Authorization
 from arcade_emulator.protocol.ingress import ScopeKind
 from arcade_emulator.protocol.schedules import Schedule
 from arcade_emulator.protocol.triggers import Trigger
-from arcade_harness import arguments
-from arcade_harness.arguments import Json, Moment, Span, present
 from arcade_harness.client.awaiting import MustBeAwaited
 from arcade_harness.client.ingress import AsyncIngress
 from arcade_harness.client.producers import AsyncAccount, AsyncSchedule, AsyncTrigger
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.arguments import Json, Moment, Span, present
 
 __tracebackhide__ = True
 

@@ -9,9 +9,15 @@ from arcade_emulator.protocol.events import EventTrace
 from arcade_emulator.protocol.times import EPOCH, format_time, from_datetime, to_datetime
 from arcade_emulator.protocol.tools import ToolCall
 from arcade_emulator.protocol.webhooks import Webhook
+from arcade_harness.backend.session import Session
 from arcade_harness.client.project import ProjectApi, all_projects
-from arcade_harness.session import Session
-from arcade_harness.text import TRACEBACK_FRAME, before_traceback, excerpt, passage, printable
+from arcade_harness.output.text import (
+    TRACEBACK_FRAME,
+    before_traceback,
+    excerpt,
+    passage,
+    printable,
+)
 
 MAX_LINES = 30
 

@@ -9,13 +9,13 @@ from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.errors import near_miss
 from arcade_emulator.protocol.received import Headers
 from arcade_emulator.protocol.tools import ToolCall, ToolError, ToolRequest, ToolTrace, tool_key
-from arcade_harness import arguments
-from arcade_harness.arguments import Json, Span
+from arcade_harness.backend.session import Session
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.client.resource import FaultTarget
 from arcade_harness.errors import ArcadeError, InvalidInput
 from arcade_harness.hosting.adapters.base import Answer
-from arcade_harness.session import Session
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.arguments import Json, Span
 
 __tracebackhide__ = True
 

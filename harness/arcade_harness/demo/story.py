@@ -12,8 +12,8 @@ from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.times import MICROSECOND, format_duration
 from arcade_harness.client.timeline import outcome
 from arcade_harness.demo.receiver import EVENT_TYPE, Receiver
-from arcade_harness.emulation import emulate
 from arcade_harness.interface.blocking import Arcade
+from arcade_harness.interface.emulation import emulate
 
 
 def tell() -> None:

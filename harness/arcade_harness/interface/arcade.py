@@ -9,11 +9,11 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arcade_harness.arguments import Json
 from arcade_harness.client.arcade import ArcadeClient
 from arcade_harness.client.processes import ProcessMethods
+from arcade_harness.inputs.arguments import Json
+from arcade_harness.inputs.target import as_target
 from arcade_harness.interface.hook import AsyncHook
-from arcade_harness.target import as_target
 
 if TYPE_CHECKING:
     from arcade_harness.check.report.report import Report
@@ -60,8 +60,8 @@ class AsyncArcade(ArcadeClient[AsyncHook], ProcessMethods):
 
         `details` are the fields of `Target`.
         """
+        from arcade_harness.client.effects import Effects
         from arcade_harness.client.own_subscription import started_and_subscribed
-        from arcade_harness.effects import Effects
         from arcade_harness.scenarios.file import load
         from arcade_harness.scenarios.play import play
 

@@ -5,8 +5,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from arcade_harness.arguments import option
 from arcade_harness.errors import InvalidInput
+from arcade_harness.inputs.arguments import option
 
 
 def variables_in(files: list[Path], ours: Mapping[str, str]) -> dict[str, str]:

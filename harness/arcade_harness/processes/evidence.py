@@ -6,12 +6,12 @@ from collections.abc import Collection
 
 import psutil
 
+from arcade_harness.output.text import excerpt
 from arcade_harness.processes.connections import Connections, pids_of, processes_of
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.program import Program
 from arcade_harness.processes.stores import Store
 from arcade_harness.relay.peer import Peer
-from arcade_harness.text import excerpt
 
 # Each server's name, as it appears in the title of a worker, and what turns its watchdog off.
 _WATCHDOG_SETTINGS = {

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import click
 
+from arcade_harness.output.text import printable
 from arcade_harness.processes.family import Family, new_mark, peek_at_exit
-from arcade_harness.text import printable
 
 _PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _GRACE_SECONDS = 0.5

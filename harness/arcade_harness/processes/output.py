@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
-from arcade_harness.text import passage
+from arcade_harness.output.text import passage
 
 MOST_KEPT_BYTES = 8 * 2**20
 _BYTES_FOR_A_LINE = 200

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from arcade_harness.output.text import printable, shortened
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.advice import shown_path
 from arcade_harness.processes.guard.questions import Answer, Later
@@ -17,7 +18,6 @@ from arcade_harness.processes.program import Program
 from arcade_harness.processes.sqlite_copy import Table, tables_in
 from arcade_harness.relay.protocols.base import LONGEST_SHOWN, SQLITE, Statement
 from arcade_harness.relay.traffic import Step, Traffic, Trap
-from arcade_harness.text import printable, shortened
 
 _GO_ON = Answer()
 _LOCKED = Answer(errno.EAGAIN)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from arcade_emulator.protocol.urls import is_loopback
-from arcade_harness import arguments
 from arcade_harness.errors import InvalidInput
+from arcade_harness.inputs import arguments
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.protocols import PROTOCOLS
 

@@ -8,7 +8,7 @@ from arcade_harness.check.history import judge
 from arcade_harness.check.receivers.client import ReceiverGone
 from arcade_harness.check.report.verdicts import RateLimited, ReceiverHangs, describe
 from arcade_harness.errors import ProcessFailed
-from arcade_harness.samples import has_unique
+from arcade_harness.inputs.samples import has_unique
 from arcade_harness.scenarios.context import ScenarioContext
 
 __tracebackhide__ = True

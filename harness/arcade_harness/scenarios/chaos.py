@@ -9,17 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from arcade_harness import arguments
+from arcade_harness.app.running_app import RunningApp, url_of
 from arcade_harness.client.built_in_events import data_or_sample
+from arcade_harness.client.effects import Effects
 from arcade_harness.client.project import ProjectApi
-from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
-from arcade_harness.running_app import RunningApp, url_of
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.target import Target
 from arcade_harness.scenarios import chaos_plans
 from arcade_harness.scenarios.chaos_plans import Move
 from arcade_harness.scenarios.file import SUFFIX, load
 from arcade_harness.scenarios.play import Result, no_effects, no_next_secret, play
-from arcade_harness.target import Target
 
 __tracebackhide__ = True
 

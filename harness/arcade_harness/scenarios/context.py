@@ -11,13 +11,13 @@ import msgspec
 
 from arcade_emulator.protocol.times import parse_duration, parse_time, to_datetime
 from arcade_emulator.protocol.wire import Input, Name
+from arcade_harness.app.running_app import run_cleanup_functions
 from arcade_harness.client.arcade import ArcadeClient
+from arcade_harness.client.effects import Effects
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.project import ProjectApi
-from arcade_harness.effects import Effects
 from arcade_harness.errors import InvalidInput
-from arcade_harness.running_app import run_cleanup_functions
-from arcade_harness.target import Target
+from arcade_harness.inputs.target import Target
 
 __tracebackhide__ = True
 

@@ -13,13 +13,14 @@ from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.events import Event
 from arcade_emulator.protocol.tools import ToolCall
 from arcade_emulator.protocol.wire import Time
-from arcade_harness.arguments import for_caller, option
+from arcade_harness.app.running_app import RunningApp, url_of
 from arcade_harness.client import timeline
+from arcade_harness.client.effects import Effects
 from arcade_harness.client.own_subscription import current_subscription, doubles
 from arcade_harness.client.project import ProjectApi
-from arcade_harness.effects import Effects
 from arcade_harness.errors import ArcadeError, InvalidInput
-from arcade_harness.running_app import RunningApp, url_of
+from arcade_harness.inputs.arguments import for_caller, option
+from arcade_harness.inputs.target import Target
 from arcade_harness.scenarios.after_jump import require_plain_delivery_if_refused
 from arcade_harness.scenarios.borrowed_hook import BorrowedHook
 from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Unmet
@@ -27,7 +28,6 @@ from arcade_harness.scenarios.file import Scenario
 from arcade_harness.scenarios.hang_watch import real_attempts, timed_out, watching_for_a_hang
 from arcade_harness.scenarios.steps.deliveries import RotateSecret, Subscribe
 from arcade_harness.scenarios.steps.expect import Expect
-from arcade_harness.target import Target
 
 __tracebackhide__ = True
 

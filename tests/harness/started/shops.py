@@ -24,22 +24,22 @@ STEP_PROBES = ["crash_at_each_step", "store_failure_at_each_step", "race_at_each
 
 
 class Shop:
-    """`stores` is made of the letters P, M, R, and F for a file. The first holds the effects."""
+    """`stores` has words such as "postgresql redis" or "file". The first holds the effects."""
 
     def __init__(self, folder, apps, postgresql, stores, **variables):
         self.folder, self.stores = folder, stores
-        self.port, self._ports = free_port(), {letter: free_port() for letter in stores}
+        self.port, self._ports = free_port(), {store: free_port() for store in stores.split()}
         self.url = f"http://127.0.0.1:{self.port}/"
         self.urls, self.services, self.throwaway = {}, [], []
-        for letter, port in self._ports.items():
-            if letter == "P":
+        for store, port in self._ports.items():
+            if store == "postgresql":
                 self.urls["DATABASE_URL"] = f"postgresql://shop:hunter2@127.0.0.1:{port}/postgres"
                 self.services.append(postgresql().command(port))
                 self.throwaway.append(postgresql().folder)
-            elif letter == "M":
+            elif store == "mariadb":
                 self.urls["MYSQL_URL"] = f"mysql://root@127.0.0.1:{port}/shop"
                 self.services.append(mariadb_command(folder, port))
-            elif letter == "R":
+            elif store == "redis":
                 self.urls["REDIS_URL"] = f"redis://127.0.0.1:{port}/1"
                 self.services.append(redis_command(port))
         own = {"PORT": self.port, "SECRET": SECRET, "EFFECTS_FILE": folder / "effects"}
@@ -78,17 +78,17 @@ class Shop:
         return self.target(serve, *workers, **details)
 
     def create_tables(self):
-        if "P" in self.stores:
+        if "postgresql" in self.stores:
             self.postgresql(*TABLES)
-        if "M" in self.stores:
+        if "mariadb" in self.stores:
             self._mariadb("CREATE DATABASE IF NOT EXISTS shop", "USE shop", *TABLES)
 
     def count(self):
-        if self.stores.startswith("P"):
+        if self.stores.startswith("postgresql"):
             return self.postgresql("SELECT total FROM paid")
-        if self.stores.startswith("M"):
+        if self.stores.startswith("mariadb"):
             return self._mariadb("SELECT total FROM shop.paid")
-        if self.stores.startswith("R"):
+        if self.stores.startswith("redis"):
             with self.redis() as db:
                 return int(db.get("paid") or 0)
         file = self.folder / "effects"
@@ -103,7 +103,7 @@ class Shop:
             return cursor.description and cursor.fetchone()[0]
 
     def _mariadb(self, *statements):
-        with pymysql.connect(host="127.0.0.1", port=self._ports["M"], autocommit=True) as db:
+        with pymysql.connect(host="127.0.0.1", port=self._ports["mariadb"], autocommit=True) as db:
             cursor = db.cursor()
             for statement in statements:
                 cursor.execute(statement)

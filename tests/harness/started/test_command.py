@@ -33,7 +33,7 @@ def in_a_file(shop, design):
 
 
 def test_a_finding_is_in_every_report_and_no_secret_is(shop_on, tmp_path):
-    shop = shop_on("R")
+    shop = shop_on("redis")
     url = shop.urls["REDIS_URL"].replace("//", "//default:hunter2@")
     password = {"REDIS_URL": url, "REDIS_PASSWORD": "hunter2"}
     arguments = [
@@ -56,7 +56,7 @@ def test_a_finding_is_in_every_report_and_no_secret_is(shop_on, tmp_path):
 def test_strict_passes_once_what_cannot_be_checked_is_waived(shop_on):
     shop = shop_on()
     chosen = ["--only", "remembers_ids", "--only", "race_at_each_step", "--strict"]
-    arguments = ["check", *in_a_file(shop, "sqlite"), *chosen]
+    arguments = ["check", *in_a_file(shop, "set_in_memory"), *chosen]
     assert run_command(*arguments, env=shop.env, cwd=shop.apps).returncode == 1
     done = run_command(*arguments, "--skip", "race_at_each_step", env=shop.env, cwd=shop.apps)
     assert (done.returncode, "waived with --skip" in done.stdout) == (0, True)

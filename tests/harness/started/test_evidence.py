@@ -51,7 +51,7 @@ def like_macos(monkeypatch):
 
 @pytest.mark.slow
 def test_on_macos_an_app_that_goes_past_the_relay_does_not_pass(like_macos, shop_on):
-    target = shop_on("PR").node("lease", stores=["DATABASE_URL"], effects_wait=0.5)
+    target = shop_on("postgresql redis").node("lease", stores=["DATABASE_URL"], effects_wait=0.5)
     report = like_macos.check(target, only=STEP_PROBES[2])
     assert outcomes(report)[STEP_PROBES[2]] == "not_checked"
     assert "also talks to 127.0.0.1:" in detail(report, STEP_PROBES[2])
@@ -60,13 +60,13 @@ def test_on_macos_an_app_that_goes_past_the_relay_does_not_pass(like_macos, shop
 @pytest.mark.slow
 def test_on_macos_a_loss_is_still_found(like_macos, shop_on):
     report = like_macos.check(
-        shop_on("R").python("redis_expiry", effects_wait=0.5), only=STEP_PROBES[0]
+        shop_on("redis").python("redis_expiry", effects_wait=0.5), only=STEP_PROBES[0]
     )
     assert outcomes(report)[STEP_PROBES[0]] == "failed"
 
 
 def test_on_macos_a_crash_spares_the_store(like_macos, shop_on):
-    shop = shop_on("R")
+    shop = shop_on("redis")
     store = like_macos.start(shop.services[0])
     app = like_macos.start(
         f"{PYTHON} shop.py redis_expiry", url=shop.url, env=shop.env, cwd=shop.apps

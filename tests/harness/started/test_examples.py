@@ -70,7 +70,7 @@ def test_the_tutorial(tmp_path, on_free_ports):
 def test_the_page_on_gating_a_release(tmp_path, on_free_ports):
     postgresql_programs()
     program("npm")
-    assert follow("docs/check.md", tmp_path, on_free_ports) == [0]
+    assert follow("docs/how-to/check.md", tmp_path, on_free_ports) == [0]
 
 
 def test_express_on_redis_passes_a_strict_check(tmp_path, on_free_ports):

@@ -7,20 +7,40 @@ from tests.harness.started.shops import detail, outcomes
 pytestmark = pytest.mark.slow
 
 KINDS = {
-    "ignores_tool_error": ("P", "tool_error_at_each_step", "failed", "read `success`"),
+    "ignores_tool_error": ("postgresql", "tool_error_at_each_step", "failed", "read `success`"),
     "ignores_error_of_an_uncounted_tool": (
-        "P",
+        "postgresql",
         "tool_error_at_each_step",
         "warning",
         "never made again",
     ),
-    "gives_up": ("P", "outage_at_each_step", "failed", "its own tries end within a minute"),
-    "lease_runs_out": ("P", "stall_at_each_step", "failed", "a lease runs out under its holder"),
-    "job_overtakes_commit": ("PR", "stall_at_each_step", "failed", "only after the commit"),
-    "pool_deadlocks": ("P", "burst", "failed", "use the connection that you have"),
-    "sheds_load": ("P", "burst", "warning", "which retries cured"),
-    "drops_rows_at_shutdown": ("P", "graceful_stop", "failed", "what it does on SIGTERM"),
-    "poison_blocks_the_queue": ("P", "poison_events", "failed", "postpone a row that has failed"),
+    "gives_up": (
+        "postgresql",
+        "outage_at_each_step",
+        "failed",
+        "its own tries end within a minute",
+    ),
+    "lease_runs_out": (
+        "postgresql",
+        "stall_at_each_step",
+        "failed",
+        "a lease runs out under its holder",
+    ),
+    "job_overtakes_commit": (
+        "postgresql redis",
+        "stall_at_each_step",
+        "failed",
+        "only after the commit",
+    ),
+    "pool_deadlocks": ("postgresql", "burst", "failed", "use the connection that you have"),
+    "sheds_load": ("postgresql", "burst", "warning", "which retries cured"),
+    "drops_rows_at_shutdown": ("postgresql", "graceful_stop", "failed", "what it does on SIGTERM"),
+    "poison_blocks_the_queue": (
+        "postgresql",
+        "poison_events",
+        "failed",
+        "postpone a row that has failed",
+    ),
 }
 
 
@@ -47,18 +67,22 @@ def test_its_cure_works(arcade, shop_on, design):
 
 
 def test_a_worker_that_gives_up_only_after_minutes_gets_a_warning(arcade, shop_on):
-    outcome, finding = check(arcade, shop_on("P", TRIES=18), "gives_up", "outage_at_each_step")
+    outcome, finding = check(
+        arcade, shop_on("postgresql", TRIES=18), "gives_up", "outage_at_each_step"
+    )
     assert (outcome, "dead-letter queue" in finding) == ("warning", True), finding
 
 
 def test_a_race_does_not_take_a_job_that_overtakes_its_commit_for_a_lost_update(arcade, shop_on):
-    outcome, finding = check(arcade, shop_on("PR"), "job_overtakes_commit", "race_at_each_step")
+    outcome, finding = check(
+        arcade, shop_on("postgresql redis"), "job_overtakes_commit", "race_at_each_step"
+    )
     assert (outcome, "only after the commit" in finding) == ("failed", True), finding
 
 
 def test_one_poisoned_event_that_blocks_all_is_a_failure(arcade, shop_on):
     assert (
-        check(arcade, shop_on("P", BATCH=1), "poison_blocks_the_queue", "poison_events")[0]
+        check(arcade, shop_on("postgresql", BATCH=1), "poison_blocks_the_queue", "poison_events")[0]
         == "failed"
     )
 
@@ -66,31 +90,37 @@ def test_one_poisoned_event_that_blocks_all_is_a_failure(arcade, shop_on):
 def test_a_probe_with_nothing_to_try_is_not_listed_and_a_race_in_one_process_says_so(
     arcade, shop_on
 ):
-    report = arcade.check(shop_on("P").node("one_transaction"), skip="keeps_many_ids")
+    report = arcade.check(shop_on("postgresql").node("one_transaction"), skip="keeps_many_ids")
     report.assert_ok(strict=True)
     assert not {"tool_error_at_each_step", "poison_events"} & set(outcomes(report))
     assert "two workers would show that" in detail(report, "race_at_each_step")
 
 
 def test_a_pool_that_deadlocks_until_its_own_timeout_is_no_pass(arcade, shop_on):
-    outcome, finding = check(arcade, shop_on("P", POOL_WAIT_MS=30000), "pool_deadlocks", "burst")
+    outcome, finding = check(
+        arcade, shop_on("postgresql", POOL_WAIT_MS=30000), "pool_deadlocks", "burst"
+    )
     assert (outcome, "use the connection that you have" in finding) == ("warning", True), finding
 
 
 def test_an_app_that_stays_broken_after_a_long_outage_fails(arcade, shop_on):
-    outcome, finding = check(arcade, shop_on("P"), "breaker_never_closes", "outage_at_each_step")
+    outcome, finding = check(
+        arcade, shop_on("postgresql"), "breaker_never_closes", "outage_at_each_step"
+    )
     assert (outcome, "dead-letter" in finding) == ("failed", False), finding
 
 
 @pytest.mark.timeout(400)
 @pytest.mark.parametrize(("tries", "expected"), [(10, "passed"), (400, "failed")])
 def test_events_behind_the_first_poison_earn_no_pass(arcade, shop_on, tries, expected):
-    outcome, words = check(arcade, shop_on("P", TRIES=tries), "sets_poison_aside", "poison_events")
+    outcome, words = check(
+        arcade, shop_on("postgresql", TRIES=tries), "sets_poison_aside", "poison_events"
+    )
     assert outcome == expected, words
 
 
 def test_a_loss_that_at_most_once_has_chosen_is_no_failure_of_a_deploy(arcade, shop_on):
-    target = shop_on("P", MENDED=1).target("exec node lasting.js records_then_calls")
+    target = shop_on("postgresql", MENDED=1).target("exec node lasting.js records_then_calls")
     tool = arcade.tool("Slack.SendMessage", result={})
     report = arcade.check(target, only="graceful_stop", effects=tool, at_most_once=True)
     assert report.ok, str(report)

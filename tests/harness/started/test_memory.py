@@ -29,9 +29,9 @@ def with_cleanup_command(shop):
 
 
 FORGETTING = {
-    "a Redis expiry": ("R", lambda shop: shop.node("redis_script")),
-    "SQL that prunes by now()": ("P", lambda shop: shop.node("sql_prunes")),
-    "a clean-up command": ("P", with_cleanup_command),
+    "a Redis expiry": ("redis", lambda shop: shop.node("redis_script")),
+    "SQL that prunes by now()": ("postgresql", lambda shop: shop.node("sql_prunes")),
+    "a clean-up command": ("postgresql", with_cleanup_command),
     "SQLite's own clock": ("", lambda shop: shop.python("sqlite")),
     "lru-cache": ("", lambda shop: shop.node("lru_cache")),
     "a setInterval sweep": ("", lambda shop: shop.node("interval_sweep")),
@@ -72,7 +72,7 @@ def test_a_scheduler_that_skips_late_jobs_gets_to_prune(arcade, shop_on, job, da
 @pytest.mark.parametrize("kind", ["SQL that prunes by now()", "a clean-up command"])
 @pytest.mark.slow
 def test_with_somebody_elses_postgresql_it_is_not_checked(arcade, shop_on, kind):
-    shop = shop_on("P", KEEP_DAYS=1)
+    shop = shop_on("postgresql", KEEP_DAYS=1)
     with shop.stores_of_somebody_else():
         outcome, reason = remembers(arcade, FORGETTING[kind][1](shop), throwaway="DATABASE_URL")
     assert (outcome, "DATABASE_URL was not started here" in reason) == ("not_checked", True)
@@ -82,7 +82,7 @@ def test_with_somebody_elses_postgresql_it_is_not_checked(arcade, shop_on, kind)
 @pytest.mark.parametrize(("days", "expected"), [(1, "failed"), (100, "not_checked")])
 @pytest.mark.slow
 def test_in_somebody_elses_redis_only_the_probes_own_keys_expire(arcade, shop_on, days, expected):
-    shop = shop_on("R", KEEP_DAYS=days)
+    shop = shop_on("redis", KEEP_DAYS=days)
     with shop.stores_of_somebody_else(), shop.redis() as db:
         db.set("session:ann", 1, ex=3600)
         assert remembers(arcade, shop.python("redis_expiry"))[0] == expected
@@ -94,7 +94,7 @@ def test_in_somebody_elses_redis_only_the_probes_own_keys_expire(arcade, shop_on
 @DATE_STAYS
 @pytest.mark.slow
 def test_a_store_that_nobody_named_is_found_though_no_connection_lasts(arcade, shop_on):
-    shop = shop_on("R", KEEP_DAYS=1)
+    shop = shop_on("redis", KEEP_DAYS=1)
     with shop.stores_of_somebody_else():
         outcome, reason = remembers(arcade, shop.python("redis_expiry", stores=[]))
     assert (outcome, "REDIS_URL (127.0.0.1:" in reason) == ("not_checked", True)
@@ -124,7 +124,7 @@ def test_an_inbox_in_memory_fails_a_restart_and_still_remembers(arcade, shop_on)
 @pytest.mark.parametrize("run", ["check", "scenario"])
 @pytest.mark.slow
 def test_a_worker_that_we_did_not_start_is_named_and_nobody_is_blamed(arcade, shop_on, run):
-    shop = shop_on("R")
+    shop = shop_on("redis")
     command = [sys.executable, "-m", "arq", "arq_worker.Worker"]
     with (
         shop.stores_of_somebody_else(),
@@ -182,7 +182,7 @@ class TestInsideTheTest:
         ],
     )
     def test_a_redis_expiry(self, arcade, shop_on, store, days, expected):
-        stores, shop = shop_on("R"), FunctionShop()
+        stores, shop = shop_on("redis"), FunctionShop()
         url = stores.urls["REDIS_URL"]
 
         def receive(request):

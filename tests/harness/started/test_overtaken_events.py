@@ -24,7 +24,7 @@ def late_event(arcade, shop, design):
 
 @pytest.mark.parametrize("variables", [{}, {"WORKERS": 2}])
 def test_a_guard_that_reads_and_then_writes_races(arcade, shop_on, variables):
-    probe = late_event(arcade, shop_on("P", **variables), "reads_then_writes")
+    probe = late_event(arcade, shop_on("postgresql", **variables), "reads_then_writes")
     assert probe.outcome == "failed", probe.detail
     assert "UPDATE accounts" in probe.detail
     assert "compare and write in one statement" in probe.detail
@@ -40,6 +40,6 @@ def test_a_guard_that_reads_and_then_writes_races(arcade, shop_on, variables):
     ],
 )
 def test_a_guard_that_is_one_with_its_write_passes(arcade, shop_on, design, variables):
-    probe = late_event(arcade, shop_on("P", **variables), design)
+    probe = late_event(arcade, shop_on("postgresql", **variables), design)
     assert probe.outcome == "passed", probe.detail
     assert probe.detail.endswith("held at each step that a relay saw")

@@ -90,9 +90,9 @@ def test_a_setting_can_take_the_parts_of_a_url(project):
 @pytest.mark.parametrize(
     ("stores", "language", "design", "step"),
     [
-        ("P", "node", "claim_then_work", "DATABASE_URL  UPDATE paid"),
-        ("R", "python", "redis_expiry", "REDIS_URL  INCRBY paid"),
-        ("M", "node", "mysql_claim_then_work", "MYSQL_URL  UPDATE paid"),
+        ("postgresql", "node", "claim_then_work", "DATABASE_URL  UPDATE paid"),
+        ("redis", "python", "redis_expiry", "REDIS_URL  INCRBY paid"),
+        ("mariadb", "node", "mysql_claim_then_work", "MYSQL_URL  UPDATE paid"),
     ],
 )
 def test_the_first_bytes_tell_the_protocol(arcade, shop_on, stores, language, design, step):
@@ -103,7 +103,7 @@ def test_the_first_bytes_tell_the_protocol(arcade, shop_on, stores, language, de
 @pytest.mark.slow
 @pytest.mark.parametrize("url", ["unix://{socket}?db=1", "redis://localhost:{port}/1"])
 def test_a_unix_socket_and_localhost_get_a_relay(arcade, shop_on, url):
-    shop = shop_on("R")
+    shop = shop_on("redis")
     with tempfile.TemporaryDirectory() as folder:
         port = shop.urls["REDIS_URL"].split(":")[2].partition("/")[0]
         shop.env["REDIS_URL"] = url.format(socket=f"{folder}/redis", port=port)

@@ -184,7 +184,7 @@ def test_deliveries_are_signed_with_its_own_time_through_a_crash(arcade, shop_on
 
 @pytest.mark.slow
 def test_a_check_crashes_what_the_test_started_but_never_its_store(arcade, shop_on):
-    shop = shop_on("R")
+    shop = shop_on("redis")
     arcade.start(shop.services[0], url=shop.urls["REDIS_URL"])
     env = shop.env | {"REDIS_URL": arcade.relay(shop.urls["REDIS_URL"], name="inbox")}
     arcade.start(f"{PYTHON} shop.py redis_expiry", url=shop.url, env=env, cwd=shop.apps)
@@ -201,7 +201,7 @@ def test_crash_needs_a_started_app(arcade):
 
 @pytest.mark.slow
 def test_a_sound_app_with_an_arq_worker_passes_the_library_and_chaos(arcade, shop_on):
-    shop = shop_on("R")
+    shop = shop_on("redis")
     arcade.start(shop.services[0], url=shop.urls["REDIS_URL"])
     web, worker = shop.uvicorn("arq", f"{PYTHON} -m arq arq_worker.Worker").start
     arcade.start(web, url=shop.url, env=shop.env, cwd=shop.apps)

@@ -28,7 +28,7 @@ def check(arcade, receiver, effects, only=PROBES):
 @pytest.mark.parametrize(("autocommit", "expected"), [(True, "failed"), (False, "passed")])
 @pytest.mark.slow
 def test_an_app_inside_the_test_on_postgresql(arcade, shop_on, autocommit, expected):
-    shop = shop_on("P")
+    shop = shop_on("postgresql")
     arcade.start(shop.services[0], url=shop.urls["DATABASE_URL"], throwaway=shop.throwaway)
     shop.create_tables()
     url = arcade.relay(shop.urls["DATABASE_URL"])
@@ -196,7 +196,7 @@ def test_mariadbs_bulk_execute_is_a_step():
 
 @pytest.mark.slow
 def test_compressed_mysql_is_read(arcade, shop_on):
-    shop = shop_on("M")
+    shop = shop_on("mariadb")
     shop.env["MYSQL_URL"] += "?compress=true"
     report = arcade.check(shop.node("mysql_claim_then_work", effects_wait=0.5), only=PROBES[0])
     assert "MYSQL_URL  UPDATE paid SET total" in detail(report, PROBES[0])
@@ -204,7 +204,7 @@ def test_compressed_mysql_is_read(arcade, shop_on):
 
 @pytest.mark.slow
 def test_a_copy_and_a_savepoint_are_steps_of_their_transaction(arcade, shop_on):
-    shop = shop_on("P")
+    shop = shop_on("postgresql")
     arcade.start(shop.services[0], url=shop.urls["DATABASE_URL"], throwaway=shop.throwaway)
     shop.create_tables()
     url = arcade.relay(shop.urls["DATABASE_URL"], name="db")

@@ -119,7 +119,7 @@ print(has_run)
 @pytest.mark.slow
 @pytest.mark.parametrize("worker", ["apart", "inside"])
 def test_a_procrastinate_worker_lives_through_the_jumps(arcade, shop_on, worker):
-    shop = shop_on("P", WORKER=worker)
+    shop = shop_on("postgresql", WORKER=worker)
     command = f"{PYTHON} -m procrastinate --app procrastinate_shop.queue"
     start = [f"exec {PYTHON} -m uvicorn procrastinate_shop:app --port {shop.port}"]
     start += [f"exec {command} worker"] * (worker == "apart")
@@ -195,5 +195,5 @@ def test_pumas_watchdog_is_named_with_a_setting_that_cures_it(arcade, shop_on, t
 
 @pytest.mark.slow
 def test_mariadb_is_no_doubt(arcade, shop_on):
-    outcome, words = remembers(arcade, shop_on("M").python("mariadb_one_transaction"))
+    outcome, words = remembers(arcade, shop_on("mariadb").python("mariadb_one_transaction"))
     assert outcome == "passed", words

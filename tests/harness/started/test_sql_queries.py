@@ -82,7 +82,7 @@ def test_a_file_that_the_first_event_creates_is_found(project):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("store", "design"),
-    [("P", ("node", "four_steps")), ("M", ("python", "mariadb_one_transaction"))],
+    [("postgresql", ("node", "four_steps")), ("mariadb", ("python", "mariadb_one_transaction"))],
 )
 def test_a_server_is_counted_on_and_never_written(arcade, shop_on, store, design):
     shop = shop_on(store)

@@ -33,10 +33,10 @@ def around_the_mark(finding):
 @pytest.mark.parametrize(
     ("stores", "design", "worker"),
     [
-        ("P", "four_steps", False),
-        ("P", "outbox", True),
-        ("PR", "lease", False),
-        ("PR", "visibility_timeout", True),
+        ("postgresql", "four_steps", False),
+        ("postgresql", "outbox", True),
+        ("postgresql redis", "lease", False),
+        ("postgresql redis", "visibility_timeout", True),
     ],
 )
 def test_a_sound_node_receiver_passes_every_probe(arcade, shop_on, stores, design, worker):
@@ -45,25 +45,27 @@ def test_a_sound_node_receiver_passes_every_probe(arcade, shop_on, stores, desig
 
 
 def test_one_transaction_in_python_on_mariadb_passes(arcade, shop_on):
-    target = shop_on("M").python("mariadb_one_transaction")
+    target = shop_on("mariadb").python("mariadb_one_transaction")
     arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)
 
 
 @pytest.mark.timeout(400)
 def test_fastapi_with_an_arq_worker_passes_the_check(arcade, shop_on):
-    report = arcade.check(shop_on("R").uvicorn("arq", ARQ), skip="keeps_many_ids")
+    report = arcade.check(shop_on("redis").uvicorn("arq", ARQ), skip="keeps_many_ids")
     results = outcomes(report)
     del results["keeps_many_ids"]
     assert set(results.values()) == {"passed"}, str(report)
 
 
 def test_a_sweep_by_a_scheduler_that_skips_late_jobs_is_sound(arcade, shop_on):
-    target = shop_on("R", JOB="sweep interval minutes 15").python("swept_inbox")
+    target = shop_on("redis", JOB="sweep interval minutes 15").python("swept_inbox")
     assert check_one(arcade, target, "crash_at_each_step")[0] == "passed"
 
 
 def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
-    outcome, finding = check_one(arcade, shop_on("P").node("claim_then_work"), "crash_at_each_step")
+    outcome, finding = check_one(
+        arcade, shop_on("postgresql").node("claim_then_work"), "crash_at_each_step"
+    )
     assert outcome == "failed"
     assert finding.splitlines()[:4] == [
         "  1  DATABASE_URL  INSERT INTO inbox (id) VALUES ($1) ON CONFLICT DO NOTHING",
@@ -77,20 +79,62 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
 @pytest.mark.parametrize(
     ("stores", "app", "probe", "mark", "got"),
     [
-        ("P", ("node", "work_then_claim"), "crash", "killed here", "2 effects"),
-        ("M", ("python", "mariadb_work_then_claim"), "store_failure", "cut here", "2 effects"),
-        ("M", ("node", "mysql_claim_then_work"), "store_failure", "cut here", "never came"),
-        ("P", ("node", "answer_then_work"), "crash", "killed here", "answered 204, and"),
+        ("postgresql", ("node", "work_then_claim"), "crash", "killed here", "2 effects"),
+        (
+            "mariadb",
+            ("python", "mariadb_work_then_claim"),
+            "store_failure",
+            "cut here",
+            "2 effects",
+        ),
+        ("mariadb", ("node", "mysql_claim_then_work"), "store_failure", "cut here", "never came"),
+        ("postgresql", ("node", "answer_then_work"), "crash", "killed here", "answered 204, and"),
         ("", ("python", "sqlite_answer_then_work"), "crash", "changed inbox", "never came"),
         ("", ("python", "answer_then_work_in_file"), "crash", "after its answer", "never came"),
-        ("FR", ("python", "claim_in_redis_then_work_in_file"), "crash", "had done", "never came"),
-        ("PR", ("node", "claim_then_enqueue", True), "crash", "killed here", "never came"),
-        ("PR", ("node", "list_queue", True), "crash", "killed here", "answered 204, and"),
-        ("PR", ("node", "pausing_worker", True), "store_failure", "cut here", "answered 204, and"),
-        ("P", ("node", "look_then_insert"), "race", "a copy went ahead", "2 effects"),
-        ("PR", ("node", "reads_a_flag_first"), "race", "a copy went ahead", "2 effects"),
-        ("R", ("node", "redis_look_then_insert"), "race", "a copy went ahead", "2 effects"),
-        ("P", ("node", "reads_then_writes"), "race", "another event went", "1 effect in all"),
+        (
+            "file redis",
+            ("python", "claim_in_redis_then_work_in_file"),
+            "crash",
+            "had done",
+            "never came",
+        ),
+        (
+            "postgresql redis",
+            ("node", "claim_then_enqueue", True),
+            "crash",
+            "killed here",
+            "never came",
+        ),
+        (
+            "postgresql redis",
+            ("node", "list_queue", True),
+            "crash",
+            "killed here",
+            "answered 204, and",
+        ),
+        (
+            "postgresql redis",
+            ("node", "pausing_worker", True),
+            "store_failure",
+            "cut here",
+            "answered 204, and",
+        ),
+        ("postgresql", ("node", "look_then_insert"), "race", "a copy went ahead", "2 effects"),
+        (
+            "postgresql redis",
+            ("node", "reads_a_flag_first"),
+            "race",
+            "a copy went ahead",
+            "2 effects",
+        ),
+        ("redis", ("node", "redis_look_then_insert"), "race", "a copy went ahead", "2 effects"),
+        (
+            "postgresql",
+            ("node", "reads_then_writes"),
+            "race",
+            "another event went",
+            "1 effect in all",
+        ),
     ],
     ids=lambda value: value[1] if isinstance(value, tuple) else "",
 )
@@ -103,7 +147,7 @@ def test_a_wrong_receiver_fails(arcade, shop_on, stores, app, probe, mark, got):
 
 
 def test_a_job_is_lost_with_its_worker_though_no_relay_sees_the_work(arcade, shop_on):
-    target = shop_on("FR").node("list_queue", worker=True)
+    target = shop_on("file redis").node("list_queue", worker=True)
     outcome, finding = check_one(arcade, target, "crash_at_each_step")
     assert (outcome, around_the_mark(finding)) == (
         "failed",
@@ -115,20 +159,20 @@ def test_a_job_is_lost_with_its_worker_though_no_relay_sees_the_work(arcade, sho
     ("design", "expected"), [("lagging_outbox", "passed"), ("lagging_with_no_inbox", "failed")]
 )
 def test_a_second_effect_is_seen_after_a_workers_pause(arcade, shop_on, design, expected):
-    report = arcade.check(shop_on("P").node(design, worker=True), only="duplicate_effect")
+    report = arcade.check(shop_on("postgresql").node(design, worker=True), only="duplicate_effect")
     assert outcomes(report)["duplicate_effect"] == expected
 
 
 def test_a_stores_error_answered_with_2xx_fails_with_no_way_to_break_it(arcade, shop_on):
     probes = ["store_failure_at_each_step", "failure_is_reported"]
-    report = arcade.check(shop_on("P").node("swallows_errors"), only=probes, **BRIEFLY)
+    report = arcade.check(shop_on("postgresql").node("swallows_errors"), only=probes, **BRIEFLY)
     assert [outcomes(report)[probe] for probe in probes] == ["failed", "not_checked"]
     assert "answers 2xx when a step has failed" in detail(report, probes[0])
     assert detail(report, probes[1]).endswith("see store_failure_at_each_step")
 
 
 def test_a_second_effect_across_two_stores_is_a_warning(arcade, shop_on):
-    target = shop_on("RP").node("work_in_another_store")
+    target = shop_on("redis postgresql").node("work_in_another_store")
     outcome, finding = check_one(arcade, target, "store_failure_at_each_step")
     assert (outcome, "idempotency key" in finding) == ("warning", True)
     assert around_the_mark(finding) == [
@@ -139,7 +183,7 @@ def test_a_second_effect_across_two_stores_is_a_warning(arcade, shop_on):
 
 
 def test_a_tool_call_is_a_step_and_arcade_offers_no_key(arcade, shop_on):
-    target = shop_on("P").python("calls_a_tool", effects=arcade.tool("Slack.SendMessage"))
+    target = shop_on("postgresql").python("calls_a_tool", effects=arcade.tool("Slack.SendMessage"))
     outcome, finding = check_one(arcade, target, "store_failure_at_each_step")
     assert (outcome, "take no idempotency key" in finding) == ("warning", True)
     assert around_the_mark(finding)[0] == "2 Arcade tool call Slack.SendMessage"
@@ -147,7 +191,7 @@ def test_a_tool_call_is_a_step_and_arcade_offers_no_key(arcade, shop_on):
 
 @pytest.mark.timeout(400)
 def test_celery_loses_a_job_that_it_has_just_taken(arcade, shop_on):
-    report = arcade.check(shop_on("R").target(*CELERY), only="crash_at_each_step")
+    report = arcade.check(shop_on("redis").target(*CELERY), only="crash_at_each_step")
     finding = detail(report, "crash_at_each_step")
     assert outcomes(report)["crash_at_each_step"] == "failed", finding
     before, _, after = around_the_mark(finding)
@@ -157,13 +201,13 @@ def test_celery_loses_a_job_that_it_has_just_taken(arcade, shop_on):
 
 @pytest.mark.timeout(400)
 def test_celery_with_an_inbox_and_a_sweep_is_sound(arcade, shop_on):
-    target = shop_on("R", SWEEPS=1).target(*CELERY)
+    target = shop_on("redis", SWEEPS=1).target(*CELERY)
     arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)
 
 
 @DATE_STAYS
 def test_with_somebody_elses_store_a_loss_still_fails(arcade, shop_on):
-    shop = shop_on("P")
+    shop = shop_on("postgresql")
     with shop.stores_of_somebody_else():
         target = shop.python("postgresql_claim_then_work")
         assert check_one(arcade, target, "store_failure_at_each_step")[0] == "failed"
@@ -171,7 +215,7 @@ def test_with_somebody_elses_store_a_loss_still_fails(arcade, shop_on):
 
 @DATE_STAYS
 def test_a_sweep_that_waits_for_the_date_is_not_accused_beside_the_users_store(arcade, shop_on):
-    shop = shop_on("R", JOB="sweep interval minutes 15")
+    shop = shop_on("redis", JOB="sweep interval minutes 15")
     with shop.stores_of_somebody_else():
         outcome, reason = check_one(arcade, shop.python("swept_inbox"), "crash_at_each_step")
     assert (outcome, "the app's date stays" in reason) == ("not_checked", True), reason
@@ -179,7 +223,7 @@ def test_a_sweep_that_waits_for_the_date_is_not_accused_beside_the_users_store(a
 
 @DATE_STAYS
 def test_recovery_that_needs_a_clock_beyond_ours_is_not_checked(arcade, shop_on):
-    shop = shop_on("PR")
+    shop = shop_on("postgresql redis")
     with shop.stores_of_somebody_else():
         target = shop.node("visibility_timeout", worker=True)
         outcome, reason = check_one(arcade, target, "crash_at_each_step")
@@ -188,7 +232,7 @@ def test_recovery_that_needs_a_clock_beyond_ours_is_not_checked(arcade, shop_on)
 
 def test_a_store_that_a_program_without_the_library_reaches_past_the_relays(arcade, shop_on):
     start = "LD_PRELOAD= exec node shop.js lease"
-    target = shop_on("PR").target(start, stores=["DATABASE_URL"])
+    target = shop_on("postgresql redis").target(start, stores=["DATABASE_URL"])
     outcome, reason = check_one(arcade, target, "race_at_each_step")
     assert (outcome, "also talks to 127.0.0.1:" in reason) == ("not_checked", True), reason
 
@@ -200,7 +244,9 @@ def test_with_no_relay_the_steps_are_not_checked(arcade, shop_on):
 
 def test_of_too_many_steps_it_says_how_many_were_tried(arcade, shop_on, monkeypatch):
     monkeypatch.setattr("arcade_harness.check.history.plan.MOST_TRIED_STEPS", 1)
-    assert check_one(arcade, shop_on("P").node("four_steps"), "store_failure_at_each_step") == (
+    assert check_one(
+        arcade, shop_on("postgresql").node("four_steps"), "store_failure_at_each_step"
+    ) == (
         "not_checked",
         "only 1 of its 4 steps were tried. No verdict is possible; to waive it, give "
         'skip="store_failure_at_each_step"',
@@ -208,7 +254,9 @@ def test_of_too_many_steps_it_says_how_many_were_tried(arcade, shop_on, monkeypa
 
 
 def test_one_bug_gives_one_finding(arcade, shop_on):
-    report = arcade.check(shop_on("P").node("claim_then_work"), skip="keeps_many_ids", **BRIEFLY)
+    report = arcade.check(
+        shop_on("postgresql").node("claim_then_work"), skip="keeps_many_ids", **BRIEFLY
+    )
     found = [name for name, outcome in outcomes(report).items() if outcome in ("failed", "warning")]
     assert found == ["crash_at_each_step"], str(report)
 
@@ -216,7 +264,7 @@ def test_one_bug_gives_one_finding(arcade, shop_on):
 def test_a_read_in_a_second_store_excuses_no_second_effect(arcade, shop_on):
     probes = ["store_failure_at_each_step", "retry_after_failure"]
     report = arcade.check(
-        shop_on("RP").node("reads_a_flag_then_pays_first"), only=probes, **BRIEFLY
+        shop_on("redis postgresql").node("reads_a_flag_then_pays_first"), only=probes, **BRIEFLY
     )
     assert [outcomes(report)[probe] for probe in probes] == ["failed", "not_checked"], str(report)
     assert "in one transaction" in detail(report, probes[0])
@@ -233,7 +281,7 @@ def test_a_read_in_a_second_store_excuses_no_second_effect(arcade, shop_on):
 def test_an_app_may_choose_to_lose_a_call_rather_than_repeat_it(
     arcade, shop_on, design, at_most_once, expected
 ):
-    target = shop_on("RP").node(design, at_most_once=at_most_once)
+    target = shop_on("redis postgresql").node(design, at_most_once=at_most_once)
     outcome, finding = check_one(arcade, target, "store_failure_at_each_step")
     assert (outcome, "at_most_once=" in finding) == (expected, design == "records_then_calls"), (
         finding
@@ -241,12 +289,12 @@ def test_an_app_may_choose_to_lose_a_call_rather_than_repeat_it(
 
 
 def test_a_client_that_makes_up_for_one_cut_still_has_its_retry_checked(arcade, shop_on):
-    report = arcade.check(shop_on("P").node("tries_twice"), only="retry_after_failure")
+    report = arcade.check(shop_on("postgresql").node("tries_twice"), only="retry_after_failure")
     assert outcomes(report)["retry_after_failure"] == "passed", str(report)
 
 
 def test_only_the_command_that_takes_a_step_is_killed(arcade, shop_on, tmp_path):
-    shop = shop_on("P")
+    shop = shop_on("postgresql")
     web, bystander = (
         shop.node("four_steps").start[0],
         f"echo >> {tmp_path}/starts; exec sleep 1000d",
@@ -259,9 +307,9 @@ def test_only_the_command_that_takes_a_step_is_killed(arcade, shop_on, tmp_path)
 @pytest.mark.parametrize(
     ("stores", "design", "expected"),
     [
-        ("R", "gives_up_on_a_middle_read", "failed"),
-        ("FR", "reads_a_flag_and_works_in_memory", "not_checked"),
-        ("FR", "has_a_key_for_each_event", "not_checked"),
+        ("redis", "gives_up_on_a_middle_read", "failed"),
+        ("file redis", "reads_a_flag_and_works_in_memory", "not_checked"),
+        ("file redis", "has_a_key_for_each_event", "not_checked"),
     ],
 )
 def test_steps_that_were_not_tried_are_no_pass(arcade, shop_on, stores, design, expected):

@@ -25,7 +25,7 @@ COUNT_PAID = 'psql "$USERS_URL" -Atc "SELECT total FROM paid"'
 @pytest.fixture
 def users_postgresql(shop_on):
     """It has 1,000 fresh rows, and runs past the harness."""
-    shop = shop_on("P")
+    shop = shop_on("postgresql")
     with shop.stores_of_somebody_else():
         shop.postgresql("INSERT INTO inbox (id) SELECT 'mine' || generate_series(1, 1000)")
         yield shop
@@ -33,7 +33,7 @@ def users_postgresql(shop_on):
 
 @pytest.fixture
 def users_redis(shop_on):
-    shop = shop_on("R")
+    shop = shop_on("redis")
     with shop.stores_of_somebody_else(), shop.redis() as db:
         db.set("kept", 1)
         shop.db, shop.redis_url = db, shop.urls["REDIS_URL"]

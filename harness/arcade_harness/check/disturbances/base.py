@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from arcade_harness.arguments import option
 from arcade_harness.check.disturbances.delivery import HeldDelivery
 from arcade_harness.check.history.judge import Fate, Judgement, is_failure
 from arcade_harness.check.history.plan import Place, StepPlan
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm
+from arcade_harness.inputs.arguments import option
 
 
 @dataclass(frozen=True)

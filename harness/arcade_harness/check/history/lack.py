@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from arcade_harness.arguments import option
+from arcade_harness.inputs.arguments import option
 
 
 class Lack(NamedTuple):

@@ -1,7 +1,6 @@
 """The probe of order: an event that comes late must not overwrite what a newer one has said."""
 
 from arcade_emulator.protocol.event_types import ACCOUNT_TYPES, EXPIRED, RECONNECTED
-from arcade_harness.arguments import option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.plan import StepPlan
@@ -10,6 +9,7 @@ from arcade_harness.check.probes.order import findings, plays
 from arcade_harness.check.probes.order.account import IF_IT_ASKS, Account, quoted
 from arcade_harness.check.probes.order.plays import Play
 from arcade_harness.check.report.verdicts import NotChecked, RateLimited, Verdict, passed
+from arcade_harness.inputs.arguments import option
 
 
 def _needs_state(context: ProbeContext) -> Lack | None:

@@ -1,12 +1,12 @@
 """Probes of authorization: a valid signature does not make the payload the authority."""
 
 from arcade_emulator.protocol.wire import Payload
-from arcade_harness.arguments import option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.probes.definition import probe
 from arcade_harness.check.report.verdicts import Harm, Verdict, describe, passed
+from arcade_harness.inputs.arguments import option
 
 TENANT_FIELDS = ("organization_id", "project_id")
 

@@ -6,7 +6,6 @@ from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Payload
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness import arguments
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.probes.definition import (
@@ -26,7 +25,8 @@ from arcade_harness.check.report.verdicts import (
     is_server_error,
     passed,
 )
-from arcade_harness.samples import INT64_MARK, fill_unique, has_unique, new_int64
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.samples import INT64_MARK, fill_unique, has_unique, new_int64
 
 # If it takes events that look alike for one, then at most one of these takes effect.
 _MORE_ALIKE_EVENTS = 6

@@ -8,7 +8,7 @@ from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.received import Headers
 from arcade_emulator.protocol.signing import PREFIX, new_secret
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness.arguments import for_caller, option
+from arcade_harness.app.sql.app_databases import CannotQuery
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history import judge
 from arcade_harness.check.history.message import Message
@@ -17,8 +17,8 @@ from arcade_harness.check.probes.forgery_rules import UNSET_KEYS, Request
 from arcade_harness.check.probes.what_changed import lack_of_count
 from arcade_harness.check.report.tool_calls import count_calls, lines_on_calls
 from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, describe, passed
-from arcade_harness.sql.app_databases import CannotQuery
-from arcade_harness.text import excerpt
+from arcade_harness.inputs.arguments import for_caller, option
+from arcade_harness.output.text import excerpt
 
 _ALL_LOST = "every delivery is tried 8 times and then dies"
 _LOGIN_FORM = re.compile(r"<input[^>]+type=[\"']?password", re.IGNORECASE)

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness.arguments import option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.probes import forgery_rules
@@ -24,6 +23,7 @@ from arcade_harness.check.report.verdicts import (
     is_refusal,
     passed,
 )
+from arcade_harness.inputs.arguments import option
 
 _HOURS_OFF = 3 * 3600
 _SECONDS_TO_END = 0.1

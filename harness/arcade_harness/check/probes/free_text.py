@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from arcade_emulator.protocol.wire import Payload
-from arcade_harness.arguments import option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.probes.definition import needs_no_failure, probe, uses_outcome_of
 from arcade_harness.check.probes.valid_variants import (
@@ -26,6 +25,7 @@ from arcade_harness.check.report.verdicts import (
     is_server_error,
     passed,
 )
+from arcade_harness.inputs.arguments import option
 
 DataPath = tuple[str | int, ...]
 """The keys and indexes that lead to a value in the data."""

@@ -7,7 +7,6 @@ from dataclasses import replace
 from arcade_emulator.protocol.deliveries import RETRY_DELAYS
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness.arguments import option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.races import CopyThenCut
@@ -29,6 +28,7 @@ from arcade_harness.check.probes.definition import (
 from arcade_harness.check.probes.each_step import judgements_of, plan_of, verdict_on
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import NotChecked, RateLimited, Verdict, describe, passed
+from arcade_harness.inputs.arguments import option
 
 _SENT = "a delivery while the handler was broken"
 

@@ -2,6 +2,7 @@
 
 from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.urls import address
+from arcade_harness.app.running_app import url_of
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.probes.definition import probe
@@ -12,7 +13,6 @@ from arcade_harness.client.own_subscription import (
     is_same_server,
     lacking_types,
 )
-from arcade_harness.running_app import url_of
 
 _NEVER_SENT = Harm(
     "types match letter for letter, so the event is never sent and nothing reports that",

@@ -7,12 +7,12 @@ from contextlib import ExitStack, closing, suppress
 from typing import NamedTuple
 
 from arcade_emulator.protocol.tools import ToolTrace
-from arcade_harness.arguments import for_caller, option, seconds
+from arcade_harness.app.sql.app_databases import databases_of
+from arcade_harness.app.sql.databases import QueryFailed
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
-from arcade_harness.sql.app_databases import databases_of
-from arcade_harness.sql.databases import QueryFailed
-from arcade_harness.text import printable
+from arcade_harness.inputs.arguments import for_caller, option, seconds
+from arcade_harness.output.text import printable
 
 __tracebackhide__ = True
 

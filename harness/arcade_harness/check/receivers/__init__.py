@@ -1,14 +1,14 @@
 """The three kinds of receiver behind one interface, so that no probe asks which it has."""
 
+from arcade_harness.app.running_app import RunningApp, url_of
+from arcade_harness.backend.session import Session
 from arcade_harness.check.history.entries import History
 from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.check.receivers.client import ProbeClient
 from arcade_harness.check.receivers.in_test import InTestReceiver
 from arcade_harness.check.receivers.remote import RemoteReceiver
 from arcade_harness.check.receivers.started import StartedReceiver
-from arcade_harness.running_app import RunningApp, url_of
-from arcade_harness.session import Session
-from arcade_harness.target import Target
+from arcade_harness.inputs.target import Target
 
 
 async def receiver_of(session: Session, target: Target, history: History) -> Receiver:

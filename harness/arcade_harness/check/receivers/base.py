@@ -6,20 +6,20 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager, null
 
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness.arguments import for_caller, option
+from arcade_harness.app.running_app import RunningApp, run_cleanup_functions
+from arcade_harness.backend.session import Session
 from arcade_harness.check.history.entries import History, Jumped, Killed
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers.client import ProbeClient
 from arcade_harness.check.report.verdicts import NotChecked
 from arcade_harness.errors import ArcadeError, ProcessFailed
+from arcade_harness.inputs.arguments import for_caller, option
+from arcade_harness.inputs.target import Target
+from arcade_harness.output.text import printable
 from arcade_harness.processes.evidence import Survey
 from arcade_harness.processes.program import Program
 from arcade_harness.processes.redis_expiry import CannotExpire, age_keys
 from arcade_harness.processes.stores import Store
-from arcade_harness.running_app import RunningApp, run_cleanup_functions
-from arcade_harness.session import Session
-from arcade_harness.target import Target
-from arcade_harness.text import printable
 
 __tracebackhide__ = True
 

@@ -11,11 +11,11 @@ from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.protocol.urls import address
 from arcade_emulator.transport.http import Body
 from arcade_emulator.transport.sender import PostResult, Sender
-from arcade_harness import arguments
+from arcade_harness.backend.session import Session
 from arcade_harness.hosting.adapters.base import SPLIT_HEADER
 from arcade_harness.hosting.apps import TEST_ORIGIN
-from arcade_harness.session import Session
-from arcade_harness.target import Target
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.target import Target
 
 __tracebackhide__ = True
 

@@ -7,10 +7,10 @@ from email.utils import mktime_tz, parsedate_tz
 from arcade_emulator.protocol.received import Headers
 from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness.arguments import for_caller, option
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.check.report.verdicts import NotChecked
+from arcade_harness.inputs.arguments import for_caller, option
 
 __tracebackhide__ = True
 

@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 import psutil
 
 from arcade_emulator.protocol.times import DAY, SECOND
-from arcade_harness.arguments import option
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers import scheduled_jobs
 from arcade_harness.check.receivers.base import Receiver
+from arcade_harness.inputs.arguments import option
 from arcade_harness.processes.connections import count_with_sockets
 from arcade_harness.processes.evidence import watchdog_advice
 from arcade_harness.processes.family import is_alive

@@ -1,7 +1,7 @@
 """The bugs that several probes can find, each in one wording."""
 
-from arcade_harness.arguments import option
 from arcade_harness.check.report.verdicts import Harm
+from arcade_harness.inputs.arguments import option
 
 ONE_TRANSACTION = (
     "insert the webhook-id under a unique constraint and do the work in one transaction "

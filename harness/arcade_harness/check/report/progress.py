@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from arcade_harness.console import show_progress
+from arcade_harness.output.console import show_progress
 
 _LOG_EVERY_SECONDS = 15
 _BAR_LENGTH = 20

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import indent
 
-from arcade_harness.arguments import for_caller, option
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.report.verdicts import Outcome, Verdict, not_checked
 from arcade_harness.errors import ArcadeError
+from arcade_harness.inputs.arguments import for_caller, option
 
 __tracebackhide__ = True
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from arcade_harness.backend.session import Session
 from arcade_harness.check.history import judge
 from arcade_harness.check.history.entries import Entry, Sent
 from arcade_harness.check.report.verdicts import describe
-from arcade_harness.session import Session
-from arcade_harness.text import excerpt
+from arcade_harness.output.text import excerpt
 
 _SHOWN_OF_A_FINDING = 6
 

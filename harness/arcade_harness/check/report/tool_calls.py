@@ -1,10 +1,10 @@
 """What the handler's calls of tools say about a first delivery that did not work."""
 
 from arcade_emulator.protocol.tools import ToolCall
-from arcade_harness.arguments import for_caller
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.client.timeline import describe_call
 from arcade_harness.errors import ArcadeError
+from arcade_harness.inputs.arguments import for_caller
 
 __tracebackhide__ = True
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.history.lack import Lack
-from arcade_harness.text import before_traceback, excerpt
+from arcade_harness.output.text import before_traceback, excerpt
 
 Outcome = Literal["passed", "failed", "warning", "not_checked"]
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arcade_harness.arguments import for_caller, option
-from arcade_harness.text import printable
+from arcade_harness.inputs.arguments import for_caller, option
+from arcade_harness.output.text import printable
 
 _MOST_LISTED = 5
 

@@ -3,8 +3,8 @@
 import sys
 import warnings
 
-from arcade_harness.arguments import is_called_from_command_line
 from arcade_harness.errors import ArcadeWarning
+from arcade_harness.inputs.arguments import is_called_from_command_line
 
 __tracebackhide__ = True
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arcade_harness.arguments import option
 from arcade_harness.errors import InvalidInput
+from arcade_harness.inputs.arguments import option
+from arcade_harness.inputs.target import THE_SERVER
 from arcade_harness.processes.stores import Store
 from arcade_harness.relay.peer import Peer
-from arcade_harness.target import THE_SERVER
 
 _ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+):[0-9]{1,5}")
 FILE_URL = re.compile(r"(?:jdbc:)?(?:sqlite[\w+]*:(?:///?)?|file:(?://)?)([^?]*).*")

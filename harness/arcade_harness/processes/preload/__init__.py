@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from arcade_harness.text import excerpt
+from arcade_harness.output.text import excerpt
 
 _SOURCES = Path(__file__).parent
 _FLAGS = ("-shared", "-fPIC", "-O2", "-std=gnu11")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from arcade_harness.text import shortened
+from arcade_harness.output.text import shortened
 
 OPAQUE = "opaque"
 """The shape of a message that could not be read starts with this."""

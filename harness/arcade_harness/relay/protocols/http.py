@@ -8,8 +8,8 @@ from typing import ClassVar
 
 import httptools
 
+from arcade_harness.output.text import excerpt
 from arcade_harness.relay.protocols.base import Protocol, Statement, without_ids
-from arcade_harness.text import excerpt
 
 TOOL_CALL = "tool call"
 # Arcade's tools are named by what they do, as in Gmail.GetEmail and Slack.ListConversations.

@@ -5,9 +5,9 @@ import struct
 from collections.abc import Iterator
 from dataclasses import replace
 
+from arcade_harness.output.text import excerpt
 from arcade_harness.relay.protocols.base import Protocol, Statement
 from arcade_harness.relay.protocols.sql import sql_statement
-from arcade_harness.text import excerpt
 
 _STILL_STARTING = b"C57P03\0"
 _COPY_IN = re.compile(r"(?i)COPY\b.*\bFROM STDIN\b")

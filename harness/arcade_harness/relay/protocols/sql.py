@@ -2,8 +2,8 @@
 
 import re
 
+from arcade_harness.output.text import shortened
 from arcade_harness.relay.protocols.base import LONGEST_SHOWN, Access, Statement
-from arcade_harness.text import shortened
 
 # Whether a backslash escapes a quote depends on the store and its settings, so nothing after such
 # a pair is shown.

@@ -13,8 +13,8 @@ from arcade_emulator.protocol.tools import Outcome
 from arcade_emulator.protocol.wire import Duration, Name, Payload, given
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.run import run_check
+from arcade_harness.client.effects import Effects
 from arcade_harness.client.tools import find_tool
-from arcade_harness.effects import Effects
 from arcade_harness.errors import ArcadeError
 from arcade_harness.scenarios.after_jump import require_no_part_left_behind
 from arcade_harness.scenarios.context import ScenarioContext, Step, Unmet

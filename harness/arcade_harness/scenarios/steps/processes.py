@@ -1,8 +1,8 @@
 """Steps that crash and restart an app that was started here."""
 
+from arcade_harness.app.running_app import RunningApp, url_of
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.own_subscription import current_subscription
-from arcade_harness.running_app import RunningApp, url_of
 from arcade_harness.scenarios.borrowed_hook import BorrowedHook
 from arcade_harness.scenarios.context import ScenarioContext, Unmet, WebhookStep
 

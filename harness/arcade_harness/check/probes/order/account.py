@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from arcade_emulator.protocol.event_types import ACCOUNT_TYPES, CREATED, EXPIRED, RECONNECTED
 from arcade_emulator.protocol.wire import Payload
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness.arguments import option
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.probes.order.emulated_account import EmulatedAccount
@@ -16,9 +15,10 @@ from arcade_harness.check.probes.order.state_reader import StateReader
 from arcade_harness.check.report.verdicts import NotChecked, describe, is_server_error
 from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.sample_accounts import SAMPLE_USER
+from arcade_harness.inputs.arguments import option
+from arcade_harness.inputs.samples import fill_unique
+from arcade_harness.output.text import excerpt
 from arcade_harness.relay.traffic import Step
-from arcade_harness.samples import fill_unique
-from arcade_harness.text import excerpt
 
 IF_IT_ASKS = (
     "The check must not change that account at the emulator. If the app asks the emulator for its "

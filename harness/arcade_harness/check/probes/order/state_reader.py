@@ -4,9 +4,9 @@ import inspect
 import time
 from collections.abc import Callable
 
-from arcade_harness import arguments
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.errors import InvalidInput
+from arcade_harness.inputs import arguments
 
 _POLL_SECONDS = 0.02
 # Work that follows an answer is given at least this long.

@@ -1,0 +1,212 @@
+"""A target's app while it is being tested: starting it, crashing it, and what we can reach."""
+
+import asyncio
+import inspect
+import sys
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import psutil
+from yarl import URL
+
+from arcade_harness.app.sql.app_databases import with_queries
+from arcade_harness.backend.session import Session
+from arcade_harness.backend.session_processes import with_notices
+from arcade_harness.errors import InvalidInput, ProcessFailed
+from arcade_harness.inputs import arguments
+from arcade_harness.inputs.target import Jobs, Target, as_list, commands_in, functions_in, jobs_in
+from arcade_harness.processes import launch
+from arcade_harness.processes.connections import processes_of
+from arcade_harness.processes.environment import variables_set
+from arcade_harness.processes.evidence import Survey
+from arcade_harness.processes.group import Group
+from arcade_harness.processes.guard import advice
+from arcade_harness.processes.host import require_running
+from arcade_harness.processes.program import Program
+from arcade_harness.processes.stores import Store
+
+__tracebackhide__ = True
+
+T = TypeVar("T")
+
+
+@asynccontextmanager
+async def started(session: Session, target: Target) -> AsyncIterator[Target]:
+    """Starts a target's commands, and yields a target that would not start them again."""
+    has_programs = session.backend.process_host and session.backend.process_host.programs
+    if not (target.has_commands or has_programs):
+        yield target
+        return
+    url, processes = url_of(target), session.processes
+    host, allowed_hosts = processes.host, list(session.settings.get("allowed_hosts") or [])
+    group = launch.plan_group(host, target, session.emulator.variables, allowed_hosts)
+    group.relays_all, group.allowed_hosts = True, allowed_hosts + as_list(target.allowed_hosts)
+    with (
+        with_notices(host),
+        _ending(session, group),
+        variables_set(group.file_variables | group.variables),
+        with_queries(target, group) as target,
+    ):
+        listener = Store.listener(str(url)) if url and target.start else None
+        if listener:
+            await session.in_background(launch.refuse_if_listening(listener))
+        if target.starts_programs or group.cleanup_commands or commands_in(target.setup):
+            processes.follow_clock()
+        await session.in_background(launch.start_services(host, group, target))
+        commands = iter(launch.setup_commands(target))
+        for job in jobs_in(target.setup):
+            if isinstance(job, str):
+                await session.in_background(launch.run_setup(host, group, next(commands)))
+            else:
+                await run_functions(session, job)
+        await session.in_background(launch.start_app(host, group, target, listener))
+        nothing: Any = dict.fromkeys(
+            ["start", "postgres", "redis", "services", "stores", "setup", "env_file"], ()
+        )
+        yield replace(target, **nothing, cleanup=functions_in(target.cleanup))
+
+
+@contextmanager
+def _ending(session: Session, group: Group) -> Iterator[None]:
+    """Ends a group whatever happens, and tells what it was refused and what was removed."""
+    guard = session.processes.host.guard
+    session.processes.add(group)
+    try:
+        yield
+    finally:
+        if hosts := guard.refused_hosts:
+            guard.notices.add(advice.refused_hosts(hosts))
+        session.processes.end(group)
+        if removed := guard.remove_aged_files(group):
+            print(removed, file=sys.stderr)
+
+
+async def run_cleanup_functions(session: Session, target: Target) -> None:
+    """As with a command, the clean-up does not run beside a store that is not throwaway."""
+    processes = session.started_processes
+    if functions_in(target.cleanup) and not (processes and processes.host.guard.why_date_stays()):
+        await run_functions(session, target.cleanup)
+
+
+async def run_functions(session: Session, jobs: Jobs) -> None:
+    for function in functions_in(jobs):
+        if inspect.isawaitable(result := function()):
+            await session.dispatcher.run(result)
+
+
+def url_of(target: Target) -> URL | None:
+    """None for a receiver that is no server."""
+    if not isinstance(target.receiver, str | URL):
+        return None
+    return URL(arguments.receiver_url(str(target.receiver), target.path)).with_user(None)
+
+
+class RunningApp:
+    """The started programs that serve one receiver, whether a target or the test started them."""
+
+    def __init__(self, session: Session, url: URL | None) -> None:
+        self._session = session
+        self._url = url
+        self.port = url.port if url else None
+        self.host = session.processes.host
+        self.timekeeper = session.processes.timekeeper
+        self._programs: list[Program] | None = None
+        self._runs_receiver = False
+        self._doubts: list[str] | None = None
+        self._foreign_stores: list[Store] | None = None
+
+    async def survey(self) -> Survey:
+        emulator_port = URL(self._session.emulator.origin).port
+        return await self._run(asyncio.to_thread(Survey, self.host, self.port, emulator_port))
+
+    async def programs(self) -> list[Program]:
+        if self._programs is None:
+            survey = await self.survey() if self.host.programs else None
+            self._programs = survey.app if survey else []
+            self._runs_receiver = bool(survey and survey.runs_receiver)
+        return self._programs
+
+    async def processes(self) -> list[psutil.Process]:
+        return await self._run(asyncio.to_thread(processes_of, await self.programs()))
+
+    async def can_be_crashed(self) -> bool:
+        await self.programs()
+        return self._runs_receiver
+
+    async def require_crashable(self, action: str) -> list[Program]:
+        if not await self.can_be_crashed():
+            how = arguments.for_caller(command="--start", python="start= or arcade.start(url=)")
+            raise InvalidInput(f"`{action}` needs an app that was started here: give {how}")
+        return await self.programs()
+
+    async def clock_doubts(self) -> list[str]:
+        """Each reason why a jump may not be felt. The processes are looked at when this is first
+        asked, which has to be after a delivery."""
+        if self._doubts is None:
+            survey = await self.survey()
+            self._doubts = await self._run(asyncio.to_thread(survey.clock_doubts))
+        return self.guard_doubts() or self._doubts
+
+    def guard_doubts(self) -> list[str]:
+        """Each way in which we have held the app back, so that time may have done less to it."""
+        guard = self.host.guard
+        return [*guard.why_date_stays()[:1], *guard.refusals[:1]]
+
+    def has_cleanup(self, target: Target) -> bool:
+        return bool(target.cleanup) or any(group.cleanup_commands for group in self.host.groups)
+
+    async def foreign_stores(self) -> list[Store]:
+        """The named stores that somebody else has started."""
+        if self._foreign_stores is None:
+            self._foreign_stores = (
+                (await self.survey()).foreign_stores() if self.host.stores else []
+            )
+        return self._foreign_stores
+
+    async def kill(self) -> None:
+        await self._run(self.host.kill(await self.programs()))
+
+    async def restart(self, programs: list[Program] | None = None) -> bool:
+        """Kills some of its commands, by default all, and starts them again. Returns False if
+        the receiver's port stayed open though its listener was among them."""
+        programs = programs or await self.programs()
+        await self._run(self.host.kill(programs))
+        had_listener = any(self.port in program.ports for program in programs)
+        is_open = (
+            had_listener and self._url and await self._run(Store.listener(str(self._url)).answers())
+        )
+        await self._run(self.host.restart(programs))
+        self.timekeeper.expect_work()
+        return not is_open
+
+    def require_running(self) -> None:
+        """Raises if a program has exited by itself."""
+        require_running(
+            each for each in self.host.programs if each.role != "unknown" or each.exit_status
+        )
+
+    async def require_helpers_running(self) -> None:
+        """Raises if a worker or a store has exited. The receiver's own end is a finding."""
+        try:
+            self.require_running()
+        except ProcessFailed:
+            if not await self.can_be_crashed() or (await self.survey()).has_listener:
+                raise
+
+    async def end_of_output(self) -> str:
+        """What each program of the app has written last, on lines of its own."""
+        await self._run(self.host.settle())
+        return "".join("\n" + each.describe(self._state_of(each)) for each in await self.programs())
+
+    async def finish_work(self, seconds: float) -> None:
+        await self._run(self.timekeeper.hurry(seconds))
+
+    def _state_of(self, program: Program) -> str:
+        if program.has_exited_by_itself:
+            return ""
+        return "is busy without a pause" if self.host.is_busy(program) else "is running"
+
+    async def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return await self._session.in_background(work)

@@ -1,0 +1,143 @@
+"""Finds the SQL stores that an app uses, and the one that the user's queries are meant for."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+
+from arcade_harness.app.sql.databases import SERVERS, Database, QueryFailed, Rows, SqliteFile
+from arcade_harness.errors import InvalidInput
+from arcade_harness.inputs.arguments import option
+from arcade_harness.inputs.target import Target
+from arcade_harness.output.text import excerpt, printable
+from arcade_harness.processes.group import Group
+from arcade_harness.processes.guard.exempt import is_exempt_file
+from arcade_harness.processes.guard.throwaway import FILE_URL
+from arcade_harness.processes.sqlite_steps import name_of_file
+from arcade_harness.processes.stores import Store
+
+__tracebackhide__ = True
+
+
+class CannotQuery(InvalidInput):
+    """It may go away, as an app can make its file or its tables when the first event comes."""
+
+
+def databases_of(group: Group) -> list[Database]:
+    """None of them is connected to yet."""
+    stores = list(group.stores)
+    used = [relay.store for relay in group.relays if relay.has_been_used]
+    # Only a URL has the password for a store that the app has found by itself.
+    for name, value in group.environment.items():
+        with suppress(InvalidInput):
+            store = Store.parse(name, value, group.allowed_hosts or ())
+            if any(map(store.peer.means, used)):
+                stores.append(store)
+    # Of two variables for one database, the first stands for it.
+    distinct = {(each.peer.place or each.peer, each.database): each for each in reversed(stores)}
+    servers = [
+        SERVERS[each.protocol](each) for each in distinct.values() if each.protocol in SERVERS
+    ]
+    files = [
+        SqliteFile(name_of_file(path, group), path)
+        for path in sorted(set(group.sqlite_files))
+        if os.path.exists(path) and not is_exempt_file(path, os.fspath(group.folder))
+    ]
+    return [*servers, *files]
+
+
+@contextmanager
+def with_queries(target: Target, group: Group) -> Iterator[Target]:
+    """Yields the target with a function in place of each of its queries."""
+    if target.effects_sql and (target.effects is not None or target.effects_tool):
+        raise InvalidInput(f"Give {option('effects_sql')} or another way to count, and not both")
+    if target.state_sql and target.state:
+        raise InvalidInput(f"Give {option('state_sql')} or {option('state')}, and not both")
+    with closing(_Queries(target, group)) as queries:
+        yield replace(
+            target,
+            effects=queries.count if target.effects_sql else target.effects,
+            state=queries.state if target.state_sql else target.state,
+            effects_sql=None,
+            state_sql=None,
+        )
+
+
+class _Queries:
+    def __init__(self, target: Target, group: Group) -> None:
+        self._target = target
+        self._group = group
+        self._database: Database | None = None
+
+    def count(self) -> int:
+        rows = self._rows("effects_sql")
+        if len(rows) == 1 and len(rows[0]) == 1:
+            # A sum is NULL while there is no row, and a decimal in some stores.
+            with suppress(TypeError, ValueError, OverflowError):
+                if (value := rows[0][0] if rows[0][0] is not None else 0) == int(value):
+                    return int(value)
+        got = excerpt(_as_text(rows), 60) if len(rows) == 1 else f"{len(rows)} rows"
+        raise InvalidInput(
+            f"{option('effects_sql')} must give one whole number, as count(*) does, and gave {got}"
+        )
+
+    def state(self) -> str:
+        return _as_text(self._rows("state_sql"))
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+
+    def _rows(self, keyword: str) -> Rows:
+        database = self._database or self._choose(keyword)
+        try:
+            rows = database.rows(getattr(self._target, keyword))
+        except QueryFailed as error:
+            cause = f"{option(keyword)} failed on {database.name}: {excerpt(str(error), 200)}"
+            raise CannotQuery(cause) from None
+        self._database = database
+        return rows
+
+    def _choose(self, keyword: str) -> Database:
+        if name := self._target.sql_store:
+            return self._named(name)
+        databases = databases_of(self._group)
+        if not databases:
+            raise CannotQuery(
+                f"{option(keyword)} has no store to ask: the app was not seen to write to SQLite, "
+                "or to use a PostgreSQL or a MySQL whose URL is in a variable. Name that variable, "
+                f"or the file, with {option('sql_store')}"
+            )
+        if len(databases) > 1:
+            names = " and ".join(each.name for each in databases)
+            raise InvalidInput(
+                f"The app uses {names}. Name the one for {option(keyword)} with "
+                f"{option('sql_store')}"
+            )
+        return databases[0]
+
+    def _named(self, name: str) -> Database:
+        group = self._group
+        value = group.environment.get(name, name) if name.isidentifier() else name
+        if file_url := FILE_URL.fullmatch(value):
+            value = file_url[1]
+        elif "://" in name:
+            raise InvalidInput(f"{option('sql_store')} takes a URL's variable, and not the URL")
+        elif "://" in value:
+            store = Store.parse(name, value, group.allowed_hosts or ())
+            if store.protocol not in SERVERS:
+                raise InvalidInput(f"{name} is no URL of PostgreSQL, MySQL or SQLite")
+            return SERVERS[store.protocol](store)
+        for spelling in ("${TMPDIR}", "$TMPDIR"):
+            value = value.replace(spelling, group.variables["TMPDIR"])
+        path = os.path.realpath(group.folder / value)
+        if not os.path.isfile(path):
+            raise CannotQuery(
+                f"{option('sql_store')}: {printable(name)} is neither a SQLite file, nor a "
+                "variable that leads to a store"
+            )
+        return SqliteFile(name_of_file(path, group), path)
+
+
+def _as_text(rows: Rows) -> str:
+    return "\n".join("|".join(map(str, row)) for row in rows)

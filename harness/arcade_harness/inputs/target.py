@@ -1,0 +1,116 @@
+"""A receiver under test, with all that a check, a scenario or chaos may need to know of it."""
+
+import os
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Protocol
+
+from arcade_emulator.protocol.wire import Payload
+from arcade_harness.inputs.arguments import Json, Span, present
+from arcade_harness.inputs.options import OPTIONS
+
+CountEffects = Callable[[], int | Awaitable[int]]
+ReadState = Callable[[], str | Awaitable[str]]
+BreakHandler = Callable[[], AbstractContextManager[Any] | AbstractAsyncContextManager[Any]]
+Names = str | Sequence[str]
+Job = str | Callable[[], object]
+"""A shell command, or a function, plain or async."""
+Jobs = Job | Sequence[Job]
+THE_SERVER = "server"
+"""As throwaway, this names the running emulator that a run joins."""
+
+
+class CountsEffects(Protocol):
+    """A tool, whose calls are the effects."""
+
+    @property
+    def effects(self) -> int: ...
+
+
+@dataclass
+class Target:
+    """A receiver under test, with what the check, scenarios and chaos need to know of it."""
+
+    receiver: Any
+    """A URL, an app or a function, as for `subscribe`."""
+    _: KW_ONLY
+    secret: str | None = field(default=None, repr=False)
+    next_secret: str | None = field(default=None, repr=False)
+    """A second secret that the receiver accepts. Without it, rotation is skipped."""
+    path: str = "/"
+    event_type: str | None = None
+    data: Json | Payload | None = None
+    webhook_id: str | None = None
+    """The app's own subscription, which scenarios then use in place of making one."""
+    cwd: str | os.PathLike[str] | None = None
+    """The folder in which the commands run."""
+    # `options.py` describes the others, since each is a flag of the command too.
+    effects: CountEffects | CountsEffects | None = None
+    effects_sql: str | None = None
+    effects_tool: str | None = None
+    effects_wait: Span = 2
+    effects_per_event: int = 1
+    at_most_once: bool = False
+    break_handler: BreakHandler | None = None
+    state: ReadState | None = None
+    state_sql: str | None = None
+    sql_store: str | None = None
+    start: Names = field(default=(), repr=False)
+    postgres: Names = ()
+    redis: Names = ()
+    services: Names = field(default=(), repr=False)
+    stores: Names = ()
+    throwaway: Names = ()
+    setup: Jobs = field(default=(), repr=False)
+    cleanup: Jobs = field(default=(), repr=False)
+    env: Mapping[str, object] = field(default_factory=dict, repr=False)
+    env_file: Names | os.PathLike[str] = ()
+    start_timeout: Span = 60
+    allowed_hosts: Names = ()
+    skip: Names = ()
+    only: Names = ()
+
+    @property
+    def has_commands(self) -> bool:
+        """Whether anything has to be started, waited for or opened before it is tested."""
+        to_open = self.env_file, self.effects_sql, self.state_sql
+        return self.starts_programs or any((self.stores, self.setup, self.cleanup, *to_open))
+
+    @property
+    def starts_programs(self) -> bool:
+        """Whether it has an app or a store for us to run."""
+        return any((self.start, self.services, self.postgres, self.redis))
+
+    @property
+    def counts_effects(self) -> bool:
+        """Whether it gives a way to count effects."""
+        return any(each is not None for each in (self.effects, self.effects_sql, self.effects_tool))
+
+
+Target.__doc__ = "\n".join(
+    [f"{Target.__doc__}\n", *(f"{keyword}: {each.help}" for keyword, each in OPTIONS.items())]
+)
+
+
+def as_target(receiver: Any, **details: Any) -> Target:
+    """A target with these details, made from a receiver or from another target."""
+    target = receiver if isinstance(receiver, Target) else Target(receiver)
+    return replace(target, **present(**details))
+
+
+def as_list(values: Names | os.PathLike[str]) -> list[str]:
+    """One command or name may be given without a list around it."""
+    return [os.fspath(values)] if isinstance(values, str | os.PathLike) else list(values)
+
+
+def jobs_in(jobs: Jobs) -> list[Job]:
+    return list(jobs) if isinstance(jobs, Sequence) and not isinstance(jobs, str) else [jobs]
+
+
+def commands_in(jobs: Jobs) -> list[str]:
+    return [job for job in jobs_in(jobs) if isinstance(job, str)]
+
+
+def functions_in(jobs: Jobs) -> list[Callable[[], object]]:
+    return [job for job in jobs_in(jobs) if callable(job)]

@@ -1,0 +1,1 @@
+"""What we print, with other people's text made safe for it."""
