@@ -78,6 +78,7 @@ class Traffic:
         self.job_taken_after: int | None = None
         """How many of them had come when a worker's poll first got a job."""
         self.step_count = 0
+        self.write_count = 0
         self.polls: set[Shape] = set()
         """What the app sends while it has nothing to do."""
         self.knows_background = False
@@ -162,6 +163,7 @@ class Traffic:
             statements[0].can_join_transaction,
         )
         self.step_count += 1
+        self.write_count += access == "write"
         if len(self.steps) < _MOST_RECORDED:
             self.steps.append(step)
         trap = self._spring(step)

@@ -72,9 +72,13 @@ async def _plain_event_takes_effect(context: ProbeContext) -> bool:
         for _ in range(_EVENTS):
             await receiver.pass_time(60)
 
-    tries = [let_it_try_each_event] * _TRIES if receiver.feels_time else []
-    for wait in (receiver.pass_hours, receiver.run_hourly_jobs, *tries):
+    traffic, waits = receiver.app.host.traffic, [receiver.pass_hours, receiver.run_hourly_jobs]
+    for wait in [*waits, *[let_it_try_each_event] * _TRIES]:
+        writes = traffic.write_count
         await wait()
         if await context.events_acted_on(1, or_more=True) >= 1:
             return True
+        # A worker that writes nothing any more is not setting those events aside.
+        if wait is not waits[0] and traffic.write_count == writes:
+            break
     return False
