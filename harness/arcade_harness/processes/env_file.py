@@ -7,10 +7,14 @@ from pathlib import Path
 
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import option
+from arcade_harness.processes.variables import filled_in
 
 
 def variables_in(files: list[Path], ours: Mapping[str, str]) -> dict[str, str]:
-    """Those of `ours` are left out, and are what a `${NAME}` of the same name stands for."""
+    """Those of `ours` are left out, and are what a `${NAME}` of the same name stands for.
+
+    A value in single quotes is taken as it stands.
+    """
     if not files:
         return {}
     from dotenv.parser import parse_stream
@@ -31,6 +35,10 @@ def variables_in(files: list[Path], ours: Mapping[str, str]) -> dict[str, str]:
                 line += source[: -len(source.lstrip())].count("\n")
                 raise InvalidInput(f"{where}, line {line}: expected NAME=VALUE")
             if name and value is not None and name not in ours:
+                if source.partition("=")[2].lstrip().startswith("'"):
+                    variables[name] = value
+                    continue
                 known = {**os.environ, **variables, **ours}
-                variables[name] = "".join(part.resolve(known) for part in parse_variables(value))
+                parts = parse_variables(filled_in({name: value}, ours)[name])
+                variables[name] = "".join(part.resolve(known) for part in parts)
     return variables

@@ -1,18 +1,20 @@
 """Sets the environment variables of the app under test."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-_PROXIES = {"http_proxy", "https_proxy", "all_proxy"}
+PROXIES = {"http_proxy", "https_proxy", "all_proxy"}
 
 
-def past_any_proxy(variables: dict[str, str]) -> dict[str, str]:
+def past_any_proxy(
+    variables: dict[str, str], environment: Mapping[str, str] = os.environ
+) -> dict[str, str]:
     """Adds what keeps the app's client from sending its calls for the emulator to a proxy."""
-    if not any(name.lower() in _PROXIES for name in os.environ):
+    if not any(name.lower() in PROXIES for name in environment):
         return variables
-    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    exempt = environment.get("no_proxy") or environment.get("NO_PROXY")
     if exempt == "*":
         return variables
     hosts = ",".join(filter(None, [exempt, urlsplit(variables["ARCADE_API_ORIGIN"]).hostname]))

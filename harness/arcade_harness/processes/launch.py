@@ -11,6 +11,7 @@ from arcade_harness.inputs.arguments import option, seconds
 from arcade_harness.inputs.target import Target, as_list, commands_in
 from arcade_harness.output.passwords import remember_secrets_in
 from arcade_harness.processes.env_file import variables_in
+from arcade_harness.processes.environment import PROXIES, past_any_proxy
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.throwaway import Throwaway
 from arcade_harness.processes.host import ProcessHost, require_running
@@ -47,6 +48,9 @@ def plan_group(
     remember_secrets_in(group.environment)
     if origin := variables.get("ARCADE_API_ORIGIN"):
         group.emulator = Store.at(ARCADE, origin).peer
+        # The user's files and options may name a proxy too.
+        if any(name.lower() in PROXIES for name in group.file_variables | group.variables):
+            group.environment |= past_any_proxy({"ARCADE_API_ORIGIN": origin}, group.environment)
     for name in dict.fromkeys([*stores, *_variable_names(target, "stores")]):
         if not group.environment.get(name):
             raise InvalidInput(

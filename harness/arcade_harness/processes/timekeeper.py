@@ -146,7 +146,9 @@ class Timekeeper:
                     break
                 for _ in range((moment - clock.now()) // _LONGEST_STEP):
                     await self._step(_LONGEST_STEP, moves_date=True)
-                await self._step(min(max(moment - clock.now(), 0), _LONGEST_STEP), moves_date=True)
+                # A scheduler may wait in `select`, and two stops are less than a minute apart.
+                left = min(max(moment - clock.now(), 0), _LONGEST_STEP)
+                await self._step(left, moves_date=True, shortest_for_reads=_LONGEST_READ // 2)
             await self._come_to_rest()
         await self._restart_failed(running)
         self.expect_work()
@@ -237,12 +239,14 @@ class Timekeeper:
             moment = wall_clock()
         self._host.clock.set(moment)
 
-    async def _step(self, micros: int, moves_date: bool) -> None:
+    async def _step(
+        self, micros: int, moves_date: bool, shortest_for_reads: int = _LONGEST_READ
+    ) -> None:
         if clock := self._host.clock:
             has_moved_date = self._move(micros, moves_date)
             await self._host.settle(briefly=True)
             # While the date stays, the other side may be a store that keeps real time.
-            if has_moved_date and micros >= _LONGEST_READ and clock.time_out_reads():
+            if has_moved_date and micros >= shortest_for_reads and clock.time_out_reads():
                 await self._host.settle(briefly=True)
 
     async def _come_to_rest(self) -> None:

@@ -3,7 +3,7 @@
 from tests.support import SECRET
 from tests.support.server import run_command
 
-SHOWN = "FROM_FILE GIVEN BUILT QUOTED IN_SHELL ARCADE_ORG_ID"
+SHOWN = "FROM_FILE GIVEN BUILT QUOTED IN_SHELL ARCADE_ORG_ID LITERAL NO_PROXY"
 
 
 def check(receiver, folder, *options):
@@ -24,13 +24,16 @@ def test_what_we_set_wins_over_the_file_and_the_file_over_the_shell(receiver, tm
         "",
         "IN_SHELL=file",
         "ARCADE_ORG_ID=production",
+        "LITERAL='ab${cd}ef'",
+        "HTTP_PROXY=http://127.0.0.1:9",
     ]
     (tmp_path / ".env").write_bytes("\r\n".join(lines).encode())
     commands = ["--setup-cmd", f"printenv {SHOWN} > $OUT.setup.log"]
     commands += ["--effects-cmd", "printenv FROM_FILE > $OUT.count.log; echo 0"]
     check(receiver, tmp_path, "--env", "GIVEN=option", "--env", "OUT=seen", *commands)
     seen = (tmp_path / "seen.setup.log").read_text().splitlines()
-    assert seen == ["file", "option", "option/file", "a # b", "file", "org_123"]
+    assert seen[:-1] == ["file", "option", "option/file", "a # b", "file", "org_123", "ab${cd}ef"]
+    assert "127.0.0.1" in seen[-1]
     assert (tmp_path / "seen.count.log").read_text() == "file\n"
 
 
@@ -45,3 +48,9 @@ def test_a_variable_of_the_file_cannot_be_called_throwaway(receiver, tmp_path):
     (tmp_path / ".env").write_text("DATABASE_URL=sqlite:///dev.db\n")
     done = check(receiver, tmp_path, "--throwaway", "DATABASE_URL")
     assert (done.returncode, "only if --env sets it" in done.stderr) == (2, True), done.stderr
+
+
+def test_a_part_of_a_store_that_the_run_lacks_is_refused(receiver, tmp_path):
+    (tmp_path / ".env").write_text("HOST=${DATABASE_URL.host}\n")
+    done = check(receiver, tmp_path)
+    assert (done.returncode, "names no store of this run" in done.stderr) == (2, True), done.stderr

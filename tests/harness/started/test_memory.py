@@ -202,3 +202,9 @@ class TestInsideTheTest:
             with stores.stores_of_somebody_else():
                 named = {"stores": "REDIS_URL", "env": stores.urls} if store == "named" else {}
                 assert check(**named) == expected
+
+
+@pytest.mark.slow
+def test_a_scheduler_that_waits_in_select_gets_to_prune(arcade, shop_on):
+    target = shop_on(SELECTS=1, KEEP_DAYS=30).python("scheduled_prune")
+    assert remembers(arcade, target)[0] == "failed"

@@ -77,6 +77,11 @@ def test_a_locked_database_outlasts_a_busy_handler_of_the_apps_own(check):
     assert (outcome, "it was answered 204" in detail) == ("failed", True), detail
 
 
+def test_a_locked_database_does_not_outlast_its_request_on_a_thread_that_pauses(check):
+    [(outcome, detail)] = check("python", "pauses_in_c", "store_failure_at_each_step")
+    assert outcome == "passed", detail
+
+
 def test_one_process_of_node_is_told_how_to_overlap(check):
     [(outcome, detail)] = check("node", "one_transaction", "race_at_each_step")
     assert (outcome, "\n" in detail) == ("not_checked", False), detail

@@ -57,10 +57,12 @@ static bool obey(int answer, int descriptor) {
 }
 
 static bool may_lock(int descriptor, int taker) {
-    if (state == TRYING_AGAIN && descriptor == refused_descriptor && ++refusals < MOST_REFUSALS)
+    /* A thread that has really waited since has left the busy handler, and may have a new request. */
+    bool has_waited = state != FREE && state != MAKING_WAY && waits_of_thread() != waits_when_refused;
+    if (state == TRYING_AGAIN && !has_waited && descriptor == refused_descriptor && ++refusals < MOST_REFUSALS)
         return state = REFUSED, false;
     /* A busy handler of the app's own, as Rails has, waits in a way that we do not see. */
-    bool has_waited = state == REFUSED && !refusals && waits_of_thread() != waits_when_refused;
+    has_waited &= state == TRYING_AGAIN || !refusals;
     return obey(ask_about(has_waited ? "lock again" : "lock", descriptor, taker), descriptor);
 }
 

@@ -2,8 +2,10 @@
 
 import json
 import os
+import select
 import sqlite3
 import sys
+import threading
 import time
 from contextlib import closing, contextmanager, suppress
 from urllib.parse import urlsplit
@@ -145,6 +147,16 @@ def calls_a_tool(webhook_id):
             build_opener(ProxyHandler({})).open(call).close()
 
 
+def prune_nightly_from_select():
+    never_ready, _ = os.pipe()
+    while True:
+        select.select([never_ready], [], [], 60 - time.time() % 60)
+        if time.strftime("%H:%M") == "03:17":
+            prune()
+
+
+if "SELECTS" in os.environ:
+    threading.Thread(target=prune_nightly_from_select, daemon=True).start()
 if "JOB" in os.environ:
     from apscheduler.schedulers.background import BackgroundScheduler
 

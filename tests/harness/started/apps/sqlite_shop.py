@@ -1,5 +1,6 @@
 """Receivers on SQLite. The first argument names the design, and `JOURNAL` the journal mode."""
 
+import ctypes
 import os
 import sqlite3
 import sys
@@ -67,6 +68,14 @@ def waits_by_itself(db, webhook_id):
         time.sleep(0.2)
 
 
+def pauses_in_c(db, webhook_id):
+    for _ in range(3):
+        with suppress(sqlite3.OperationalError):
+            return one_transaction(db, webhook_id)
+        ctypes.CDLL(None).usleep(50_000)
+    raise RuntimeError("busy")
+
+
 def outbox(db, webhook_id):
     db.execute(CLAIM, [webhook_id])
 
@@ -94,4 +103,5 @@ with connect() as db:
     db.execute("CREATE TABLE IF NOT EXISTS paid (order_id)")
 if design == "outbox":
     threading.Thread(target=work, args=["with_lock" in sys.argv], daemon=True).start()
-serve(handle, ForkingServer if "FORKS" in os.environ else ThreadingHTTPServer)
+server = HTTPServer if design == "pauses_in_c" else ThreadingHTTPServer
+serve(handle, ForkingServer if "FORKS" in os.environ else server)
