@@ -79,7 +79,7 @@ def test_two_workers_share_the_server_of_exec(project, outside_url):
 
 def test_each_mistake_fails_its_test_and_names_its_cause(project):
     done = run_with_report(project, "vitest", "run", "failing")
-    assert (done.passed, len(done.failed)) == ([], 23), done.stdout
+    assert (done.passed, len(done.failed)) == ([], 24), done.stdout
     for name, message in done.failed.items():
         assert name.split(": ", 1)[1] in message, f"{name}\n{message}"
     assert "Arcade's timeline:" in done.stdout

@@ -75,3 +75,10 @@ def test_without_a_compiler_the_store_keeps_real_time_and_is_refused(two_files):
     done = run(two_files, "node", "--import=arcade-emulator/setup", "--eval", "0", **variables)
     assert done.returncode == 1
     assert "The store in REDIS_URL keeps real time" in done.stdout
+
+
+def test_a_store_that_is_asked_for_only_inside_exec_is_refused(two_files):
+    inside = ["env", "ARCADE_EMULATOR_REDIS=REDIS_URL", "node", "--import=arcade-emulator/setup"]
+    done = run(two_files, "arcade-emulator", "exec", "--", *inside, "--eval", "0")
+    assert done.returncode == 1
+    assert "has started no store for REDIS_URL" in done.stdout

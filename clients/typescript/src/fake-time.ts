@@ -10,6 +10,7 @@ interface FakeClock {
   setSystemTime(now: number): void;
   tick(ms: number): void;
   next(): void;
+  countTimers(): number;
 }
 
 /** A timer counts its milliseconds in 32 bits. */

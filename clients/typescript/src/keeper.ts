@@ -67,7 +67,17 @@ async function becomeOnlyWorker(variables: Variables): Promise<boolean> {
 async function main(): Promise<void> {
   const exec = process.env.ARCADE_EXEC;
   if (!exec) throw new Error("The `arcade-emulator` command is older than this package. Update it");
-  await keep(JSON.parse(exec), Number(process.argv[2]));
+  const described: Exec = JSON.parse(exec);
+  const { ARCADE_EMULATOR_POSTGRES: postgres = "", ARCADE_EMULATOR_REDIS: redis = "" } =
+    process.env;
+  for (const name of `${postgres} ${redis}`.match(/\S+/g) ?? []) {
+    if (described.stores.includes(name)) continue;
+    throw new Error(
+      `\`arcade-emulator exec\` has started no store for ${name}, so the tests would reach your ` +
+        "own. Give it to that command with --postgres or --redis, or run the tests without it",
+    );
+  }
+  await keep(described, Number(process.argv[2]));
 }
 
 main().catch((error: Error) => {

@@ -44,7 +44,14 @@ export const test = base.extend<{ arcade: Arcade; arcadeSettings: Settings }>({
   arcadeSettings: {},
 
   arcade: async ({ arcadeSettings, task, onTestFinished }, use) => {
+    const hasLostTimers = installedClock() !== ownClock && ownClock?.countTimers();
     installFakeTimers();
+    if (hasLostTimers) {
+      throw new Error(
+        "The app's timers were dropped by vi.useRealTimers() or vi.useFakeTimers(), so its " +
+          "clean-up would never run and this test could pass wrongly. Remove that call",
+      );
+    }
     const session = await Session.start(arcadeSettings);
     const earlierErrors = task.result?.errors?.length ?? 0;
     // This runs after the other fixtures have ended, which may still use this one.

@@ -78,6 +78,7 @@ async def stop_advances(call: Call, body: Input) -> Clock:
 @routes.world_control("POST /reset")
 async def reset(call: Call, body: SettingsChange) -> Clock:
     """Settings in the body hold until the next reset. A limit on `allowed_hosts` outlasts it."""
+    call.access.require_first_project("its reset, which empties every project")
     await call.site.worlds.reset(call.access.hosted, body)
     await wait_for_preloaded(call, call.world)
     return _clock(call.world)
@@ -112,6 +113,7 @@ def get_world(call: Call) -> WorldSummary:
 
 @routes.world_control("DELETE /world", 204)
 async def end_world(call: Call) -> None:
+    call.access.require_first_project("its end, which removes every project")
     await call.site.worlds.end(call.access.hosted)
 
 
@@ -123,4 +125,5 @@ def create_project(call: Call, body: Project) -> ProjectKey:
 
 @routes.world_control("POST /mounts", 204)
 def add_mount(call: Call, body: NewMount) -> None:
+    call.access.require_first_project("its mounts, which take every project's deliveries")
     mounts.add_mount(call.world, body)

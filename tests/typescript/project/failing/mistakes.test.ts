@@ -4,7 +4,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { test } from "arcade-emulator/vitest";
 import express from "express";
-import { describe, expect, vi } from "vitest";
+import { beforeAll, describe, expect, vi } from "vitest";
 import { secret, shop } from "../shop.js";
 
 const accept = () => new Response();
@@ -121,4 +121,13 @@ describe("two tests at once", () => {
     await arcade.advance("1h");
     expect.fail("is left to its own faults");
   });
+});
+
+describe("after a hook that removes the fake timers", () => {
+  beforeAll(() => {
+    setInterval(() => {}, 3_600_000);
+    vi.useRealTimers();
+  });
+
+  test("the app's clean-up is gone: timers were dropped", ({ arcade }) => arcade.advance("1h"));
 });
