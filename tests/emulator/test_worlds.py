@@ -213,9 +213,10 @@ def test_each_world_has_a_name_of_its_own(api, shared_server):
 
 
 def test_a_second_project_can_neither_take_nor_wipe_what_the_first_has(api, receiver):
-    hook, other = Hook(api, receiver.url), other_project(api)
+    hook = Hook(api, receiver.url)
     mount = {"origin": "https://shop.test", "to": receiver.url}
-    refused(other.send("POST", "/_emulator/mounts", mount), 403)
-    refused(other.send("POST", RESET), 403)
-    refused(other.send("DELETE", "/_emulator/world"), 403)
+    with other_project(api) as other:
+        refused(other.send("POST", "/_emulator/mounts", mount), 403)
+        refused(other.send("POST", RESET), 403)
+        refused(other.send("DELETE", "/_emulator/world"), 403)
     assert [each["id"] for each in listed(api, "/webhooks")] == [hook.id]

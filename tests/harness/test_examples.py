@@ -15,7 +15,7 @@ from tests.support.programs import program
 from tests.support.server import run_command, serve
 from tests.support.shop import Shop
 
-# The pages whose examples other tests run, beside the features that they are about.
+# The examples of these pages need files of their own, and have tests beside their features.
 RUN_ELSEWHERE = {"tutorial.md", "cdata.md"}
 
 

@@ -179,6 +179,10 @@ async def _explain(
             "moment; lift the limit for the run"
         )
         return Result(scenario.name, "skipped", f"{limit}\n{failure}", notes, True)
+    if context.session.started_processes and any(
+        (attempt.status_code or 0) >= 500 for attempt in attempts
+    ):
+        history += await RunningApp(context.session, url_of(context.target)).end_of_output()
     return Result(scenario.name, "failed", f"{failure}\n\n{history}", notes)
 
 

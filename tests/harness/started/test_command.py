@@ -189,3 +189,11 @@ def test_serve_moves_a_real_app_and_restarts_it(shop_on, clock):
             assert other.get("/_emulator/app") == {"processes": []}
         started = psutil.Process(served.process.pid).children(recursive=True)
     assert list(filter(is_alive, started)) == []
+
+
+def test_a_scenario_that_fails_on_a_500_shows_what_the_app_wrote(arcade, shop_on, tmp_path):
+    file = tmp_path / "one.arcade.yaml"
+    file.write_text("webhooks: {orders: }\nsteps: [emit, {expect: {succeeded: 1}}]")
+    target = shop_on(EFFECTS_FILE=tmp_path / "no-folder/effects").python("set_in_memory")
+    with pytest.raises(AssertionError, match="FileNotFoundError"):
+        arcade.run(file, target)
