@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness.started.shops import detail, outcomes
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
 
 KINDS = {
     "ignores_tool_error": ("postgresql", "tool_error_at_each_step", "failed", "read `success`"),
@@ -110,7 +110,6 @@ def test_an_app_that_stays_broken_after_a_long_outage_fails(arcade, shop_on):
     assert (outcome, "dead-letter" in finding) == ("failed", False), finding
 
 
-@pytest.mark.timeout(400)
 @pytest.mark.parametrize(("tries", "expected"), [(10, "passed"), (400, "failed")])
 def test_events_behind_the_first_poison_earn_no_pass(arcade, shop_on, tries, expected):
     outcome, words = check(
