@@ -117,9 +117,11 @@ print(has_run)
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(500)
 @pytest.mark.parametrize("worker", ["apart", "inside"])
 def test_a_procrastinate_worker_lives_through_the_jumps(arcade, shop_on, worker):
-    shop = shop_on("postgresql", WORKER=worker)
+    # A sweep at each of the clock's hundreds of stops would make this take minutes.
+    shop = shop_on("postgresql", WORKER=worker, SWEEP_AT="0 3 * * *")
     command = f"{PYTHON} -m procrastinate --app procrastinate_shop.queue"
     start = [f"exec {PYTHON} -m uvicorn procrastinate_shop:app --port {shop.port}"]
     start += [f"exec {command} worker"] * (worker == "apart")

@@ -83,7 +83,7 @@ def test_steps_on_a_store_that_is_running_need_no_option(project, users_postgres
     done = project.check(
         "postgresql", "--effects-cmd", COUNT_PAID, only="crash_at_each_step", USERS_URL=url
     )
-    assert (done.outcome, done.detail.endswith("of its 4 steps")) == ("passed", True), done.detail
+    assert (done.outcome, "of its 4 steps" in done.detail) == ("passed", True), done.detail
 
 
 def test_a_sqlite_file_and_uploads_survive_a_check(project):

@@ -24,7 +24,7 @@ async def pay(webhook_id):
             await db.execute("UPDATE paid SET total = total + 1")
 
 
-@queue.periodic(cron="*/5 * * * *")
+@queue.periodic(cron=os.environ.get("SWEEP_AT", "*/5 * * * *"))
 @queue.task(name="retry_stalled_jobs", queueing_lock="retry_stalled_jobs")
 async def retry_stalled_jobs(timestamp):
     """A job whose worker was killed is otherwise left as it is for good."""
