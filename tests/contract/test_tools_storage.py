@@ -4,6 +4,8 @@ import gc
 import shutil
 import tracemalloc
 
+import pytest
+
 from tests.contract.helpers import USER, connect, execute, listed, send_mail
 from tests.emulator.helpers import in_process, unplug, write_config
 from tests.emulator.sample_store import FORMAT_1
@@ -38,6 +40,7 @@ def test_the_calls_of_a_format_2_file_are_read_whole(tmp_path, monkeypatch):
         assert (call["input"], call["result"], call["cause"]) == ({}, 1, None)
 
 
+@pytest.mark.slow
 def test_large_inputs_and_results_stay_in_the_file_and_a_list_leaves_the_results_out(tmp_path):
     db, large = tmp_path / "arcade.db", "x" * 500_000
 

@@ -262,6 +262,7 @@ def test_a_json_mistake_has_its_line_too(saved):
 @pytest.mark.parametrize(
     ("text", "cause"), [(BOMB, "aliases"), ("[" * 50_000, "64 levels")], ids=["aliases", "depth"]
 )
+@pytest.mark.slow
 def test_a_bomb_is_refused(saved, text, cause):
     assert cause in complaint(saved(text))
 

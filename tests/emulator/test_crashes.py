@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 import httpx
+import pytest
 
 from tests.contract.helpers import Hook, at, events, listed, moment
 from tests.emulator.helpers import FROZEN, write_config
@@ -22,6 +23,7 @@ def until_killed(work):
             work()
 
 
+@pytest.mark.slow
 def test_whatever_got_a_2xx_survives_50_kills_under_load(tmp_path, receiver):
     chance = random.Random(6)
     config = write_config(
@@ -97,6 +99,7 @@ def test_an_attempt_cut_off_in_flight_is_sent_again_under_the_same_id(tmp_path, 
     assert (second.headers["webhook-id"], second.body) == (first.headers["webhook-id"], first.body)
 
 
+@pytest.mark.slow
 def test_under_the_running_clock_what_was_answered_or_sent_survives_kills(tmp_path, receiver):
     config = write_config(tmp_path, webhooks=[{"url": receiver.url, "event_types": ["a"]}])
     options, emitted = ("--db", tmp_path / "arcade.db", "--config", config), []

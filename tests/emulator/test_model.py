@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import count
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -242,6 +243,7 @@ class Machine(RuleBasedStateMachine):
             ]
 
 
+@pytest.mark.slow
 def test_the_server_behaves_like_the_model(api, receiver):
     run_state_machine_as_test(
         lambda: Machine(api, receiver),

@@ -95,6 +95,7 @@ def exercise(api, operation):
 
 
 @pytest.mark.parametrize("part", range(PARTS))
+@pytest.mark.slow
 def test_schemathesis_finds_no_500_and_no_answer_outside_the_document(monkeypatch, part):
     # A generated URL could name any port, so nothing at all is sent.
     unplug(monkeypatch)

@@ -38,6 +38,7 @@ def last_words(served):
 
 @pytest.mark.parametrize("clock", ["frozen", "running"])
 @pytest.mark.parametrize("room", [0, 5000], ids=["no room", "room for the clock alone"])
+@pytest.mark.slow
 def test_an_advance_on_a_full_disk_changes_nothing(tmp_path, clock, room):
     db, options = tmp_path / "arcade.db", ("--clock", clock, "--start-time", START)
     with serve(*options, "--db", db, stderr=subprocess.DEVNULL) as served:
@@ -144,6 +145,7 @@ def test_having_no_descriptor_at_all_costs_no_attempt(receiver, host):
 
 
 @pytest.mark.parametrize("clock", ["running", "frozen"])
+@pytest.mark.slow
 def test_an_advance_ends_though_something_is_always_under_way(api, receiver, clock):
     api.call("POST", "/_emulator/reset", {"clock": clock})
     ended = threading.Event()
@@ -165,6 +167,7 @@ def test_an_advance_ends_though_something_is_always_under_way(api, receiver, clo
     assert count(api, f"{hook.path}/deliveries", status="succeeded") == count(api)
 
 
+@pytest.mark.slow
 def test_what_an_advance_leaves_behind_is_still_sent(api, receiver):
     api.call("POST", "/_emulator/reset", {"clock": "running"})
     ended, published = threading.Event(), []
@@ -184,6 +187,7 @@ def test_what_an_advance_leaves_behind_is_still_sent(api, receiver):
     assert count(api) > 1
 
 
+@pytest.mark.slow
 def test_the_api_answers_between_the_slices_of_a_large_expiry(api):
     made = [schedule(api, interval_seconds=1) for _ in range(50)]
     api.advance(3000)
@@ -197,6 +201,7 @@ def test_the_api_answers_between_the_slices_of_a_large_expiry(api):
     assert seen - {0, 150_000} and count(api) == 0
 
 
+@pytest.mark.slow
 def test_many_worlds_advance_together_and_each_can_be_stopped(api):
     with ExitStack() as stack, ThreadPoolExecutor(16) as pool:
         worlds = [stack.enter_context(api.new_world()) for _ in range(16)]

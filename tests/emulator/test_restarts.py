@@ -35,6 +35,7 @@ def after_downtime(db, seconds, before, after):
 
 
 @pytest.mark.parametrize("change", ["edit", "PATCH", "DELETE"])
+@pytest.mark.slow
 def test_every_fire_of_two_days_comes_before_a_change(db, change):
     edited = TICKS | {"payload": {"old": False}} if change == "edit" else TICKS
     with after_downtime(db, 2 * DAY, {"schedules": [TICKS]}, {"schedules": [edited]}) as served:
@@ -52,6 +53,7 @@ def test_every_fire_of_two_days_comes_before_a_change(db, change):
         assert (last_missed["timestamp"], last_missed["data"]) == (at(2 * DAY), {"old": True})
 
 
+@pytest.mark.slow
 def test_missed_fires_meet_the_webhooks_of_the_old_config(db, receiver):
     old, new = (
         {"url": f"{receiver.url}/{name}", "event_types": ["tick"]} for name in ("old", "new")
@@ -67,6 +69,7 @@ def test_missed_fires_meet_the_webhooks_of_the_old_config(db, receiver):
     assert {request.url for request in receiver.requests} == {"/events/new"}
 
 
+@pytest.mark.slow
 def test_an_edited_url_disables_the_old_webhook_and_the_log_says_so(db, receiver):
     def start(url):
         config = write_config(db.parent, webhooks=[{"url": url, "event_types": ["a"]}])

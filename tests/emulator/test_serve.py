@@ -242,6 +242,7 @@ def test_it_logs_a_line_for_each_attempt_and_no_secret(receiver):
 
 
 @pytest.mark.parametrize("reader", ["slow", "gone"])
+@pytest.mark.slow
 def test_an_output_that_nobody_reads_holds_nothing_up(receiver, reader):
     with serve(*FROZEN) as served:
         if reader == "gone":
@@ -253,6 +254,7 @@ def test_an_output_that_nobody_reads_holds_nothing_up(receiver, reader):
         assert served.process.wait(30) == 0
 
 
+@pytest.mark.slow
 def test_a_long_advance_shows_its_progress_in_a_terminal(receiver):
     shown = threading.Event()
     receiver.respond = lambda request: shown.wait(30) and 204
@@ -283,6 +285,7 @@ def test_a_signal_that_lands_on_another_thread_stops_an_idle_server():
         assert served.process.wait(10) == 0
 
 
+@pytest.mark.slow
 def test_a_long_advance_shows_progress_in_a_terminal():
     ours, theirs = pty.openpty()
     with (

@@ -193,6 +193,7 @@ def test_what_is_no_file_is_refused_and_left_untouched(tmp_path):
     assert stat.S_IMODE((tmp_path / "pipe").stat().st_mode) == 0o644
 
 
+@pytest.mark.slow
 def test_a_file_that_another_server_has_open_is_refused(db):
     with serve(*FROZEN, "--db", db) as first:
         event = first.api.emit("a")
@@ -217,6 +218,7 @@ def test_a_crash_while_the_log_is_copied_into_the_file_loses_nothing(db, tmp_pat
         assert events(api) == emitted
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_a_clear_error_and_never_a_false_2xx(db, receiver):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
@@ -244,6 +246,7 @@ def test_a_full_disk_is_a_clear_error_and_never_a_false_2xx(db, receiver):
         }
 
 
+@pytest.mark.slow
 def test_history_past_its_retention_stops_the_file_from_growing(db):
     sizes = []
     for period in range(4):
@@ -318,6 +321,7 @@ def test_a_config_with_a_mistake_applies_nothing(db, tmp_path):
         assert listed(api, "/schedules") == []
 
 
+@pytest.mark.slow
 def test_fires_that_fell_while_the_server_was_down_come_under_their_old_rule(db, tmp_path):
     """schedule.event, schedule.overdue"""
     entry = {"name": "Often", "event_type": "tick", "interval_seconds": 10}

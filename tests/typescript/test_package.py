@@ -45,12 +45,14 @@ def test_the_generated_types_are_not_stale(package, tmp_path):
     assert is_current, "The API has changed. In clients/typescript, run: npm i && npm run generate"
 
 
+@pytest.mark.slow
 def test_a_users_tests_type_check(project):
     done = run(project, "tsc")
     assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize("pool", ["forks", "threads"])
+@pytest.mark.slow
 def test_plain_vitest_starts_emulators_and_leaves_none(project, outside_url, receiver, pool):
     # These stand for the values of a production account.
     production = {"ARCADE_API_ORIGIN": outside_url.rstrip("/"), "ARCADE_API_KEY": "arc_live"}
@@ -70,6 +72,7 @@ def test_plain_vitest_starts_emulators_and_leaves_none(project, outside_url, rec
     assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
 
 
+@pytest.mark.slow
 def test_two_workers_share_the_server_of_exec(project, outside_url):
     command = [*EXEC, "vitest", "run", "passing", "--maxWorkers=2"]
     done = run_with_report(project, *command, OUTSIDE_URL=outside_url)
@@ -77,6 +80,7 @@ def test_two_workers_share_the_server_of_exec(project, outside_url):
     assert "attempt 9" in done.stdout, "the server of exec has logged no delivery"
 
 
+@pytest.mark.slow
 def test_each_mistake_fails_its_test_and_names_its_cause(project):
     done = run_with_report(project, "vitest", "run", "failing")
     assert (done.passed, len(done.failed)) == ([], 24), done.stdout
@@ -126,12 +130,14 @@ def test_an_emulate_that_is_not_awaited_fails_the_run(project, runner):
     assert "emulate() was never awaited" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_example_under_vitest_3_installed_from_a_clone(installed, package):
     example = installed(ROOT / "fixtures/receivers/vitest", "--install-links", package)
     done = run_with_report(example, program("npm"), "test", "--")
     assert (done.returncode, len(done.passed)) == (0, 7), done.stdout
 
 
+@pytest.mark.slow
 def test_the_code_in_the_docs(project, tmp_path):
     def blocks(page, language):
         return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)

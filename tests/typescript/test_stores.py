@@ -35,23 +35,27 @@ def assert_only_the_short_memory_fails(done):
         assert "expected 2 to be 1" in done.failed[f"{way}, days: 1"]
 
 
+@pytest.mark.slow
 def test_one_worker_at_a_time_uses_the_stores_of_exec(two_files):
     done = run_with_report(two_files, *EXEC, "vitest", "run", "--no-file-parallelism")
     assert_only_the_short_memory_fails(done)
 
 
+@pytest.mark.slow
 def test_each_worker_gets_stores_of_its_own(two_files):
     stores = {"ARCADE_EMULATOR_POSTGRES": "DATABASE_URL", "ARCADE_EMULATOR_REDIS": "REDIS_URL"}
     done = run_with_report(two_files, "vitest", "run", "--maxWorkers=2", **stores)
     assert_only_the_short_memory_fails(done)
 
 
+@pytest.mark.slow
 def test_a_second_worker_is_refused(two_files):
     done = run(two_files, *EXEC, "vitest", "run", "--maxWorkers=2", "--testNamePattern=none")
     assert done.returncode == 1
     assert "has one clock, so only one worker can use it" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_second_process_is_refused_under_any_runner(two_files):
     setup = "--import=arcade-emulator/setup"
     second = f"require('node:child_process').execSync('node {setup} --eval 0')"

@@ -50,6 +50,7 @@ async def test_orders(examples):
     ]
 
 
+@pytest.mark.slow
 def test_the_pytest_fixture_gives_each_test_its_own_messages(examples, pytester):
     config = examples / "contacts.yaml"
     pytester.makeini(f"[pytest]\narcade_config = {config}\nfilterwarnings = error")

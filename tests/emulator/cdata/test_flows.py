@@ -108,6 +108,7 @@ def test_a_reset_forgets_messages_keeps_files_and_leaves_no_flow_running(tmp_pat
 
 
 @pytest.mark.parametrize("end", ["kill", "terminate"])
+@pytest.mark.slow
 def test_a_restart_keeps_states_and_finishes_what_was_cut_off(tmp_path, end):
     stored = ("--db", tmp_path / "state.db")
     with serve_connectors(tmp_path, PATIENT, arguments=stored) as served:
@@ -127,6 +128,7 @@ def test_a_restart_keeps_states_and_finishes_what_was_cut_off(tmp_path, end):
         assert rows(tmp_path, "contacts") == [("1", "a"), ("2", "last")]
 
 
+@pytest.mark.slow
 def test_a_store_with_messages_opens_without_the_cdata_section(tmp_path):
     stored = ("--db", tmp_path / "state.db")
     with serve_connectors(tmp_path, PATIENT, arguments=stored) as served:
@@ -150,6 +152,7 @@ def test_past_the_retention_only_failed_messages_are_remembered(tmp_path):
     assert all(Path(message["file"]).exists() for message in sent)
 
 
+@pytest.mark.slow
 def test_a_flow_that_ends_on_a_full_disk_never_overwrites_a_newer_row(tmp_path):
     stored = ("--db", tmp_path / "state.db")
     with serve_connectors(tmp_path, PATIENT, arguments=stored, stderr=subprocess.PIPE) as served:

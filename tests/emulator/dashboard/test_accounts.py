@@ -1,5 +1,6 @@
 """Consent, connections, ingress, and what breaks when one of them goes."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.contract.helpers import (
@@ -19,6 +20,7 @@ from tests.contract.helpers import (
 )
 
 
+@pytest.mark.slow
 def test_denying_shows_the_accounts_state_and_a_way_back(dashboard, api):
     connection = connect(api)
     expire(api, connection)
@@ -30,6 +32,7 @@ def test_denying_shows_the_accounts_state_and_a_way_back(dashboard, api):
     expect(dashboard.heading).to_contain_text(f"{USER}expired")
 
 
+@pytest.mark.slow
 def test_a_repeated_stale_or_unknown_consent_leads_to_a_page(dashboard, api):
     page = dashboard.page
 
@@ -65,6 +68,7 @@ def test_a_repeated_stale_or_unknown_consent_leads_to_a_page(dashboard, api):
     dashboard.excuse("status of 404")
 
 
+@pytest.mark.slow
 def test_an_unticked_scope_is_named_until_it_is_granted(dashboard, api):
     connection = connect(api, scopes=[GMAIL_SCOPE, "email"])
     expire(api, connection)
@@ -92,6 +96,7 @@ def test_a_scope_that_is_granted_already_cannot_be_unticked(dashboard, api):
     assert api.get("/auth/status", id=flow["id"])["scopes"] == [GMAIL_SCOPE]
 
 
+@pytest.mark.slow
 def test_a_reconnect_outlives_its_connection_but_not_its_provider(dashboard, api):
     def reconnect_after_deleting(path):
         [connection] = listed(api, "/admin/user_connections")
@@ -110,6 +115,7 @@ def test_a_reconnect_outlives_its_connection_but_not_its_provider(dashboard, api
     dashboard.excuse("status of 409")
 
 
+@pytest.mark.slow
 def test_a_test_mail_says_whether_a_trigger_will_find_it(dashboard, api):
     connection = connect(api)
     dashboard.open(f"users/{connection}")
@@ -125,6 +131,7 @@ def test_a_test_mail_says_whether_a_trigger_will_find_it(dashboard, api):
     expect(dashboard.message).to_contain_text("finds it once it is enabled.")
 
 
+@pytest.mark.slow
 def test_a_callback_that_made_no_event_is_shown_with_its_reason(dashboard, api):
     slack = Slack(api)
     slack.post(slack.message(), "another secret")
@@ -136,6 +143,7 @@ def test_a_callback_that_made_no_event_is_shown_with_its_reason(dashboard, api):
     )
 
 
+@pytest.mark.slow
 def test_the_ingress_form_explains_a_refusal_beside_its_field(dashboard, api):
     github = GitHub(api)
     github.post(github.push())
@@ -148,6 +156,7 @@ def test_the_ingress_form_explains_a_refusal_beside_its_field(dashboard, api):
     dashboard.excuse("status of 409")
 
 
+@pytest.mark.slow
 def test_connecting_a_known_user_says_what_it_will_do(dashboard, api):
     connect(api, user_id="active")
     expire(api, connect(api, binding="organization"))
@@ -161,6 +170,7 @@ def test_connecting_a_known_user_says_what_it_will_do(dashboard, api):
     expect(dashboard.heading).to_contain_text(f"{USER}active")
 
 
+@pytest.mark.slow
 def test_deleting_an_ingresss_account_is_warned_of_and_then_shown(dashboard, api):
     slack = Slack(api)
     path = trigger(api, slack.connection, SLACK)
@@ -190,6 +200,7 @@ def test_deleting_an_ingresss_account_is_warned_of_and_then_shown(dashboard, api
     expect(dashboard.rows).to_contain_text(["before"])
 
 
+@pytest.mark.slow
 def test_deleting_a_provider_names_its_triggers_and_leaves_no_dead_link(dashboard, api):
     path = trigger(api, connect(api, "github"), GITHUB)
     dashboard.open("providers/github")
@@ -203,6 +214,7 @@ def test_deleting_a_provider_names_its_triggers_and_leaves_no_dead_link(dashboar
     expect(dashboard.main.get_by_role("link")).to_have_text(["‹ All triggers"])
 
 
+@pytest.mark.slow
 def test_a_trigger_with_no_way_in_says_so(dashboard, api):
     slack = Slack(api)
     path = trigger(api, slack.connection, SLACK)

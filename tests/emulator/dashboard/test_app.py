@@ -6,6 +6,7 @@ import shlex
 import signal
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.server import serve
@@ -17,6 +18,7 @@ signal.pause()
 """
 
 
+@pytest.mark.slow
 def test_the_app_shows_its_output_and_its_end_and_is_restarted(dashboard, tmp_path):
     script = tmp_path / "app.py"
     script.write_text(APP)
@@ -55,6 +57,7 @@ for number in itertools.count():
 """
 
 
+@pytest.mark.slow
 def test_the_output_stands_still_while_it_is_read(dashboard):
     output = dashboard.page.get_by_label("Output")
     command = shlex.join([sys.executable, "-c", COUNTER])

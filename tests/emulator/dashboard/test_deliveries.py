@@ -1,5 +1,6 @@
 """What the pages say of deliveries, and what their buttons send."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.contract.helpers import DAY, HOUR, Hook, listed
@@ -16,6 +17,7 @@ def with_dead_deliveries(api, receiver, amount):
     return path
 
 
+@pytest.mark.slow
 def test_an_old_delivery_names_the_url_that_it_went_to(dashboard, api, receiver):
     with closed_port() as old:
         path = f"/webhooks/{api.subscribe(old, 'order.paid')['id']}"
@@ -40,6 +42,7 @@ def test_an_old_delivery_names_the_url_that_it_went_to(dashboard, api, receiver)
     expect(delivery).not_to_contain_text("now points to")
 
 
+@pytest.mark.slow
 def test_dead_rows_differ_and_a_double_click_retries_one(dashboard, api, receiver):
     path = with_dead_deliveries(api, receiver, 3)
     dashboard.open(f"{path[1:]}?status=dead")
@@ -62,6 +65,7 @@ def test_dead_rows_differ_and_a_double_click_retries_one(dashboard, api, receive
     expect(retry).not_to_be_focused()
 
 
+@pytest.mark.slow
 def test_a_double_click_on_rotate_does_not_dismiss_the_secret(dashboard, api, receiver):
     dashboard.open(f"webhooks/{api.subscribe(receiver.url, 'order.paid')['id']}")
     dashboard.click("Rotate the secret")
@@ -78,6 +82,7 @@ def test_a_double_click_on_rotate_does_not_dismiss_the_secret(dashboard, api, re
     expect(details).not_to_contain_text("Old secret")
 
 
+@pytest.mark.slow
 def test_recover_reaches_the_recent_dead_and_takes_a_time_as_shown(dashboard, api, receiver):
     path = with_dead_deliveries(api, receiver, 1)
     api.advance(10 * DAY)
@@ -104,6 +109,7 @@ def test_recover_reaches_the_recent_dead_and_takes_a_time_as_shown(dashboard, ap
     assert len(listed(api, f"{path}/deliveries", status="dead")) == 1
 
 
+@pytest.mark.slow
 def test_replay_says_how_many_it_will_send(dashboard, api, receiver):
     early = [api.emit("order.paid") for _ in range(2)]
     api.advance(1)
@@ -129,6 +135,7 @@ def test_replay_says_how_many_it_will_send(dashboard, api, receiver):
     expect(dashboard.rows).to_have_count(3)
 
 
+@pytest.mark.slow
 def test_a_disabled_webhooks_delivery_is_held_wherever_it_is_shown(dashboard, api, receiver):
     receiver.respond = lambda request: 500
     api.subscribe(receiver.url, "order.paid")
@@ -149,6 +156,7 @@ def test_a_disabled_webhooks_delivery_is_held_wherever_it_is_shown(dashboard, ap
     expect(dashboard.card("Delivery").locator(".point > span")).to_have_text(["500"])
 
 
+@pytest.mark.slow
 def test_only_an_answer_that_was_cut_says_so(dashboard, api, receiver):
     api.subscribe(receiver.url, "order.paid")
     for size, cut in ((7000, 1), (4096, 0)):
@@ -158,6 +166,7 @@ def test_only_an_answer_that_was_cut_says_so(dashboard, api, receiver):
         expect(dashboard.page.get_by_text("The answer is cut")).to_have_count(cut)
 
 
+@pytest.mark.slow
 def test_an_outage_of_the_hinted_length_makes_a_delivery_dead(dashboard, api, receiver):
     dashboard.open(f"webhooks/{api.subscribe(receiver.url, 'order.paid')['id']}")
     dashboard.click("Inject a fault")
@@ -193,6 +202,7 @@ def test_a_replay_tells_of_events_from_before_the_webhook_at_its_own_time(dashbo
     dashboard.excuse("status of 400")
 
 
+@pytest.mark.slow
 def test_an_events_page_says_that_an_outage_is_still_on(dashboard, api, receiver):
     hook = Hook(api, receiver.url)
     hook.fault("fail", duration="2d")
@@ -207,6 +217,7 @@ def test_an_events_page_says_that_an_outage_is_still_on(dashboard, api, receiver
     expect(dashboard.card("Faults")).to_contain_text("fail")
 
 
+@pytest.mark.slow
 def test_queued_faults_are_put_into_words(dashboard, api, receiver):
     hook = Hook(api, receiver.url)
     hook.fault("duplicate", at_once=True)

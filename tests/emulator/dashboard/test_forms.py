@@ -16,6 +16,7 @@ from tests.contract.helpers import (
 )
 
 
+@pytest.mark.slow
 def test_saving_keeps_what_was_changed_elsewhere_meanwhile(dashboard, api, receiver):
     def edit(path, opener, by_hand, meanwhile):
         dashboard.open(path[1:])
@@ -49,6 +50,7 @@ def test_saving_keeps_what_was_changed_elsewhere_meanwhile(dashboard, api, recei
     assert slack.shown()["connection_id"] == bob
 
 
+@pytest.mark.slow
 def test_a_refusal_stands_in_words_beside_its_field(dashboard):
     sound = {"Name": "Tick", "Event type": "tick", "Fires": "At an interval", "Payload": "{}"}
     dashboard.open("schedules")
@@ -111,6 +113,7 @@ def test_times_and_durations_are_read_as_the_pages_and_the_api_write_them(parse)
     assert {text: parse("parseTime", text, at(0)) for text in times} == times
 
 
+@pytest.mark.slow
 def test_event_types_are_read_from_any_list_and_a_wildcard_is_refused(dashboard, api, receiver):
     path = f"/webhooks/{api.subscribe(receiver.url, 'first')['id']}"
     dashboard.open(path[1:])
@@ -122,6 +125,7 @@ def test_event_types_are_read_from_any_list_and_a_wildcard_is_refused(dashboard,
     expect(dashboard.problem_with("Event types")).to_contain_text("no wildcards")
 
 
+@pytest.mark.slow
 def test_a_one_off_that_was_disabled_at_its_time_never_fired(dashboard, api):
     path = f"/schedules/{schedule(api, run_at=at(60))['id']}"
     api.call("PATCH", path, {"enabled": False})
@@ -131,6 +135,7 @@ def test_a_one_off_that_was_disabled_at_its_time_never_fired(dashboard, api):
     expect(dashboard.heading.locator(".badge")).to_have_text("never fired")
 
 
+@pytest.mark.slow
 def test_a_late_fire_is_announced_reached_and_not_denied_by_delete(dashboard):
     dashboard.open("schedules")
     fields = {"Name": "Once", "Event type": "tick", "Fires": "Once", "Time": "2026-01-05 13:00:00"}
@@ -162,6 +167,7 @@ def test_a_late_fire_is_announced_reached_and_not_denied_by_delete(dashboard):
     dashboard.excuse("status of 404")
 
 
+@pytest.mark.slow
 def test_a_refused_trigger_connects_nobody(dashboard, api, receiver):
     api.subscribe(receiver.url, "connected_account.created")
     dashboard.open("triggers")
@@ -180,6 +186,7 @@ def test_a_refused_trigger_connects_nobody(dashboard, api, receiver):
     dashboard.excuse("status of 400")
 
 
+@pytest.mark.slow
 def test_a_test_mail_keeps_addresses_with_only_a_space_between(dashboard, api):
     dashboard.open(trigger(api, connect(api))[1:])
     dashboard.submit("Send a test mail", "Send", {"To": "a@x.com b@x.com"})
@@ -187,6 +194,7 @@ def test_a_test_mail_keeps_addresses_with_only_a_space_between(dashboard, api):
     assert events(api, source_type="trigger")[0]["data"]["to"] == ["a@x.com", "b@x.com"]
 
 
+@pytest.mark.slow
 def test_a_long_cron_rule_hides_no_column(dashboard, api):
     schedule(api, cron=",".join(map(str, range(60))) + " 1,2,3,4,5,6,7,8,9,10,11,12 * * *")
     dashboard.open("schedules")

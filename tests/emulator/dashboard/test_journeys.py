@@ -1,5 +1,6 @@
 """What people come to the dashboard for, from the first click to the last."""
 
+import pytest
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
@@ -11,6 +12,7 @@ def subscribe(dashboard, url, types):
     return dashboard.take_secret()
 
 
+@pytest.mark.slow
 def test_from_a_schedule_to_a_delivered_event(dashboard, receiver):
     dashboard.page.goto(f"{dashboard.origin}/dashboard")
     expect(dashboard.main).to_contain_text("Create a webhook for your receiver")
@@ -48,6 +50,7 @@ def test_from_a_schedule_to_a_delivered_event(dashboard, receiver):
     expect(dashboard.main).to_contain_text("No schedules yet")
 
 
+@pytest.mark.slow
 def test_from_an_outage_to_a_dead_delivery_to_a_retry(dashboard, receiver):
     dashboard.open("events")
     subscribe(dashboard, receiver.url, "order.paid")
@@ -80,6 +83,7 @@ def test_from_an_outage_to_a_dead_delivery_to_a_retry(dashboard, receiver):
     expect(delivery).to_contain_text(f"Nothing was sent to {receiver.url}.")
 
 
+@pytest.mark.slow
 def test_from_an_expired_account_to_reconnect_to_a_healthy_trigger(dashboard, api):
     dashboard.open("users")
     dashboard.submit("Connect a user", "Connect", {"User id": "user@example.com"})

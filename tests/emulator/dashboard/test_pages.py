@@ -4,12 +4,14 @@ import hmac
 import re
 import threading
 
+import pytest
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
 from tests.support.receiver import closed_port
 
 
+@pytest.mark.slow
 def test_a_webhook_is_recovered_replayed_rotated_and_deleted(dashboard, api, receiver):
     with closed_port() as nobody:
         hook = api.subscribe(nobody, "order.paid")
@@ -47,6 +49,7 @@ def test_a_webhook_is_recovered_replayed_rotated_and_deleted(dashboard, api, rec
     expect(dashboard.card("Delivery")).to_contain_text("Its webhook has been deleted.")
 
 
+@pytest.mark.slow
 def test_every_fault_that_the_api_takes_can_be_injected(dashboard, api, receiver):
     schemas = api.get("/v1/swagger")["components"]["schemas"].values()
     tags = [schema["properties"] for schema in schemas if "times" in schema.get("properties", {})]
@@ -63,6 +66,7 @@ def test_every_fault_that_the_api_takes_can_be_injected(dashboard, api, receiver
     expect(dashboard.card("Faults")).to_contain_text("None is queued")
 
 
+@pytest.mark.slow
 def test_ingress_is_set_up_and_shows_a_callback_as_it_comes(dashboard, api):
     dashboard.open("triggers")
     fields = {"Type": "github.push.received", "User id": "dev@example.com"}
@@ -87,6 +91,7 @@ def test_ingress_is_set_up_and_shows_a_callback_as_it_comes(dashboard, api):
     expect(ingress).to_contain_text("Not set up")
 
 
+@pytest.mark.slow
 def test_filters_and_pages_live_in_the_url(dashboard, api):
     api.call("POST", "/schedules", {"name": "Tick", "event_type": "tick", "interval_seconds": 1})
     api.emit("order.paid")
@@ -109,6 +114,7 @@ def test_filters_and_pages_live_in_the_url(dashboard, api):
     expect(event_type).to_have_value("")
 
 
+@pytest.mark.slow
 def test_the_keyboard_reaches_a_dialog_and_comes_back(dashboard):
     page, keyboard = dashboard.page, dashboard.page.keyboard
     dashboard.open("events")
@@ -124,6 +130,7 @@ def test_the_keyboard_reaches_a_dialog_and_comes_back(dashboard):
     expect(page.get_by_role("heading", name="order.paid")).to_be_focused()
 
 
+@pytest.mark.slow
 def test_clicks_on_the_clock_add_up_and_an_advance_can_be_stopped(dashboard, api, receiver):
     dashboard.open("events")
     dashboard.page.get_by_role("button", name="+1 hour").click(click_count=3)
@@ -144,6 +151,7 @@ def test_clicks_on_the_clock_add_up_and_an_advance_can_be_stopped(dashboard, api
     assert api.advance(0) == "2026-01-06T15:01:00Z"
 
 
+@pytest.mark.slow
 def test_a_running_clock_goes_to_the_next_attempt(dashboard, api, receiver):
     api.call("POST", "/_emulator/reset", {"clock": "running"})
     hook = api.subscribe(receiver.url, "order.paid")
@@ -155,6 +163,7 @@ def test_a_running_clock_goes_to_the_next_attempt(dashboard, api, receiver):
     expect(dashboard.clock).to_contain_text("2026-01-05 13:0")
 
 
+@pytest.mark.slow
 def test_a_trigger_of_a_declared_type_is_configured_and_fed(dashboard, api):
     dashboard.open("providers")
     dashboard.submit("New auth provider", "Create", {"Name": "shop"})

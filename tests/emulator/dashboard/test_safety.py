@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
@@ -15,6 +16,7 @@ OVERFLOWING = """() => [...document.querySelectorAll("html, .card, .clock")]
     .map((box) => box.innerText.slice(0, 40))"""
 
 
+@pytest.mark.slow
 def test_markup_is_text_on_every_page_and_none_is_wider_than_a_phone(dashboard, api, receiver):
     name = MARKUP + "W" * 150
     receiver.respond = lambda request: (500, name.encode(), {"x-note": name})
@@ -60,6 +62,7 @@ def test_markup_is_text_on_every_page_and_none_is_wider_than_a_phone(dashboard, 
     expect(page.get_by_label("Answer headers")).to_contain_text(name)
 
 
+@pytest.mark.slow
 def test_a_payload_is_sent_and_shown_as_written(dashboard, api, receiver):
     data = r'{"id":12345678901234567890123,"2":1.0,"1":[1e400,{}],"data":{"text":"}\\\",:{"}}'
     api.subscribe(receiver.url, "order.paid")
@@ -76,6 +79,7 @@ def test_a_payload_is_sent_and_shown_as_written(dashboard, api, receiver):
         assert receiver.next_request().body.endswith(f'"data":{data}}}'.encode())
 
 
+@pytest.mark.slow
 def test_copy_as_curl_sends_the_same_bytes_newly_signed(dashboard, api, receiver, tmp_path):
     program("curl")
     url = receiver.url.replace("//", "//ann:p%40ss@") + "/é?a='$(id)'&b=[1-3]&shop=café"
@@ -101,6 +105,7 @@ def test_copy_as_curl_sends_the_same_bytes_newly_signed(dashboard, api, receiver
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_refusal_is_explained_and_what_was_typed_stays(dashboard):
     dashboard.open("webhooks")
     dashboard.click("New webhook")
@@ -113,6 +118,7 @@ def test_a_refusal_is_explained_and_what_was_typed_stays(dashboard):
     dashboard.excuse("status of 404")
 
 
+@pytest.mark.slow
 def test_another_key_is_asked_for_and_is_never_in_a_url(dashboard):
     page, key = dashboard.page, "arc_a_key_of_my_own"
     with serve("--api-key", key) as served:

@@ -105,6 +105,7 @@ def test_a_long_history_is_searched_whole_in_order_and_only_while_retained(api):
     assert search(api, "needle")["total_count"] == 10
 
 
+@pytest.mark.slow
 def test_the_page_finds_an_order_and_a_delivery_and_keeps_the_search(dashboard, api, receiver):
     receiver.respond = lambda request: 500 if b":217" in request.body else 204
     api.subscribe(receiver.url, "order.paid")
@@ -136,6 +137,7 @@ def test_the_page_finds_an_order_and_a_delivery_and_keeps_the_search(dashboard, 
     expect(page).to_have_url(re.compile(r"text=order&delivery_status=succeeded&offset=25$"))
 
 
+@pytest.mark.slow
 def test_a_long_line_of_a_log_opens_the_delivery_that_it_names(dashboard, api, receiver):
     for _ in range(3):
         api.subscribe(receiver.url, "order.paid")
@@ -155,6 +157,7 @@ def test_a_long_line_of_a_log_opens_the_delivery_that_it_names(dashboard, api, r
     expect(dashboard.main.get_by_role("alert")).to_contain_text("too long to search for")
 
 
+@pytest.mark.slow
 def test_back_returns_to_the_place_in_a_list(dashboard, api):
     oldest, *_ = (api.emit("order.paid") for _ in range(25))
     dashboard.page.set_viewport_size({"width": 1280, "height": 500})

@@ -17,6 +17,7 @@ def execute(api, name, **arguments):
     return api.send("POST", "/v1/tools/execute", body)
 
 
+@pytest.mark.slow
 def test_tool_calls_show_what_was_asked_and_what_came_of_it(dashboard, api):
     api.control("PUT", "/tools/Slack.Send", {"result": [12345678901234567890123, MARKUP]})
     dashboard.open("calls")
@@ -47,6 +48,7 @@ def test_tool_calls_show_what_was_asked_and_what_came_of_it(dashboard, api):
     expect(dashboard.page.get_by_role("link", name="CData")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_two_replies_lead_to_their_event_and_the_event_lists_them(dashboard, api, receiver):
     api.control("PUT", "/tools/Slack.Send", {})
     receiver.respond = lambda request: execute(api, "Slack.Send") and 204
@@ -70,6 +72,7 @@ def test_two_replies_lead_to_their_event_and_the_event_lists_them(dashboard, api
     expect(dashboard.card("Cause")).to_contain_text("as a worker's calls are")
 
 
+@pytest.mark.slow
 def test_a_call_that_was_not_authorized_leads_to_its_user_and_to_a_grant(dashboard, api):
     def refuse_and_grant(tool, button):
         assert execute(api, tool).status_code == 403
@@ -87,6 +90,7 @@ def test_a_call_that_was_not_authorized_leads_to_its_user_and_to_a_grant(dashboa
     expect(dashboard.card("Details")).to_contain_text(GMAIL_SCOPE + SEND_SCOPE)
 
 
+@pytest.mark.slow
 def test_a_skipped_message_shows_its_body_and_the_map_and_a_refusal_is_listed(dashboard, tmp_path):
     connector = entry("contacts", CONTACTS)
     with serve_connectors(tmp_path, connector) as served, dashboard.visiting(served) as api:
@@ -102,6 +106,7 @@ def test_a_skipped_message_shows_its_body_and_the_map_and_a_refusal_is_listed(da
         expect(dashboard.dialog.get_by_label("The XML")).to_contain_text("<contact>")
 
 
+@pytest.mark.slow
 def test_a_failed_message_is_mended_and_resent(dashboard, tmp_path):
     connector = entry("contacts", CONTACTS, workspace="Sales")
     with serve_connectors(tmp_path, connector) as served, dashboard.visiting(served) as api:

@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.contract.helpers import DAY, at, listed, other_project, schedule
@@ -29,6 +30,7 @@ def hanging_at_the_first_minute(api, receiver):
         release.set()
 
 
+@pytest.mark.slow
 def test_a_key_opens_only_its_own_project_and_a_made_one_is_shown_again(dashboard, api):
     page = dashboard.page
     api.emit("only.here")
@@ -74,6 +76,7 @@ def test_only_the_first_project_learns_the_keys_of_others(api):
             assert keys(world) == []
 
 
+@pytest.mark.slow
 def test_advances_stay_in_the_world_that_they_were_asked_of(dashboard, api, receiver):
     dashboard.open("events")
     with api.new_world() as other:
@@ -97,6 +100,7 @@ def test_advances_stay_in_the_world_that_they_were_asked_of(dashboard, api, rece
     dashboard.excuse("status of 401")
 
 
+@pytest.mark.slow
 def test_back_and_forward_return_to_the_world_of_each_view(dashboard, api):
     page = dashboard.page
     dashboard.open(f"events/{api.emit('in.main')['id']}")
@@ -119,6 +123,7 @@ def test_back_and_forward_return_to_the_world_of_each_view(dashboard, api):
     dashboard.excuse("status of 401")
 
 
+@pytest.mark.slow
 def test_a_reload_that_stops_an_advance_says_so_once(dashboard, api, receiver):
     dashboard.open("events")
     with hanging_at_the_first_minute(api, receiver):
@@ -132,6 +137,7 @@ def test_a_reload_that_stops_an_advance_says_so_once(dashboard, api, receiver):
     expect(dashboard.message).to_be_empty()
 
 
+@pytest.mark.slow
 def test_an_advance_from_elsewhere_is_shown_and_stopped(dashboard, api, receiver):
     dashboard.open("events")
     clock = dashboard.card("Clock")
@@ -147,6 +153,7 @@ def test_an_advance_from_elsewhere_is_shown_and_stopped(dashboard, api, receiver
     assert api.advance(0) == at(60)
 
 
+@pytest.mark.slow
 def test_a_stop_from_elsewhere_ends_this_tabs_queue_too(dashboard, api, receiver):
     dashboard.open("events")
     with hanging_at_the_first_minute(api, receiver):
@@ -159,6 +166,7 @@ def test_a_stop_from_elsewhere_ends_this_tabs_queue_too(dashboard, api, receiver
     dashboard.excuse("status of 409")
 
 
+@pytest.mark.slow
 def test_a_suspended_server_is_offline_and_then_back(dashboard):
     clock = dashboard.card("Clock")
     with serve("--start-time", START) as served, dashboard.visiting(served) as api:
@@ -176,6 +184,7 @@ def test_a_suspended_server_is_offline_and_then_back(dashboard):
         assert api.advance(0) < at(DAY)
 
 
+@pytest.mark.slow
 def test_a_restart_is_not_called_a_reset_and_the_page_recovers(dashboard, receiver, tmp_path):
     page, stored = dashboard.page, (*FROZEN, "--db", tmp_path / "arcade.db")
     with serve(*stored) as served, hanging_at_the_first_minute(served.api, receiver):

@@ -88,6 +88,7 @@ def test_a_state_that_never_changes_is_no_evidence(arcade):
 
 
 @pytest.mark.parametrize(("rule", "outcome"), [("newest", "passed"), ("last", "not_checked")])
+@pytest.mark.slow
 def test_a_state_that_holds_a_time_accuses_nobody(arcade, rule, outcome):
     accounts = Accounts(rule)
     assert late_event(arcade, accounts, lambda: str(accounts.accounts)).outcome == outcome

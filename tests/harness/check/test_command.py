@@ -35,6 +35,7 @@ def test_a_sound_receiver_exits_0_and_strict_fails_on_what_was_not_checked(recei
     assert (strict.returncode, json.loads(strict.stdout)["ok"]) == (1, False)
 
 
+@pytest.mark.slow
 def test_a_faulty_receiver_exits_1_with_a_junit_failure(receiver, tmp_path):
     shop = Shop("no_dedup")
     receiver.respond = shop.over_http
@@ -71,6 +72,7 @@ def test_shell_commands_count_effects_and_break_the_handler(receiver, tmp_path):
     assert not flag.exists()
 
 
+@pytest.mark.slow
 def test_a_receivers_text_stays_text(tmp_path):
     with receiving(lambda request: (400, b"\x1b[2J\x00]]></failure><b>\xff", {})) as server:
         done = check(server.url, "--junit", tmp_path / "junit.xml")
@@ -91,6 +93,7 @@ def test_a_receivers_text_stays_text(tmp_path):
         (["--break-cmd", "true"], "--mend-cmd"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_option_exits_2_in_one_line_before_anything_is_sent(receiver, options, cause):
     done = check(receiver.url, *options)
     assert (done.returncode, done.stdout, receiver.requests) == (2, "", [])
@@ -99,6 +102,7 @@ def test_a_bad_option_exits_2_in_one_line_before_anything_is_sent(receiver, opti
     assert "hunter2" not in line
 
 
+@pytest.mark.slow
 def test_nobody_listening_exits_2():
     with closed_port() as url:
         done = check(url)

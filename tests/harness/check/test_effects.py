@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from arcade_harness import ArcadeError, Target, effects
+from arcade_harness import ArcadeError, Target
+from arcade_harness.client import effects
 from arcade_harness.interface.blocking import run_to_end
 from tests.support import SECRET
 

@@ -32,6 +32,7 @@ def app(url, habit="sound"):
 
 
 @twins
+@pytest.mark.slow
 def test_a_check_of_a_started_app(url, habit, status):
     done = run_command("check", url, "--start", shlex.join(app(url, habit)), *MAIL, *POSTS, *QUICK)
     assert done.returncode == status, done.stderr
@@ -39,6 +40,7 @@ def test_a_check_of_a_started_app(url, habit, status):
 
 
 @twins
+@pytest.mark.slow
 def test_a_scenario_with_a_started_app(url, habit, status):
     start = ["--receiver", url, "--start", shlex.join(app(url, habit))]
     done = run_command("run", "lost-response", *start, *MAIL, *POSTS)
@@ -48,6 +50,7 @@ def test_a_scenario_with_a_started_app(url, habit, status):
 
 @twins
 @pytest.mark.parametrize("command", ["check", "run"])
+@pytest.mark.slow
 def test_gmails_tools_find_the_samples_mail_with_no_stub(url, command, habit, status):
     where = [url, *QUICK] if command == "check" else ["lost-response", "--receiver", url]
     done = run_command(command, *where, "--start", shlex.join(app(url, habit)), *POSTS)
@@ -69,6 +72,7 @@ def test_the_sample_does_not_fire_the_apps_own_trigger(url):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_with_no_count_the_tool_that_writes_is_offered(url):
     options = ["--tool", "Slack.SendMessage={}", "--only", "effect_is_counted"]
     done = run_command("check", url, "--start", shlex.join(app(url)), *options)
@@ -77,6 +81,7 @@ def test_with_no_count_the_tool_that_writes_is_offered(url):
 
 
 @twins
+@pytest.mark.slow
 def test_both_commands_at_a_running_server(url, habit, status):
     with (
         serve() as served,
@@ -106,6 +111,7 @@ def test_both_commands_at_a_running_server(url, habit, status):
         ([*MAIL, "--effects-tool", "Slack.Send"], "Slack.SendMessage, but nobody has declared it"),
     ],
 )
+@pytest.mark.slow
 def test_a_tool_that_was_not_prepared_is_not_the_receivers_fault(url, options, cause):
     done = run_command("check", url, "--start", shlex.join(app(url)), *options)
     assert done.returncode == 2
@@ -136,6 +142,7 @@ def test_a_count_of_another_tool_shows_the_calls_that_were_made(arcade):
         (["--tool", "Slack={}", "--start", "true"], "a toolkit and a tool"),
     ],
 )
+@pytest.mark.slow
 def test_what_cannot_work_is_refused_before_anything_is_sent(receiver, options, cause):
     done = run_command("check", receiver.url, "--secret", SECRET, "--event-type", "a.b", *options)
     assert (done.returncode, receiver.requests) == (2, [])

@@ -332,6 +332,7 @@ class Storing(Shop):
     ],
     ids=["NUL in jsonb", "a quote in SQL", "emoji in utf8mb3", "any but ASCII", "raw UTF-8"],
 )
+@pytest.mark.slow
 def test_a_store_that_refuses_some_text(arcade, refused, stored, probe):
     report = check(arcade, Storing(refused, stored), data={"order_id": 7, "customer": "Ann"})
     detail = assert_found(report, True, probe, "warning")
@@ -407,6 +408,7 @@ def test_an_uncaught_refusal_is_one_warning(arcade):
 
 
 @pytest.mark.parametrize("first", range(7))
+@pytest.mark.slow
 def test_stray_503s_are_tried_again(arcade, first, monkeypatch):
     """Together these runs put a 503 on every request that is not sent to a broken handler."""
     monkeypatch.setattr("arcade_harness.check.context._RETRY_PAUSES_SECONDS", (0, 0))

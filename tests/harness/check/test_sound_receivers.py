@@ -114,6 +114,7 @@ def test_a_receiver_that_answers_first_and_retries_by_itself(arcade):
         worker.join()
 
 
+@pytest.mark.slow
 def test_node_with_the_standardwebhooks_package(arcade, node_receiver):
     with httpx.Client(trust_env=False, verify=False) as http:
         last = assert_no_alarm(
@@ -122,6 +123,7 @@ def test_node_with_the_standardwebhooks_package(arcade, node_receiver):
     assert last["remembers_ids"] == "not_checked"
 
 
+@pytest.mark.slow
 def test_a_server_that_takes_one_request_at_a_time_is_not_credited_with_overlap(arcade):
     shop = Shop("check_then_insert")
 
@@ -141,6 +143,7 @@ def test_a_server_that_takes_one_request_at_a_time_is_not_credited_with_overlap(
 
 
 @pytest.mark.parametrize("order_id", [7, "{{unique}}"])
+@pytest.mark.slow
 def test_a_guard_against_late_events_is_not_taken_for_a_freshness_check(arcade, order_id):
     shop, applied = Shop(), []
 
@@ -170,6 +173,7 @@ def test_a_copy_may_be_turned_away_while_the_first_is_being_worked_on(arcade):
     assert outcomes(report)["duplicate_answer"] == "passed"
 
 
+@pytest.mark.slow
 def test_unique_marks_are_new_in_each_event(arcade):
     shop = Shop()
     data = {"a": "ord-{{unique}}", "b": "{{unique:int}}", "c": ["{{unique:uuid}}"]}

@@ -100,6 +100,7 @@ def test_a_disabled_subscription_gets_a_warning(arcade):
 
 
 @pytest.mark.arcade(freeze_time=False)
+@pytest.mark.slow
 def test_earlier_events_count_against_a_small_inbox_on_the_wall_clock(arcade):
     class Bounded(Shop):
         def _handle(self, event):

@@ -34,6 +34,7 @@ def test_the_reference_verifiers_have_no_finding(arcade, receiver, package):
     assert findings(check_verifier(arcade, receiver, verify, refusal)) == {}
 
 
+@pytest.mark.slow
 def test_the_verifier_of_openai_throws_on_a_signature_that_is_not_ascii(arcade, receiver):
     import openai
 

@@ -42,6 +42,7 @@ from tests.support.shop import Shop
         ("does_nothing", ["effect_is_counted"]),
     ],
 )
+@pytest.mark.slow
 def test_a_bug_fails_its_own_probe_and_no_other(arcade, bug, probes):
     report = check(arcade, Shop(bug))
     failures = named(report, "failed")
@@ -68,12 +69,14 @@ def test_a_bug_with_several_symptoms_fails_its_own_probe(arcade, bug, probe):
     assert probe in named(check(arcade, Shop(bug)), "failed")
 
 
+@pytest.mark.slow
 def test_check_then_insert_fails_on_a_threaded_server(arcade):
     shop = Shop("check_then_insert")
     with receiving(shop.over_http) as server:
         assert list(named(check(arcade, shop, server.url), "failed")) == ["concurrent_duplicates"]
 
 
+@pytest.mark.slow
 def test_copies_that_never_overlapped_are_not_checked(arcade):
     report = check(arcade, Shop("check_then_insert"))
     assert [name for name in named(report, "not_checked") if name not in NEED_A_STARTED_APP] == [
@@ -126,6 +129,7 @@ def test_dropping_an_old_event_about_something_new_fails(arcade):
     assert list(named(report, "failed")) == ["old_event"]
 
 
+@pytest.mark.slow
 def test_a_handler_that_blocks_its_event_loop_is_not_credited_with_overlap(arcade):
     shop = Shop("check_then_insert")
 
@@ -170,6 +174,7 @@ def test_recording_an_id_before_verifying_shows_even_without_effects(arcade):
     assert not report
 
 
+@pytest.mark.slow
 def test_a_break_that_breaks_nothing_checks_nothing(arcade):
     shop = Shop("records_first")
     report = arcade.check(

@@ -167,6 +167,7 @@ def test_the_engine_may_first_be_imported_under_the_users_freeze(pytester, run_p
     run_pytest().assert_outcomes(passed=2)
 
 
+@pytest.mark.slow
 def test_a_background_thread_reads_times_through_200_tests(pytester, run_pytest):
     pytester.makepyfile("""
         import datetime, sys, threading, time, pytest

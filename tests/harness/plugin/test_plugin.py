@@ -232,6 +232,7 @@ def test_200_tests_on_two_workers_leak_nothing(pytester, run_pytest):
     assert "Warning" not in result.stderr.str()
 
 
+@pytest.mark.slow
 def test_the_same_tests_run_against_a_running_server(
     pytester, run_pytest, monkeypatch, pytestconfig
 ):
@@ -263,6 +264,7 @@ def test_the_same_tests_run_against_a_running_server(
         assert served.api.get("/events")["total_count"] == 0
 
 
+@pytest.mark.slow
 def test_scenario_files_are_collected(pytester, run_pytest, examples):
     for name in ("outage", "producers"):
         shutil.copy(examples / f"scenarios/{name}.arcade.yaml", pytester.path)

@@ -160,6 +160,7 @@ def test_the_header_says_when_something_has_changed_a_variable(pytester, run_pyt
     run_pytest().stdout.fnmatch_lines(["arcade: but * has changed ARCADE_API_KEY"])
 
 
+@pytest.mark.slow
 def test_blocked_sockets_get_advice_that_works(pytester, run_pytest):
     pytester.makepyfile("""
         def test_unrelated():

@@ -9,6 +9,7 @@ def details(shop, **more):
     return common | {"effects": shop.count} | more
 
 
+@pytest.mark.slow
 def test_a_sound_receiver_comes_through(arcade):
     shop = Shop()
     result = arcade.chaos(shop, "order.paid", **details(shop, seed=1, runs=40))

@@ -74,6 +74,7 @@ def test_an_unknown_name_and_nobody_listening_exit_2():
     assert "Nobody is listening" in unheard.stderr
 
 
+@pytest.mark.slow
 def test_chaos_saves_a_short_file_that_reproduces_the_failure(receiver, tmp_path):
     receiver.respond = Shop("no_dedup").over_http
     effects = ["--effects-url", receiver.url.replace("/events", "/effects")]

@@ -40,6 +40,7 @@ def hanging_after(requests, released, shop=None):
 
 
 @pytest.mark.parametrize("answered", [0, 5, 40])
+@pytest.mark.slow
 def test_a_hang_ends_the_check_with_one_finding_after_two_timeouts(receiver, released, answered):
     receiver.respond = hanging_after(answered, released)
     done = run_command("check", receiver.url, *SAMPLE, "--delivery-timeout", "1s", "--json")
@@ -51,6 +52,7 @@ def test_a_hang_ends_the_check_with_one_finding_after_two_timeouts(receiver, rel
 
 
 @pytest.mark.arcade(delivery_timeout=1)
+@pytest.mark.slow
 def test_a_hang_on_forgeries_alone_is_one_warning(arcade, receiver, released):
     shop = Shop()
 
@@ -64,6 +66,7 @@ def test_a_hang_on_forgeries_alone_is_one_warning(arcade, receiver, released):
 
 
 @pytest.mark.parametrize("what", [["all"], ["duplicate-storm"], ["--chaos", "--seed", 1]])
+@pytest.mark.slow
 def test_a_hang_ends_a_run_with_a_finding(receiver, released, tmp_path, what):
     receiver.respond = hanging_after(1, released)
     options = ["--receiver", receiver.url, *SAMPLE, "--delivery-timeout", "1s", "--json"]

@@ -138,6 +138,7 @@ def test_two_subscriptions_for_one_url_are_a_warning(arcade, receiver):
 
 
 @pytest.mark.parametrize("habit", ["once", "always"])
+@pytest.mark.slow
 def test_a_started_app_is_checked_with_no_secret_type_or_data(app, habit):
     only = [*QUICK, "--only", "survives_restart", "--only", "other_tenant"]
     done = run_command(
@@ -193,6 +194,7 @@ def test_an_approval_without_a_way_to_the_emulator_exits_2(receiver, tmp_path):
     assert "give --start or --server" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_running_server_is_used_and_left_running(app, tmp_path):
     (tmp_path / "approval.arcade.yaml").write_text(APPROVAL)
     with serve() as served:
@@ -223,6 +225,7 @@ def history_of_two_projects(api):
 
 
 @pytest.mark.parametrize("is_stored", [True, False])
+@pytest.mark.slow
 def test_a_running_servers_history_and_stored_clock_are_left_alone(app, tmp_path, is_stored):
     storing = ["--db", tmp_path / "world.db"] if is_stored else []
     with serve("--clock", "frozen", *storing) as served, app.running(served.variables):
@@ -236,6 +239,7 @@ def test_a_running_servers_history_and_stored_clock_are_left_alone(app, tmp_path
         assert count() == [0, 0]
 
 
+@pytest.mark.slow
 def test_chaos_stops_before_a_running_servers_events_expire(app):
     with serve("--retention", "3h") as served, app.running(served.variables):
         count = history_of_two_projects(served.api)
@@ -244,6 +248,7 @@ def test_chaos_stops_before_a_running_servers_events_expire(app):
         assert "--throwaway server" in done.stderr
 
 
+@pytest.mark.slow
 def test_an_app_that_a_running_server_has_moved_ahead_is_checked_at_its_own_time(app):
     with serve("--start", app.command()) as served:
         for _ in range(200):
@@ -255,6 +260,7 @@ def test_an_app_that_a_running_server_has_moved_ahead_is_checked_at_its_own_time
     assert {each["outcome"] for each in results(done).values()} == {"passed"}, done.stdout
 
 
+@pytest.mark.slow
 def test_a_public_url_at_a_running_server_needs_the_receivers_own(app):
     with serve() as served, app.running(served.variables, "public"):
         server = ["--server", served.api.origin, *app.effects]
@@ -279,6 +285,7 @@ def test_a_hang_gives_the_subscription_back_with_nothing_pending(arcade, receive
     hook.run("short-outage")
 
 
+@pytest.mark.slow
 def test_an_app_that_gets_a_new_secret_at_each_start_is_crashed(app):
     options = ["--start", app.command(), *app.effects, "--only", "crash_at_each_step", "--json"]
     found = results(run_command("check", app.url, *options))

@@ -32,6 +32,7 @@ def in_a_file(shop, design):
     return [*options(shop, design), "--effects-cmd", 'cat "$EFFECTS_FILE" 2>/dev/null | wc -l']
 
 
+@pytest.mark.slow
 def test_a_finding_is_in_every_report_and_no_secret_is(shop_on, tmp_path):
     shop = shop_on("redis")
     url = shop.urls["REDIS_URL"].replace("//", "//default:hunter2@")
@@ -72,6 +73,7 @@ def without_a_compiler(tmp_path):
     return {"PATH": f"{folder}/bin", "XDG_CACHE_HOME": folder, "PYTHONPATH": folder}
 
 
+@pytest.mark.slow
 def test_with_no_compiler_all_else_works_and_the_clock_says_why_not(shop_on, tmp_path):
     shop = shop_on()
     probes = ["--only", "survives_restart", "--only", "remembers_ids", "--json"]
@@ -109,6 +111,7 @@ def test_with_no_compiler_all_else_works_and_the_clock_says_why_not(shop_on, tmp
         ("service: echo daemonized", "has to stay in the foreground"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_target_exits_2_and_names_the_cause(tmp_path, lines, cause):
     file = tmp_path / "target.yaml"
     file.write_text(f"url: http://127.0.0.1:{free_port()}\n{lines}\n")
@@ -151,6 +154,7 @@ def test_nothing_outlives_the_command(shop_on, number):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_command_that_counts_effects_ends_with_the_check(shop_on, tmp_path, number):
     shop = shop_on()
     os.mkfifo(pipe := tmp_path / "pid")

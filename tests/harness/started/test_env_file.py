@@ -1,5 +1,7 @@
 """`--env-file`."""
 
+import pytest
+
 from tests.support import SECRET
 from tests.support.server import run_command
 
@@ -15,6 +17,7 @@ def check(receiver, folder, *options):
     )
 
 
+@pytest.mark.slow
 def test_what_we_set_wins_over_the_file_and_the_file_over_the_shell(receiver, tmp_path):
     lines = [
         "\ufeffFROM_FILE=file # a comment",

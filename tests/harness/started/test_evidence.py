@@ -76,6 +76,7 @@ def test_on_macos_a_crash_spares_the_store(like_macos, shop_on):
 
 
 @pytest.mark.parametrize(("strict", "status"), [([], 0), (["--strict"], 1)])
+@pytest.mark.slow
 def test_a_scenario_whose_app_has_no_clock_is_no_pass(project, tmp_path, strict, status):
     done = project.run("manual-retry", "in_memory", *strict, **without_a_compiler(tmp_path))
     assert (done.returncode, "0 passed, 0 failed, 0 skipped, 1 not checked" in done.stdout) == (
@@ -85,6 +86,7 @@ def test_a_scenario_whose_app_has_no_clock_is_no_pass(project, tmp_path, strict,
     assert "needs a C compiler" in done.stdout
 
 
+@pytest.mark.slow
 def test_advice_to_an_app_with_no_store_is_not_to_give_what_was_given(project):
     done = project.check("in_memory", only="store_failure_at_each_step")
     assert done.detail.endswith("to waive it, give --skip store_failure_at_each_step")
@@ -92,6 +94,7 @@ def test_advice_to_an_app_with_no_store_is_not_to_give_what_was_given(project):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_check_that_is_stopped_reports_what_it_has_found(project, number):
     arguments = [project.url, *project.options("in_memory", "--junit", "junit.xml")]
     with subprocess.Popen(

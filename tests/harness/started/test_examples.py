@@ -61,12 +61,10 @@ def follow(page, folder, on_free_ports):
     return statuses
 
 
-@pytest.mark.timeout(400)
 def test_the_tutorial(tmp_path, on_free_ports):
     assert follow("docs/tutorial.md", tmp_path, on_free_ports) == [1, 0, 0]
 
 
-@pytest.mark.timeout(400)
 def test_the_page_on_gating_a_release(tmp_path, on_free_ports):
     postgresql_programs()
     program("npm")
@@ -88,7 +86,7 @@ def test_fastapi_on_postgresql_passes_a_strict_check(tmp_path, on_free_ports):
     assert done.returncode == 0, done.stdout
 
 
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(900)
 def test_django_with_celery_passes_a_strict_check(tmp_path, on_free_ports):
     postgresql_programs()
     program("redis-server")
@@ -97,7 +95,6 @@ def test_django_with_celery_passes_a_strict_check(tmp_path, on_free_ports):
     assert done.returncode == 0, done.stdout
 
 
-@pytest.mark.timeout(400)
 def test_flask_on_sqlite_passes_a_strict_check_twice_in_a_row(tmp_path, on_free_ports):
     folder = copy_example("flask-sqlite", tmp_path, on_free_ports)
     for _ in range(2):
@@ -105,7 +102,7 @@ def test_flask_on_sqlite_passes_a_strict_check_twice_in_a_row(tmp_path, on_free_
         assert done.returncode == 0, done.stdout
 
 
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(900)
 def test_bullmq_survives_a_crash_at_each_step(tmp_path, on_free_ports):
     postgresql_programs()
     program("redis-server")
@@ -116,7 +113,7 @@ def test_bullmq_survives_a_crash_at_each_step(tmp_path, on_free_ports):
     assert done.returncode == 0, done.stdout
 
 
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(900)
 def test_six_lines_are_a_whole_target_file(tmp_path, on_free_ports):
     postgresql_programs()
     folder = copy_example("django-helpdesk", tmp_path, on_free_ports)

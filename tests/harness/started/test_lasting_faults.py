@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness.started.shops import detail, outcomes
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
+pytestmark = pytest.mark.slow
 
 KINDS = {
     "ignores_tool_error": ("postgresql", "tool_error_at_each_step", "failed", "read `success`"),

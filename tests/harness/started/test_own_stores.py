@@ -18,6 +18,7 @@ from tests.support.stores import free_port, postgresql_programs
 DAY = 86400
 
 
+@pytest.mark.slow
 def test_serve_starts_empty_stores_on_its_clock_and_ends_them():
     postgresql_programs()
     with serve(
@@ -78,6 +79,7 @@ def test_valkey_counts(tmp_path):
         assert db.info()["executable"] == str(tmp_path / "valkey-server")
 
 
+@pytest.mark.slow
 def test_a_setting_can_take_the_parts_of_a_url(project):
     parts = "${URL.user}:${URL.password}@${URL.host}:${URL.port}/${URL.database} ${OTHER}"
     same = 'test "postgresql://$PARTS" = "$URL "\'${OTHER}\''

@@ -164,6 +164,7 @@ def test_postgresql_feels_the_jump_and_its_statement_timeout_still_fires(arcade,
             db.execute("SELECT pg_sleep(100)")
 
 
+@pytest.mark.slow
 def test_deliveries_are_signed_with_its_own_time_through_a_crash(arcade, shop_on):
     shop = shop_on()
     app = arcade.start(f"{PYTHON} shop.py sqlite", url=shop.url, env=shop.env, cwd=shop.apps)
@@ -241,6 +242,7 @@ def test_a_url_that_listens_already_is_refused(arcade, receiver):
         arcade.start("sleep 100", url=receiver.url)
 
 
+@pytest.mark.slow
 def test_a_process_that_fails_by_itself_fails_the_test_and_shows_why(pytester, run_pytest):
     pytester.makepyfile("""
         def test_it(arcade):
@@ -256,6 +258,7 @@ def test_a_process_that_fails_by_itself_fails_the_test_and_shows_why(pytester, r
     result.stdout.fnmatch_lines(["*exited with 5*", "*out of memory*"])
 
 
+@pytest.mark.slow
 def test_one_store_serves_a_whole_run_on_each_tests_clock(pytester, run_pytest):
     port = free_port()
     pytester.makepyfile(f"""

@@ -31,10 +31,12 @@ def check(arcade, shop, *start, setup=()):
     return arcade.check(target, only=FAULTS)
 
 
+@pytest.mark.slow
 def test_pg_boss(arcade, shop_on):
     check(arcade, shop_on(), "exec node boss_shop.js").assert_ok(strict=True)
 
 
+@pytest.mark.slow
 def test_procrastinate(arcade, shop_on):
     shop, command = shop_on(), f"{PYTHON} -m procrastinate --app procrastinate_shop.queue"
     web = f"exec {PYTHON} -m uvicorn procrastinate_shop:app --port {shop.port}"

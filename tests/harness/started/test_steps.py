@@ -49,7 +49,6 @@ def test_one_transaction_in_python_on_mariadb_passes(arcade, shop_on):
     arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)
 
 
-@pytest.mark.timeout(400)
 def test_fastapi_with_an_arq_worker_passes_the_check(arcade, shop_on):
     report = arcade.check(shop_on("redis").uvicorn("arq", ARQ), skip="keeps_many_ids")
     results = outcomes(report)
@@ -189,7 +188,6 @@ def test_a_tool_call_is_a_step_and_arcade_offers_no_key(arcade, shop_on):
     assert around_the_mark(finding)[0] == "2 Arcade tool call Slack.SendMessage"
 
 
-@pytest.mark.timeout(400)
 def test_celery_loses_a_job_that_it_has_just_taken(arcade, shop_on):
     report = arcade.check(shop_on("redis").target(*CELERY), only="crash_at_each_step")
     finding = detail(report, "crash_at_each_step")
@@ -199,7 +197,6 @@ def test_celery_loses_a_job_that_it_has_just_taken(arcade, shop_on):
     assert ("acks_late" in finding, "sweep" in finding) == (True, True)
 
 
-@pytest.mark.timeout(400)
 def test_celery_with_an_inbox_and_a_sweep_is_sound(arcade, shop_on):
     target = shop_on("redis", SWEEPS=1).target(*CELERY)
     arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)

@@ -86,6 +86,7 @@ def test_steps_on_a_store_that_is_running_need_no_option(project, users_postgres
     assert (done.outcome, "of its 4 steps" in done.detail) == ("passed", True), done.detail
 
 
+@pytest.mark.slow
 def test_a_sqlite_file_and_uploads_survive_a_check(project):
     fill_sqlite(project.folder / "dev.db")
     count_uploads = add_uploads(project)
@@ -159,6 +160,7 @@ def test_a_file_that_is_named_is_aged_and_removed(project, options):
     assert "Removed dev.db," in done.stderr
 
 
+@pytest.mark.slow
 def test_a_file_under_tmpdir_is_aged_and_goes_with_it(project):
     noting = ["--setup-cmd", 'echo "$TMPDIR" > where.txt']
     done = project.check("sqlite", "--env", "DB=${TMPDIR}/shop.db", *noting)
@@ -168,6 +170,7 @@ def test_a_file_under_tmpdir_is_aged_and_goes_with_it(project):
 
 @pytest.mark.parametrize("store", [[], ["--store", "REDIS_URL"]])
 @pytest.mark.parametrize("service", ["elsewhere", "port taken", "only ::1", "tunnel"])
+@pytest.mark.slow
 def test_a_set_up_never_reaches_the_users_store(project, users_redis, service, store):
     port, url, other = users_redis.redis_port, users_redis.redis_url, free_port()
     command = {
@@ -328,6 +331,7 @@ def test_a_process_that_has_seen_the_future_stays_guarded_after_a_reset(project)
         assert (pipe.read_text(), file.read_text()) == ("done\n", "mine")
 
 
+@pytest.mark.slow
 def test_a_url_of_a_database_in_memory_names_no_file(project):
     count_uploads = add_uploads(project)
     project.check("in_memory", "--env", "URL=sqlite://", "--throwaway", "URL")
@@ -402,6 +406,7 @@ def test_a_set_up_function_is_not_run_beside_the_users_store(arcade, users_redis
 
 
 @pytest.mark.parametrize("clock", ["frozen", "running"])
+@pytest.mark.slow
 def test_serve_keeps_the_date_of_an_app_on_the_users_file(project, clock):
     fill_sqlite(project.folder / "dev.db")
     arguments = ["--clock", clock, "--start", project.start_command("sqlite")]

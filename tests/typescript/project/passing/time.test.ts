@@ -90,8 +90,8 @@ test("in a test without the fixture, time runs on from before that start time", 
   expect(start).toBeGreaterThanOrEqual(lastDate);
 });
 
-describe("beside a hook that removes the fake timers", () => {
-  afterEach(() => void vi.useRealTimers());
+describe("beside a hook that removes the fake timers when the app has none", () => {
+  afterEach(() => void vi.clearAllTimers().useRealTimers());
 
   test.for([1, 2])("time still passes: %i", async (_, { arcade }) => {
     const start = Date.now();
