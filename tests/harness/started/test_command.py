@@ -199,5 +199,5 @@ def test_a_scenario_that_fails_on_a_500_shows_what_the_app_wrote(arcade, shop_on
     file = tmp_path / "one.arcade.yaml"
     file.write_text("webhooks: {orders: }\nsteps: [emit, {expect: {succeeded: 1}}]")
     target = shop_on(EFFECTS_FILE=tmp_path / "no-folder/effects").python("set_in_memory")
-    with pytest.raises(AssertionError, match='POST / HTTP/1.1" 500'):
+    with pytest.raises(AssertionError, match=r'POST / HTTP/1\.1" 500'):
         arcade.run(file, target)
