@@ -68,17 +68,21 @@ async def _plain_event_takes_effect(context: ProbeContext) -> bool:
     if await context.catch_up():
         return True
 
+    await receiver.pass_hours()
+    if await context.events_acted_on(1, or_more=True) >= 1:
+        return True
+
     async def let_it_try_each_event() -> None:
         for _ in range(_EVENTS):
             await receiver.pass_time(60)
 
-    traffic, waits = receiver.app.host.traffic, [receiver.pass_hours, receiver.run_hourly_jobs]
-    for wait in [*waits, *[let_it_try_each_event] * _TRIES]:
+    traffic = receiver.app.host.traffic
+    for wait in [receiver.run_hourly_jobs, *[let_it_try_each_event] * _TRIES]:
         writes = traffic.write_count
         await wait()
         if await context.events_acted_on(1, or_more=True) >= 1:
             return True
         # A worker that writes nothing any more is not setting those events aside.
-        if wait is not waits[0] and traffic.write_count == writes:
+        if traffic.write_count == writes:
             break
     return False
