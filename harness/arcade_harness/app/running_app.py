@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import sys
-from collections.abc import AsyncIterator, Coroutine, Iterator
+from collections.abc import AsyncIterator, Collection, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -26,6 +26,7 @@ from arcade_harness.processes.guard import advice
 from arcade_harness.processes.host import require_running
 from arcade_harness.processes.program import Program
 from arcade_harness.processes.stores import Store
+from arcade_harness.relay.peer import Peer
 
 __tracebackhide__ = True
 
@@ -145,9 +146,21 @@ class RunningApp:
         """Each reason why a jump may not be felt. The processes are looked at when this is first
         asked, which has to be after a delivery."""
         if self._doubts is None:
-            survey = await self.survey()
-            self._doubts = await self._run(asyncio.to_thread(survey.clock_doubts))
+            self._doubts = await self.look_for_clock_doubts()
         return self.guard_doubts() or self._doubts
+
+    async def look_for_clock_doubts(self, own_peers: Collection[Peer] = ()) -> list[str]:
+        """`own_peers` are those of an app inside this process."""
+
+        async def look() -> list[str]:
+            survey = await self.survey()
+            return await self._run(asyncio.to_thread(survey.clock_doubts, own_peers))
+
+        if not await look():
+            return []
+        # A process that is busy, starting or ending can look like one that no jump reaches.
+        await self._run(self.host.settle())
+        return await look()
 
     def guard_doubts(self) -> list[str]:
         """Each way in which we have held the app back, so that time may have done less to it."""

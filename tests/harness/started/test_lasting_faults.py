@@ -81,10 +81,10 @@ def test_a_race_does_not_take_a_job_that_overtakes_its_commit_for_a_lost_update(
 
 
 def test_one_poisoned_event_that_blocks_all_is_a_failure(arcade, shop_on):
-    assert (
-        check(arcade, shop_on("postgresql", BATCH=1), "poison_blocks_the_queue", "poison_events")[0]
-        == "failed"
+    outcome, finding = check(
+        arcade, shop_on("postgresql", BATCH=1), "poison_blocks_the_queue", "poison_events"
     )
+    assert outcome == "failed", finding
 
 
 def test_a_probe_with_nothing_to_try_is_not_listed_and_a_race_in_one_process_says_so(

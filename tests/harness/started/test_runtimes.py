@@ -74,6 +74,21 @@ def test_a_timer_in_a_process_that_no_jump_wakes_is_a_doubt(arcade, shop_on):
 
 
 @pytest.mark.slow
+def test_a_process_with_a_timer_that_is_only_busy_is_no_doubt(arcade, shop_on, tmp_path):
+    """It works for a while after each count, as PostgreSQL may, and so is busy when looked at."""
+    shop, asked = shop_on(), tmp_path / "asked"
+    job = python(
+        "import os, signal, time\nsignal.alarm(10**8)\nwhile not time.sleep(0.01):\n"
+        f"  if os.path.exists({str(asked)!r}): sum(range(3 * 10**7)); os.remove({str(asked)!r})"
+    )
+    target = shop.target(
+        f"exec {PYTHON} shop.py set_in_memory", job, effects=lambda: asked.touch() or shop.count()
+    )
+    outcome, words = remembers(arcade, target)
+    assert outcome == "passed", words
+
+
+@pytest.mark.slow
 def test_an_app_under_timeout_is_neither_ended_nor_doubted(arcade, shop_on):
     target = shop_on().target(f"exec timeout 600 {PYTHON} shop.py set_in_memory")
     outcome, words = remembers(arcade, target)

@@ -16,7 +16,6 @@ from arcade_harness.errors import ArcadeError, ProcessFailed
 from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.inputs.target import Target
 from arcade_harness.output.text import printable
-from arcade_harness.processes.evidence import Survey
 from arcade_harness.processes.program import Program
 from arcade_harness.processes.redis_expiry import CannotExpire, age_keys
 from arcade_harness.processes.stores import Store
@@ -26,7 +25,6 @@ __tracebackhide__ = True
 # One long jump would let a queued job expire, and some queues sweep only on every tenth tick.
 RECOVERY_STEP_SECONDS = 600
 RECOVERY_STEPS = 20
-OWN_STORES = ("postgres", "redis", "services")
 
 
 class Receiver(ABC):
@@ -117,7 +115,7 @@ class Receiver(ABC):
         return next(iter(await self.clock_doubts()), None)
 
     async def may_have_part_on_real_time(self) -> bool:
-        return bool((await self.app.survey()).clock_doubts())
+        return bool(await self.app.look_for_clock_doubts())
 
     def what_aged(self) -> str:
         """What a pass of `remembers_ids` rests on."""
@@ -192,20 +190,6 @@ class Receiver(ABC):
     def _held_back(self) -> list[Lack]:
         """The guard's words hold their own cure."""
         return [Lack(text, ("throwaway",)) for text in self.app.guard_doubts()]
-
-    def _doubts_in(self, survey: Survey, texts: list[str]) -> list[Lack]:
-        """Gives the survey's doubts the cure that fits, if there is one."""
-        if not texts:
-            return []
-        text, host = "; ".join(texts), self.app.host
-        stores = [*(relay.store for relay in host.relays), *(store.peer for store in host.stores)]
-        stores += [peer for program in host.programs for peer in program.peers]
-        if survey.strangers():
-            return [Lack(f"{text}. If that is a worker, let {option('start')} run it too")]
-        if not all(map(host.guard.addresses.is_ours, stores)):
-            own = " or ".join(map(option, OWN_STORES))
-            return [Lack(f"{text}. Let the run start that store, with {own}", OWN_STORES)]
-        return [Lack(text, is_final=True)]
 
     async def _jump(self, seconds: float, ids: Collection[str], moves_date: bool) -> None:
         session, traffic = self._session, self.app.host.traffic

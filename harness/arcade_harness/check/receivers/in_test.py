@@ -63,8 +63,8 @@ class InTestReceiver(Receiver):
         doubts: list[Lack] = []
         with own_process.noting_peers() as peers, own_process.sqlite_on_pythons_clock() as follows:
             yield doubts
-        survey, host = await self.app.survey(), self.app.host
-        texts = survey.clock_doubts(peers | own_process.peers_in_use(self._session.real_start))
+        host, peers = self.app.host, peers | own_process.peers_in_use(self._session.real_start)
+        texts = await self.app.look_for_clock_doubts(peers)
         doubts += self._held_back()
         if texts:
             own = "Start that store with arcade_service, arcade.start, postgres= or redis="
@@ -84,7 +84,7 @@ class InTestReceiver(Receiver):
 
     async def may_have_part_on_real_time(self) -> bool:
         peers = own_process.peers_in_use(self._session.real_start)
-        return bool((await self.app.survey()).clock_doubts(peers))
+        return bool(await self.app.look_for_clock_doubts(peers))
 
     def what_aged(self) -> str:
         return "its jobs ran, but caches that expire by the monotonic clock were not tested"

@@ -19,6 +19,7 @@ __tracebackhide__ = True
 
 # This holds the first of a month, wherever it begins.
 _SECONDS_WITH_RARE_JOBS = 34 * DAY / SECOND
+_OWN_STORES = ("postgres", "redis", "services")
 
 
 class StartedReceiver(Receiver):
@@ -115,9 +116,18 @@ class StartedReceiver(Receiver):
         return Lack(f"it also talks to {', '.join(peers)}; {how}")
 
     async def _look_at_processes(self) -> list[Lack]:
-        survey = await self.app.survey()
-        texts = await self._session.in_background(asyncio.to_thread(survey.clock_doubts))
-        return self._doubts_in(survey, texts)
+        """Gives the doubts the cure that fits, if there is one."""
+        if not (text := "; ".join(await self.app.look_for_clock_doubts())):
+            return []
+        host = self.app.host
+        stores = [*(relay.store for relay in host.relays), *(store.peer for store in host.stores)]
+        stores += [peer for program in host.programs for peer in program.peers]
+        if (await self.app.survey()).strangers():
+            return [Lack(f"{text}. If that is a worker, let {option('start')} run it too")]
+        if not all(map(host.guard.addresses.is_ours, stores)):
+            own = " or ".join(map(option, _OWN_STORES))
+            return [Lack(f"{text}. Let the run start that store, with {own}", _OWN_STORES)]
+        return [Lack(text, is_final=True)]
 
 
 def _title(process: psutil.Process) -> str:
