@@ -14,6 +14,7 @@ from arcade_harness.processes.guard.addresses import Addresses
 from arcade_harness.processes.guard.advice import UsersStore
 from arcade_harness.processes.guard.exempt import is_exempt_file, is_exempt_peer, is_log
 from arcade_harness.processes.guard.files import CreatedFiles, main_file
+from arcade_harness.processes.guard.listeners import Owner
 from arcade_harness.processes.guard.notices import Notices
 from arcade_harness.processes.guard.questions import Answer, Later
 from arcade_harness.processes.program import Program
@@ -71,7 +72,7 @@ class Guard:
 
     def note_named_store(self, group: Group, peer: Peer) -> UsersStore | None:
         """For a store that the app is said to use. Returns it, unless it is throwaway."""
-        if self._is_throwaway(peer):
+        if self._is_throwaway(peer, self.addresses.owners_at(peer)):
             return None
         return group.users_stores.setdefault(peer, self._store_at(peer))
 
@@ -133,7 +134,7 @@ class Guard:
         if is_dead and (error := await _error_of_connecting(peer)):
             # A client that tries `::1` before `127.0.0.1` has not used a store there.
             return Answer(error)
-        if not self._may_reach(group, program, relay.store if relay else peer):
+        if not self._may_reach(group, program, relay.store if relay else peer, owners):
             return _NO_CONNECTION
         if not wants_relay:
             if not is_within_app:
@@ -146,8 +147,8 @@ class Guard:
             return Answer(getattr(failure, "errno", None) or errno.ETIMEDOUT)
         return Answer(relay=relay.address)
 
-    def _may_reach(self, group: Group, program: Program, peer: Peer) -> bool:
-        if self._is_throwaway(peer, for_job=program.role == "job"):
+    def _may_reach(self, group: Group, program: Program, peer: Peer, owners: set[Owner]) -> bool:
+        if self._is_throwaway(peer, owners, for_job=program.role == "job"):
             return True
         return self._may_use(group, program, "connect to", peer, self._store_at(peer))
 
@@ -257,12 +258,11 @@ class Guard:
             clock and not clock.missing and clock.was_ahead_since(program.really_started_at)
         )
 
-    def _is_throwaway(self, peer: Peer, for_job: bool = False) -> bool:
+    def _is_throwaway(self, peer: Peer, owners: set[Owner], for_job: bool = False) -> bool:
         if relay := self.addresses.relay_at(peer):
-            return self._is_throwaway(relay.store, for_job)
+            return self._is_throwaway(relay.store, owners, for_job)
         if self._is_named(peer):
             return True
-        owners = self.addresses.owners_at(peer)
         leads_on = any(isinstance(owner, Program) and owner.uses_users_store for owner in owners)
         return bool(owners) and "somebody else" not in owners and not (for_job and leads_on)
 

@@ -32,9 +32,8 @@ class Listeners:
         """Empty if nobody is seen to listen there."""
         if not peer.port:
             return set(map(self._owner_of, self._inodes_at_path(peer.host)))
-        bound = list(_tcp_listeners(peer.port))
         hosts = _LOOPBACK if peer.host == "localhost" else [peer.host]
-        return {self._owner_of(inode) for host in hosts for inode in _reached(host, bound)}
+        return {self._owner_of(inode) for host in hosts for inode in _reached(host, peer.port)}
 
     def _owner_of(self, inode: int) -> Owner:
         if inode not in self._programs and inode not in self._others:
@@ -50,8 +49,12 @@ class Listeners:
                     yield int(inode)
 
 
-def _reached(host: str, bound: list[tuple[str, int]]) -> list[int]:
+def _reached(host: str, port: int) -> list[int]:
     """The kernel prefers the exact address, and then a wildcard of the same family."""
+    bound = list(_tcp_listeners("tcp", socket.AF_INET, port))
+    # With no row in it, the table of IPv6 takes milliseconds to read, on every connection.
+    if all(address != host for address, _ in bound):
+        bound += _tcp_listeners("tcp6", socket.AF_INET6, port)
     wildcards = ["::"] if ":" in host else ["0.0.0.0", "::"]
     for address in (host, *wildcards):
         if inodes := [inode for each, inode in bound if each == address]:
@@ -59,21 +62,20 @@ def _reached(host: str, bound: list[tuple[str, int]]) -> list[int]:
     return []
 
 
-def _tcp_listeners(port: int) -> Iterator[tuple[str, int]]:
-    for name, family in (("tcp", socket.AF_INET), ("tcp6", socket.AF_INET6)):
-        # Listeners come first. Small reads spare the kernel from listing every connection.
-        with suppress(FileNotFoundError), open(f"/proc/net/{name}", "rb", buffering=256) as table:
-            next(table)
-            for row in table:
-                fields = row.decode().split()
-                if fields[3] != _LISTENING:
-                    break
-                address, _, bound_port = fields[1].partition(":")
-                if int(bound_port, 16) == port:
-                    # Each word of four bytes is written backwards.
-                    words = [address[start : start + 8] for start in range(0, len(address), 8)]
-                    packed = b"".join(bytes.fromhex(word)[::-1] for word in words)
-                    yield socket.inet_ntop(family, packed).removeprefix("::ffff:"), int(fields[9])
+def _tcp_listeners(name: str, family: int, port: int) -> Iterator[tuple[str, int]]:
+    # Listeners come first. Small reads spare the kernel from listing every connection.
+    with suppress(FileNotFoundError), open(f"/proc/net/{name}", "rb", buffering=256) as table:
+        next(table)
+        for row in table:
+            fields = row.decode().split()
+            if fields[3] != _LISTENING:
+                break
+            address, _, bound_port = fields[1].partition(":")
+            if int(bound_port, 16) == port:
+                # Each word of four bytes is written backwards.
+                words = [address[start : start + 8] for start in range(0, len(address), 8)]
+                packed = b"".join(bytes.fromhex(word)[::-1] for word in words)
+                yield socket.inet_ntop(family, packed).removeprefix("::ffff:"), int(fields[9])
 
 
 def _is_open_here(inode: int) -> bool:
