@@ -137,6 +137,8 @@ def query(sql):
         ("ROLLBACK", "read"),
         ("SELECT id FROM inbox FOR UPDATE", "unknown"),
         ("SELECT pay(7)", "unknown"),
+        ("SELECT set_config('role', 'shop', true), pay(7)", "unknown"),
+        ("SELECT set_config('paid', pay(7), true)", "unknown"),
         ("SELECT 1 INTO copy FROM inbox", "unknown"),
         ("COMMIT", "unknown"),
         ("INSERT IGNORE INTO inbox VALUES (1)", "write"),
@@ -146,6 +148,16 @@ def query(sql):
 )
 def test_a_statement_reads_or_writes_only_by_a_list(sql, access):
     assert query(sql).access == access
+
+
+@pytest.mark.parametrize(
+    "sql", [b"SET TIME ZONE 'UTC'", b"SELECT set_config('TimeZone', 'UTC', false)"]
+)
+def test_a_setting_of_the_connection_is_no_step(sql):
+    assert (
+        list(Reader("postgresql").feed(b"Q" + (len(sql) + 5).to_bytes(4, "big") + sql + b"\0"))
+        == []
+    )
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ _CHORE = re.compile(
       (SET|SHOW|RESET|DISCARD|DEALLOCATE|UNLISTEN|CREATE|ALTER|USE)\b
     | SELECT\s+([0-9]\s*;?$ | @@)
     | SELECT\s+(pg_catalog\.)?(version|current_schema|database|pg_advisory_unlock_all)\(\)
+    | SELECT\s+(pg_catalog\.)?set_config\([^()]*\)\s*;?$
     | ;?$
     """
 )
