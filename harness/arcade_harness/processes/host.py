@@ -44,6 +44,8 @@ _ROUND_SECONDS = 0.002
 _MOST_SETTLING_SECONDS = 15
 # An app that never stops taking steps is not waited for any longer than this.
 _MOST_TALKING_SECONDS = 3
+# A client that is cut this often in one wait reconnects without a pause, until its store is back.
+_MOST_CUTS = 50
 # A step that has had no reply for this long is taken for one that gets none.
 _REPLY_SECONDS = 1
 _REPLY_POLL_SECONDS = 0.001
@@ -249,6 +251,7 @@ class ProcessHost:
         deadline, calm_rounds, threads = time.monotonic() + most_seconds, 0, set[str]()
         # Threads that hand work to each other are each seen asleep, but they use the processor.
         used, talking_seconds = processor_times(self._pids()), 0.0
+        last_cut = self.traffic.cut_count + _MOST_CUTS
         while calm_rounds < (1 if briefly else _CALM_ROUNDS) and time.monotonic() < deadline:
             known, activity, started = threads, self._activity(), time.monotonic()
             if calm_rounds:
@@ -275,7 +278,7 @@ class ProcessHost:
             has_worked = bool(running - self._restless or (known and threads - known))
             is_calm = activity == self._activity() and not (awaits_reply or has_worked)
             calm_rounds = calm_rounds + 1 if is_calm else 0
-            if talking_seconds > _MOST_TALKING_SECONDS:
+            if talking_seconds > _MOST_TALKING_SECONDS or self.traffic.cut_count > last_cut:
                 return
             if awaits_reply:
                 await asyncio.sleep(_REPLY_POLL_SECONDS)

@@ -201,6 +201,7 @@ class _Connection:
             if pause := self._relay.traffic.held.get(self._relay.name):
                 await pause.wait()
             if (trap and trap.action == "cut") or self._relay.name in self._relay.traffic.failing:
+                self._relay.traffic.cut_count += 1
                 return self._cut()
             if trap and trap.action == "lose_reply":
                 self._losing_reply = trap

@@ -79,6 +79,7 @@ class Traffic:
         """How many of them had come when a worker's poll first got a job."""
         self.step_count = 0
         self.write_count = 0
+        self.cut_count = 0
         self.polls: set[Shape] = set()
         """What the app sends while it has nothing to do."""
         self.knows_background = False

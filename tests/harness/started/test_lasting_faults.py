@@ -73,6 +73,12 @@ def test_a_worker_that_gives_up_only_after_minutes_gets_a_warning(arcade, shop_o
     assert (outcome, "dead-letter queue" in finding) == ("warning", True), finding
 
 
+def test_a_worker_that_tries_again_without_a_pause_outlasts_an_outage(arcade, shop_on):
+    shop = shop_on("postgresql", MENDED=1, PAUSE_MS=0)
+    outcome, words = check(arcade, shop, "gives_up", "outage_at_each_step")
+    assert outcome == "passed", words
+
+
 def test_a_race_does_not_take_a_job_that_overtakes_its_commit_for_a_lost_update(arcade, shop_on):
     outcome, finding = check(
         arcade, shop_on("postgresql redis"), "job_overtakes_commit", "race_at_each_step"

@@ -154,10 +154,7 @@ def test_a_statement_reads_or_writes_only_by_a_list(sql, access):
     "sql", [b"SET TIME ZONE 'UTC'", b"SELECT set_config('TimeZone', 'UTC', false)"]
 )
 def test_a_setting_of_the_connection_is_no_step(sql):
-    assert (
-        list(Reader("postgresql").feed(b"Q" + (len(sql) + 5).to_bytes(4, "big") + sql + b"\0"))
-        == []
-    )
+    assert list(Reader("postgresql").feed(postgresql_message(b"Q", sql + b"\0"))) == []
 
 
 @pytest.mark.parametrize(

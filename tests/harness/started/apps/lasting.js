@@ -98,7 +98,7 @@ const designs = {
         await pay(db);
       }),
   },
-  // TRIES is how often it tries, five seconds apart, before it gives a row up.
+  // TRIES is how often it tries, PAUSE_MS apart, before it gives a row up.
   gives_up: {
     receive: store,
     async poll() {
@@ -106,7 +106,7 @@ const designs = {
         const giveUp = () => pool.query("UPDATE inbox SET done = true WHERE id = $1", [id]);
         const isOver = (tries) => !MENDED && tries > Number(process.env.TRIES ?? 3);
         for (let tries = 1; !(await (isOver(tries) ? giveUp() : finish(id)).then(() => true, ignore)); tries++) {
-          await sleep(5000);
+          await sleep(Number(process.env.PAUSE_MS ?? 5000));
         }
       }
     },
