@@ -15,7 +15,7 @@ from tests.support.programs import program
 from tests.support.server import run_command, serve
 from tests.support.shop import Shop
 
-# The examples of these pages need files of their own, and have tests beside their features.
+# The examples of these pages need files of their own, and so have tests of their own.
 RUN_ELSEWHERE = {"tutorial.md", "cdata.md"}
 
 
@@ -58,6 +58,13 @@ def test_the_python_in_the_docs(pytester, run_pytest, examples):
             expected += code.count("def test_")
     assert expected > 10
     run_pytest(plugins=["asyncio"]).assert_outcomes(passed=expected)
+
+
+@pytest.mark.slow
+def test_the_python_on_the_page_of_cdata(pytester, run_pytest, examples):
+    shutil.copytree(examples / "cdata", pytester.path, dirs_exist_ok=True)
+    pytester.makepyfile(test_page=blocks(examples.parent / "docs/how-to/cdata.md", "python")[0])
+    run_pytest("-o", "arcade_config=contacts.yaml").assert_outcomes(passed=1)
 
 
 def test_the_curl_session_in_the_docs(receiver, examples):
