@@ -97,5 +97,16 @@ def processes_of(programs: list[Program]) -> list[psutil.Process]:
     return [member for each in programs if each.family for member in each.family.members()]
 
 
+def titles_of_lasting_processes(programs: list[Program]) -> dict[psutil.Process, str]:
+    """Their command lines. A shell's `sleep` is left out, since it is meant to end at a jump and
+    has neither memory nor jobs."""
+    titles = {}
+    for process in processes_of(programs):
+        with suppress(psutil.Error):
+            if (name := process.name()) != "sleep":
+                titles[process] = " ".join(process.cmdline()) or name
+    return titles
+
+
 def pids_of(programs: list[Program]) -> set[int]:
     return {process.pid for process in processes_of(programs)}

@@ -3,16 +3,15 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import pairwise
 
-import psutil
 from yarl import URL
 
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
 from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND, wall_clock
 from arcade_harness.errors import ArcadeError
-from arcade_harness.processes.connections import processes_of
+from arcade_harness.processes.connections import titles_of_lasting_processes
 from arcade_harness.processes.evidence import is_on_clock
 from arcade_harness.processes.family import is_alive
 from arcade_harness.processes.host import ProcessHost
@@ -205,17 +204,12 @@ class Timekeeper:
     def _noting_ends(self, micros: int) -> Iterator[None]:
         """Notes which processes do not outlast a jump of more than a day. The shorter jumps are
         waits for a retry, in which a fault that we have caused may end a process too."""
-        watched = []
-        for program in self._host.programs if micros > DAY else ():
-            for process in processes_of([program]):
-                with suppress(psutil.Error):
-                    # A shell's `sleep` is meant to end, and it has neither memory nor jobs.
-                    if (name := process.name()) != "sleep":
-                        watched.append((program, process, " ".join(process.cmdline()) or name))
+        programs = self._host.programs if micros > DAY else []
+        watched = {program: titles_of_lasting_processes([program]) for program in programs}
         yield
-        for program, process, title in watched:
-            if not is_alive(process):
-                self._host.ended_at_jumps.setdefault(program, []).append(title)
+        for program, titles in watched.items():
+            if ended := [title for process, title in titles.items() if not is_alive(process)]:
+                self._host.ended_at_jumps.setdefault(program, []).extend(ended)
 
     async def _restart_failed(self, programs: list[Program]) -> None:
         """A timeout that a jump fired may have ended a program. A supervisor would start it."""

@@ -15,7 +15,7 @@ from arcade_harness.check.history.message import Message
 from arcade_harness.check.probes.definition import probe
 from arcade_harness.check.probes.forgery_rules import UNSET_KEYS, Request
 from arcade_harness.check.probes.what_changed import lack_of_count
-from arcade_harness.check.report.tool_calls import count_calls, lines_on_calls
+from arcade_harness.check.report.tool_calls import lines_on_calls
 from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, describe, passed
 from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.output.text import excerpt
@@ -43,7 +43,6 @@ async def valid_delivery(context: ProbeContext) -> Verdict:
                 await context.count_now()
         return await context.send(context.message())
 
-    await context.learn(_calls_before)
     answer = await context.with_retries(attempt)
     if not answer.succeeded and context.receiver.adopt_clock_of(answer):
         answer = await attempt()
@@ -95,14 +94,10 @@ async def effect_is_counted(context: ProbeContext) -> Verdict:
     return await _with_clues(context, lost.failed("a valid delivery, which was accepted", got))
 
 
-async def _calls_before(context: ProbeContext) -> int:
-    return count_calls(context.project)
-
-
 async def _with_clues(context: ProbeContext, finding: Verdict) -> Verdict:
     """The cause is likely in the app's calls or its log, and only we have those."""
     context.receiver.require_no_refused_host()
-    calls = lines_on_calls(context.project, await context.learn(_calls_before))
+    calls = lines_on_calls(context.project, context.last_call_before)
     return finding._replace(
         detail=finding.detail + calls + await context.receiver.app.end_of_output()
     )

@@ -2,16 +2,14 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Collection, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
-
-import psutil
+from contextlib import asynccontextmanager, contextmanager
 
 from arcade_emulator.protocol.times import DAY, SECOND
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers import scheduled_jobs
 from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.inputs.arguments import option
-from arcade_harness.processes.connections import count_with_sockets
+from arcade_harness.processes.connections import count_with_sockets, titles_of_lasting_processes
 from arcade_harness.processes.evidence import watchdog_advice
 from arcade_harness.processes.family import is_alive
 
@@ -81,11 +79,11 @@ class StartedReceiver(Receiver):
     @asynccontextmanager
     async def watching_age(self) -> AsyncIterator[list[Lack]]:
         doubts: list[Lack] = []
-        titles = {process: _title(process) for process in await self.app.processes()}
+        # The timekeeper watches only long jumps, and a schedule divides an advance into short ones.
+        listing = asyncio.to_thread(titles_of_lasting_processes, await self.app.programs())
+        titles = await self._session.in_background(listing)
         yield doubts
-        ended = [title for process, title in titles.items() if not is_alive(process)]
-        # A shell's `sleep` is meant to end at a jump, and holds nothing of the app's.
-        if ended := [title for title in ended if not title.startswith("sleep ")]:
+        if ended := [title for process, title in titles.items() if not is_alive(process)]:
             doubts.append(Lack(watchdog_advice(ended), is_like_a_restart=True))
         doubts += self._held_back() + await self._look_at_processes()
 
@@ -128,9 +126,3 @@ class StartedReceiver(Receiver):
             own = " or ".join(map(option, _OWN_STORES))
             return [Lack(f"{text}. Let the run start that store, with {own}", _OWN_STORES)]
         return [Lack(text, is_final=True)]
-
-
-def _title(process: psutil.Process) -> str:
-    with suppress(psutil.Error):
-        return " ".join(process.cmdline())
-    return f"process {process.pid}"

@@ -1,5 +1,7 @@
 """What the handler's calls of tools say about a first delivery that did not work."""
 
+from itertools import takewhile
+
 from arcade_emulator.protocol.tools import ToolCall
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.client.timeline import describe_call
@@ -11,19 +13,15 @@ __tracebackhide__ = True
 _MOST_SHOWN = 3
 
 
-def count_calls(project: ProjectApi) -> int:
-    return project.newest(f"{project.control}/tool_calls", ToolCall, 1).total_count
-
-
 def id_of_last_call(project: ProjectApi) -> str | None:
     calls = project.newest(f"{project.control}/tool_calls", ToolCall, 1).items
     return calls[0].id if calls else None
 
 
-def lines_on_calls(project: ProjectApi, count_before: int) -> str:
+def lines_on_calls(project: ProjectApi, last_call_before: str | None) -> str:
     """Raises if the handler met an emulator that was not set up for it, which is not its fault."""
     page = project.newest(f"{project.control}/tool_calls", ToolCall, _MOST_SHOWN)
-    calls = page.items[: max(0, page.total_count - count_before)]
+    calls = list(takewhile(lambda call: call.id != last_call_before, page.items))
     if unprepared := next(filter(_lacks_preparation, calls), None):
         name = unprepared.tool_name
         how = for_caller(
