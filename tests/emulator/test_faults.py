@@ -203,6 +203,19 @@ def test_failed_polls_lose_no_mail(api, length):
     assert [event["data"]["message_id"] for event in events(api, type=GMAIL)] == [message]
 
 
+def test_the_faults_of_a_schedule_and_of_a_trigger_are_listed_and_cleared(api):
+    faults = {
+        f"/schedules/{schedule(api, interval_seconds=30)['id']}": {"kind": "late", "seconds": 5},
+        trigger(api, connect(api)): {"kind": "fail_poll"},
+    }
+    for subject, fault in faults.items():
+        api.control("POST", f"{subject}/faults", fault)
+        path = f"{api.control_scope}{subject}/faults"
+        assert [each["fault"]["kind"] for each in listed(api, path)] == [fault["kind"]]
+        api.call("DELETE", path)
+        assert listed(api, path) == []
+
+
 def test_a_trigger_that_does_not_poll_takes_no_fail_poll(api):
     path = f"{api.control_scope}{trigger(api, connect(api, 'slack'), SLACK)}/faults"
     refused(api.send("POST", path, {"kind": "fail_poll"}), 400, "not polled")

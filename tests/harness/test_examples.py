@@ -17,6 +17,7 @@ from tests.support.shop import Shop
 
 # The examples of these pages need files of their own, and so have tests of their own.
 RUN_ELSEWHERE = {"tutorial.md", "cdata.md"}
+DOCUMENTED_URL = "http://127.0.0.1:8000/events"
 
 
 def blocks(page, language):
@@ -79,6 +80,29 @@ def test_the_curl_session_in_the_docs(receiver, examples):
             [program("bash"), "-ec", script], env=environment, text=True
         )
     assert '"number":9' in shown
+    assert shop.count() == 1
+
+
+def test_the_script_on_the_page_of_the_api(receiver, examples):
+    program("curl")
+    script = blocks(examples.parent / "docs/reference/api.md", "sh")[0]
+    receiver.respond = lambda request: 503
+    with serve() as served:
+        subprocess.run(
+            [program("bash"), "-ec", script.replace(DOCUMENTED_URL, receiver.url)],
+            env={"PATH": os.environ["PATH"]} | served.variables,
+            check=True,
+        )
+    assert len(receiver.requests) == 3
+
+
+def test_the_config_file_in_the_docs(receiver, examples, tmp_path):
+    config = blocks(examples.parent / "docs/reference/config.md", "yaml")[0]
+    (tmp_path / "arcade.yaml").write_text(config.replace(DOCUMENTED_URL, receiver.url))
+    receiver.respond = (shop := Shop()).over_http
+    with serve("--config", tmp_path / "arcade.yaml", "--clock", "frozen") as served:
+        served.api.emit("order.paid", {"order_id": 7})
+        assert [each["name"] for each in served.api.get("/schedules")["items"]] == ["Nightly"]
     assert shop.count() == 1
 
 

@@ -290,7 +290,7 @@ def test_more_than_a_page_of_deliveries_comes_oldest_first(arcade):
 
 
 class TestHostsBeyondLoopback:
-    @pytest.fixture(autouse=True)
+    @pytest.fixture
     def sent(self, monkeypatch):
         """The sender is replaced, so nothing can leave the machine."""
         urls = []

@@ -1,6 +1,7 @@
 """`arcade-emulator` as a process, and its API over real HTTP."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -18,7 +19,8 @@ def clean_environment(**extra):
 
 
 def run_command(*arguments, env=None, **options):
-    return subprocess.run(
+    """The lines of progress are left out of `stderr`, since they depend on the machine's speed."""
+    done = subprocess.run(
         [*COMMAND, *map(str, arguments)],
         env=clean_environment(**env or {}),
         stdin=subprocess.DEVNULL,
@@ -27,6 +29,8 @@ def run_command(*arguments, env=None, **options):
         timeout=120,
         **options,
     )
+    done.stderr = re.sub(r"(?m)^\.\.\. .*\n", "", done.stderr)
+    return done
 
 
 class Api:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("arcade_emulator")
 
 _MAX_ERROR = 2000
-Outcome = tuple[int, str | None]
+RowsAndError = tuple[int, str | None]
 """The rows that were upserted, and the error."""
 
 
@@ -94,7 +94,7 @@ class Flows:
 
     async def _run(self, connector: Connector, message_id: str) -> None:
         flow = connector.flow
-        outcome: Outcome = (0, None)
+        outcome: RowsAndError = (0, None)
         try:
             async with self._turns[flow and flow.table.database]:
                 if flow and (message := self._pending(message_id)):
@@ -109,7 +109,7 @@ class Flows:
         finally:
             del self._under_way[message_id]
 
-    def _record(self, connector: Connector, message_id: str, outcome: Outcome) -> None:
+    def _record(self, connector: Connector, message_id: str, outcome: RowsAndError) -> None:
         message = self._pending(message_id)
         if message is None:
             return
@@ -125,8 +125,8 @@ class Flows:
         self.world.records.touch(message)
 
 
-async def _in_thread(flow: Flow, file: Path) -> Outcome:
-    done: Future[Outcome] = Future()
+async def _in_thread(flow: Flow, file: Path) -> RowsAndError:
+    done: Future[RowsAndError] = Future()
     done.set_running_or_notify_cancel()
     # An executor's threads would keep the process alive while a database hangs.
     threading.Thread(
@@ -135,7 +135,7 @@ async def _in_thread(flow: Flow, file: Path) -> Outcome:
     return await asyncio.wrap_future(done)
 
 
-def _attempt(flow: Flow, file: Path) -> Outcome:
+def _attempt(flow: Flow, file: Path) -> RowsAndError:
     try:
         return flow.run(file), None
     except FlowError as error:

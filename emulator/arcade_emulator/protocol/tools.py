@@ -38,7 +38,7 @@ ErrorKind = Literal[
     "NETWORK_TRANSPORT_RUNTIME_UNMAPPED",
     "UNKNOWN",
 ]
-Outcome = Literal["succeeded", "failed", "rejected"]
+CallOutcome = Literal["succeeded", "failed", "rejected"]
 
 _RETRYABLE = (
     "TOOL_RUNTIME_RETRY",
@@ -204,7 +204,7 @@ class ToolCall(ToolRequest, frozen=True, rename={"value": "result"}):
 
     sequence: int
     """Orders it among the attempts and calls of one instant."""
-    outcome: Outcome
+    outcome: CallOutcome
     """`succeeded` if it took effect, `failed` for an `error`, `rejected` for an HTTP error."""
     status_code: int | None
     """What the caller was answered, or None if the answer was lost."""
@@ -228,7 +228,7 @@ class ToolCall(ToolRequest, frozen=True, rename={"value": "result"}):
 class ToolCallQuery(Paging):
     tool_name: str | None = None
     user_id: str | None = None
-    outcome: Outcome | None = None
+    outcome: CallOutcome | None = None
     event_id: str | None = None
     """With `delivery_id` and `attempt`: the calls whose `cause` has such an attempt."""
     delivery_id: str | None = None

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
 from arcade_emulator.protocol import wire
-from arcade_emulator.protocol.tools import Cause, Outcome, ToolCall, ToolCallQuery, tool_key
+from arcade_emulator.protocol.tools import CallOutcome, Cause, ToolCall, ToolCallQuery, tool_key
 
 _LARGEST_LISTED_RESULT = 64 * 1024
 
@@ -19,7 +19,7 @@ class CallSummary(Struct):
 
     tool_name: str
     user_id: str | None
-    outcome: Outcome
+    outcome: CallOutcome
     cause: Cause | None = None
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import sys
-from collections.abc import AsyncIterator, Collection, Coroutine, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -20,7 +20,7 @@ from arcade_harness.inputs.target import Jobs, Target, as_list, commands_in, fun
 from arcade_harness.processes import launch
 from arcade_harness.processes.connections import processes_of
 from arcade_harness.processes.environment import variables_set
-from arcade_harness.processes.evidence import Survey
+from arcade_harness.processes.evidence import Survey, is_certain
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard import advice
 from arcade_harness.processes.host import require_running
@@ -151,13 +151,15 @@ class RunningApp:
 
     async def look_for_clock_doubts(self, own_peers: Collection[Peer] = ()) -> list[str]:
         """`own_peers` are those of an app inside this process."""
+        return await self.look_for(lambda survey: survey.clock_doubts(own_peers))
 
+    async def look_for(self, doubts_in: Callable[[Survey], list[str]]) -> list[str]:
         async def look() -> list[str]:
-            survey = await self.survey()
-            return await self._run(asyncio.to_thread(survey.clock_doubts, own_peers))
+            return await self._run(asyncio.to_thread(doubts_in, await self.survey()))
 
-        if not await look():
-            return []
+        doubts = await look()
+        if not doubts or any(map(is_certain, doubts)):
+            return doubts
         # A process that is busy, starting or ending can look like one that no jump reaches.
         await self._run(self.host.settle())
         return await look()

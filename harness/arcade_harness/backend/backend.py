@@ -15,10 +15,10 @@ from arcade_emulator.protocol.settings import Hooks, Settings
 from arcade_emulator.protocol.urls import is_loopback
 from arcade_emulator.server import Options
 from arcade_harness.backend.emulators import Emulator, open_world_at, start_own_server
+from arcade_harness.backend.request_counts import RequestCounts
 from arcade_harness.backend.sockets import require_loopback
 from arcade_harness.backend.termination import before_termination
 from arcade_harness.backend.thread import LoopThread
-from arcade_harness.backend.traffic import Traffic
 from arcade_harness.errors import InvalidInput
 from arcade_harness.hosting.ports import own_ports
 from arcade_harness.hosting.proxy import ReceiverProxy
@@ -62,7 +62,7 @@ class Backend:
             )
         require_loopback()
         self.test: RunningTest | None = None
-        self.traffic = Traffic(lambda: self.test is not None, note_outside_tests)
+        self.requests = RequestCounts(lambda: self.test is not None, note_outside_tests)
         self.find_scratch_folders = find_scratch_folders
         self.preloads = config is not None
         self._last_reset: tuple[dict[str, Any], int] | None = None
@@ -103,7 +103,10 @@ class Backend:
 
     def is_fresh(self, settings: dict[str, Any]) -> bool:
         """Whether the last request that our own server has seen was such a reset."""
-        return bool(self.emulator.server) and self._last_reset == (settings, self.traffic.requests)
+        return bool(self.emulator.server) and self._last_reset == (
+            settings,
+            self.requests.total,
+        )
 
     def shares_clock(self, url: URL) -> bool:
         """Whether a URL leads to a server in this process while its time is frozen."""
@@ -120,7 +123,7 @@ class Backend:
             settings=Settings(clock="frozen", allowed_hosts=[], preload=False),
         )
         hooks = Hooks(shares_clock=self.shares_clock, on_progress=show_progress)
-        return await start_own_server(options, hooks, self.traffic.watch)
+        return await start_own_server(options, hooks, self.requests.watch)
 
     def _close_emulator(self) -> None:
         self.submit(self.emulator.close()).result()

@@ -64,7 +64,7 @@ class Session:
         """None until `processes` has been asked for, as it is in few tests."""
         self.clock_limit: ClockLimit | None = None
         self.real_start = wall_clock()
-        self._earlier_requests_from_others = backend.traffic.requests_from_others
+        self._earlier_requests_from_others = backend.requests.from_others
         self._ended_at: int | None = None
         self._schedulers: Schedulers | None = None
         self._frozen: FrozenTime | None = None
@@ -209,7 +209,7 @@ class Session:
                 self._ended_at = self.now()
                 # With the default settings, the next test can often do without a reset of its own.
                 defaults = world_settings({}, wall_clock() / SECOND) | {"preload": False}
-                requests_before = self.backend.traffic.requests
+                requests_before = self.backend.requests.total
                 reset = self._start_afresh(defaults)
                 self.closed = True
                 self._undo.callback(self.dispatcher.close)
@@ -221,7 +221,7 @@ class Session:
 
     def _may_have_others_subscriptions(self) -> bool:
         """Only those can point at a host that is refused."""
-        others = self.backend.traffic.requests_from_others > self._earlier_requests_from_others
+        others = self.backend.requests.from_others > self._earlier_requests_from_others
         return others or self.backend.preloads or not self.emulator.server
 
     def _post_alarm(self, alarm: dict[str, str]) -> None:

@@ -45,7 +45,7 @@ class LazyBackend:
 
     @property
     def requests_outside_tests(self) -> int:
-        return self._backend.traffic.requests_outside_tests if self._backend else 0
+        return self._backend.requests.outside_tests if self._backend else 0
 
     def get(self) -> Backend:
         """Raises if it cannot start. Each call tries again, as a fixture may start the server."""

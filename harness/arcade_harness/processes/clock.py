@@ -22,6 +22,7 @@ _LATEST = parse_time("2151-01-01T00:00:00Z")
 # A test's clock starts a moment ahead, and an app whose date is ahead by so little ages nothing.
 _HARMLESS_LEAD = MINUTE
 _GO_MARK = b"\xff Go buildinf:"
+IS_GO = "is a Go program, which reads the time past the C library"
 
 
 class ProcessClock:
@@ -121,7 +122,7 @@ class ProcessClock:
         try:
             name, maps = process.name(), Path(f"/proc/{process.pid}/maps").read_bytes()
             if os.path.isfile(process.exe()) and _is_go(process.exe()):
-                return f"`{name}` is a Go program, which reads the time past the C library"
+                return f"`{name}` {IS_GO}"
         except (psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
             return None
         except (psutil.AccessDenied, PermissionError):

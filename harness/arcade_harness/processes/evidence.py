@@ -7,6 +7,7 @@ from collections.abc import Collection
 import psutil
 
 from arcade_harness.output.text import excerpt
+from arcade_harness.processes.clock import IS_GO
 from arcade_harness.processes.connections import Connections, pids_of, processes_of
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.program import Program
@@ -21,6 +22,7 @@ _WATCHDOG_SETTINGS = {
     "uwsgi": "turn off uWSGI's `harakiri` and `max-worker-lifetime`",
     "php-fpm": "set PHP-FPM's `pm` to `static`",
 }
+_IS_STRANGER = "uses a store, and was not started here"
 
 
 class Survey:
@@ -71,8 +73,13 @@ class Survey:
         for peer, name in self._stores(own_peers).items():
             if self._is_foreign(peer):
                 doubts.append(f"{name} was not started here, so it keeps real time")
-        doubts += [f"{name} uses a store, and was not started here" for name in self.strangers()]
+        doubts += [f"{name} {_IS_STRANGER}" for name in self.strangers()]
         return list(dict.fromkeys(filter(None, doubts)))
+
+    def without_library(self) -> list[str]:
+        """For each process of the app that connects without asking us, the reason."""
+        clock = self._host.clock
+        return [*filter(None, map(clock.why_not_felt_by, processes_of(self.app)))] if clock else []
 
     def foreign_stores(self) -> list[Store]:
         return [each for each in self._host.stores if self._is_foreign(each.peer)]
@@ -128,6 +135,11 @@ class Survey:
         [group] = [group for group in self._host.groups if program in group.programs]
         ports = program.ports | ({group.listens_at.port} if group.listens_at else set())
         return self._port in ports or not ports
+
+
+def is_certain(doubt: str) -> bool:
+    """Whether one sighting is enough, so that a doubt stands even if its process has gone."""
+    return doubt.endswith((IS_GO, _IS_STRANGER))
 
 
 def is_on_clock(host: ProcessHost, peer: Peer) -> bool | None:

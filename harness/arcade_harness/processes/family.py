@@ -16,6 +16,8 @@ from arcade_harness.errors import InvalidInput
 
 _MOST_ROUNDS = 5
 _KILL_SECONDS = 2
+# A check kills its app many times, so it must notice each end at once.
+_POLL_SECONDS = 0.002
 
 
 def refuse_on_windows(what: str) -> None:
@@ -91,7 +93,7 @@ class Family(NamedTuple):
                 process.send_signal(number)
         deadline = time.monotonic() + seconds
         while any(map(is_alive, members)) and time.monotonic() < deadline:
-            time.sleep(0.002)
+            time.sleep(_POLL_SECONDS)
         return bool(members)
 
 

@@ -28,12 +28,18 @@ _MOST_EVEN_STEPS = 48
 _LONGEST_READ = MINUTE
 # Of a longer jump, only the date feels the rest.
 _LONGEST_FELT_JUMP = 400 * DAY
+# A worker's pauses are run through in steps that are too short to expire a timeout or a lease.
 _HURRY_STEP_SECONDS = 2
 _MOST_HURRY_STEPS = 30
+# After an idle time, a poller may have doubled its pause up to a few minutes.
 _BACK_OFF_SECONDS = (4, 8, 16, 32, 64, 128)
+# A job that runs less often than each minute counts as a sweep, and not as a poll.
 _LONGEST_POLL = MINUTE + SECOND
+# Without our clock a poll costs real time, so only the quick ones are waited for.
 _REAL_POLL_SECONDS = 0.5
+# Two running clocks always differ a little, and that is not worth a jump.
 _SMALLEST_RUNNING_JUMP = SECOND // 2
+# An app that came to rest this recently needs only a brief look.
 _RECENT_SECONDS = 0.012
 
 

@@ -155,10 +155,15 @@ class _Connection:
         if not statements:
             return None
         relay.protocol = relay.protocol or self._reader.protocol
-        name = system = relay.name_of(self._reader.database)
-        if PROTOCOLS[relay.protocol].is_one_system:
-            system = str(relay.store.place or relay.store)
-        return self._own(relay.traffic.add_step(self, name, system, statements, may_last))
+        name = relay.name_of(self._reader.database)
+        return self._own(relay.traffic.add_step(self, name, self._system, statements, may_last))
+
+    @property
+    def _system(self) -> str:
+        relay = self._relay
+        if PROTOCOLS[relay.protocol or self._reader.protocol].is_one_system:
+            return str(relay.store.place or relay.store)
+        return relay.name_of(self._reader.database)
 
     def _own(self, trap: Trap | None) -> Trap | None:
         """Notes in a trap that has sprung here whose connection this is."""
@@ -215,7 +220,7 @@ class _Connection:
                 asyncio.get_running_loop().call_later(_REST_OF_REPLY_SECONDS, self._cut)
                 continue
             has_job = self._awaits_job and len(reply) > _LONGEST_EMPTY_REPLY
-            if has_job and (trap := self._own(self._relay.traffic.add_taken_job())):
+            if has_job and (trap := self._own(self._relay.traffic.add_taken_job(self._system))):
                 await trap.released.wait()
             self._relay.traffic.unanswered.pop(self, None)
             self._reader.hear(reply)

@@ -77,6 +77,8 @@ class Traffic:
         """Since `record` was last called."""
         self.job_taken_after: int | None = None
         """How many of them had come when a worker's poll first got a job."""
+        self.queue: str | None = None
+        """The system from which it got that job."""
         self.step_count = 0
         self.write_count = 0
         self.cut_count = 0
@@ -99,7 +101,7 @@ class Traffic:
     def record(self, trap: Trap | None = None) -> None:
         """Starts a new list of steps."""
         self.steps, self._occurrences, self.trap = [], {}, trap
-        self.job_taken_after = None
+        self.job_taken_after = self.queue = None
 
     def step_keys(self) -> set[StepKey]:
         return {step.key for step in self.steps}
@@ -172,10 +174,10 @@ class Traffic:
             self.unanswered[connection] = time.monotonic()
         return trap
 
-    def add_taken_job(self) -> Trap | None:
+    def add_taken_job(self, system: str) -> Trap | None:
         """A poll is no step, but the one that gets a job may hold its only copy."""
         if self.job_taken_after is None:
-            self.job_taken_after = len(self.steps)
+            self.job_taken_after, self.queue = len(self.steps), system
         return self._spring(None)
 
     def _spring(self, step: Step | None) -> Trap | None:

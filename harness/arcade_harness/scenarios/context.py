@@ -29,7 +29,7 @@ class Unmet(Exception):
     """The receiver did not do what the scenario expects."""
 
 
-class Step(Input, kw_only=True):
+class ScenarioStep(Input, kw_only=True):
     makes: ClassVar[str] = ""
     """The kind of thing that its `as` names."""
     shorthand: ClassVar[str] = ""
@@ -43,11 +43,11 @@ class Step(Input, kw_only=True):
         raise NotImplementedError
 
 
-class NamingStep(Step, kw_only=True):
+class NamingStep(ScenarioStep, kw_only=True):
     known_as: Name | None = msgspec.field(default=None, name="as")
 
 
-class WebhookStep(Step, kw_only=True):
+class WebhookStep(ScenarioStep, kw_only=True):
     shorthand: ClassVar[str] = "webhook"
     webhook: Name = ""
     """May be left out where the scenario has only one."""

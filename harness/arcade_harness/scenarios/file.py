@@ -13,7 +13,7 @@ from arcade_emulator.protocol.errors import FileError, suggest
 from arcade_emulator.protocol.times import EPOCH
 from arcade_emulator.protocol.wire import Input, Time
 from arcade_harness.errors import InvalidInput
-from arcade_harness.scenarios.context import NAMED_KINDS, NamingStep, Step, fixed_moment
+from arcade_harness.scenarios.context import NAMED_KINDS, NamingStep, ScenarioStep, fixed_moment
 from arcade_harness.scenarios.steps import STEPS
 from arcade_harness.scenarios.steps.deliveries import Subscribe
 from arcade_harness.scenarios.steps.expect import Check, Expect
@@ -36,7 +36,7 @@ class Scenario:
     description: str
     start_time: Time | None
     document: Document
-    steps: list[tuple[Place, Step]]
+    steps: list[tuple[Place, ScenarioStep]]
 
     @property
     def is_from_library(self) -> bool:
@@ -66,7 +66,7 @@ def load(file_or_name: str | Path) -> Scenario:
 
 def _read(document: Document) -> Scenario:
     outline = document.read(_Outline)
-    steps: list[tuple[Place, Step]] = []
+    steps: list[tuple[Place, ScenarioStep]] = []
     for name, fields in (document.value.get("webhooks") or {}).items():
         subscribe = document.convert(
             {} if fields is None else fields, Subscribe, ("webhooks", name)
@@ -80,7 +80,7 @@ def _read(document: Document) -> Scenario:
     return Scenario(name, outline.description, outline.start_time, document, steps)
 
 
-def _read_step(document: Document, index: int) -> tuple[Place, Step]:
+def _read_step(document: Document, index: int) -> tuple[Place, ScenarioStep]:
     written = document.value["steps"][index]
     if isinstance(written, str):
         written = {written: None}
@@ -103,7 +103,7 @@ def _read_step(document: Document, index: int) -> tuple[Place, Step]:
     return place, document.convert(fields, kind, place)
 
 
-def _resolve_names(document: Document, steps: list[tuple[Place, Step]]) -> None:
+def _resolve_names(document: Document, steps: list[tuple[Place, ScenarioStep]]) -> None:
     """Names what has no name, and fills in a name that was left out where only one fits."""
     known: defaultdict[str, list[str]] = defaultdict(list)
 

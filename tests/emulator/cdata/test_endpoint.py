@@ -210,3 +210,17 @@ def test_refused_requests_are_listed_with_their_reasons(contacts):
     wrong_type, no_token = contacts.api.get(f"{contacts.control}/unaccepted")["items"]
     assert (wrong_type["status_code"], no_token["status_code"]) == (415, 401)
     assert "Content-Type" in wrong_type["reason"]
+
+
+def test_a_connector_in_a_workspace_has_control_routes_of_its_own(server, contacts):
+    sales = Connector(server, "Contacts", "Sales")
+    assert sales.post({"id": 1}).status_code == 401
+    accepted = sales.post({"id": 2}, JSON | {"x-cdata-authtoken": "other-token"})
+    message = f"/messages/{sales.ended(accepted.json()['message_id'])['id']}"
+    for method, route in [("GET", "/content"), ("POST", "/resend")]:
+        answers = [
+            server.send(method, each.control + message + route) for each in (sales, contacts)
+        ]
+        assert [each.status_code == 404 for each in answers] == [False, True]
+    unaccepted = [server.get(f"{each.control}/unaccepted")["items"] for each in (sales, contacts)]
+    assert list(map(len, unaccepted)) == [1, 0]

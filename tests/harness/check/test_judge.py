@@ -210,6 +210,22 @@ def test_a_second_system_excuses_only_a_fault_beside_it(steps, count, at_most_on
     assert verdict(plan_of(*steps), count, at_most_once).outcome == outcome
 
 
+@pytest.mark.parametrize(
+    ("work", "outcome"),
+    [
+        ([write(), write(text="PAY")], "failed"),
+        ([write(), write("queue", "ACK")], "failed"),
+        ([write(), write("cache")], "warning"),
+        ([call(), write()], "warning"),
+        ([call(), write("queue", "ACK")], "warning"),
+        ([unknown("mail"), write()], "warning"),
+    ],
+)
+def test_the_queue_that_hands_out_a_job_excuses_no_second_effect(work, outcome):
+    plan = plan_of(write("queue"), *work, queue="queue")
+    assert verdict(plan, count=12, index=2).outcome == outcome
+
+
 def test_every_statement_is_cut_but_not_every_repeat():
     repeats = [replace(in_transaction(), occurrence=number) for number in range(4)]
     plan = plan_of(read(), replace(read(), shape="other"), *repeats, write())

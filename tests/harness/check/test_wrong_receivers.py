@@ -42,7 +42,6 @@ from tests.support.shop import Shop
         ("does_nothing", ["effect_is_counted"]),
     ],
 )
-@pytest.mark.slow
 def test_a_bug_fails_its_own_probe_and_no_other(arcade, bug, probes):
     report = check(arcade, Shop(bug))
     failures = named(report, "failed")
@@ -69,7 +68,6 @@ def test_a_bug_with_several_symptoms_fails_its_own_probe(arcade, bug, probe):
     assert probe in named(check(arcade, Shop(bug)), "failed")
 
 
-@pytest.mark.slow
 def test_check_then_insert_fails_on_a_threaded_server(arcade):
     shop = Shop("check_then_insert")
     with receiving(shop.over_http) as server:

@@ -93,6 +93,9 @@ def test_django_with_celery_passes_a_strict_check(tmp_path, on_free_ports):
     folder = copy_example("django-celery", tmp_path, on_free_ports)
     done = shell("arcade-emulator check --target target.yaml --strict", folder)
     assert done.returncode == 0, done.stdout
+    # With this file, beat would next run its jobs in three months.
+    assert "Removed celerybeat-schedule" in done.stdout
+    assert list(folder.glob("celerybeat*")) == []
 
 
 def test_flask_on_sqlite_passes_a_strict_check_twice_in_a_row(tmp_path, on_free_ports):
@@ -102,13 +105,33 @@ def test_flask_on_sqlite_passes_a_strict_check_twice_in_a_row(tmp_path, on_free_
         assert done.returncode == 0, done.stdout
 
 
+def test_one_sync_worker_passes_with_the_waivers_that_it_is_given(tmp_path, on_free_ports):
+    folder = copy_example("flask-sqlite", tmp_path, on_free_ports)
+    start = on_free_ports("gunicorn shop:app --bind 127.0.0.1:8075")
+    check = f"arcade-emulator check --target target.yaml --start '{start}' --strict"
+    done = shell(check, folder)
+    assert (done.returncode, "`gunicorn --workers 2`" in done.stdout) == (1, True), done.stdout
+    waivers = re.search(r"at a time, give((\s+--skip\s+\w+)+)", done.stdout)[1].split()
+    done = shell(" ".join([check, *waivers]), folder)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_scenario_with_a_crash_in_the_docs(tmp_path, on_free_ports):
+    folder = copy_example("flask-sqlite", tmp_path, on_free_ports)
+    blocks = BLOCK.findall((ROOT / "docs/how-to/scenarios.md").read_text())
+    [scenario] = [text for language, text in blocks if language == "yml"]
+    (folder / "crash.arcade.yaml").write_text(scenario)
+    done = shell("arcade-emulator run crash.arcade.yaml --target target.yaml --strict", folder)
+    assert done.returncode == 0, done.stdout
+
+
 @pytest.mark.timeout(900)
-def test_bullmq_survives_a_crash_at_each_step(tmp_path, on_free_ports):
+def test_bullmq_passes_a_strict_check(tmp_path, on_free_ports):
     postgresql_programs()
     program("redis-server")
     folder = copy_example("bullmq", tmp_path, on_free_ports)
     install = f"{program('npm')} install --no-audit --no-fund --prefer-offline"
-    check = "arcade-emulator check --target target.yaml --strict --only crash_at_each_step"
+    check = "arcade-emulator check --target target.yaml --strict"
     done = shell(f"{install} && {check}", folder)
     assert done.returncode == 0, done.stdout
 
@@ -119,7 +142,7 @@ def test_six_lines_are_a_whole_target_file(tmp_path, on_free_ports):
     folder = copy_example("django-helpdesk", tmp_path, on_free_ports)
     # The example leaves gunicorn on its usual port, which may be taken here.
     address = on_free_ports("127.0.0.1:8000")
-    check = "arcade-emulator check --target target.yaml --strict --only burst --only unusual_text"
+    check = "arcade-emulator check --target target.yaml --strict"
     done = shell(f"GUNICORN_CMD_ARGS='--bind {address}' {check}", folder)
     assert done.returncode == 0, done.stdout
 

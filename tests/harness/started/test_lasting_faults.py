@@ -4,8 +4,6 @@ import pytest
 
 from tests.harness.started.shops import detail, outcomes
 
-pytestmark = pytest.mark.slow
-
 KINDS = {
     "ignores_tool_error": ("postgresql", "tool_error_at_each_step", "failed", "read `success`"),
     "ignores_error_of_an_uncounted_tool": (
@@ -20,6 +18,13 @@ KINDS = {
         "failed",
         "its own tries end within a minute",
     ),
+    "gives_up_on_a_tool": (
+        "postgresql",
+        "outage_at_each_step",
+        "failed",
+        "its own tries end within a minute",
+    ),
+    "empties_its_line": ("postgresql", "burst", "failed", "connections was cut"),
     "lease_runs_out": (
         "postgresql",
         "stall_at_each_step",
@@ -42,17 +47,29 @@ KINDS = {
         "postpone a row that has failed",
     ),
 }
+# The quick tests try one kind for each probe.
+QUICK = {
+    "ignores_tool_error",
+    "gives_up",
+    "lease_runs_out",
+    "sheds_load",
+    "drops_rows_at_shutdown",
+    "poison_blocks_the_queue",
+}
 
 
 def check(arcade, shop, design, probe):
     target = shop.target(f"exec node lasting.js {design}", effects_wait=1)
     tool = arcade.tool("Slack.SendMessage", result={})
-    counting = {"effects": tool} if design == "ignores_tool_error" else {}
+    counting = {"effects": tool} if design in ("ignores_tool_error", "gives_up_on_a_tool") else {}
     report = arcade.check(target, only=probe, **counting)
     return outcomes(report)[probe], detail(report, probe)
 
 
-@pytest.mark.parametrize("design", KINDS)
+@pytest.mark.parametrize(
+    "design",
+    [pytest.param(each, marks=() if each in QUICK else pytest.mark.slow) for each in KINDS],
+)
 def test_the_finding_names_the_true_cause(arcade, shop_on, design):
     stores, probe, expected, cause = KINDS[design]
     outcome, finding = check(arcade, shop_on(stores, BATCH=10), design, probe)
@@ -60,12 +77,14 @@ def test_the_finding_names_the_true_cause(arcade, shop_on, design):
 
 
 @pytest.mark.parametrize("design", KINDS)
+@pytest.mark.slow
 def test_its_cure_works(arcade, shop_on, design):
     stores, probe, _, _ = KINDS[design]
     outcome, words = check(arcade, shop_on(stores, BATCH=10, MENDED=1), design, probe)
     assert outcome == "passed", words
 
 
+@pytest.mark.slow
 def test_a_worker_that_gives_up_only_after_minutes_gets_a_warning(arcade, shop_on):
     outcome, finding = check(
         arcade, shop_on("postgresql", TRIES=18), "gives_up", "outage_at_each_step"
@@ -73,9 +92,24 @@ def test_a_worker_that_gives_up_only_after_minutes_gets_a_warning(arcade, shop_o
     assert (outcome, "dead-letter queue" in finding) == ("warning", True), finding
 
 
+@pytest.mark.slow
 def test_a_worker_that_tries_again_without_a_pause_outlasts_an_outage(arcade, shop_on):
     shop = shop_on("postgresql", MENDED=1, PAUSE_MS=0)
     outcome, words = check(arcade, shop, "gives_up", "outage_at_each_step")
+    assert outcome == "passed", words
+
+
+@pytest.mark.parametrize(("seconds", "expected"), [(20, "failed"), (40, "passed")])
+@pytest.mark.slow
+def test_an_app_has_30_seconds_to_stop(arcade, shop_on, seconds, expected):
+    shop = shop_on("postgresql", STOP_SECONDS=seconds)
+    outcome, words = check(arcade, shop, "stops_slowly", "graceful_stop")
+    assert outcome == expected, words
+
+
+@pytest.mark.slow
+def test_an_error_in_only_one_burst_is_no_warning(arcade, shop_on):
+    outcome, words = check(arcade, shop_on("postgresql"), "sheds_load_once", "burst")
     assert outcome == "passed", words
 
 
@@ -86,6 +120,7 @@ def test_a_race_does_not_take_a_job_that_overtakes_its_commit_for_a_lost_update(
     assert (outcome, "only after the commit" in finding) == ("failed", True), finding
 
 
+@pytest.mark.slow
 def test_one_poisoned_event_that_blocks_all_is_a_failure(arcade, shop_on):
     outcome, finding = check(
         arcade, shop_on("postgresql", BATCH=1), "poison_blocks_the_queue", "poison_events"
@@ -93,6 +128,7 @@ def test_one_poisoned_event_that_blocks_all_is_a_failure(arcade, shop_on):
     assert outcome == "failed", finding
 
 
+@pytest.mark.slow
 def test_a_probe_with_nothing_to_try_is_not_listed_and_a_race_in_one_process_says_so(
     arcade, shop_on
 ):
@@ -102,6 +138,7 @@ def test_a_probe_with_nothing_to_try_is_not_listed_and_a_race_in_one_process_say
     assert "two workers would show that" in detail(report, "race_at_each_step")
 
 
+@pytest.mark.slow
 def test_a_pool_that_deadlocks_until_its_own_timeout_is_no_pass(arcade, shop_on):
     outcome, finding = check(
         arcade, shop_on("postgresql", POOL_WAIT_MS=30000), "pool_deadlocks", "burst"
@@ -109,6 +146,7 @@ def test_a_pool_that_deadlocks_until_its_own_timeout_is_no_pass(arcade, shop_on)
     assert (outcome, "use the connection that you have" in finding) == ("warning", True), finding
 
 
+@pytest.mark.slow
 def test_an_app_that_stays_broken_after_a_long_outage_fails(arcade, shop_on):
     outcome, finding = check(
         arcade, shop_on("postgresql"), "breaker_never_closes", "outage_at_each_step"
@@ -117,6 +155,7 @@ def test_an_app_that_stays_broken_after_a_long_outage_fails(arcade, shop_on):
 
 
 @pytest.mark.parametrize(("tries", "expected"), [(10, "passed"), (400, "failed")])
+@pytest.mark.slow
 def test_events_behind_the_first_poison_earn_no_pass(arcade, shop_on, tries, expected):
     outcome, words = check(
         arcade, shop_on("postgresql", TRIES=tries), "sets_poison_aside", "poison_events"
@@ -124,6 +163,7 @@ def test_events_behind_the_first_poison_earn_no_pass(arcade, shop_on, tries, exp
     assert outcome == expected, words
 
 
+@pytest.mark.slow
 def test_a_loss_that_at_most_once_has_chosen_is_no_failure_of_a_deploy(arcade, shop_on):
     target = shop_on("postgresql", MENDED=1).target("exec node lasting.js records_then_calls")
     tool = arcade.tool("Slack.SendMessage", result={})

@@ -123,7 +123,7 @@ def test_an_inbox_in_memory_fails_a_restart_and_still_remembers(arcade, shop_on)
 
 @pytest.mark.parametrize("run", ["check", "scenario"])
 @pytest.mark.slow
-def test_a_worker_that_we_did_not_start_is_named_and_nobody_is_blamed(arcade, shop_on, run):
+def test_a_worker_that_we_did_not_start_is_suspected_and_nobody_is_blamed(arcade, shop_on, run):
     shop = shop_on("redis")
     command = [sys.executable, "-m", "arq", "arq_worker.Worker"]
     with (
@@ -132,11 +132,12 @@ def test_a_worker_that_we_did_not_start_is_named_and_nobody_is_blamed(arcade, sh
     ):
         try:
             worker.stderr.readline()
-            with pytest.raises(ArcadeError, match="stopped taking effect after the clock jumped"):
+            with pytest.raises(ArcadeError, match="stopped taking effect after") as raised:
                 if run == "check":
                     remembers(arcade, shop.uvicorn("arq"), throwaway="REDIS_URL")
                 else:
                     arcade.run("outage-recovery", shop.uvicorn("arq"), throwaway="REDIS_URL")
+            assert "`start=` is running. It wrote" in str(raised.value)
         finally:
             worker.kill()
 

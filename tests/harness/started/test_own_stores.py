@@ -103,6 +103,15 @@ def test_the_first_bytes_tell_the_protocol(arcade, shop_on, stores, language, de
 
 
 @pytest.mark.slow
+def test_a_call_of_an_http_service_is_a_step(arcade, shop_on, receiver):
+    target = shop_on("postgresql", SERVICE_URL=receiver.url).node(
+        "claims_then_posts", effects=lambda: len(receiver.requests), effects_wait=0.5
+    )
+    finding = detail(arcade.check(target, only="crash_at_each_step"), "crash_at_each_step")
+    assert "SERVICE_URL   POST /events" in finding
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("url", ["unix://{socket}?db=1", "redis://localhost:{port}/1"])
 def test_a_unix_socket_and_localhost_get_a_relay(arcade, shop_on, url):
     shop = shop_on("redis")

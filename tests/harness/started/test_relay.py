@@ -185,6 +185,14 @@ def test_a_script_does_what_its_calls_do(script, access):
     assert statement.access == access
 
 
+@pytest.mark.parametrize(
+    ("command", "access"), [(b"HGET", "read"), (b"SISMEMBER", "read"), (b"HDEL", "write")]
+)
+def test_a_command_of_redis_reads_or_writes(command, access):
+    [statement] = Reader().feed(resp(command, b"flags", b"paused"))
+    assert statement.access == access
+
+
 def test_a_value_in_redis_is_no_flag():
     commands = resp(b"SET", b"mode", b"block") + resp(b"LPUSH", b"jobs", b"nx")
     commands += resp(b"XREADGROUP", b"GROUP", b"block", b"me", b"STREAMS", b"jobs", b">")

@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+import time
 
 import psutil
 import pytest
@@ -189,6 +190,32 @@ def test_a_static_program_that_sleeps_is_a_doubt_though_it_has_no_socket(arcade,
     start = [f"exec {PYTHON} shop.py set_in_memory", f"sleep 1000d | {tmp_path / 'job'}"]
     outcome, reason = remembers(arcade, shop_on().target(*start))
     assert (outcome, "`job` did not load the clock" in reason) == ("not_checked", True), reason
+
+
+@pytest.mark.slow
+def test_a_go_program_that_was_seen_is_a_doubt_though_it_has_ended(arcade, shop_on, tmp_path):
+    """The job has the mark of a Go program, and works for a while after the last counts."""
+    (tmp_path / "job.c").write_text(
+        '#include <stdio.h>\n#include <time.h>\nchar mark[] = "\\xff Go buildinf:";\n'
+        'int main(void) { remove("asked"); while (clock() < CLOCKS_PER_SEC); }'
+    )
+    subprocess.run([program("cc"), "-o", "job", "job.c"], cwd=tmp_path, check=True)
+    shop, asked, start = shop_on(), tmp_path / "asked", time.time()
+
+    def count():
+        if time.time() - start > 80 * 86400:
+            asked.touch()
+        while asked.exists():
+            pass
+        return shop.count()
+
+    jobs = python(
+        f"import os, time\nos.chdir({str(tmp_path)!r})\nwhile not time.sleep(0.01):\n"
+        "  if os.path.exists('asked'): os.system('./job')"
+    )
+    target = shop.target(f"exec {PYTHON} shop.py set_in_memory", jobs, effects=count)
+    outcome, reason = remembers(arcade, target)
+    assert (outcome, "`job` is a Go program" in reason) == ("not_checked", True), reason
 
 
 def puma(shop, options=""):

@@ -6,8 +6,6 @@ import pytest
 
 from tests.harness.started.shops import DATE_STAYS, PYTHON, STEP_PROBES, detail, outcomes
 
-pytestmark = pytest.mark.slow
-
 ARQ = f"exec {PYTHON} -m arq arq_worker.Worker"
 CELERY = (
     f"exec {PYTHON} celery_shop.py",
@@ -39,16 +37,19 @@ def around_the_mark(finding):
         ("postgresql redis", "visibility_timeout", True),
     ],
 )
+@pytest.mark.slow
 def test_a_sound_node_receiver_passes_every_probe(arcade, shop_on, stores, design, worker):
     skip = () if design == "four_steps" else "keeps_many_ids"
     arcade.check(shop_on(stores).node(design, worker), skip=skip).assert_ok(strict=True)
 
 
+@pytest.mark.slow
 def test_one_transaction_in_python_on_mariadb_passes(arcade, shop_on):
     target = shop_on("mariadb").python("mariadb_one_transaction")
     arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)
 
 
+@pytest.mark.slow
 def test_fastapi_with_an_arq_worker_passes_the_check(arcade, shop_on):
     report = arcade.check(shop_on("redis").uvicorn("arq", ARQ), skip="keeps_many_ids")
     results = outcomes(report)
@@ -56,6 +57,7 @@ def test_fastapi_with_an_arq_worker_passes_the_check(arcade, shop_on):
     assert set(results.values()) == {"passed"}, str(report)
 
 
+@pytest.mark.slow
 def test_a_sweep_by_a_scheduler_that_skips_late_jobs_is_sound(arcade, shop_on):
     target = shop_on("redis", JOB="sweep interval minutes 15").python("swept_inbox")
     assert check_one(arcade, target, "crash_at_each_step")[0] == "passed"
@@ -118,10 +120,24 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
             "cut here",
             "answered 204, and",
         ),
+        (
+            "postgresql redis",
+            ("node", "job_pays_first", True),
+            "store_failure",
+            "here",
+            "2 effects",
+        ),
         ("postgresql", ("node", "look_then_insert"), "race", "a copy went ahead", "2 effects"),
         (
             "postgresql redis",
             ("node", "reads_a_flag_first"),
+            "race",
+            "a copy went ahead",
+            "2 effects",
+        ),
+        (
+            "postgresql redis",
+            ("node", "workers_look_then_insert", True),
             "race",
             "a copy went ahead",
             "2 effects",
@@ -137,6 +153,7 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
     ],
     ids=lambda value: value[1] if isinstance(value, tuple) else "",
 )
+@pytest.mark.slow
 def test_a_wrong_receiver_fails(arcade, shop_on, stores, app, probe, mark, got):
     language, *design = app
     target = getattr(shop_on(stores), language)(*design)
@@ -145,6 +162,7 @@ def test_a_wrong_receiver_fails(arcade, shop_on, stores, app, probe, mark, got):
     assert got in finding.partition("Got: ")[2].splitlines()[0]
 
 
+@pytest.mark.slow
 def test_a_job_is_lost_with_its_worker_though_no_relay_sees_the_work(arcade, shop_on):
     target = shop_on("file redis").node("list_queue", worker=True)
     outcome, finding = check_one(arcade, target, "crash_at_each_step")
@@ -157,6 +175,7 @@ def test_a_job_is_lost_with_its_worker_though_no_relay_sees_the_work(arcade, sho
 @pytest.mark.parametrize(
     ("design", "expected"), [("lagging_outbox", "passed"), ("lagging_with_no_inbox", "failed")]
 )
+@pytest.mark.slow
 def test_a_second_effect_is_seen_after_a_workers_pause(arcade, shop_on, design, expected):
     report = arcade.check(shop_on("postgresql").node(design, worker=True), only="duplicate_effect")
     assert outcomes(report)["duplicate_effect"] == expected
@@ -170,6 +189,7 @@ def test_a_stores_error_answered_with_2xx_fails_with_no_way_to_break_it(arcade, 
     assert detail(report, probes[1]).endswith("see store_failure_at_each_step")
 
 
+@pytest.mark.slow
 def test_a_second_effect_across_two_stores_is_a_warning(arcade, shop_on):
     target = shop_on("redis postgresql").node("work_in_another_store")
     outcome, finding = check_one(arcade, target, "store_failure_at_each_step")
@@ -181,6 +201,7 @@ def test_a_second_effect_across_two_stores_is_a_warning(arcade, shop_on):
     ]
 
 
+@pytest.mark.slow
 def test_a_tool_call_is_a_step_and_arcade_offers_no_key(arcade, shop_on):
     target = shop_on("postgresql").python("calls_a_tool", effects=arcade.tool("Slack.SendMessage"))
     outcome, finding = check_one(arcade, target, "store_failure_at_each_step")
@@ -188,6 +209,7 @@ def test_a_tool_call_is_a_step_and_arcade_offers_no_key(arcade, shop_on):
     assert around_the_mark(finding)[0] == "2 Arcade tool call Slack.SendMessage"
 
 
+@pytest.mark.slow
 def test_celery_loses_a_job_that_it_has_just_taken(arcade, shop_on):
     report = arcade.check(shop_on("redis").target(*CELERY), only="crash_at_each_step")
     finding = detail(report, "crash_at_each_step")
@@ -197,12 +219,14 @@ def test_celery_loses_a_job_that_it_has_just_taken(arcade, shop_on):
     assert ("acks_late" in finding, "sweep" in finding) == (True, True)
 
 
+@pytest.mark.slow
 def test_celery_with_an_inbox_and_a_sweep_is_sound(arcade, shop_on):
     target = shop_on("redis", SWEEPS=1).target(*CELERY)
     arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)
 
 
 @DATE_STAYS
+@pytest.mark.slow
 def test_with_somebody_elses_store_a_loss_still_fails(arcade, shop_on):
     shop = shop_on("postgresql")
     with shop.stores_of_somebody_else():
@@ -211,6 +235,7 @@ def test_with_somebody_elses_store_a_loss_still_fails(arcade, shop_on):
 
 
 @DATE_STAYS
+@pytest.mark.slow
 def test_a_sweep_that_waits_for_the_date_is_not_accused_beside_the_users_store(arcade, shop_on):
     shop = shop_on("redis", JOB="sweep interval minutes 15")
     with shop.stores_of_somebody_else():
@@ -219,6 +244,7 @@ def test_a_sweep_that_waits_for_the_date_is_not_accused_beside_the_users_store(a
 
 
 @DATE_STAYS
+@pytest.mark.slow
 def test_recovery_that_needs_a_clock_beyond_ours_is_not_checked(arcade, shop_on):
     shop = shop_on("postgresql redis")
     with shop.stores_of_somebody_else():
@@ -227,6 +253,7 @@ def test_recovery_that_needs_a_clock_beyond_ours_is_not_checked(arcade, shop_on)
     assert (outcome, "is not throwaway" in reason) == ("not_checked", True), reason
 
 
+@pytest.mark.slow
 def test_a_store_that_a_program_without_the_library_reaches_past_the_relays(arcade, shop_on):
     start = "LD_PRELOAD= exec node shop.js lease"
     target = shop_on("postgresql redis").target(start, stores=["DATABASE_URL"])
@@ -234,11 +261,23 @@ def test_a_store_that_a_program_without_the_library_reaches_past_the_relays(arca
     assert (outcome, "also talks to 127.0.0.1:" in reason) == ("not_checked", True), reason
 
 
+@pytest.mark.parametrize("part", [0, 1], ids=["server", "worker"])
+@pytest.mark.slow
+def test_a_part_without_the_library_is_no_pass_though_its_stores_are_named(arcade, shop_on, part):
+    start = ["exec node shop.js outbox", "exec node shop.js outbox worker"]
+    start[part] = f"LD_PRELOAD= {start[part]}"
+    outcome, reason = check_one(arcade, shop_on("postgresql").target(*start), "race_at_each_step")
+    assert (outcome, "would go unseen" in reason) == ("not_checked", True), reason
+    assert reason.endswith('skip="race_at_each_step"')
+
+
+@pytest.mark.slow
 def test_with_no_relay_the_steps_are_not_checked(arcade, shop_on):
     report = arcade.check(shop_on().python("set_in_memory"), only=STEP_PROBES)
     assert [outcomes(report)[probe] for probe in STEP_PROBES] == ["not_checked"] * 3
 
 
+@pytest.mark.slow
 def test_of_too_many_steps_it_says_how_many_were_tried(arcade, shop_on, monkeypatch):
     monkeypatch.setattr("arcade_harness.check.history.plan.MOST_TRIED_STEPS", 1)
     assert check_one(
@@ -250,6 +289,7 @@ def test_of_too_many_steps_it_says_how_many_were_tried(arcade, shop_on, monkeypa
     )
 
 
+@pytest.mark.slow
 def test_one_bug_gives_one_finding(arcade, shop_on):
     report = arcade.check(
         shop_on("postgresql").node("claim_then_work"), skip="keeps_many_ids", **BRIEFLY
@@ -258,6 +298,7 @@ def test_one_bug_gives_one_finding(arcade, shop_on):
     assert found == ["crash_at_each_step"], str(report)
 
 
+@pytest.mark.slow
 def test_a_read_in_a_second_store_excuses_no_second_effect(arcade, shop_on):
     probes = ["store_failure_at_each_step", "retry_after_failure"]
     report = arcade.check(
@@ -275,6 +316,7 @@ def test_a_read_in_a_second_store_excuses_no_second_effect(arcade, shop_on):
         ("work_in_another_store", True, "failed"),
     ],
 )
+@pytest.mark.slow
 def test_an_app_may_choose_to_lose_a_call_rather_than_repeat_it(
     arcade, shop_on, design, at_most_once, expected
 ):
@@ -285,11 +327,13 @@ def test_an_app_may_choose_to_lose_a_call_rather_than_repeat_it(
     )
 
 
+@pytest.mark.slow
 def test_a_client_that_makes_up_for_one_cut_still_has_its_retry_checked(arcade, shop_on):
     report = arcade.check(shop_on("postgresql").node("tries_twice"), only="retry_after_failure")
     assert outcomes(report)["retry_after_failure"] == "passed", str(report)
 
 
+@pytest.mark.slow
 def test_only_the_command_that_takes_a_step_is_killed(arcade, shop_on, tmp_path):
     shop = shop_on("postgresql")
     web, bystander = (
@@ -309,6 +353,7 @@ def test_only_the_command_that_takes_a_step_is_killed(arcade, shop_on, tmp_path)
         ("file redis", "has_a_key_for_each_event", "not_checked"),
     ],
 )
+@pytest.mark.slow
 def test_steps_that_were_not_tried_are_no_pass(arcade, shop_on, stores, design, expected):
     outcome, words = check_one(arcade, shop_on(stores).node(design), "store_failure_at_each_step")
     assert outcome == expected, words

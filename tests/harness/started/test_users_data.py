@@ -1,5 +1,6 @@
 """A run ages and deletes nothing that the user had before it."""
 
+import asyncio
 import os
 import shlex
 import sqlite3
@@ -12,6 +13,8 @@ import redis
 
 from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_harness import ArcadeError, ArcadeWarning
+from arcade_harness.processes.guard import guard
+from arcade_harness.relay.port import open_connection
 from tests.harness.started.shops import PYTHON
 from tests.support import SECRET
 from tests.support.programs import program
@@ -74,6 +77,8 @@ def test_the_postgresql_that_a_dotenv_names_is_not_aged(project, users_postgresq
     assert users_postgresql.postgresql("SELECT max(at) < now() + '90 s' FROM inbox")
     address = url.partition("@")[2].partition("/")[0]
     assert (done.outcome, done.stderr.count(f"--throwaway {address}")) == ("not_checked", 1)
+    has_own = "--postgres" in options
+    assert ("--postgres" in done.stderr, ".env" in done.stderr) == (not has_own, has_own)
 
 
 @pytest.mark.slow
@@ -108,6 +113,15 @@ def test_they_survive_the_library_which_is_then_no_pass(project, strict, status)
     done = project.run("all", "sqlite", *strict)
     assert (users_and_future_rows(project.folder / "dev.db"), count_uploads()) == ((500, 0), 20)
     assert (done.returncode, "not checked The retention edge" in done.stdout) == (status, True)
+
+
+@pytest.mark.slow
+def test_they_survive_chaos(project):
+    fill_sqlite(project.folder / "dev.db")
+    count_uploads = add_uploads(project)
+    done = project.run("--chaos", "sqlite", "--seed", "1", "--runs", "3")
+    assert (users_and_future_rows(project.folder / "dev.db"), count_uploads()) == ((500, 0), 20)
+    assert "dev.db is not throwaway" in done.stderr
 
 
 @pytest.mark.slow
@@ -286,6 +300,45 @@ def test_while_the_date_is_ahead_it_may_append_and_use_files_of_its_own(arcade, 
         sed -i s/1/2/ a/b/c; mv a/b/c d; echo 3 > d; rm -r a d; echo done > /dev/stdout"""
     assert arcade.start(script, cwd=project.folder).output == "done\n"
     assert (project.folder / "app.log").read_text() == "old\nnew\n"
+
+
+def test_while_the_date_is_ahead_it_may_rewrite_the_caches_of_its_tools(arcade, project):
+    paths = [".next/cache/a", ".cache/uv/a", ".npm/_update-notifier", "hsperfdata_ann/7"]
+    for path in paths:
+        (file := project.folder / path).parent.mkdir(parents=True)
+        file.write_text("old")
+    arcade.start("true")
+    arcade.advance("2d")
+    arcade.start(f"echo new | tee {' '.join(paths)}", cwd=project.folder)
+    assert {(project.folder / path).read_text() for path in paths} == {"new\n"}
+
+
+def test_a_server_of_ours_that_begins_to_listen_during_a_connect_is_not_the_users(
+    arcade, tmp_path, monkeypatch
+):
+    port, asked, listening = free_port(), tmp_path / "asked", tmp_path / "listening"
+    server = f"""import os, socket, time
+server = socket.socket()
+server.bind(("127.0.0.1", {port}))
+while not os.path.exists("asked"): time.sleep(0.01)
+server.listen()
+open("listening", "w")
+time.sleep(10**6)"""
+    client = f"import socket; socket.create_connection(('127.0.0.1', {port})); print('connected')"
+
+    async def connect_once_it_listens(peer):
+        asked.touch()
+        while not listening.exists():
+            await asyncio.sleep(0)
+        return await open_connection(peer)
+
+    monkeypatch.setattr(guard, "open_connection", connect_once_it_listens)
+    arcade.start(f"exec {PYTHON} -c {shlex.quote(server)}", cwd=tmp_path)
+    arcade.advance("2d")
+    connecting = arcade.start(f"{PYTHON} -c {shlex.quote(client)}; echo ended")
+    while "ended" not in connecting.output:
+        arcade.start("true")
+    assert connecting.output == "connected\nended\n"
 
 
 @pytest.mark.parametrize(

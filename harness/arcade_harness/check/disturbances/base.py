@@ -56,7 +56,7 @@ class Disturbance:
         if not judgement.last_answer.succeeded:
             return bugs.NEVER_RECOVERS
         if not judgement.first_answer.succeeded:
-            if len(plan.systems) <= 1 and not plan.is_before_call(self.place):
+            if plan.writes_to_one_system and not plan.is_before_call(self.place):
                 return bugs.RECORDS_ID_FIRST
             choice = (
                 ". If you would rather lose a call than repeat it, say so with "
@@ -80,14 +80,14 @@ class Disturbance:
 
     def harm_of_repeat(self, plan: StepPlan, at_most_once: bool) -> Harm:
         record_first = "record the call, and commit that, before you make it"
-        if len(plan.systems) <= 1 and plan.unreadable_stores and not at_most_once:
+        if len(plan.systems_of_work) <= 1 and plan.unreadable_stores and not at_most_once:
             unread = " or ".join(plan.unreadable_stores)
             fix = (
                 f"{bugs.ONE_TRANSACTION}. If the effect is a call of {unread}, then "
                 f"{record_first}, and give {option('at_most_once')}"
             )
             return replace(bugs.WORKS_BEFORE_RECORDING, fix=fix)
-        if len(plan.systems) <= 1 or (
+        if len(plan.systems_of_work) <= 1 or (
             self.is_at_one_place and not plan.spans_systems_at(self.place)
         ):
             return bugs.WORKS_BEFORE_RECORDING
@@ -101,8 +101,9 @@ class Disturbance:
                 f"harm than a second, {record_first}, and give {option('at_most_once')}"
             )
         else:
+            systems = " and ".join(plan.systems_of_work.values())
             fix = (
-                f"no transaction spans {' and '.join(plan.systems)}. Pass the webhook-id as an "
+                f"no transaction spans {systems}. Pass the webhook-id as an "
                 "idempotency key to the one that holds the effect, so that it ignores a repeat"
             )
         return replace(bugs.WORKS_BEFORE_RECORDING, fix=fix)

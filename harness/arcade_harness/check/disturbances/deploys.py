@@ -7,6 +7,7 @@ from arcade_harness.check.history.judge import Fate, Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.verdicts import Harm
 
+# Kubernetes and Heroku wait this long between SIGTERM and SIGKILL.
 _GRACE_SECONDS = 30
 
 

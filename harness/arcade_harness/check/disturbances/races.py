@@ -37,7 +37,7 @@ class RaceWithCopy(Disturbance):
         return bugs.LOSES_COPIES
 
     def harm_of_repeat(self, plan: StepPlan, at_most_once: bool) -> Harm:
-        if len(plan.systems) <= 1:
+        if len(plan.systems_of_work) <= 1:
             return bugs.LOOKS_THEN_RECORDS
         claim = "claim the id in one step, with a unique constraint or a SET NX lease"
         return replace(bugs.LOOKS_THEN_RECORDS, fix=claim)

@@ -186,7 +186,7 @@ def is_failure(judgement: Judgement, plan: StepPlan, place: Place, at_most_once:
     has chosen is only a warning."""
     if judgement.fate == "doubled":
         return at_most_once or not (
-            plan.spans_systems_at(place) if place.is_exact else len(plan.systems) > 1
+            plan.spans_systems_at(place) if place.is_exact else len(plan.systems_of_work) > 1
         )
     # A fault that goes on may have let its own step through.
     places = [place] if place.is_exact else [place, Place(place.index, is_after=True)]

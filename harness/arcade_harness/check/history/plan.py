@@ -33,6 +33,8 @@ class StepPlan:
     """How many of them had been taken when the receiver answered."""
     job_taken_after: int | None = None
     """How many of them had been taken when a worker's poll got a job, if one always did."""
+    queue: str | None = None
+    """The system from which it got that job."""
     has_worker: bool = False
     """Whether more than one command runs the app."""
     polls: bool = False
@@ -49,12 +51,22 @@ class StepPlan:
     def has_jobs(self) -> bool:
         return self.works_in_background or self.has_cleanup
 
+    @property
+    def writes_to_one_system(self) -> bool:
+        """Whether one transaction could span all that it is known to write."""
+        return len({step.system for step in self.steps if step.access == "write"}) <= 1
+
     @cached_property
-    def systems(self) -> list[str]:
-        """The names of those that it is known to write to, and that no transaction could span."""
-        return list(
-            {step.system: step.store for step in self.steps if step.access == "write"}.values()
-        )
+    def systems_of_work(self) -> dict[str, str]:
+        """The systems in which the effect or its record may lie, each with its name.
+
+        A queue may hand any job out twice, and a job can make that harmless with one transaction.
+        So the queue counts only if the app also makes a call, which no transaction can hold.
+        """
+        writes = [step for step in self.steps if step.access == "write"]
+        makes_call = self.unreadable_stores or not all(each.can_join_transaction for each in writes)
+        work = [step for step in writes if makes_call or step.system != self.queue]
+        return {step.system: step.store for step in work}
 
     @property
     def unreadable_stores(self) -> list[str]:
@@ -126,9 +138,9 @@ class StepPlan:
 
     def spans_systems_at(self, place: Place) -> bool:
         """Whether no transaction could join what was written by a place to the next change."""
-        involved = [step for step in self.steps[: place.steps_done] if step.access == "write"]
-        written = {step.system for step in self.steps if step.access == "write"}
-        involved += [step for step in self._next_change(place) if step.system in written]
+        written = self.systems_of_work
+        done = [step for step in self.steps[: place.steps_done] if step.access == "write"]
+        involved = [step for step in done + self._next_change(place) if step.system in written]
         has_call = not all(step.can_join_transaction for step in involved)
         return len(written) > 1 and (has_call or len({step.system for step in involved}) > 1)
 

@@ -20,6 +20,7 @@ _EVENTS = 1100
 _AT_ONCE = 5
 # The first count shows early whether all of them could be done in time. No queue builds up.
 _EVENTS_BETWEEN_COUNTS = (10, 90, *[250] * 4)
+# A slow worker would otherwise make this one probe longer than the rest of the check.
 _MOST_SECONDS = 180
 
 

@@ -99,6 +99,12 @@ async def judgements_of(
     return await (await context.learn(trials_of)).run(disturbances, concerns)
 
 
+async def shows_again(
+    context: ProbeContext, disturbance: Disturbance, shows: Callable[[Judgement], object]
+) -> bool:
+    return await (await context.learn(trials_of)).shows_again(disturbance, shows)
+
+
 def verdict_on(
     context: ProbeContext,
     plan: StepPlan,

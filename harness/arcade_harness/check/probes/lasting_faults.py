@@ -1,10 +1,12 @@
 """The probes of faults that last longer than an instant: outages, stalls, bursts and deploys."""
 
+from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.disturbances import bursts
 from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.deploys import Terminate, TerminateAfterAnswer
 from arcade_harness.check.disturbances.lasting import HourOfOutage, Stall
+from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.probes.definition import needs_no_failure, probe
 from arcade_harness.check.probes.each_step import (
@@ -14,6 +16,7 @@ from arcade_harness.check.probes.each_step import (
     needs_steps,
     plan_of,
     race_at_each_step,
+    shows_again,
     store_failure_at_each_step,
     verdict_on,
     where,
@@ -77,8 +80,10 @@ async def burst(context: ProbeContext) -> Verdict:
     )
     holds = f"{bursts.EVENTS} events at once took effect once each, also with a failure among them"
     verdict = verdict_on(context, plan, [0], judgements, holds)
-    answers = judgements[plain].answers if verdict.outcome == "passed" else ()
-    if unanswered := [answer for answer in answers if answer.status_code is None]:
+    errors = _errors_in(judgements[plain]) if verdict.outcome == "passed" else []
+    if not errors or not await shows_again(context, plain, _errors_in):
+        return verdict
+    if unanswered := [answer for answer in errors if answer.status_code is None]:
         return Harm(
             "under a burst its requests hang, and those events wait for their retries",
             "if a transaction takes a second connection from the same pool, use the connection "
@@ -87,15 +92,21 @@ async def burst(context: ProbeContext) -> Verdict:
             f"{bursts.EVENTS} events at once",
             f"{len(unanswered)} times {describe(unanswered[0])}, which retries cured",
         )
-    if errors := [answer for answer in answers if (answer.status_code or 0) >= 500]:
-        return Harm(
-            "a burst, as after a recovery, brings errors, and those events wait for their retries",
-            "let requests wait for a connection or a lock, or raise the limit that they meet",
-        ).warning(
-            f"{bursts.EVENTS} events at once",
-            f"{len(errors)} errors such as {describe(errors[0])}, which retries cured",
-        )
-    return verdict
+    return Harm(
+        "a burst, as after a recovery, brings errors, and those events wait for their retries",
+        "let requests wait for a connection or a lock, or raise the limit that they meet",
+    ).warning(
+        f"{bursts.EVENTS} events at once",
+        f"{len(errors)} errors such as {describe(errors[0])}, which retries cured",
+    )
+
+
+def _errors_in(judgement: Judgement) -> list[PostResult]:
+    return [
+        answer
+        for answer in judgement.answers
+        if answer.status_code is None or answer.status_code >= 500
+    ]
 
 
 @probe(

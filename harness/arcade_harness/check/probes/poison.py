@@ -53,6 +53,8 @@ async def poison_events(context: ProbeContext) -> Verdict:
         raise NotChecked(
             doubts[0].after("a plain event was stuck behind others, but recovery may need time:")
         )
+    if await _plain_event_soon_takes_effect(context):
+        raise NotChecked("a plain event was stuck behind others, but not when that was repeated")
     return Harm(
         "events that always fail keep their places at the head of its queue, so all "
         "later ones are lost",
@@ -60,16 +62,19 @@ async def poison_events(context: ProbeContext) -> Verdict:
     ).failed(sent, "a 2xx, and hours later still no effect")
 
 
-async def _plain_event_takes_effect(context: ProbeContext) -> bool:
-    receiver = context.receiver
+async def _plain_event_soon_takes_effect(context: ProbeContext) -> bool:
     answer = await context.send_with_retries(context.message())
     if not answer.succeeded:
         raise NotChecked(f"after events that it cannot handle, a plain one got {describe(answer)}")
     if await context.catch_up():
         return True
+    await context.receiver.pass_hours()
+    return await context.events_acted_on(1, or_more=True) >= 1
 
-    await receiver.pass_hours()
-    if await context.events_acted_on(1, or_more=True) >= 1:
+
+async def _plain_event_takes_effect(context: ProbeContext) -> bool:
+    receiver = context.receiver
+    if await _plain_event_soon_takes_effect(context):
         return True
 
     async def let_it_try_each_event() -> None:

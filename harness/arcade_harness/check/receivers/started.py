@@ -10,7 +10,7 @@ from arcade_harness.check.receivers import scheduled_jobs
 from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.inputs.arguments import option
 from arcade_harness.processes.connections import count_with_sockets, titles_of_lasting_processes
-from arcade_harness.processes.evidence import watchdog_advice
+from arcade_harness.processes.evidence import Survey, watchdog_advice
 from arcade_harness.processes.family import is_alive
 
 __tracebackhide__ = True
@@ -62,11 +62,13 @@ class StartedReceiver(Receiver):
                     "been broken in place of a step; let it look for work with a plain SELECT first"
                 )
             )
-        if not self.has_timers:
-            unseen = (
-                "it does not load our library, so a short connection past the relays would "
-                "go unseen"
-            )
+        reasons = (
+            await self.app.look_for(Survey.without_library)
+            if self.has_timers
+            else ["it does not load our library"]
+        )
+        if reasons:
+            unseen = f"a short connection past the relays would go unseen, because {reasons[0]}"
             lacks.append(Lack(unseen, is_final=True))
         return lacks
 

@@ -26,6 +26,7 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
             raise NotChecked("an undisturbed delivery did not take effect exactly once")
         seen.append(list(traffic.steps))
         jobs.append(traffic.job_taken_after)
+        queue = traffic.queue
     common = set.intersection(*({step.key for step in steps} for steps in seen))
 
     unseen = await receiver.unseen_steps()
@@ -47,6 +48,7 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
         # next.
         answered_after=min(map(in_plan, seen, answers)),
         job_taken_after=None if None in jobs else in_plan(seen[-1], jobs[-1]),
+        queue=None if None in jobs else queue,
         has_worker=len(await receiver.app.programs()) > 1,
         polls=bool(traffic.polls),
         has_cleanup=receiver.app.has_cleanup(context.target),

@@ -14,6 +14,10 @@ __tracebackhide__ = True
 
 Judgements = dict[Disturbance, Judgement]
 _MOST_REPEATS = 2
+_NOT_EACH_TIME = (
+    "the count of effects went wrong, but not each time that the same fault was tried. "
+    "Either there is a race, or something else changes the count"
+)
 
 
 async def trials_of(context: ProbeContext) -> "Trials":
@@ -53,6 +57,18 @@ class Trials:
                 break
         return found
 
+    async def shows_again(
+        self, disturbance: Disturbance, shows: Callable[[Judgement], object]
+    ) -> bool:
+        """Repeats a trial whose count of effects was right, to make sure of a warning."""
+        for _ in range(_MOST_REPEATS):
+            judgement = await self._judge(disturbance)
+            if judgement.is_finding:
+                raise NotChecked(_NOT_EACH_TIME)
+            if shows(judgement):
+                return True
+        return False
+
     async def _simplest_cause(self, disturbance: Disturbance) -> Disturbance:
         """The disturbance itself, unless a part of it is enough for the same finding."""
         judgement = await self._judgement_of(disturbance)
@@ -89,7 +105,4 @@ class Trials:
             if (await self._judge(disturbance)).fate == self._judgements[disturbance].fate:
                 self._confirmed.add(disturbance)
                 return
-        raise NotChecked(
-            "the count of effects went wrong, but not when the same fault was repeated. "
-            "Either there is a race, or something else changes the count"
-        )
+        raise NotChecked(_NOT_EACH_TIME)

@@ -19,11 +19,20 @@ class UsersStore(NamedTuple):
     cure: str
 
     @classmethod
-    def at_address(cls, address: str, variable: str | None) -> "UsersStore":
+    def at_address(
+        cls, address: str, variable: str | None, own_variables: Sequence[str]
+    ) -> "UsersStore":
+        """`own_variables` hold the URLs of the stores that the run has started already."""
+        cure = f"Let the run start an empty store with {_own_stores()}"
+        if own_variables:
+            cure = (
+                f"The run has started its own in {' and '.join(own_variables)}, so let the app's "
+                "environment win over any setting that names this one, as in a .env file. If it "
+                "is a further store, let the run start that too"
+            )
         return cls(
             printable(f"{variable} ({address})" if variable else f"the store at {address}"),
-            f"Let the run start an empty store with {_own_stores()}; or, if that store's data "
-            f"may be lost, give {_given('throwaway', [address])}",
+            f"{cure}; or, if that store's data may be lost, give {_given('throwaway', [address])}",
         )
 
     @classmethod

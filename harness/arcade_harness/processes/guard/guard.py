@@ -27,6 +27,7 @@ _NO_CONNECTION = Answer(errno.ECONNREFUSED)
 _NO_ACCESS = Answer(errno.EACCES)
 # These hold data and are no logs, so to append to one is to change a store.
 _APPENDED_STORES = (".aof", ".jsonl", ".ndjson", ".csv")
+# The app's thread stands still meanwhile, so a store that does not answer must not hold it long.
 _CONNECT_SECONDS = 5
 _MOST_REFUSALS_TOLD = 10
 # Timers that have run no further than this have done only what a check's real minutes would do.
@@ -74,7 +75,7 @@ class Guard:
         """For a store that the app is said to use. Returns it, unless it is throwaway."""
         if self._is_throwaway(peer, self.addresses.owners_at(peer)):
             return None
-        return group.users_stores.setdefault(peer, self._store_at(peer))
+        return group.users_stores.setdefault(peer, self._store_at(group, peer))
 
     def remove_aged_files(self, group: Group) -> str | None:
         """Returns what to tell the user, if anything was removed."""
@@ -128,12 +129,14 @@ class Guard:
             group.refused_hosts[host] = None
             return _NO_CONNECTION
         relay = addresses.relay_at(peer)
+        if not owners and peer.place is not None and not relay:
+            if error := await _error_of_connecting(peer):
+                # A client that tries `::1` before `127.0.0.1` has not used a store there.
+                return Answer(error)
+            # One of our programs may have begun to listen there since the first look.
+            owners = addresses.owners_at(peer)
         is_within_app = any(isinstance(owner, Program) and owner.role == "app" for owner in owners)
         wants_relay = group.relays_all and program.role == "app" and not (relay or is_within_app)
-        is_dead = not owners and peer.place is not None and not relay
-        if is_dead and (error := await _error_of_connecting(peer)):
-            # A client that tries `::1` before `127.0.0.1` has not used a store there.
-            return Answer(error)
         if not self._may_reach(group, program, relay.store if relay else peer, owners):
             return _NO_CONNECTION
         if not wants_relay:
@@ -150,7 +153,7 @@ class Guard:
     def _may_reach(self, group: Group, program: Program, peer: Peer, owners: set[Owner]) -> bool:
         if self._is_throwaway(peer, owners, for_job=program.role == "job"):
             return True
-        return self._may_use(group, program, "connect to", peer, self._store_at(peer))
+        return self._may_use(group, program, "connect to", peer, self._store_at(group, peer))
 
     def _may_change(self, group: Group, program: Program, action: str, path: str, age: str) -> bool:
         if self._is_scratch(group, path):
@@ -278,9 +281,10 @@ class Guard:
         in_scratch = any(Path(path).is_relative_to(folder) for folder in self.scratch_folders)
         return in_scratch or is_exempt_file(path, os.fspath(group.folder))
 
-    def _store_at(self, peer: Peer) -> UsersStore:
+    def _store_at(self, group: Group, peer: Peer) -> UsersStore:
         address = str(self.addresses.spellings(peer)[0])
-        return UsersStore.at_address(address, self.addresses.variable_for(peer))
+        own = [store.name for store in group.stores if store.peer in group.own_stores]
+        return UsersStore.at_address(address, self.addresses.variable_for(peer), own)
 
 
 async def _error_of_connecting(peer: Peer) -> int:

@@ -1,9 +1,9 @@
 """Every step, by its key in a scenario file. Each has the name of the fixture's method."""
 
-from arcade_harness.scenarios.context import Step
+from arcade_harness.scenarios.context import ScenarioStep
 from arcade_harness.scenarios.steps import deliveries, expect, faults, processes, producers, tools
 
-STEPS: dict[str, type[Step]] = {
+STEPS: dict[str, type[ScenarioStep]] = {
     "subscribe": deliveries.Subscribe,
     "project": deliveries.Project,
     "emit": deliveries.Emit,

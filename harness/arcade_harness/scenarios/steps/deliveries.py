@@ -18,7 +18,13 @@ from arcade_harness.client.own_subscription import (
 from arcade_harness.client.sample_accounts import data_of_new_event
 from arcade_harness.errors import InvalidInput
 from arcade_harness.scenarios.borrowed_hook import BorrowedHook
-from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Step, Unmet, WebhookStep
+from arcade_harness.scenarios.context import (
+    NamingStep,
+    ScenarioContext,
+    ScenarioStep,
+    Unmet,
+    WebhookStep,
+)
 
 
 class Subscribe(NamingStep):
@@ -63,7 +69,7 @@ class Subscribe(NamingStep):
         return None
 
 
-class Project(Step):
+class Project(ScenarioStep):
     """Later steps act in this project."""
 
     org_id: Slug
@@ -94,7 +100,7 @@ class Emit(NamingStep):
         )
 
 
-class Advance(Step):
+class Advance(ScenarioStep):
     shorthand: ClassVar[str] = "duration"
     duration: Duration
 
@@ -103,7 +109,7 @@ class Advance(Step):
         await context.run_cleanup()
 
 
-class Drain(Step):
+class Drain(ScenarioStep):
     async def run(self, context: ScenarioContext) -> None:
         await context.arcade.drain()
         await context.run_cleanup()

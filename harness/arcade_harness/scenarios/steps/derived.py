@@ -11,7 +11,7 @@ import msgspec
 
 from arcade_emulator.protocol.wire import Duration, Name
 from arcade_harness.errors import InvalidInput
-from arcade_harness.scenarios.context import NAMED_KINDS, NamingStep, ScenarioContext, Step
+from arcade_harness.scenarios.context import NAMED_KINDS, NamingStep, ScenarioContext, ScenarioStep
 
 # A file says these otherwise than a test does; `_as_argument` converts them.
 _TYPES_IN_A_FILE: dict[str, Any] = {"run_at": str | float, "eml": str}
@@ -24,7 +24,7 @@ def step_for(
     on: str = "",
     makes: str = "",
     shorthand: str = "",
-) -> tuple[str, type[Step]]:
+) -> tuple[str, type[ScenarioStep]]:
     """The step's key and its class. `on` is the kind of named thing whose method this is."""
     _, *parameters = inspect.signature(method).parameters.values()
     hints = get_type_hints(method)
@@ -45,7 +45,7 @@ def step_for(
         else:
             fields.append((name, kind | None, msgspec.field(name=key, default=None)))
 
-    async def run(step: Step, context: ScenarioContext) -> object:
+    async def run(step: ScenarioStep, context: ScenarioContext) -> object:
         subject = context.named[on][getattr(step, on)] if on else context.arcade
         arguments = {
             parameter.name: _as_argument(context, parameter.name, value)
@@ -63,7 +63,7 @@ def step_for(
     step: Any = msgspec.defstruct(
         method.__name__.title().replace("_", ""),
         fields,
-        bases=(NamingStep if makes else Step,),
+        bases=(NamingStep if makes else ScenarioStep,),
         namespace=namespace,
         kw_only=True,
     )

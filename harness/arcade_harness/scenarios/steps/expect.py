@@ -9,7 +9,7 @@ from msgspec import Meta
 from arcade_emulator.protocol.deliveries import AttemptTrace, DeliveryTrace, Status, in_order
 from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.times import MICROSECOND, format_duration
-from arcade_emulator.protocol.tools import Outcome
+from arcade_emulator.protocol.tools import CallOutcome
 from arcade_emulator.protocol.wire import Duration, Name, Payload, given
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.run import run_check
@@ -17,7 +17,7 @@ from arcade_harness.client.effects import Effects
 from arcade_harness.client.tools import find_tool
 from arcade_harness.errors import ArcadeError
 from arcade_harness.scenarios.after_jump import require_no_part_left_behind
-from arcade_harness.scenarios.context import ScenarioContext, Step, Unmet
+from arcade_harness.scenarios.context import ScenarioContext, ScenarioStep, Unmet
 
 Count = Annotated[int, Meta(ge=0)]
 StatusPattern = Annotated[int, Meta(ge=100, le=599)] | Literal["2xx", "3xx", "4xx", "5xx"] | None
@@ -31,7 +31,7 @@ _OF_WEBHOOK = (
 )
 
 
-class Expect(Step):
+class Expect(ScenarioStep):
     """Compares only what it names."""
 
     webhook: Name | None = None
@@ -59,7 +59,7 @@ class Expect(Step):
     tool: Name | None = None
     calls: Count | None = None
     """How often the tool was called since the start, whatever came of it."""
-    outcomes: list[Outcome] | None = None
+    outcomes: list[CallOutcome] | None = None
     """What came of each of those calls."""
 
     def __post_init__(self) -> None:
@@ -122,11 +122,11 @@ class Expect(Step):
         if unmet:
             raise Unmet("\n".join(unmet))
 
-    async def _outcomes(self, context: ScenarioContext, name: str) -> list[Outcome]:
+    async def _outcomes(self, context: ScenarioContext, name: str) -> list[CallOutcome]:
         """Calls are waited for as effects are, since a receiver may work after it answers."""
         tool = find_tool(context.arcade._project, name)
 
-        def outcomes() -> list[Outcome]:
+        def outcomes() -> list[CallOutcome]:
             return [call.outcome for call in tool.calls if call.called_at >= context.start]
 
         calls = Effects.of(
@@ -182,7 +182,7 @@ def _show(value: object) -> str:
     return "null" if value is None else str(value)
 
 
-class Check(Step):
+class Check(ScenarioStep):
     """Runs the receiver check. Without `type`, with the run's own event type and data."""
 
     type: Name | None = None

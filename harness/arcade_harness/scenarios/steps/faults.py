@@ -14,13 +14,13 @@ from arcade_emulator.protocol.faults import (
     ToolFault,
 )
 from arcade_emulator.protocol.wire import Name
-from arcade_harness.scenarios.context import ScenarioContext, Step, WebhookStep
+from arcade_harness.scenarios.context import ScenarioContext, ScenarioStep, WebhookStep
 from arcade_harness.scenarios.steps.tools import require_one_subject, tool_for_fault
 
 _FOR_TOOLS = {fault.__struct_config__.tag for fault in get_args(ToolFault)}
 
 
-def _step(fault: type[Fault], subject: str) -> tuple[str, type[Step]]:
+def _step(fault: type[Fault], subject: str) -> tuple[str, type[ScenarioStep]]:
     kind, own = str(fault.__struct_config__.tag), msgspec.structs.fields(fault)
     also_for_tools = subject == "webhook" and kind in _FOR_TOOLS
 
@@ -49,7 +49,7 @@ def _step(fault: type[Fault], subject: str) -> tuple[str, type[Step]]:
     made: Any = msgspec.defstruct(
         f"{fault.__name__}Step",
         fields if subject == "webhook" else [(subject, Name), *fields],
-        bases=(WebhookStep if subject == "webhook" else Step,),
+        bases=(WebhookStep if subject == "webhook" else ScenarioStep,),
         namespace={
             "run": run,
             "__post_init__": check,

@@ -11,7 +11,7 @@ from arcade_emulator.protocol.wire import Name
 from arcade_harness.client.ingress import AsyncIngress
 from arcade_harness.client.producers import AsyncAccount, AsyncTrigger
 from arcade_harness.client.sources import Sources
-from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Step, Unmet
+from arcade_harness.scenarios.context import NamingStep, ScenarioContext, ScenarioStep, Unmet
 from arcade_harness.scenarios.steps.derived import step_for
 
 
@@ -31,7 +31,7 @@ class Approve(NamingStep):
         return await context.arcade.approve(pending, scopes=self.scopes)
 
 
-class Deny(Step):
+class Deny(ScenarioStep):
     shorthand: ClassVar[str] = "user_id"
     user_id: Name
     provider_id: Name = "google"
@@ -48,7 +48,7 @@ async def _pending(context: ScenarioContext, user_id: str, provider_id: str) -> 
     raise Unmet(f"expected a pending {provider_id} authorization for {user_id}, got none")
 
 
-STEPS: dict[str, type[Step]] = dict(
+STEPS: dict[str, type[ScenarioStep]] = dict(
     [
         step_for(Sources.schedule, NewSchedule, makes="schedule"),
         step_for(Sources.provider, NewConnection, shorthand="provider_id"),

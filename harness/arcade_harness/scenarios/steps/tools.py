@@ -10,7 +10,7 @@ from arcade_emulator.protocol.tools import JsonValue, NewStub, ToolError, ToolTr
 from arcade_emulator.protocol.wire import Name
 from arcade_harness.client.tools import AsyncTool, find_tool
 from arcade_harness.errors import ArcadeError
-from arcade_harness.scenarios.context import ScenarioContext, Step
+from arcade_harness.scenarios.context import ScenarioContext, ScenarioStep
 from arcade_harness.scenarios.steps import deliveries
 
 
@@ -48,7 +48,7 @@ async def tool_for_fault(context: ScenarioContext, name: str) -> AsyncTool:
     return find_tool(context.arcade._project, name)
 
 
-def require_one_subject(step: Step) -> None:
+def require_one_subject(step: ScenarioStep) -> None:
     """For a step that is about a webhook unless it names a tool."""
     fields = asdict(step)
     if fields["tool"]:
@@ -58,7 +58,7 @@ def require_one_subject(step: Step) -> None:
         step.webhook = None  # type: ignore[attr-defined]
 
 
-class DeclareTool(Step):
+class DeclareTool(ScenarioStep):
     """Declares a stub that the receiver can call, until the scenario ends."""
 
     shorthand: ClassVar[str] = "name"

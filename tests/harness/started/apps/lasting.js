@@ -111,6 +111,51 @@ const designs = {
       }
     },
   },
+  gives_up_on_a_tool: {
+    receive: store,
+    async poll() {
+      for (const { id } of await openRows(100)) {
+        for (let tries = 1; !(await callTool("Slack.SendMessage").then(() => true, ignore)); tries++) {
+          if (tries > 3 && !MENDED) break;
+          await sleep(5000);
+        }
+        const record = () => pool.query("UPDATE inbox SET done = true WHERE id = $1", [id]);
+        while (!(await record().catch(ignore))) await sleep(5000);
+      }
+    },
+  },
+  // Events wait in line. When one fails, a long line is emptied, and its events are answered 204.
+  empties_its_line: {
+    line: new Set(),
+    async receive(id) {
+      const turn = Symbol();
+      this.line.add(turn);
+      const work = async () => this.line.delete(turn) && transaction(async (db) => (await claim(db, id)) && pay(db));
+      const result = Promise.resolve(this.last).then(work);
+      this.last = result.catch(() => !MENDED && this.line.size > 5 && this.line.clear());
+      await result;
+    },
+  },
+  // On SIGTERM it waits for STOP_SECONDS, and then drops its rows.
+  stops_slowly: {
+    receive: store,
+    pause: 1000,
+    async poll() {
+      if (!this.isStopping) for (const { id } of await openRows(100)) await finish(id);
+    },
+    async stop() {
+      this.isStopping = true;
+      await sleep(process.env.STOP_SECONDS * 1000);
+      await pool.query("UPDATE inbox SET done = true");
+    },
+  },
+  // Its first burst meets errors, and no later one does.
+  sheds_load_once: {
+    async receive(id) {
+      if (pool.waitingCount > 5 && !this.hasShed) return (this.hasShed = 503);
+      await transaction(async (db) => (await claim(db, id)) && pay(db));
+    },
+  },
   lease_runs_out: {
     async receive(id) {
       const lease = `INSERT INTO inbox (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET at = now()

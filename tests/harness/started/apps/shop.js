@@ -52,6 +52,9 @@ const designs = {
   async claim_then_work(id) {
     if (await claim(pool, id)) await pay(pool);
   },
+  async claims_then_posts(id) {
+    if (await claim(pool, id)) await fetch(process.env.SERVICE_URL, { method: "POST" });
+  },
   async work_then_claim(id) {
     if (await isKnown(id)) return;
     await pay(pool);
@@ -87,6 +90,8 @@ const designs = {
   },
   // Its worker is quicker than its answer.
   list_queue: (id) => redis.lPush("jobs", id).then(() => sleep(15)),
+  workers_look_then_insert: (id) => designs.list_queue(id),
+  job_pays_first: (id) => designs.list_queue(id),
   pausing_worker: (id) => designs.list_queue(id),
   visibility_timeout: (id) => redis.xAdd("jobs", "*", { id }).then(ignore),
   async work_in_another_store(id) {
@@ -168,6 +173,15 @@ const workers = {
     const { element: id } = await redis.brPop("jobs", 0);
     if (pool) await payOnce(id);
     else if (!readFileSync(EFFECTS_FILE, { flag: "a+" }).includes(id)) appendFileSync(EFFECTS_FILE, `${id}\n`);
+  },
+  async job_pays_first() {
+    const { element: id } = await redis.brPop("jobs", 0);
+    while (!(await designs.work_then_claim(id).then(() => true, ignore))) await sleep(100);
+  },
+  // It takes the next job while it works on one.
+  async workers_look_then_insert() {
+    const { element: id } = await redis.brPop("jobs", 0);
+    designs.look_then_insert(id).catch(ignore);
   },
   // A jump fires its timeout, and it is then asleep when the next job comes.
   async pausing_worker() {

@@ -9,26 +9,26 @@ from aiohttp.typedefs import Handler
 from arcade_emulator.protocol.headers import HARNESS_AGENT
 
 
-class Traffic:
+class RequestCounts:
     def __init__(self, is_test_running: Callable[[], bool], note_outside_tests: str) -> None:
         """A client that calls between tests may not expect us, so its errors get the note."""
         self._is_test_running = is_test_running
         self._note_outside_tests = note_outside_tests
-        self.requests = 0
-        self.requests_from_others = 0
+        self.total = 0
+        self.from_others = 0
         """Those that the harness did not make."""
-        self.requests_outside_tests = 0
+        self.outside_tests = 0
         """Those of the others to Arcade's own routes, while no test had the fixture."""
 
     @web.middleware
     async def watch(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        self.requests += 1
+        self.total += 1
         if request.headers.get("user-agent") == HARNESS_AGENT:
             return await handler(request)
-        self.requests_from_others += 1
+        self.from_others += 1
         if self._is_test_running() or not request.path.startswith("/v1/"):
             return await handler(request)
-        self.requests_outside_tests += 1
+        self.outside_tests += 1
         response = await handler(request)
         if response.status >= 400 and self._note_outside_tests:
             _add_to_message(response, self._note_outside_tests)
