@@ -332,7 +332,6 @@ class Storing(Shop):
     ],
     ids=["NUL in jsonb", "a quote in SQL", "emoji in utf8mb3", "any but ASCII", "raw UTF-8"],
 )
-@pytest.mark.slow
 def test_a_store_that_refuses_some_text(arcade, refused, stored, probe):
     report = check(arcade, Storing(refused, stored), data={"order_id": 7, "customer": "Ann"})
     detail = assert_found(report, True, probe, "warning")

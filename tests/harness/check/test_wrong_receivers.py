@@ -39,7 +39,7 @@ from tests.support.shop import Shop
         ("forgets_in_a_month", ["remembers_ids"]),
         ("records_first", ["retry_after_failure"]),
         ("swallows_failure", ["failure_is_reported"]),
-        ("does_nothing", ["effect_is_counted"]),
+        pytest.param("does_nothing", ["effect_is_counted"], marks=pytest.mark.slow),
     ],
 )
 def test_a_bug_fails_its_own_probe_and_no_other(arcade, bug, probes):

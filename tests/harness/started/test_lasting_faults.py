@@ -47,15 +47,11 @@ KINDS = {
         "postpone a row that has failed",
     ),
 }
-# The quick tests try one kind for each probe.
-QUICK = {
-    "ignores_tool_error",
-    "gives_up",
-    "lease_runs_out",
-    "sheds_load",
-    "drops_rows_at_shutdown",
-    "poison_blocks_the_queue",
-}
+
+
+def kinds(*quick):
+    """Between them, the quick tests run each probe once."""
+    return [pytest.param(each, marks=() if each in quick else pytest.mark.slow) for each in KINDS]
 
 
 def check(arcade, shop, design, probe):
@@ -66,18 +62,16 @@ def check(arcade, shop, design, probe):
     return outcomes(report)[probe], detail(report, probe)
 
 
-@pytest.mark.parametrize(
-    "design",
-    [pytest.param(each, marks=() if each in QUICK else pytest.mark.slow) for each in KINDS],
-)
+@pytest.mark.parametrize("design", kinds("ignores_tool_error", "lease_runs_out", "sheds_load"))
 def test_the_finding_names_the_true_cause(arcade, shop_on, design):
     stores, probe, expected, cause = KINDS[design]
     outcome, finding = check(arcade, shop_on(stores, BATCH=10), design, probe)
     assert (outcome, cause in finding) == (expected, True), finding
 
 
-@pytest.mark.parametrize("design", KINDS)
-@pytest.mark.slow
+@pytest.mark.parametrize(
+    "design", kinds("gives_up", "drops_rows_at_shutdown", "poison_blocks_the_queue")
+)
 def test_its_cure_works(arcade, shop_on, design):
     stores, probe, _, _ = KINDS[design]
     outcome, words = check(arcade, shop_on(stores, BATCH=10, MENDED=1), design, probe)
@@ -113,6 +107,7 @@ def test_an_error_in_only_one_burst_is_no_warning(arcade, shop_on):
     assert outcome == "passed", words
 
 
+@pytest.mark.slow
 def test_a_race_does_not_take_a_job_that_overtakes_its_commit_for_a_lost_update(arcade, shop_on):
     outcome, finding = check(
         arcade, shop_on("postgresql redis"), "job_overtakes_commit", "race_at_each_step"

@@ -114,7 +114,6 @@ def test_a_process_that_a_watchdog_replaces_at_the_jump_is_no_evidence(arcade, s
     assert (outcome, "ended at a jump" in reason) == ("not_checked", True)
 
 
-@pytest.mark.slow
 def test_an_inbox_in_memory_fails_a_restart_and_still_remembers(arcade, shop_on):
     probes = ["survives_restart", "remembers_ids"]
     report = arcade.check(shop_on().python("set_in_memory"), only=probes)

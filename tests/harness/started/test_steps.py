@@ -127,7 +127,6 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
             "here",
             "2 effects",
         ),
-        ("postgresql", ("node", "look_then_insert"), "race", "a copy went ahead", "2 effects"),
         (
             "postgresql redis",
             ("node", "reads_a_flag_first"),
@@ -160,6 +159,13 @@ def test_a_wrong_receiver_fails(arcade, shop_on, stores, app, probe, mark, got):
     outcome, finding = check_one(arcade, target, f"{probe}_at_each_step")
     assert (outcome, mark in finding) == ("failed", True), finding
     assert got in finding.partition("Got: ")[2].splitlines()[0]
+
+
+def test_look_and_then_insert_pays_twice_in_a_race(arcade, shop_on):
+    target = shop_on("postgresql").node("look_then_insert")
+    outcome, finding = check_one(arcade, target, "race_at_each_step")
+    assert (outcome, "a copy went ahead" in finding) == ("failed", True), finding
+    assert "there were 2 effects" in finding
 
 
 @pytest.mark.slow
