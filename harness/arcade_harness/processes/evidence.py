@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 import psutil
 
@@ -79,7 +80,8 @@ class Survey:
     def without_library(self) -> list[str]:
         """For each process of the app that connects without asking us, the reason."""
         clock = self._host.clock
-        return [*filter(None, map(clock.why_not_felt_by, processes_of(self.app)))] if clock else []
+        working = [each for each in processes_of(self.app) if not self._only_launches(each)]
+        return [*filter(None, map(clock.why_not_felt_by, working))] if clock else []
 
     def foreign_stores(self) -> list[Store]:
         return [each for each in self._host.stores if self._is_foreign(each.peer)]
@@ -104,6 +106,11 @@ class Survey:
 
     def own_peers(self) -> set[Peer]:
         return self._connections.peers_of({os.getpid()})
+
+    def _only_launches(self, process: psutil.Process) -> bool:
+        with suppress(psutil.Error):
+            return bool(process.children()) and not self._connections.peers_of({process.pid})
+        return False
 
     def _is_foreign(self, peer: Peer) -> bool:
         return not self._host.guard.addresses.is_ours(peer)

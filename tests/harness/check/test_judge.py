@@ -215,6 +215,7 @@ def test_a_second_system_excuses_only_a_fault_beside_it(steps, count, at_most_on
     [
         ([write(), write(text="PAY")], "failed"),
         ([write(), write("queue", "ACK")], "failed"),
+        ([in_transaction(), write("queue", "PAY"), write()], "warning"),
         ([write(), write("cache")], "warning"),
         ([call(), write()], "warning"),
         ([call(), write("queue", "ACK")], "warning"),
@@ -222,7 +223,7 @@ def test_a_second_system_excuses_only_a_fault_beside_it(steps, count, at_most_on
     ],
 )
 def test_the_queue_that_hands_out_a_job_excuses_no_second_effect(work, outcome):
-    plan = plan_of(write("queue"), *work, queue="queue")
+    plan = plan_of(write("queue"), *work, queue="queue", job_taken_after=1)
     assert verdict(plan, count=12, index=2).outcome == outcome
 
 

@@ -1,10 +1,12 @@
 """Receivers on real stores, crashed, failed and raced at each step."""
 
 import re
+import subprocess
 
 import pytest
 
 from tests.harness.started.shops import DATE_STAYS, PYTHON, STEP_PROBES, detail, outcomes
+from tests.support.programs import program
 
 ARQ = f"exec {PYTHON} -m arq arq_worker.Worker"
 CELERY = (
@@ -275,6 +277,18 @@ def test_a_part_without_the_library_is_no_pass_though_its_stores_are_named(arcad
     outcome, reason = check_one(arcade, shop_on("postgresql").target(*start), "race_at_each_step")
     assert (outcome, "would go unseen" in reason) == ("not_checked", True), reason
     assert reason.endswith('skip="race_at_each_step"')
+
+
+@pytest.mark.slow
+def test_a_static_program_that_only_launches_the_app_hides_no_step(arcade, shop_on, tmp_path):
+    (tmp_path / "launch.c").write_text(
+        "#include <sys/wait.h>\n#include <unistd.h>\n"
+        "int main(int count, char **words) { fork() ? wait(0) : execvp(words[1], words + 1); }"
+    )
+    subprocess.run([program("cc"), "-static", "-o", "launch", "launch.c"], cwd=tmp_path, check=True)
+    target = shop_on("redis").target(f"exec {tmp_path}/launch node shop.js redis_script")
+    outcome, words = check_one(arcade, target, "store_failure_at_each_step")
+    assert outcome == "passed", words
 
 
 @pytest.mark.slow

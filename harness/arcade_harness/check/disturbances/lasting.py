@@ -104,7 +104,7 @@ class Stall(Disturbance):
             "make the last write conditional on still holding the lease, in one "
             "transaction with the work"
         )
-        if len(plan.systems_of_work) > 1:
+        if not plan.writes_to_one_system:
             across = super().harm_of_repeat(plan, at_most_once).fix
             fix += f". That is enough if the work is in the lease's own store. If not: {across}"
         return Harm(

@@ -58,15 +58,11 @@ class StepPlan:
 
     @cached_property
     def systems_of_work(self) -> dict[str, str]:
-        """The systems in which the effect or its record may lie, each with its name.
-
-        A queue may hand any job out twice, and a job can make that harmless with one transaction.
-        So the queue counts only if the app also makes a call, which no transaction can hold.
-        """
-        writes = [step for step in self.steps if step.access == "write"]
-        makes_call = self.unreadable_stores or not all(each.can_join_transaction for each in writes)
-        work = [step for step in writes if makes_call or step.system != self.queue]
-        return {step.system: step.store for step in work}
+        """The systems in which the effect or its record may lie, each with its name."""
+        systems = {step.system: step.store for step in self.steps if step.access == "write"}
+        if self.queue and self._only_hands_out_jobs(self.queue):
+            systems.pop(self.queue, None)
+        return systems
 
     @property
     def unreadable_stores(self) -> list[str]:
@@ -143,6 +139,21 @@ class StepPlan:
         involved = [step for step in done + self._next_change(place) if step.system in written]
         has_call = not all(step.can_join_transaction for step in involved)
         return len(written) > 1 and (has_call or len({step.system for step in involved}) > 1)
+
+    def _only_hands_out_jobs(self, queue: str) -> bool:
+        """A queue may hand any job out twice, and a job can make that harmless with a transaction.
+
+        That does not hold for a job that makes a call. Nor does it for one that writes to the
+        queue's store in the middle of its other steps, since that write may be its effect.
+        """
+        writes = [step for step in self.steps if step.access == "write"]
+        if self.unreadable_stores or not all(step.can_join_transaction for step in writes):
+            return False
+        job = self.steps[self.job_taken_after :]
+        elsewhere = [index for index, step in enumerate(job) if step.system != queue]
+        work = job[elsewhere[0] : elsewhere[-1] + 1] if elsewhere else []
+        written = {step.system for step in work if step.access == "write"}
+        return bool(written) and queue not in written
 
     def _next_change(self, place: Place) -> list[Step]:
         return [step for step in self.steps[place.steps_done :] if step.access != "read"][:1]
