@@ -46,21 +46,42 @@ def _check(shop, *options, **variables):
     )
 
 
+@contextmanager
+def _version_0_2_0():
+    """Yields the variables with which the command is that version's."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(
+            ["git", "archive", _VERSION_0_2_0, "emulator", "harness"], cwd=_ROOT
+        )
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield {"PYTHONPATH": f"{folder}/emulator{os.pathsep}{folder}/harness"}
+
+
 def _starting(shop, *commands):
     return [
-        *("--service", shop.services[0], "--throwaway", shop.throwaway[0]),
+        *("--service", shop.services[0]),
         *("--setup-cmd", f"{_PSQL} -c {shlex.quote('; '.join(TABLES))}"),
         *(word for command in commands for word in ("--start", command)),
     ]
 
 
 def whole_check():
-    with _shop() as shop:
+    with _shop() as shop, _version_0_2_0() as earlier:
         options = [*_starting(shop, "exec node shop.js four_steps"), "--strict"]
-        four, sixteen = medians(
-            3, *(lambda n=n: _check(shop, *options, STEPS=n) for n in ("4", "16"))
+        throwaway = ["--throwaway", shop.throwaway[0]]
+        before, four, sixteen = medians(
+            3,
+            lambda: _check(shop, *options, "--store", "DATABASE_URL", **earlier),
+            *(lambda n=n: _check(shop, *options, *throwaway, STEPS=n) for n in ("4", "16")),
         )
-    yield Row("A whole `check` of Node on PostgreSQL, 4 statements", f"{four:.1f} s")
+    yield Row(
+        "A whole `check` of Node on PostgreSQL, 4 statements",
+        f"{four:.1f} s",
+        f"0.2.0: {before:.1f} s",
+        four / before,
+        target="≤ 1.5",
+        met=four <= 1.5 * before,
+    )
     yield Row(
         "The same with 16",
         f"{sixteen:.1f} s",
@@ -73,11 +94,7 @@ def whole_check():
 
 def django_check():
     """Version 0.2.0 has no stores of its own, so both get the same services."""
-    with _shop("postgresql redis") as shop, tempfile.TemporaryDirectory() as earlier:
-        archive = subprocess.check_output(
-            ["git", "archive", _VERSION_0_2_0, "emulator", "harness"], cwd=_ROOT
-        )
-        subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
+    with _shop("postgresql redis") as shop, _version_0_2_0() as earlier:
         # Version 0.2.0 leads an app to a relay only through a URL.
         port = "DB_PORT=${DATABASE_URL##*:}; export DB_PORT=${DB_PORT%/*}; exec"
         commands = [
@@ -116,7 +133,7 @@ def django_check():
                     )
                 )
 
-        before = check(PYTHONPATH=f"{earlier}/emulator{os.pathsep}{earlier}/harness")
+        before = check(**earlier)
         now = check("--throwaway", shop.throwaway[0])
     work = "A whole `check` of Django under gunicorn, with a Celery worker and beat"
     yield Row(
@@ -133,7 +150,9 @@ def lagging_worker():
     commands = ["exec node shop.js lagging_outbox", "exec node shop.js lagging_outbox worker"]
     skips = [word for probe in _NEED_START for word in ("--skip", probe)]
     with _shop() as shop:
-        started = _check(shop, *_starting(shop, *commands), *skips)
+        started = _check(
+            shop, *_starting(shop, *commands), "--throwaway", shop.throwaway[0], *skips
+        )
         with shop.stores_of_somebody_else(), _by_hand(shop, commands):
             by_hand = _check(shop, *skips)
     yield Row(
