@@ -148,6 +148,26 @@ def test_the_users_own_freeze_time_is_as_before(pytester, run_pytest):
     run_pytest().assert_outcomes(passed=4, xfailed=1)
 
 
+def test_the_users_own_freeze_time_stops_none_of_our_timers(pytester, run_pytest):
+    pytester.makepyfile("""
+        import asyncio, time, freezegun, pytest
+        from arcade_harness.backend.thread import LoopThread
+
+        @pytest.mark.arcade(freeze_time=False)
+        def test_where_we_freeze_nothing(arcade):
+            with freezegun.freeze_time("2020-01-01"):
+                assert time.monotonic() < time.time()
+                assert "up" in arcade.start("echo up; exec sleep 1d").output
+
+        def test_between_tests():
+            with freezegun.freeze_time("2020-01-01"):
+                thread = LoopThread()
+                assert thread.submit(asyncio.sleep(0.001, "ended")).result(60) == "ended"
+                thread.stop()
+    """)
+    run_pytest().assert_outcomes(passed=2)
+
+
 def test_the_engine_may_first_be_imported_under_the_users_freeze(pytester, run_pytest):
     pytester.makepyfile("""
         import datetime, freezegun, pytest
