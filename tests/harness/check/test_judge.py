@@ -227,6 +227,12 @@ def test_the_queue_that_hands_out_a_job_excuses_no_second_effect(work, outcome):
     assert verdict(plan, count=12, index=2).outcome == outcome
 
 
+def test_a_function_that_a_job_calls_in_its_queues_store_may_be_its_effect():
+    work = in_transaction(), Step("queue", "FCALL", "FCALL", system="queue"), write()
+    plan = plan_of(write("queue"), *work, queue="queue", job_taken_after=1)
+    assert verdict(plan, count=12, index=3).outcome == "warning"
+
+
 def test_every_statement_is_cut_but_not_every_repeat():
     repeats = [replace(in_transaction(), occurrence=number) for number in range(4)]
     plan = plan_of(read(), replace(read(), shape="other"), *repeats, write())

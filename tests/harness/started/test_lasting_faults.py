@@ -108,6 +108,13 @@ def test_an_error_in_only_one_burst_is_no_warning(arcade, shop_on):
 
 
 @pytest.mark.slow
+def test_a_warning_stands_if_its_fault_cannot_be_repeated(arcade, shop_on):
+    design = "switches_off_an_uncounted_tool"
+    outcome, words = check(arcade, shop_on("postgresql"), design, "tool_error_at_each_step")
+    assert (outcome, "never made again" in words) == ("warning", True), words
+
+
+@pytest.mark.slow
 def test_a_race_does_not_take_a_job_that_overtakes_its_commit_for_a_lost_update(arcade, shop_on):
     outcome, finding = check(
         arcade, shop_on("postgresql redis"), "job_overtakes_commit", "race_at_each_step"

@@ -152,8 +152,8 @@ class StepPlan:
         job = self.steps[self.job_taken_after :]
         elsewhere = [index for index, step in enumerate(job) if step.system != queue]
         work = job[elsewhere[0] : elsewhere[-1] + 1] if elsewhere else []
-        written = {step.system for step in work if step.access == "write"}
-        return bool(written) and queue not in written
+        changed = {step.system for step in work if step.access != "read"}
+        return any(step.access == "write" for step in work) and queue not in changed
 
     def _next_change(self, place: Place) -> list[Step]:
         return [step for step in self.steps[place.steps_done :] if step.access != "read"][:1]

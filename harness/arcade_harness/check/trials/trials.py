@@ -60,14 +60,19 @@ class Trials:
     async def shows_again(
         self, disturbance: Disturbance, shows: Callable[[Judgement], object]
     ) -> bool:
-        """Repeats a trial whose count of effects was right, to make sure of a warning."""
+        """Repeats a trial whose count of effects was right, to make sure of a warning.
+
+        A repeat in which the fault did not happen is no evidence against the warning.
+        """
+        was_sound = False
         for _ in range(_MOST_REPEATS):
             judgement = await self._judge(disturbance)
             if judgement.is_finding:
                 raise NotChecked(_NOT_EACH_TIME)
             if shows(judgement):
                 return True
-        return False
+            was_sound |= judgement.fate == "once" and bool(judgement.disturbed.happened)
+        return not was_sound
 
     async def _simplest_cause(self, disturbance: Disturbance) -> Disturbance:
         """The disturbance itself, unless a part of it is enough for the same finding."""

@@ -46,7 +46,9 @@ async function callTool(name) {
     headers: { authorization: ARCADE_API_KEY },
     body: JSON.stringify({ tool_name: name, user_id: "ann" }),
   });
-  if (!(await response.json()).success && MENDED) throw new Error("the tool failed");
+  const { success } = await response.json();
+  if (!success && MENDED) throw new Error("the tool failed");
+  return success;
 }
 
 const bodies = new Map();
@@ -97,6 +99,16 @@ const designs = {
         await callTool("Slack.SendMessage");
         await pay(db);
       }),
+  },
+  // It never calls the tool again after its first error, so the fault cannot be repeated.
+  switches_off_an_uncounted_tool: {
+    receive(id) {
+      return transaction(async (db) => {
+        if (!(await claim(db, id))) return;
+        if (!this.isOff) this.isOff = !(await callTool("Slack.SendMessage"));
+        await pay(db);
+      });
+    },
   },
   // TRIES is how often it tries, PAUSE_MS apart, before it gives a row up.
   gives_up: {
