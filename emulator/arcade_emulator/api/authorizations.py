@@ -1,7 +1,6 @@
 """Routes for the OAuth flow."""
 
 import asyncio
-import time
 
 from arcade_emulator.api.access import own_origin
 from arcade_emulator.api.consent import CONSENT
@@ -18,6 +17,7 @@ from arcade_emulator.protocol.authorizations import (
     StatusQuery,
 )
 from arcade_emulator.protocol.paging import Page, Paging
+from arcade_emulator.protocol.times import real_seconds
 from arcade_emulator.protocol.wire import Input
 
 routes = RouteTable()
@@ -46,10 +46,10 @@ def authorize(call: Call, body: NewAuthorization) -> Authorization:
 
 @routes.scoped_or_not("GET /auth/status", documented=True)
 async def get_status(call: Call, query: StatusQuery) -> Authorization:
-    deadline = time.monotonic() + query.wait
+    deadline = real_seconds() + query.wait
     while True:
         found = call.world.transact(lambda: call.get(authorizations.Authorization, query.id))
-        left = deadline - time.monotonic()
+        left = deadline - real_seconds()
         if found.status != "pending" or left <= 0:
             return show_authorization(call, found)
         await asyncio.wait([call.world.next_change()], timeout=left)

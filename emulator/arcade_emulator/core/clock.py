@@ -1,8 +1,6 @@
 """The virtual clock. It only goes forward, unless the store refuses a move."""
 
-import time
-
-from arcade_emulator.protocol.times import LATEST, SECOND
+from arcade_emulator.protocol.times import LATEST, SECOND, real_seconds
 
 # A fast clock that was kept waiting for longer than this does not make up for it.
 _MOST_LAG_SECONDS = 0.1
@@ -35,7 +33,7 @@ class Clock:
         """It runs again once `run_up_to` has said how far."""
         if self.speed and self._running_since is None:
             self._limit = self._base
-            self._running_since = time.monotonic()
+            self._running_since = real_seconds()
 
     def move_to(self, moment: int) -> None:
         """Only for a clock that stands still."""
@@ -59,7 +57,7 @@ class Clock:
         now = min(free, self._limit)
         waited = free - now > _MOST_LAG_SECONDS * self.speed * SECOND
         if waited and self.speed > 1:
-            self._base, self._running_since = now, time.monotonic()
+            self._base, self._running_since = now, real_seconds()
         self._limit = min(max(moment, now), LATEST)
         return waited
 
@@ -71,4 +69,4 @@ class Clock:
         if since is None:
             return self._base
         # Only a time in whole milliseconds survives a trip through JavaScript's Date.
-        return self._base + int((time.monotonic() - since) * self.speed * 1000) * 1000
+        return self._base + int((real_seconds() - since) * self.speed * 1000) * 1000

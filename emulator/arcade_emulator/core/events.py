@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from arcade_emulator.core import ids
 from arcade_emulator.core.subscriptions import Webhook
 from arcade_emulator.protocol.errors import NotFound
-from arcade_emulator.protocol.times import HOUR
+from arcade_emulator.protocol.times import HOUR, real_seconds
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
@@ -154,12 +153,12 @@ class Events:
         cutoff = self.cutoff()
         if self._oldest is None or self._oldest >= cutoff:
             return
-        deadline = time.monotonic() + self._world.capacity.slice_seconds()
+        deadline = real_seconds() + self._world.capacity.slice_seconds()
         for project in list(self._project_sizes):
             # Batches start small, because one event may be huge or have thousands of deliveries.
             batch = _FIRST_BATCH
             while self._delete_oldest(project, cutoff, batch) == batch:
-                if time.monotonic() > deadline:
+                if real_seconds() > deadline:
                     self._world.timeline.plan(_EXPIRY, self._world.clock.now(), Events.expire, self)
                     return
                 batch *= 2

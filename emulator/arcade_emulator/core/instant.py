@@ -1,10 +1,10 @@
 """How long an advance stays at one instant."""
 
 import logging
-import time
 from collections.abc import Collection
 
 from arcade_emulator.core.delivery_workers import DeliveryWorkers
+from arcade_emulator.protocol.times import real_seconds
 
 log = logging.getLogger("arcade_emulator")
 
@@ -45,8 +45,8 @@ class InstantWait:
             return True
         sure_rounds = _SURE_ROUNDS_IN_TEST if self._workers.serves_a_test else _SURE_ROUNDS
         if self.rounds == 1:
-            self._deadline = time.monotonic() + self._patience
-        elif self.rounds >= sure_rounds and time.monotonic() >= self._deadline:
+            self._deadline = real_seconds() + self._patience
+        elif self.rounds >= sure_rounds and real_seconds() >= self._deadline:
             if self._patience:
                 log.warning("New work keeps arriving, so the advance goes on without all of it")
             self._patience = 0

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from arcade_emulator.protocol.times import LATEST
+from arcade_emulator.protocol.times import LATEST, real_seconds
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
@@ -38,7 +37,7 @@ class Pacer:
     @property
     def waits_for(self) -> str | None:
         """What has kept the clock waiting within the last second."""
-        return self._reason if time.monotonic() - self._waited_at < _SHOWN_SECONDS else None
+        return self._reason if real_seconds() - self._waited_at < _SHOWN_SECONDS else None
 
     def set_limit(self, due: int | None) -> int:
         """Lets the clock run up to the next entry, or less far. Returns how far."""
@@ -63,7 +62,7 @@ class Pacer:
             # The end of an attempt calls `pump` anyway. This timer only notices a long wait.
             delay = max(delay, _LOOK_AGAIN_SECONDS)
         # A timer that rings early does no harm, and setting one for each request is dear.
-        rings_at = time.monotonic() + delay
+        rings_at = real_seconds() + delay
         if self._timer is None or rings_at < self._rings_at - _TOLERANCE_SECONDS:
             self.cancel_timer()
             self._timer = asyncio.get_running_loop().call_later(delay, self._ring)
@@ -80,7 +79,7 @@ class Pacer:
         self._pump()
 
     def _report_wait(self) -> None:
-        now = time.monotonic()
+        now = real_seconds()
         if self._limited_by_receiver:
             self._reason = "a receiver that is slower than the clock"
         elif self._world.clock.speed > 1:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,7 +14,7 @@ from arcade_emulator.core.stop_conditions import StopCondition
 from arcade_emulator.core.store import explained
 from arcade_emulator.protocol.errors import Conflict, Refusal
 from arcade_emulator.protocol.followers import TimeNotice
-from arcade_emulator.protocol.times import format_time
+from arcade_emulator.protocol.times import format_time, real_seconds
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
@@ -171,7 +170,7 @@ class Runner:
         """True if the advance has met its stop condition."""
         world, advance = self._world, self._advance
         timeline, clock = world.timeline, world.clock
-        deadline = time.monotonic() + world.capacity.slice_seconds()
+        deadline = real_seconds() + world.capacity.slice_seconds()
         now = clock.now()
         while True:
             due = timeline.next_due()
@@ -190,7 +189,7 @@ class Runner:
                 if due is None or due > now:
                     continue
             timeline.run_next()
-            if time.monotonic() > deadline:
+            if real_seconds() > deadline:
                 self.pump_soon()
                 world.capacity.busy_runners.add(self)
                 return False

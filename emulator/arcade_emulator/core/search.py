@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import time
 from itertools import starmap
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from arcade_emulator.core import ids
 from arcade_emulator.core.search_words import words_in
 from arcade_emulator.core.world import World
 from arcade_emulator.protocol.dashboard import EventSearch
+from arcade_emulator.protocol.times import real_seconds
 
 # History has no index of its text, which would slow every publish. It is read in slices instead,
 # and other requests are answered between them.
@@ -50,14 +50,14 @@ async def _scan(world: World, project: str, search: EventSearch) -> list[tuple[i
         f" WHERE seq BETWEEN ? AND ? AND timestamp >= ? AND {where.sql}"
     )
     found: list[tuple[int, int]] = []
-    turn_began = time.monotonic()
+    turn_began = real_seconds()
     for first, last in slices:
         if world.closed:
             break
         found += world.db.execute(query, [first, last, world.events.cutoff(), *where.values])
-        if time.monotonic() - turn_began > LONGEST_TURN_SECONDS:
+        if real_seconds() - turn_began > LONGEST_TURN_SECONDS:
             await asyncio.sleep(0)
-            turn_began = time.monotonic()
+            turn_began = real_seconds()
     return found
 
 

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import sqlite3
-import time
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,7 +23,7 @@ from arcade_emulator.protocol.errors import Conflict, NotFound, Refusal, StartEr
 from arcade_emulator.protocol.followers import Follower
 from arcade_emulator.protocol.settings import ClockMode, Hooks, Settings, SettingsChange
 from arcade_emulator.protocol.started_app import StartedApp
-from arcade_emulator.protocol.times import SECOND, wall_clock
+from arcade_emulator.protocol.times import SECOND, real_seconds, wall_clock
 from arcade_emulator.transport.sender import Sender
 
 T = TypeVar("T")
@@ -173,7 +172,7 @@ class World:
         """
         if self.on_disk or self._awaiting_commit or self._changed:
             self.commit()
-        elif (now := time.monotonic()) > self._commit_due:
+        elif (now := real_seconds()) > self._commit_due:
             self._commit_due = now + _COMMIT_EVERY_SECONDS
             self.commit()
 

@@ -8,8 +8,10 @@ time-machine, which changes the clock functions themselves: only `wall_clock` is
 import datetime as dt
 import re
 import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 import msgspec
@@ -30,6 +32,12 @@ _NAIVE_EPOCH = EPOCH.replace(tzinfo=None)
 _AWARE: Any = Annotated[type(EPOCH), msgspec.Meta(tz=True)]
 _UNITS = {"w": 7 * DAY, "d": DAY, "h": HOUR, "ms": 1000, "m": MINUTE, "s": SECOND}
 _TERM = re.compile(r"([0-9]+(?:\.[0-9]+)?) *(ms|[wdhms]) *")
+
+# freezegun may be active already, and it would find and replace a plain reference.
+real_seconds: Callable[[], float] = partial(
+    getattr(sys.modules.get("freezegun.api"), "real_monotonic", time.monotonic)  # noqa: TID251
+)
+"""The monotonic clock for every deadline and timer of ours, which no user's freeze stops."""
 
 
 def from_datetime(moment: dt.datetime) -> int:

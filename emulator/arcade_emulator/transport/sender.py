@@ -8,6 +8,7 @@ from collections.abc import Callable
 import msgspec
 from yarl import URL
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_emulator.transport.http import Body, Client
 
 log = logging.getLogger("arcade_emulator")
@@ -50,8 +51,8 @@ class Sender(Client):
     ) -> PostResult:
         """`post`, after waiting out any shortage of ours. `renew` makes headers after a wait."""
         while (result := await self.post(url, headers, body, timeout)).shortage:
-            if time.monotonic() - self._warned_at > _QUIET_SECONDS:
-                self._warned_at = time.monotonic()
+            if real_seconds() - self._warned_at > _QUIET_SECONDS:
+                self._warned_at = real_seconds()
                 log.warning("Requests wait for this process, at no cost: %s", result.error)
             await asyncio.sleep(_SHORTAGE_PAUSE_SECONDS)
             if renew:

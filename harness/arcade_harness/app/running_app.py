@@ -154,15 +154,16 @@ class RunningApp:
         return await self.look_for(lambda survey: survey.clock_doubts(own_peers))
 
     async def look_for(self, doubts_in: Callable[[Survey], list[str]]) -> list[str]:
-        async def look() -> list[str]:
-            return await self._run(asyncio.to_thread(doubts_in, await self.survey()))
-
-        doubts = await look()
-        if not doubts or any(map(is_certain, doubts)):
-            return doubts
+        first = await self._run(asyncio.to_thread(doubts_in, await self.survey()))
+        if not first:
+            return first
         # A process that is busy, starting or ending can look like one that no jump reaches.
         await self._run(self.host.settle())
-        return await look()
+        survey = await self.survey()
+        second = await self._run(asyncio.to_thread(doubts_in, survey))
+        void = await self._run(asyncio.to_thread(survey.void_doubts))
+        standing = [doubt for doubt in first if is_certain(doubt) and doubt not in void]
+        return list(dict.fromkeys(second + standing))
 
     def guard_doubts(self) -> list[str]:
         """Each way in which we have held the app back, so that time may have done less to it."""

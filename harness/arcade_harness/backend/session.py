@@ -20,7 +20,7 @@ from arcade_harness.backend.backend import Backend, RunningTest
 from arcade_harness.backend.joined_world import ClockLimit
 from arcade_harness.backend.session_schedulers import host_schedulers, require_scheduler
 from arcade_harness.backend.sockets import require_loopback
-from arcade_harness.clock.frozen import FrozenTime, freezegun_mended
+from arcade_harness.clock.frozen import FrozenTime
 from arcade_harness.errors import ArcadeError, InvalidInput, Misuse
 from arcade_harness.hosting.apps import HostedApps
 from arcade_harness.hosting.dispatcher import ReceiverDispatcher
@@ -80,7 +80,7 @@ class Session:
             undo.callback(self._detach_schedulers)
             if self.freezes_time:
                 self._frozen = FrozenTime(self.now)
-            undo.enter_context(self._frozen or freezegun_mended())
+                undo.enter_context(self._frozen)
             self._let_programs_follow()
             self._undo = undo.pop_all()
 

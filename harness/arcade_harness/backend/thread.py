@@ -1,12 +1,12 @@
 """The harness's own thread, whose event loop runs the emulator and all network traffic."""
 
 import asyncio
-import sys
 import threading
-import time
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
+
+from arcade_emulator.protocol.times import real_seconds
 
 T = TypeVar("T")
 THREAD_NAME = "arcade-emulator"
@@ -15,10 +15,7 @@ THREAD_NAME = "arcade-emulator"
 class LoopThread:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
-        # The loop also runs between tests. A timer that it set under a user's freezegun would
-        # never end, and freezegun may be active already.
-        real_time = getattr(sys.modules.get("freezegun.api"), "real_monotonic", time.monotonic)
-        self._loop.time = real_time  # type: ignore[method-assign]
+        self._loop.time = real_seconds  # type: ignore[method-assign]
         self._thread = threading.Thread(target=self._run, name=THREAD_NAME, daemon=True)
         self._thread.start()
 

@@ -1,8 +1,8 @@
 """Runs one probe, and turns whatever ends it into a result."""
 
-import time
 from contextlib import suppress
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history import judge
 from arcade_harness.check.history.lack import Lack
@@ -45,7 +45,7 @@ _HANGS = Harm(
 
 
 async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
-    began, start = time.monotonic(), len(context.history)
+    began, start = real_seconds(), len(context.history)
     context.verdicts.pop(probe.name, None)
     context.progress.show_probe(probe.name)
     try:
@@ -62,7 +62,7 @@ async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
     context.verdicts[probe.name] = verdict
     if verdict.outcome in ("failed", "warning"):
         log_requests(context.session, probe.name, context.history[start:])
-    return Probe.of(probe.name, verdict, seconds=time.monotonic() - began)
+    return Probe.of(probe.name, verdict, seconds=real_seconds() - began)
 
 
 async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:

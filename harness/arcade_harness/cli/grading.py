@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_emulator.protocol.wire import Url
 from arcade_harness.cli.app_options import as_flags, end_in_order_on_signals
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
@@ -195,11 +195,11 @@ def run(
         ) as player,
     ):
         player.rehearse(scenarios)
-        began = time.monotonic()
+        began = real_seconds()
         for result in player.results(chaos, seed, runs):
             results.append(result)
             is_failed, is_skipped = result.outcome in bad, result.outcome != "passed"
-            seconds, began = time.monotonic() - began, time.monotonic()
+            seconds, began = real_seconds() - began, real_seconds()
             cases.append(Case(result.name, is_failed, is_skipped, str(result), seconds))
             if not as_json:
                 _show(result.outcome, str(result))

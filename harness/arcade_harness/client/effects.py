@@ -1,9 +1,9 @@
 """Reads how often a receiver's handler has acted, allowing for one that works after it answers."""
 
 import inspect
-import time
 from urllib.parse import quote
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.backend.session import Session
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import ArcadeError, InvalidInput
@@ -92,17 +92,17 @@ class Effects:
     async def wait_for(self, wanted: int, patience: float, copies: int = 0) -> int:
         """`reach`, in real time alone, and with another patience."""
         count = await self.read()
-        since = time.monotonic()
+        since = real_seconds()
         while count < wanted:
-            waited = time.monotonic() - since
+            waited = real_seconds() - since
             if waited >= patience + copies * self.lag:
                 break
             await self._session.sleep(min(_POLL_SECONDS[0] + waited / 5, _POLL_SECONDS[1]))
             before, count = count, await self.read()
             if count > before:
                 if not self._was_just_started:
-                    self._lags.append(time.monotonic() - since)
-                since = time.monotonic()
+                    self._lags.append(real_seconds() - since)
+                since = real_seconds()
         if processes := self._session.started_processes:
             processes.timekeeper.lag_seconds = self.lag
             if count >= wanted:

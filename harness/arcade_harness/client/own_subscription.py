@@ -1,6 +1,5 @@
 """The subscription that an app has made for itself, which is graded in place of one of ours."""
 
-import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -8,6 +7,7 @@ from dataclasses import replace
 from yarl import URL
 
 from arcade_emulator.protocol.event_types import misspellings
+from arcade_emulator.protocol.times import real_seconds
 from arcade_emulator.protocol.urls import address, is_loopback
 from arcade_emulator.protocol.webhooks import Webhook
 from arcade_harness.app.running_app import started, url_of
@@ -74,10 +74,10 @@ def _of_other_apps(project: ProjectApi, target: Target) -> set[str]:
 async def _newest(project: ProjectApi, target: Target, others: set[str]) -> Webhook | None:
     """Of several, one that takes the target's event type comes first."""
     is_starting = not target.secret and not project.session.emulator.joined
-    deadline = time.monotonic() + (_SECONDS_TO_SUBSCRIBE if is_starting else 0)
+    deadline = real_seconds() + (_SECONDS_TO_SUBSCRIBE if is_starting else 0)
     while True:
         own = [each for each in subscriptions(project) if each.id not in others]
-        if own or time.monotonic() >= deadline:
+        if own or real_seconds() >= deadline:
             fitting = [each for each in own if target.event_type in each.event_types]
             return next(reversed(fitting or own), None)
         await project.session.sleep(_POLL_SECONDS)

@@ -8,7 +8,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -35,11 +35,6 @@ with _without_freezegun():
     from arcade_harness.clock import with_time_machine
 
 
-def freezegun_mended() -> AbstractContextManager[None]:
-    """Inside, a user's own `freeze_time` stops no timeout of theirs or of ours."""
-    return with_freezegun.mended() if _freezegun_is_installed else nullcontext()
-
-
 class FrozenTime:
     """While it is entered, `time.time()` and `datetime.now()` read `now` in every thread."""
 
@@ -58,10 +53,11 @@ class FrozenTime:
                 self._move_users_freezes.append(undo.enter_context(travel))
             with _without_freezegun():
                 undo.enter_context(with_time_machine.travel_beneath(_nanoseconds(self._now)))
-            undo.enter_context(freezegun_mended())
-            if _freezegun_is_installed and with_freezegun.is_active():
-                freeze = with_freezegun.moving_users_freeze(self._now)
-                self._move_users_freezes.append(undo.enter_context(freeze))
+            if _freezegun_is_installed:
+                undo.enter_context(with_freezegun.mended())
+                if with_freezegun.is_active():
+                    freeze = with_freezegun.moving_users_freeze(self._now)
+                    self._move_users_freezes.append(undo.enter_context(freeze))
             self._undo = undo.pop_all()
         _entered.append(self)
 

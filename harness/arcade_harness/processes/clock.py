@@ -3,13 +3,12 @@
 import mmap
 import os
 import shutil
-import time
 from functools import cache
 from pathlib import Path
 
 import psutil
 
-from arcade_emulator.protocol.times import MINUTE, parse_time, wall_clock
+from arcade_emulator.protocol.times import MINUTE, parse_time, real_seconds, wall_clock
 from arcade_harness.errors import InvalidInput
 from arcade_harness.processes.preload import NoLibrary, place_library
 from arcade_harness.processes.sleepers import Sleepers
@@ -96,7 +95,7 @@ class ProcessClock:
         if moment > _LATEST:
             raise InvalidInput("The clock of a started process cannot go past the year 2150")
         if self.is_ahead:
-            self._put_back_at = time.monotonic()
+            self._put_back_at = real_seconds()
         self._fields[_WALL_OFFSET] = (moment - wall_clock()) * 1000
         self.sleepers.wake()
 
@@ -108,17 +107,17 @@ class ProcessClock:
         """None if the process provably reads this clock, has ended, or has no use for the time."""
         if self.missing:
             return self.missing
-        reason = self._why_not_read_by(process)
+        reason = self.why_not_read_by(process)
         return None if reason and only_serves_its_parent(process.pid) else reason
 
     def why_jumps_miss(self, process: psutil.Process) -> str | None:
         """The same, and it also looks at what the process waits for, which takes a moment."""
         if self.missing:
             return self.missing
-        reason = self._why_not_read_by(process) or find_unreached_wait(process, self.sleepers)
+        reason = self.why_not_read_by(process) or find_unreached_wait(process, self.sleepers)
         return None if reason and only_serves_its_parent(process.pid) else reason
 
-    def _why_not_read_by(self, process: psutil.Process) -> str | None:
+    def why_not_read_by(self, process: psutil.Process) -> str | None:
         try:
             name, maps = process.name(), Path(f"/proc/{process.pid}/maps").read_bytes()
             if os.path.isfile(process.exe()) and _is_go(process.exe()):

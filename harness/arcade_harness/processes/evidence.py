@@ -13,6 +13,7 @@ from arcade_harness.processes.connections import Connections, pids_of, processes
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.program import Program
 from arcade_harness.processes.stores import Store
+from arcade_harness.processes.unreached import only_serves_its_parent
 from arcade_harness.relay.peer import Peer
 
 # Each server's name, as it appears in the title of a worker, and what turns its watchdog off.
@@ -83,6 +84,13 @@ class Survey:
         working = [each for each in processes_of(self.app) if not self._only_launches(each)]
         return [*filter(None, map(clock.why_not_felt_by, working))] if clock else []
 
+    def void_doubts(self) -> set[str]:
+        """What would be said of each process that has turned out to be a mere helper."""
+        clock = self._host.clock
+        processes = processes_of(self._host.programs)
+        helpers = [each for each in processes if only_serves_its_parent(each.pid)]
+        return {*filter(None, map(clock.why_not_read_by, helpers))} if clock else set()
+
     def foreign_stores(self) -> list[Store]:
         return [each for each in self._host.stores if self._is_foreign(each.peer)]
 
@@ -108,8 +116,11 @@ class Survey:
         return self._connections.peers_of({os.getpid()})
 
     def _only_launches(self, process: psutil.Process) -> bool:
+        """Whether it talks to nobody itself, and has started a process that listens or talks."""
         with suppress(psutil.Error):
-            return bool(process.children()) and not self._connections.peers_of({process.pid})
+            below = {each.pid for each in process.children(recursive=True)}
+            works_below = self._connections.ports_of(below) or self._connections.peers_of(below)
+            return bool(works_below) and not self._connections.peers_of({process.pid})
         return False
 
     def _is_foreign(self, peer: Peer) -> bool:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.errors import InvalidInput
 
 _MOST_ROUNDS = 5
@@ -91,8 +92,8 @@ class Family(NamedTuple):
         for process in members:
             with suppress(psutil.Error):
                 process.send_signal(number)
-        deadline = time.monotonic() + seconds
-        while any(map(is_alive, members)) and time.monotonic() < deadline:
+        deadline = real_seconds() + seconds
+        while any(map(is_alive, members)) and real_seconds() < deadline:
             time.sleep(_POLL_SECONDS)
         return bool(members)
 

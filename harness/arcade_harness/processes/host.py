@@ -5,7 +5,6 @@ import os
 import secrets
 import shutil
 import tempfile
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 import psutil
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.errors import ProcessFailed
 from arcade_harness.processes.clock import ProcessClock
 from arcade_harness.processes.connections import Connections, pids_of
@@ -140,10 +140,10 @@ class ProcessHost:
     async def run_to_end(self, group: Group, command: Command) -> None:
         """Runs a command that ends by itself, and raises unless it ends well."""
         job = await self.start(group, command)
-        deadline = time.monotonic() + group.start_seconds
+        deadline = real_seconds() + group.start_seconds
         try:
             while job.exit_status is None:
-                if time.monotonic() > deadline:
+                if real_seconds() > deadline:
                     raise ProcessFailed(job.describe(f"did not end in {group.start_seconds:g} s"))
                 await asyncio.sleep(_POLL_SECONDS)
             if job.exit_status:
@@ -176,10 +176,10 @@ class ProcessHost:
 
     async def wait_for_answer(self, group: Group, store: Store, among: list[Program]) -> None:
         """Waits for an address at which one of some programs is to listen."""
-        deadline = time.monotonic() + group.start_seconds
+        deadline = real_seconds() + group.start_seconds
         while not await store.answers():
             require_running(among)
-            if time.monotonic() > deadline:
+            if real_seconds() > deadline:
                 problem = f"Nothing answered at {store.name} ({store.address})"
                 told = [program.describe("is still running") for program in among]
                 raise ProcessFailed("\n".join([f"{problem} in {group.start_seconds:g} s.", *told]))
@@ -248,12 +248,12 @@ class ProcessHost:
 
         Unless it is to do so `briefly`, it also waits for timers of a few milliseconds.
         """
-        deadline, calm_rounds, threads = time.monotonic() + most_seconds, 0, set[str]()
+        deadline, calm_rounds, threads = real_seconds() + most_seconds, 0, set[str]()
         # Threads that hand work to each other are each seen asleep, but they use the processor.
         used, talking_seconds = processor_times(self._pids()), 0.0
         last_cut = self.traffic.cut_count + _MOST_CUTS
-        while calm_rounds < (1 if briefly else _CALM_ROUNDS) and time.monotonic() < deadline:
-            known, activity, started = threads, self._activity(), time.monotonic()
+        while calm_rounds < (1 if briefly else _CALM_ROUNDS) and real_seconds() < deadline:
+            known, activity, started = threads, self._activity(), real_seconds()
             if calm_rounds:
                 await asyncio.sleep(_ROUND_SECONDS)
                 used = processor_times(self._pids())
@@ -262,7 +262,7 @@ class ProcessHost:
             # A thread that spins would cost the whole wait every time, until it is seen asleep.
             self._spinning = set(filter(is_busy, self._spinning))
             threads = threads_of(used) - self._spinning
-            busy, waiting_since = set(filter(is_busy, threads)), time.monotonic()
+            busy, waiting_since = set(filter(is_busy, threads)), real_seconds()
             self._spinning |= await wait_until_idle(busy, deadline)
             talking_seconds += waiting_since - started
             used_before, used = used, processor_times(self._pids())

@@ -2,10 +2,10 @@
 
 import asyncio
 import os
-import time
 from contextlib import suppress
 from pathlib import Path
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import option, seconds
 from arcade_harness.inputs.target import Target, as_list, commands_in
@@ -112,9 +112,9 @@ async def start_services(host: ProcessHost, group: Group, target: Target) -> Non
 
 
 async def _wait_for_services(host: ProcessHost, group: Group, services: list[Program]) -> None:
-    deadline = time.monotonic() + min(_SECONDS_TO_LISTEN, group.start_seconds)
+    deadline = real_seconds() + min(_SECONDS_TO_LISTEN, group.start_seconds)
     await host.settle()
-    while not all(each.has_listened for each in services) and time.monotonic() < deadline:
+    while not all(each.has_listened for each in services) and real_seconds() < deadline:
         require_running(services)
         await asyncio.sleep(_POLL_SECONDS)
         await host.settle()

@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import subprocess
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import psutil
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.processes.family import Family, new_mark, peek_at_exit
 from arcade_harness.processes.output import Output
 from arcade_harness.relay.peer import Peer
@@ -75,7 +75,7 @@ class Program:
     def start(self, now: int) -> None:
         assert self.family is None, "what still runs would be lost track of"
         self.started_at = self.up_at = now
-        self.really_started_at = time.monotonic()
+        self.really_started_at = real_seconds()
         mark = new_mark()
         with self.output.opened() as output:
             self._process = subprocess.Popen(

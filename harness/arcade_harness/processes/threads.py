@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+from arcade_emulator.protocol.times import real_seconds
+
 # These are Linux's letters for a thread that runs, waits for a core, or waits for the disk.
 _BUSY = (b"R", b"D")
 _PAUSE_SECONDS = 0.002
@@ -32,7 +34,7 @@ def pid_of(thread: str) -> int:
 async def wait_until_idle(threads: set[str], deadline: float) -> set[str]:
     """Waits until each thread has been seen asleep, and returns those that never were."""
     pauses = 0
-    while threads and time.monotonic() < deadline:
+    while threads and real_seconds() < deadline:
         if (pauses := pauses + 1) <= _SHORT_PAUSES:
             time.sleep(_SHORT_PAUSE_SECONDS)
         await asyncio.sleep(0 if pauses <= _SHORT_PAUSES else _PAUSE_SECONDS)

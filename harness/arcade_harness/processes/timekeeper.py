@@ -1,7 +1,6 @@
 """Moves the started programs' clock with a world's, without breaking the work that they have."""
 
 import asyncio
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -9,7 +8,7 @@ from itertools import pairwise
 from yarl import URL
 
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
-from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND, wall_clock
+from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND, real_seconds, wall_clock
 from arcade_harness.errors import ArcadeError
 from arcade_harness.processes.connections import titles_of_lasting_processes
 from arcade_harness.processes.evidence import is_on_clock
@@ -116,7 +115,7 @@ class Timekeeper:
         left = micros
         if self._may_have_work:
             await asyncio.sleep(self.lag_seconds)
-        has_just_settled = time.monotonic() - self._last_step_at < _RECENT_SECONDS
+        has_just_settled = real_seconds() - self._last_step_at < _RECENT_SECONDS
         await self._host.settle(briefly=has_just_settled and not self._may_have_work)
         if self._may_have_work:
             for step in _FIRST_STEPS:
@@ -251,7 +250,7 @@ class Timekeeper:
 
     async def _come_to_rest(self) -> None:
         await self._host.settle()
-        self._last_step_at = time.monotonic()
+        self._last_step_at = real_seconds()
 
 
 def _long_steps(left: int, whole: int) -> list[int]:

@@ -1,12 +1,12 @@
 """What passes through all of an app's relays: which messages are steps, and which one to break."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.protocols.base import OPAQUE, SQLITE, Access, Statement
 
@@ -171,7 +171,7 @@ class Traffic:
             self.steps.append(step)
         trap = self._spring(step)
         if trap is None:
-            self.unanswered[connection] = time.monotonic()
+            self.unanswered[connection] = real_seconds()
         return trap
 
     def add_taken_job(self, system: str) -> Trap | None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import secrets
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.app.running_app import RunningApp, url_of
 from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.effects import Effects
@@ -89,13 +89,13 @@ class _Trials:
         moves = chaos_plans.completed(plan, counts_effects=bool(self._effects))
         data = arguments.payload(target.data, "data")
         text = chaos_plans.as_file(self.name, moves, str(target.event_type), data)
-        if time.monotonic() < self._deadline and text not in self.seen and ("emit", {}) in plan:
+        if real_seconds() < self._deadline and text not in self.seen and ("emit", {}) in plan:
             self.seen.add(text)
             self.file.write_text(text, encoding="ascii")
             result = await play(project, load(self.file), target, self._effects)
             if result.outcome == "failed":
                 self.failures[text] = result
-                self._deadline = min(self._deadline, time.monotonic() + SHRINK_SECONDS)
+                self._deadline = min(self._deadline, real_seconds() + SHRINK_SECONDS)
             if result.outcome == "not_checked":
                 self.unchecked = result
             if result.ends_run:

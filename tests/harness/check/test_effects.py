@@ -22,7 +22,7 @@ def coming_at(monkeypatch):
         target = Target(None, effects=lambda: sum(time <= clock.now for time in times))
         return effects.Effects.of(SimpleNamespace(sleep=sleep, started_processes=None), target)
 
-    monkeypatch.setattr(effects, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(effects, "real_seconds", lambda: clock.now)
     return make
 
 

@@ -148,22 +148,25 @@ def test_the_users_own_freeze_time_is_as_before(pytester, run_pytest):
     run_pytest().assert_outcomes(passed=4, xfailed=1)
 
 
+@pytest.mark.slow
 def test_the_users_own_freeze_time_stops_none_of_our_timers(pytester, run_pytest):
     pytester.makepyfile("""
-        import asyncio, time, freezegun, pytest
-        from arcade_harness.backend.thread import LoopThread
+        import time, freezegun, pytest
+
+        @pytest.fixture(scope="session", autouse=True)
+        def frozen():
+            with freezegun.freeze_time("2020-01-01") as frozen:
+                yield frozen
+
+        def test_a_service_is_killed_after_its_grace(arcade_service):
+            arcade_service("trap '' TERM; exec sleep 1d")
 
         @pytest.mark.arcade(freeze_time=False)
-        def test_where_we_freeze_nothing(arcade):
-            with freezegun.freeze_time("2020-01-01"):
-                assert time.monotonic() < time.time()
-                assert "up" in arcade.start("echo up; exec sleep 1d").output
-
-        def test_between_tests():
-            with freezegun.freeze_time("2020-01-01"):
-                thread = LoopThread()
-                assert thread.submit(asyncio.sleep(0.001, "ended")).result(60) == "ended"
-                thread.stop()
+        def test_where_we_freeze_nothing(arcade, frozen):
+            before = time.monotonic()
+            assert "up" in arcade.start("echo up; exec sleep 1d").output
+            frozen.tick(90000)
+            assert time.monotonic() - before == 90000
     """)
     run_pytest().assert_outcomes(passed=2)
 

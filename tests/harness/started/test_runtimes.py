@@ -193,11 +193,14 @@ def test_a_static_program_that_sleeps_is_a_doubt_though_it_has_no_socket(arcade,
 
 
 @pytest.mark.slow
-def test_a_go_program_that_was_seen_is_a_doubt_though_it_has_ended(arcade, shop_on, tmp_path):
+@pytest.mark.parametrize("stays_as_helper", [False, True])
+def test_a_go_program_that_was_seen_is_a_doubt_unless_it_stays_as_a_helper(
+    arcade, shop_on, tmp_path, stays_as_helper
+):
     """The job has the mark of a Go program, and works for a while after the last counts."""
     (tmp_path / "job.c").write_text(
         '#include <stdio.h>\n#include <time.h>\nchar mark[] = "\\xff Go buildinf:";\n'
-        'int main(void) { remove("asked"); while (clock() < CLOCKS_PER_SEC); }'
+        'int main(void) { remove("asked"); while (clock() < CLOCKS_PER_SEC); getchar(); }'
     )
     subprocess.run([program("cc"), "-o", "job", "job.c"], cwd=tmp_path, check=True)
     shop, asked, start = shop_on(), tmp_path / "asked", time.time()
@@ -210,12 +213,18 @@ def test_a_go_program_that_was_seen_is_a_doubt_though_it_has_ended(arcade, shop_
         return shop.count()
 
     jobs = python(
-        f"import os, time\nos.chdir({str(tmp_path)!r})\nwhile not time.sleep(0.01):\n"
-        "  if os.path.exists('asked'): os.system('./job')"
+        f"import os, time\nos.chdir({str(tmp_path)!r})\njobs = []\nwhile not time.sleep(0.01):\n"
+        "  if os.path.exists('asked'): "
+        + (
+            "jobs.append(os.popen('exec ./job', 'w')); time.sleep(0.1)"
+            if stays_as_helper
+            else "os.system('./job')"
+        )
     )
     target = shop.target(f"exec {PYTHON} shop.py set_in_memory", jobs, effects=count)
     outcome, reason = remembers(arcade, target)
-    assert (outcome, "`job` is a Go program" in reason) == ("not_checked", True), reason
+    expected = ("passed", False) if stays_as_helper else ("not_checked", True)
+    assert (outcome, "`job` is a Go program" in reason) == expected, reason
 
 
 def puma(shop, options=""):

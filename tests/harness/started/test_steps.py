@@ -292,6 +292,14 @@ def test_a_static_program_that_only_launches_the_app_hides_no_step(arcade, shop_
 
 
 @pytest.mark.slow
+def test_a_worker_without_the_library_is_no_launcher_for_having_a_child(arcade, shop_on):
+    worker = "LD_PRELOAD= exec sh -c 'sleep 1000d; true'"
+    target = shop_on("redis").target("exec node shop.js redis_script", worker)
+    outcome, reason = check_one(arcade, target, "store_failure_at_each_step")
+    assert (outcome, "`sh` did not load" in reason) == ("not_checked", True), reason
+
+
+@pytest.mark.slow
 def test_with_no_relay_the_steps_are_not_checked(arcade, shop_on):
     report = arcade.check(shop_on().python("set_in_memory"), only=STEP_PROBES)
     assert [outcomes(report)[probe] for probe in STEP_PROBES] == ["not_checked"] * 3

@@ -1,13 +1,12 @@
 """One delivery, and all that a disturbance can do to it. This runs on the harness's own thread."""
 
 import asyncio
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from urllib.parse import quote
 
-from arcade_emulator.protocol.times import SECOND
+from arcade_emulator.protocol.times import SECOND, real_seconds
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.entries import Disturbed
@@ -113,16 +112,16 @@ class HeldDelivery:
 
     async def _let_run(self, requests: Sequence[Request], steps_before: int) -> None:
         traffic, pause = self._host.traffic, self._context.receiver.blocked_seconds
-        quiet_since = began = time.monotonic()
-        while time.monotonic() - began < _LONGEST_HOLD_SECONDS:
+        quiet_since = began = real_seconds()
+        while real_seconds() - began < _LONGEST_HOLD_SECONDS:
             steps = traffic.step_count
             await (asyncio.wait(requests, timeout=pause) if requests else asyncio.sleep(pause))
             await self._host.settle(awaits_replies=False)
             if steps != traffic.step_count:
-                quiet_since = time.monotonic()
+                quiet_since = real_seconds()
                 continue
             waits_for_store = traffic.unanswered and steps > steps_before
-            is_long_quiet = time.monotonic() - quiet_since > _UNSEEN_BLOCK_SECONDS
+            is_long_quiet = real_seconds() - quiet_since > _UNSEEN_BLOCK_SECONDS
             if waits_for_store or is_long_quiet or all(request.done() for request in requests):
                 return
 
@@ -278,7 +277,7 @@ class HeldDelivery:
 
 
 async def _comes_true(condition: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
+    deadline = real_seconds() + seconds
+    while not condition() and real_seconds() < deadline:
         await asyncio.sleep(_POLL_SECONDS)
     return condition()

@@ -1,7 +1,6 @@
 """The probe of an inbox that has room for only the latest ids."""
 
-import time
-
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.probes.concurrency import concurrent_events, send_again
@@ -48,7 +47,7 @@ async def keeps_many_ids(context: ProbeContext) -> Verdict:
 
 async def _send_other_events(context: ProbeContext) -> None:
     at_once = 1 if concurrent_events.has_failed(context) else _AT_ONCE
-    began, events = time.monotonic(), 0
+    began, events = real_seconds(), 0
     for batch in _EVENTS_BETWEEN_COUNTS:
         for _ in range(batch // at_once):
             context.progress.show_part("event", events + 1, _EVENTS)
@@ -61,7 +60,7 @@ async def _send_other_events(context: ProbeContext) -> None:
         if not await context.catch_up():
             raise NotChecked(f"among {events:,} events, one did not take effect")
         # One wait for a worker is a part of every batch, however small.
-        seconds = time.monotonic() - began - context.require_effects().lag
+        seconds = real_seconds() - began - context.require_effects().lag
         if events < _EVENTS and seconds / events * _EVENTS > _MOST_SECONDS:
             slow = f"{events:,} events took {seconds:.0f} s, so {_EVENTS:,} would take too long"
             raise NotChecked(Lack(slow, is_final=True))

@@ -1,10 +1,9 @@
 """Probes of requests that a receiver has in hand at the same time."""
 
-import time
 from collections.abc import Iterator
 
 from arcade_emulator.protocol.signing import new_secret
-from arcade_emulator.protocol.times import SECOND
+from arcade_emulator.protocol.times import SECOND, real_seconds
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history import judge
 from arcade_harness.check.history.message import Message
@@ -80,9 +79,9 @@ def rounds(
 ) -> Iterator[None]:
     """A race may need several tries. A slow receiver gets fewer, as its window is wider."""
     lag = context.require_effects().lag * effects_in_each
-    deadline = time.monotonic() + _ROUNDS_SECONDS
+    deadline = real_seconds() + _ROUNDS_SECONDS
     for done in range(most):
-        if done >= least and time.monotonic() + done * lag >= deadline:
+        if done >= least and real_seconds() + done * lag >= deadline:
             return
         yield
 

@@ -1,9 +1,9 @@
 """Holds an older event at one of its steps while a newer one is delivered."""
 
 import asyncio
-import time
 from typing import NamedTuple
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.message import Message
@@ -66,8 +66,8 @@ async def _wait_for_trap(
         await asyncio.sleep(_POLL_SECONDS)
     if not trap.has_sprung and reader.needs_timers:
         await context.receiver.app.timekeeper.hurry(reader.patience, until=lambda: trap.has_sprung)
-    deadline = time.monotonic() + min(reader.patience, 5 * reader.quiet_seconds)
-    while not trap.has_sprung and time.monotonic() < deadline:
+    deadline = real_seconds() + min(reader.patience, 5 * reader.quiet_seconds)
+    while not trap.has_sprung and real_seconds() < deadline:
         await asyncio.sleep(_POLL_SECONDS)
 
 
@@ -76,11 +76,11 @@ async def _let_newer_get_on(
 ) -> None:
     """Returns when that request has ended or is blocked, and its worker's steps too."""
     receiver, host = context.receiver, context.receiver.app.host
-    deadline, steps = time.monotonic() + _LONGEST_HOLD_SECONDS, -1
+    deadline, steps = real_seconds() + _LONGEST_HOLD_SECONDS, -1
     await asyncio.wait([request], timeout=receiver.blocked_seconds + reader.quiet_seconds)
     if request.done() and reader.needs_timers:
         await receiver.app.timekeeper.run_timers(_TIMER_SECONDS)
-    while steps != host.traffic.step_count and time.monotonic() < deadline:
+    while steps != host.traffic.step_count and real_seconds() < deadline:
         steps = host.traffic.step_count
         await asyncio.sleep(reader.quiet_seconds)
         await host.settle(awaits_replies=False)

@@ -1,9 +1,9 @@
 """Reads the receiver's view of an account, allowing for one that works after it answers."""
 
 import inspect
-import time
 from collections.abc import Callable
 
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs import arguments
@@ -50,12 +50,12 @@ class StateReader:
             self.needs_timers = True
             await self._settle()
             state = await self.read()
-        started, waited = time.monotonic(), 0.0
+        started, waited = real_seconds(), 0.0
         while not is_awaited(state):
             if waited >= self.patience:
                 return state
             await self._session.sleep(_POLL_SECONDS)
-            waited = time.monotonic() - started
+            waited = real_seconds() - started
             state = await self.read()
         self._lag = max(self._lag, waited)
         return state
