@@ -161,8 +161,9 @@ class RunningApp:
         await self._run(self.host.settle())
         survey = await self.survey()
         second = await self._run(asyncio.to_thread(doubts_in, survey))
-        void = await self._run(asyncio.to_thread(survey.void_doubts))
-        standing = [doubt for doubt in first if is_certain(doubt) and doubt not in void]
+        if standing := [doubt for doubt in first if is_certain(doubt) and doubt not in second]:
+            void = await self._run(asyncio.to_thread(survey.void_doubts))
+            standing = [doubt for doubt in standing if doubt not in void]
         return list(dict.fromkeys(second + standing))
 
     def guard_doubts(self) -> list[str]:

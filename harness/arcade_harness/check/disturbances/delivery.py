@@ -171,7 +171,7 @@ class HeldDelivery:
         trap.action, trap.before_cut = action, before_cut
         trap.released.set()
         if action == "lose_reply":
-            await _comes_true(lambda: trap.has_cut, ARCADE_TIMEOUT)
+            await comes_true(lambda: trap.has_cut, ARCADE_TIMEOUT)
 
     @contextmanager
     def store_failing(self) -> Iterator[None]:
@@ -244,10 +244,10 @@ class HeldDelivery:
         if not has_sprung():
             await self._timekeeper.hurry(self._effects.patience, until=has_sprung)
         seconds = self._effects.quiet_seconds * 2
-        if await _comes_true(has_sprung, seconds):
+        if await comes_true(has_sprung, seconds):
             return True
         may_have_woken = await self._timekeeper.end_back_off(until=has_sprung)
-        return await _comes_true(has_sprung, seconds if may_have_woken else 0)
+        return await comes_true(has_sprung, seconds if may_have_woken else 0)
 
     async def _answers_to(self, requests: list[Request]) -> list[PostResult]:
         """An app that hangs after a fault uses up Arcade's timeout on its own clock."""
@@ -276,7 +276,7 @@ class HeldDelivery:
         return [timeout if each.cancelled() else each.result() for each in requests]
 
 
-async def _comes_true(condition: Callable[[], bool], seconds: float) -> bool:
+async def comes_true(condition: Callable[[], bool], seconds: float) -> bool:
     deadline = real_seconds() + seconds
     while not condition() and real_seconds() < deadline:
         await asyncio.sleep(_POLL_SECONDS)

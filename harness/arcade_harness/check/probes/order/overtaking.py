@@ -6,6 +6,7 @@ from typing import NamedTuple
 from arcade_emulator.protocol.times import real_seconds
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.disturbances.delivery import comes_true
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.probes.order.state_reader import StateReader
 from arcade_harness.check.receivers.client import RawRequest
@@ -66,9 +67,7 @@ async def _wait_for_trap(
         await asyncio.sleep(_POLL_SECONDS)
     if not trap.has_sprung and reader.needs_timers:
         await context.receiver.app.timekeeper.hurry(reader.patience, until=lambda: trap.has_sprung)
-    deadline = real_seconds() + min(reader.patience, 5 * reader.quiet_seconds)
-    while not trap.has_sprung and real_seconds() < deadline:
-        await asyncio.sleep(_POLL_SECONDS)
+    await comes_true(lambda: trap.has_sprung, min(reader.patience, 5 * reader.quiet_seconds))
 
 
 async def _let_newer_get_on(
