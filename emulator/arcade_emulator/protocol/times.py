@@ -34,10 +34,11 @@ _UNITS = {"w": 7 * DAY, "d": DAY, "h": HOUR, "ms": 1000, "m": MINUTE, "s": SECON
 _TERM = re.compile(r"([0-9]+(?:\.[0-9]+)?) *(ms|[wdhms]) *")
 
 # freezegun may be active already, and it would find and replace a plain reference.
+# On Windows, `time.monotonic` is too coarse to time an answer.
 real_seconds: Callable[[], float] = partial(
-    getattr(sys.modules.get("freezegun.api"), "real_monotonic", time.monotonic)  # noqa: TID251
+    getattr(sys.modules.get("freezegun.api"), "real_perf_counter", time.perf_counter)  # noqa: TID251
 )
-"""The monotonic clock for every deadline and timer of ours, which no user's freeze stops."""
+"""The monotonic clock for every deadline, timer and duration of ours. No user's freeze stops it."""
 
 
 def from_datetime(moment: dt.datetime) -> int:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 
 import msgspec
@@ -63,9 +62,9 @@ class Sender(Client):
         self, url: URL, headers: dict[str, str], body: Body, timeout: float | None
     ) -> PostResult:
         """Never raises for what the receiver does. It keeps only the start of a long answer."""
-        started = time.perf_counter()
+        started = real_seconds()
         response = await self.request("POST", url, headers, body, timeout, KEPT_BODY + 1)
-        duration_ms = round((time.perf_counter() - started) * 1000)
+        duration_ms = round((real_seconds() - started) * 1000)
         result = PostResult(
             response.status,
             response.error,

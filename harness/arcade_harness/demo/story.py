@@ -1,7 +1,6 @@
 """The demo's story. Every line that it prints comes from what the API recorded."""
 
 import os
-import time
 from contextlib import closing
 from datetime import timedelta
 
@@ -9,7 +8,7 @@ import click
 
 from arcade_emulator.protocol.deliveries import in_order
 from arcade_emulator.protocol.signing import new_secret
-from arcade_emulator.protocol.times import MICROSECOND, format_duration
+from arcade_emulator.protocol.times import MICROSECOND, format_duration, real_seconds
 from arcade_harness.client.timeline import outcome
 from arcade_harness.demo.receiver import EVENT_TYPE, Receiver
 from arcade_harness.interface.blocking import Arcade
@@ -34,7 +33,7 @@ class _Story:
         self._shown = 0
 
     def tell(self) -> None:
-        arcade, receiver, started = self._arcade, self._receiver, time.perf_counter()
+        arcade, receiver, started = self._arcade, self._receiver, real_seconds()
         with receiver.up() as url:
             hook = self._hook = arcade.subscribe(url, [EVENT_TYPE], secret=self._secret)
             self._scheduled_report("sales")
@@ -72,7 +71,7 @@ class _Story:
         passed = format_duration((arcade.now - self._start) // MICROSECOND)
         click.secho(
             f"\nThe receiver handled {len(reports)} events, once each, from {len(hook.requests)} "
-            f"requests. {passed} passed in {time.perf_counter() - started:.2f} s.",
+            f"requests. {passed} passed in {real_seconds() - started:.2f} s.",
             bold=True,
         )
 

@@ -171,6 +171,27 @@ def test_the_users_own_freeze_time_stops_none_of_our_timers(pytester, run_pytest
     run_pytest().assert_outcomes(passed=2)
 
 
+def test_an_answer_is_timed_in_real_seconds_under_the_users_own_freeze(pytester, run_pytest):
+    pytester.makepyfile("""
+        import time, freezegun, pytest
+
+        async def slow(scope, receive, send):
+            if scope["type"] == "http":
+                time.sleep(0.05)
+                await send({"type": "http.response.start", "status": 204})
+                await send({"type": "http.response.body"})
+
+        @pytest.mark.arcade(freeze_time=False)
+        def test_it(arcade):
+            hook = arcade.subscribe(slow, ["order.paid"])
+            with freezegun.freeze_time("2020-01-01"):
+                arcade.emit("order.paid", {})
+                [delivery] = hook.deliveries()
+            assert delivery.attempts[0].duration_ms >= 50
+    """)
+    run_pytest().assert_outcomes(passed=1)
+
+
 def test_the_engine_may_first_be_imported_under_the_users_freeze(pytester, run_pytest):
     pytester.makepyfile("""
         import datetime, freezegun, pytest
