@@ -10,7 +10,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from arcade_harness.processes.stores import Store
+from arcade_harness.processes.stores.store import Store
 from benchmarks.rig import Row, medians, timed
 from tests.harness.started.shops import APPS, STEP_PROBES, Shop
 from tests.support import SECRET, on_a_new_loop

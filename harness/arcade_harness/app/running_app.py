@@ -18,14 +18,14 @@ from arcade_harness.errors import InvalidInput, ProcessFailed
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.target import Jobs, Target, as_list, commands_in, functions_in, jobs_in
 from arcade_harness.processes import launch
-from arcade_harness.processes.connections import processes_of
-from arcade_harness.processes.environment import variables_set
 from arcade_harness.processes.evidence import Survey, is_certain
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard import advice
 from arcade_harness.processes.host import require_running
-from arcade_harness.processes.program import Program
-from arcade_harness.processes.stores import Store
+from arcade_harness.processes.programs.connections import processes_of
+from arcade_harness.processes.programs.program import Program
+from arcade_harness.processes.stores.store import Store
+from arcade_harness.processes.variables.environment import variables_set
 from arcade_harness.relay.peer import Peer
 
 __tracebackhide__ = True

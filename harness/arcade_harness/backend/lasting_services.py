@@ -8,9 +8,9 @@ from arcade_harness.backend.backend import Backend
 from arcade_harness.backend.session_processes import host_of, with_notices
 from arcade_harness.inputs.target import Names, Target
 from arcade_harness.processes import launch
-from arcade_harness.processes.environment import variables_set
 from arcade_harness.processes.group import Group
-from arcade_harness.processes.program import Command
+from arcade_harness.processes.programs.program import Command
+from arcade_harness.processes.variables.environment import variables_set
 
 __tracebackhide__ = True
 

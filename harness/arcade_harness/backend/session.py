@@ -26,7 +26,7 @@ from arcade_harness.hosting.apps import HostedApps
 from arcade_harness.hosting.dispatcher import ReceiverDispatcher
 from arcade_harness.hosting.mounts import Mounts
 from arcade_harness.inputs.settings import Settings, world_settings
-from arcade_harness.processes.environment import past_any_proxy, variables_set
+from arcade_harness.processes.variables.environment import past_any_proxy, variables_set
 
 if TYPE_CHECKING:
     from arcade_harness.backend.session_processes import SessionProcesses

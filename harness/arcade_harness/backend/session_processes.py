@@ -12,10 +12,10 @@ from arcade_emulator.protocol.times import wall_clock
 from arcade_harness.backend.backend import Backend
 from arcade_harness.errors import ArcadeError
 from arcade_harness.hosting.adapters.base import Answer
+from arcade_harness.processes.clock.timekeeper import Timekeeper
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.host import ProcessHost, require_running
-from arcade_harness.processes.program import Program
-from arcade_harness.processes.timekeeper import Timekeeper
+from arcade_harness.processes.programs.program import Program
 
 __tracebackhide__ = True
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from arcade_harness.cli.common import CannotRun
 from arcade_harness.output.text import excerpt
-from arcade_harness.processes.family import Family, new_mark
-from arcade_harness.processes.guardian import Guardian
+from arcade_harness.processes.programs.family import Family, new_mark
+from arcade_harness.processes.programs.guardian import Guardian
 
 TIMEOUT_SECONDS = 30
 

@@ -14,11 +14,11 @@ from arcade_harness.errors import ProcessFailed
 from arcade_harness.inputs.target import Target, as_list
 from arcade_harness.output.text import excerpt
 from arcade_harness.processes import launch
-from arcade_harness.processes.connections import processes_of
-from arcade_harness.processes.family import Family
+from arcade_harness.processes.clock.timekeeper import Timekeeper
 from arcade_harness.processes.host import ProcessHost
-from arcade_harness.processes.program import Program
-from arcade_harness.processes.timekeeper import Timekeeper
+from arcade_harness.processes.programs.connections import processes_of
+from arcade_harness.processes.programs.family import Family
+from arcade_harness.processes.programs.program import Program
 
 _TICK_SECONDS = 0.1
 _SHOWN_LINES = 200

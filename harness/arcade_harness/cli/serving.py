@@ -154,7 +154,7 @@ async def _start_app(
     """Adds the URLs of the stores that it starts to `exported`."""
     from arcade_harness.cli.served_app import served_app
     from arcade_harness.inputs.target import Target
-    from arcade_harness.processes.environment import past_any_proxy
+    from arcade_harness.processes.variables.environment import past_any_proxy
 
     variables = past_any_proxy(_variables(server))
     stack.enter_context(called_from_command_line())
@@ -228,9 +228,9 @@ def serve(**given: Any) -> None:
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def exec_command(command: tuple[str, ...], **given: Any) -> None:
     """Run COMMAND with the ARCADE_ variables pointing at a new server; exit with its status."""
-    from arcade_harness.processes.environment import past_any_proxy
-    from arcade_harness.processes.family import refuse_on_windows
-    from arcade_harness.processes.foreground import run_child
+    from arcade_harness.processes.programs.family import refuse_on_windows
+    from arcade_harness.processes.programs.foreground import run_child
+    from arcade_harness.processes.variables.environment import past_any_proxy
 
     try:
         refuse_on_windows("The command of `exec` cannot be run")

@@ -13,7 +13,7 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.target import Names, Target
 
 if TYPE_CHECKING:
-    from arcade_harness.processes.program import Program
+    from arcade_harness.processes.programs.program import Program
 
 __tracebackhide__ = True
 
@@ -76,7 +76,7 @@ class ProcessMethods(MustBeAwaited):
         """
         from arcade_harness.backend.session_processes import with_notices
         from arcade_harness.processes import launch
-        from arcade_harness.processes.program import Command
+        from arcade_harness.processes.programs.program import Command
 
         if not isinstance(command, str):
             raise InvalidInput("`command` is one shell command as text; `shlex.join` makes one")
@@ -100,7 +100,7 @@ class ProcessMethods(MustBeAwaited):
         `name` is what a report calls the store.
         """
         from arcade_harness.processes.group import Group
-        from arcade_harness.processes.stores import Store
+        from arcade_harness.processes.stores.store import Store
 
         session, processes = self._project.session, self._project.session.processes
         store = Store.parse("The store", url, session.settings.get("allowed_hosts") or [])

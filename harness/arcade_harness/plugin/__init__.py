@@ -12,7 +12,7 @@ import pytest
 
 from arcade_harness.errors import ArcadeError
 from arcade_harness.plugin.lazy_backend import EARLY_ENV_NOTE, LazyBackend
-from arcade_harness.processes.environment import past_any_proxy, variables_set
+from arcade_harness.processes.variables.environment import past_any_proxy, variables_set
 
 if TYPE_CHECKING:
     from arcade_harness.backend.lasting_services import LastingServices

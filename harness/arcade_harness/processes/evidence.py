@@ -8,12 +8,12 @@ from contextlib import suppress
 import psutil
 
 from arcade_harness.output.text import excerpt
-from arcade_harness.processes.clock import IS_GO
-from arcade_harness.processes.connections import Connections, pids_of, processes_of
+from arcade_harness.processes.clock.process_clock import IS_GO
+from arcade_harness.processes.clock.unreached import only_serves_its_parent
 from arcade_harness.processes.host import ProcessHost
-from arcade_harness.processes.program import Program
-from arcade_harness.processes.stores import Store
-from arcade_harness.processes.unreached import only_serves_its_parent
+from arcade_harness.processes.programs.connections import Connections, pids_of, processes_of
+from arcade_harness.processes.programs.program import Program
+from arcade_harness.processes.stores.store import Store
 from arcade_harness.relay.peer import Peer
 
 # Each server's name, as it appears in the title of a worker, and what turns its watchdog off.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from arcade_harness.processes.guard.advice import UsersStore
 from arcade_harness.processes.guard.throwaway import Throwaway
-from arcade_harness.processes.program import Command, Program
-from arcade_harness.processes.stores import Store
+from arcade_harness.processes.programs.program import Command, Program
+from arcade_harness.processes.stores.store import Store
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay
 

@@ -14,24 +14,24 @@ import psutil
 
 from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.errors import ProcessFailed
-from arcade_harness.processes.clock import ProcessClock
-from arcade_harness.processes.connections import Connections, pids_of
-from arcade_harness.processes.family import refuse_on_windows
+from arcade_harness.processes.clock.process_clock import ProcessClock
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.guard import Guard
 from arcade_harness.processes.guard.questions import QuestionSocket
-from arcade_harness.processes.guardian import Guardian
-from arcade_harness.processes.program import Command, Program
-from arcade_harness.processes.run_folder import make_run_folder
-from arcade_harness.processes.sqlite_steps import SqliteSteps
-from arcade_harness.processes.stores import Store
-from arcade_harness.processes.threads import (
+from arcade_harness.processes.programs.connections import Connections, pids_of
+from arcade_harness.processes.programs.family import refuse_on_windows
+from arcade_harness.processes.programs.guardian import Guardian
+from arcade_harness.processes.programs.program import Command, Program
+from arcade_harness.processes.programs.threads import (
     is_busy,
     pid_of,
     processor_times,
     threads_of,
     wait_until_idle,
 )
+from arcade_harness.processes.run_folder import make_run_folder
+from arcade_harness.processes.stores.sqlite_steps import SqliteSteps
+from arcade_harness.processes.stores.store import Store
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay
 from arcade_harness.relay.traffic import Traffic

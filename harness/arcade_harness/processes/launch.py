@@ -10,15 +10,15 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import option, seconds
 from arcade_harness.inputs.target import Target, as_list, commands_in
 from arcade_harness.output.passwords import remember_secrets_in
-from arcade_harness.processes.env_file import variables_in
-from arcade_harness.processes.environment import PROXIES, past_any_proxy
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.throwaway import Throwaway
 from arcade_harness.processes.host import ProcessHost, require_running
-from arcade_harness.processes.own_stores import plan_postgres, plan_redis
-from arcade_harness.processes.program import Command, Program
-from arcade_harness.processes.stores import Store
-from arcade_harness.processes.variables import filled_in
+from arcade_harness.processes.programs.program import Command, Program
+from arcade_harness.processes.stores.own_stores import plan_postgres, plan_redis
+from arcade_harness.processes.stores.store import Store
+from arcade_harness.processes.variables.env_file import variables_in
+from arcade_harness.processes.variables.environment import PROXIES, past_any_proxy
+from arcade_harness.processes.variables.references import filled_in
 
 ARCADE = "Arcade"
 """The name of the relay in front of the emulator's own API."""

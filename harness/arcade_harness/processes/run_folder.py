@@ -5,7 +5,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from arcade_harness.processes.own_stores import is_open_to_all
+from arcade_harness.processes.stores.own_stores import is_open_to_all
 
 # The path of a Unix socket holds about 100 bytes, and programs put theirs into TMPDIR.
 _LONGEST_PARENT = 30

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
-from arcade_harness.processes.family import is_alive
+from arcade_harness.processes.programs.family import is_alive
 from tests.harness.started.shops import PYTHON
 from tests.support import SECRET, START
 from tests.support.programs import program

@@ -44,7 +44,7 @@ def like_macos(monkeypatch):
         raise NoLibrary("the clock of a started process can be moved only on Linux")
 
     monkeypatch.setattr(psutil, "net_connections", denied)
-    monkeypatch.setattr("arcade_harness.processes.clock.place_library", no_library)
+    monkeypatch.setattr("arcade_harness.processes.clock.process_clock.place_library", no_library)
     with emulate() as arcade:
         yield arcade
 

@@ -12,7 +12,7 @@ import psycopg
 import pytest
 
 from arcade_harness import ArcadeError, emulate
-from arcade_harness.processes.clock import ProcessClock
+from arcade_harness.processes.clock.process_clock import ProcessClock
 from arcade_harness.scenarios.file import library
 from tests.harness.started.shops import PYTHON, detail, outcomes
 from tests.support import SECRET, START

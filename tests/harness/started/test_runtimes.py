@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from arcade_harness.processes.threads import processor_times
+from arcade_harness.processes.programs.threads import processor_times
 from tests.harness.started.shops import PYTHON, detail, outcomes
 from tests.support.programs import program
 

@@ -48,8 +48,8 @@ def test_a_jump_that_ends_while_a_restart_kills_the_app_does_not_start_it_twice(
     (tmp_path / "sitecustomize.py").write_text("""
 import sys, threading
 if "serve" in sys.orig_argv:
-    from arcade_harness.processes.family import Family
-    from arcade_harness.processes.timekeeper import Timekeeper
+    from arcade_harness.processes.programs.family import Family
+    from arcade_harness.processes.clock.timekeeper import Timekeeper
     import asyncio
     is_killing, has_jumped = threading.Event(), threading.Event()
     kill, restart_failed = Family.kill, Timekeeper._restart_failed

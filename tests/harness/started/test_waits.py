@@ -11,8 +11,8 @@ import pytest
 
 from arcade_emulator.protocol.times import DAY, MINUTE, SECOND
 from arcade_harness.processes import preload
-from arcade_harness.processes.clock import ProcessClock
-from arcade_harness.processes.threads import is_busy, processor_times, threads_of
+from arcade_harness.processes.clock.process_clock import ProcessClock
+from arcade_harness.processes.programs.threads import is_busy, processor_times, threads_of
 from tests.harness.started.shops import APPS
 from tests.support.programs import program
 

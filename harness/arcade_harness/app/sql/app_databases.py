@@ -13,8 +13,8 @@ from arcade_harness.output.text import excerpt, printable
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.exempt import is_exempt_file
 from arcade_harness.processes.guard.throwaway import FILE_URL
-from arcade_harness.processes.sqlite_steps import name_of_file
-from arcade_harness.processes.stores import Store
+from arcade_harness.processes.stores.sqlite_steps import name_of_file
+from arcade_harness.processes.stores.store import Store
 
 __tracebackhide__ = True
 

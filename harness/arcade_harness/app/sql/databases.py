@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from arcade_harness.processes.sqlite_copy import Contents, connection_to, contents_of
-from arcade_harness.processes.stores import Store
+from arcade_harness.processes.stores.sqlite_copy import Contents, connection_to, contents_of
+from arcade_harness.processes.stores.store import Store
 
 Rows = Sequence[Sequence[Any]]
 

@@ -13,8 +13,8 @@ from arcade_harness.check.history.entries import Disturbed
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.receivers.client import ARCADE_TIMEOUT
 from arcade_harness.check.report.verdicts import is_server_error
-from arcade_harness.processes.connections import program_with_client
-from arcade_harness.processes.program import Program
+from arcade_harness.processes.programs.connections import program_with_client
+from arcade_harness.processes.programs.program import Program
 from arcade_harness.relay.protocols.http import TOOL_CALL
 from arcade_harness.relay.traffic import Action, Step, Trap
 

@@ -16,9 +16,9 @@ from arcade_harness.errors import ArcadeError, ProcessFailed
 from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.inputs.target import Target
 from arcade_harness.output.text import printable
-from arcade_harness.processes.program import Program
-from arcade_harness.processes.redis_expiry import CannotExpire, age_keys
-from arcade_harness.processes.stores import Store
+from arcade_harness.processes.programs.program import Program
+from arcade_harness.processes.stores.redis_expiry import CannotExpire, age_keys
+from arcade_harness.processes.stores.store import Store
 
 __tracebackhide__ = True
 

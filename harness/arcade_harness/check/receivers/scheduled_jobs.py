@@ -10,8 +10,8 @@ from datetime import date, timedelta
 from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND
 from arcade_harness.app.running_app import RunningApp
 from arcade_harness.backend.session import Session
-from arcade_harness.processes.family import is_alive
-from arcade_harness.processes.program import Program
+from arcade_harness.processes.programs.family import is_alive
+from arcade_harness.processes.programs.program import Program
 
 __tracebackhide__ = True
 

@@ -9,9 +9,12 @@ from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers import scheduled_jobs
 from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.inputs.arguments import option
-from arcade_harness.processes.connections import count_with_sockets, titles_of_lasting_processes
 from arcade_harness.processes.evidence import Survey, watchdog_advice
-from arcade_harness.processes.family import is_alive
+from arcade_harness.processes.programs.connections import (
+    count_with_sockets,
+    titles_of_lasting_processes,
+)
+from arcade_harness.processes.programs.family import is_alive
 
 __tracebackhide__ = True
 

@@ -18,7 +18,7 @@ from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.receivers.base import RECOVERY_STEP_SECONDS
 from arcade_harness.check.receivers.client import timed_out
 from arcade_harness.check.report.verdicts import RateLimited
-from arcade_harness.processes.program import Program
+from arcade_harness.processes.programs.program import Program
 from arcade_harness.relay.protocols.base import OPAQUE
 
 __tracebackhide__ = True

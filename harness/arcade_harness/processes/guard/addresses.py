@@ -9,10 +9,10 @@ from yarl import URL
 
 from arcade_harness.errors import InvalidInput
 from arcade_harness.output.text import printable
-from arcade_harness.processes.connections import pids_of
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.listeners import Listeners, Owner
-from arcade_harness.processes.stores import Store
+from arcade_harness.processes.programs.connections import pids_of
+from arcade_harness.processes.stores.store import Store
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay
 

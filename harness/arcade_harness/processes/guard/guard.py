@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from arcade_emulator.protocol.times import MINUTE
-from arcade_harness.processes.clock import ProcessClock
+from arcade_harness.processes.clock.process_clock import ProcessClock
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard import advice
 from arcade_harness.processes.guard.addresses import Addresses
@@ -17,8 +17,8 @@ from arcade_harness.processes.guard.files import CreatedFiles, main_file
 from arcade_harness.processes.guard.listeners import Owner
 from arcade_harness.processes.guard.notices import Notices
 from arcade_harness.processes.guard.questions import Answer, Later
-from arcade_harness.processes.program import Program
-from arcade_harness.processes.sqlite_steps import SqliteSteps
+from arcade_harness.processes.programs.program import Program
+from arcade_harness.processes.stores.sqlite_steps import SqliteSteps
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay, open_connection
 

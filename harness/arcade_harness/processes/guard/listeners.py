@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
-from arcade_harness.processes.program import Program
+from arcade_harness.processes.programs.program import Program
 from arcade_harness.relay.peer import Peer
 
 Owner = Program | Literal["harness", "somebody else"]

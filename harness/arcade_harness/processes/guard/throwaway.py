@@ -9,7 +9,7 @@ from pathlib import Path
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import option
 from arcade_harness.inputs.target import THE_SERVER
-from arcade_harness.processes.stores import Store
+from arcade_harness.processes.stores.store import Store
 from arcade_harness.relay.peer import Peer
 
 _ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+):[0-9]{1,5}")

@@ -11,7 +11,7 @@
 
 #pragma GCC visibility push(hidden)
 
-/* The file that the harness writes in place. `clock.py` has the same layout. */
+/* The file that the harness writes in place. `process_clock.py` has the same layout. */
 struct control {
     int64_t wall_offset;
     int64_t monotonic_offset;

@@ -10,11 +10,11 @@ from yarl import URL
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
 from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND, real_seconds, wall_clock
 from arcade_harness.errors import ArcadeError
-from arcade_harness.processes.connections import titles_of_lasting_processes
 from arcade_harness.processes.evidence import is_on_clock
-from arcade_harness.processes.family import is_alive
 from arcade_harness.processes.host import ProcessHost
-from arcade_harness.processes.program import Program
+from arcade_harness.processes.programs.connections import titles_of_lasting_processes
+from arcade_harness.processes.programs.family import is_alive
+from arcade_harness.processes.programs.program import Program
 from arcade_harness.relay.peer import Peer
 
 # A queued job would expire in one long jump, and one under way would meet its timeout. So a jump

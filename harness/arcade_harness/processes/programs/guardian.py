@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from arcade_harness.processes.family import Family
+from arcade_harness.processes.programs.family import Family
 
 _GRACE_SECONDS = 0.5
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import psutil
 
-from arcade_harness.processes.program import Program
+from arcade_harness.processes.programs.program import Program
 from arcade_harness.relay.peer import Peer
 
 _KINDS: tuple[Literal["tcp", "unix"], ...] = ("tcp", "unix")

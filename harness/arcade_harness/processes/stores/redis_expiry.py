@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from arcade_harness.errors import ArcadeError
-from arcade_harness.processes.stores import Store
+from arcade_harness.processes.stores.store import Store
 
 _TIMEOUT_SECONDS = 20
 

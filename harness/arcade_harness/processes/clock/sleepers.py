@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import psutil
 
-from arcade_harness.processes.kernel_waits import waits_of
+from arcade_harness.processes.clock.kernel_waits import waits_of
 
 # These two are `MOST_ENTRIES` and `WAKE` in the library.
 _MOST_ENTRIES = 8192

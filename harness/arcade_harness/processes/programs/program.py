@@ -13,8 +13,8 @@ from typing import Any, Literal, NamedTuple
 import psutil
 
 from arcade_emulator.protocol.times import real_seconds
-from arcade_harness.processes.family import Family, new_mark, peek_at_exit
-from arcade_harness.processes.output import Output
+from arcade_harness.processes.programs.family import Family, new_mark, peek_at_exit
+from arcade_harness.processes.programs.output import Output
 from arcade_harness.relay.peer import Peer
 
 Role = Literal["app", "service", "job", "unknown"]

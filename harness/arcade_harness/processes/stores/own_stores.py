@@ -13,7 +13,7 @@ from pathlib import Path
 
 from arcade_emulator.defaults import DEFAULT_HOST
 from arcade_harness.errors import InvalidInput
-from arcade_harness.processes.program import Command
+from arcade_harness.processes.programs.program import Command
 
 # Debian and Red Hat keep PostgreSQL's server off the PATH, as Homebrew does.
 _USUAL_FOLDERS = (

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import option
-from arcade_harness.processes.variables import filled_in
+from arcade_harness.processes.variables.references import filled_in
 
 
 def variables_in(files: list[Path], ours: Mapping[str, str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from arcade_harness.processes.threads import threads_of
+from arcade_harness.processes.programs.threads import threads_of
 
 # For each call: its numbers on x86-64 and on ARM, and which of its arguments is a timeout.
 _CALLS = {

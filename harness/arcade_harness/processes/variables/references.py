@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from arcade_emulator.protocol.errors import suggest
 from arcade_harness.errors import InvalidInput
-from arcade_harness.processes.stores import Store
+from arcade_harness.processes.stores.store import Store
 
 _REFERENCE = re.compile(r"\$\{(\w+)(?:\.(\w+))?\}")
 _PARTS = ("host", "port", "user", "password", "database")

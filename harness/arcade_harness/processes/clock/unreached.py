@@ -6,9 +6,9 @@ from pathlib import Path
 
 import psutil
 
-from arcade_harness.processes.family import is_alive
-from arcade_harness.processes.kernel_waits import KernelWait, files_of, waits_of
-from arcade_harness.processes.sleepers import Kind, Sleepers
+from arcade_harness.processes.clock.kernel_waits import KernelWait, files_of, waits_of
+from arcade_harness.processes.clock.sleepers import Kind, Sleepers
+from arcade_harness.processes.programs.family import is_alive
 
 # A thread may begin or end a wait while we look, so only what is seen every time counts.
 _LOOKS = 5

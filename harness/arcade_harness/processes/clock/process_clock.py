@@ -10,9 +10,9 @@ import psutil
 
 from arcade_emulator.protocol.times import MINUTE, parse_time, real_seconds, wall_clock
 from arcade_harness.errors import InvalidInput
+from arcade_harness.processes.clock.sleepers import Sleepers
+from arcade_harness.processes.clock.unreached import find_unreached_wait, only_serves_its_parent
 from arcade_harness.processes.preload import NoLibrary, place_library
-from arcade_harness.processes.sleepers import Sleepers
-from arcade_harness.processes.unreached import find_unreached_wait, only_serves_its_parent
 
 # These are the fields of `struct control` in preload/shared.h.
 _WALL_OFFSET, _MONOTONIC_OFFSET, _CRASH_PORT, _READ_OFFSET = range(4)

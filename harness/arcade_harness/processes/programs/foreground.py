@@ -10,7 +10,7 @@ from contextlib import suppress
 import click
 
 from arcade_harness.output.text import printable
-from arcade_harness.processes.family import Family, new_mark, peek_at_exit
+from arcade_harness.processes.programs.family import Family, new_mark, peek_at_exit
 
 _PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _GRACE_SECONDS = 0.5

@@ -14,8 +14,8 @@ from arcade_harness.output.text import printable, shortened
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.advice import shown_path
 from arcade_harness.processes.guard.questions import Answer, Later
-from arcade_harness.processes.program import Program
-from arcade_harness.processes.sqlite_copy import Table, tables_in
+from arcade_harness.processes.programs.program import Program
+from arcade_harness.processes.stores.sqlite_copy import Table, tables_in
 from arcade_harness.relay.protocols.base import LONGEST_SHOWN, SQLITE, Statement
 from arcade_harness.relay.traffic import Step, Traffic, Trap
 

@@ -1,0 +1,1 @@
+"""The clock that started programs share, and what its jumps reach."""

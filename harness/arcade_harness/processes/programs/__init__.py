@@ -1,0 +1,1 @@
+"""The commands that we start: their processes, their output, and how they are ended."""

@@ -1,0 +1,1 @@
+"""The stores of a started app: their URLs, those that a run starts, and SQLite."""

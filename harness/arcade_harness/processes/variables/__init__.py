@@ -1,0 +1,1 @@
+"""The environment variables that a started program gets."""
