@@ -21,5 +21,9 @@ class ProcessFailed(ArcadeError):
     """A started command has exited by itself, or does not come up."""
 
 
+class LastingStore(ArcadeError, PermissionError):
+    """Code inside the test was not aged, because it uses a store that is not throwaway."""
+
+
 class ArcadeWarning(UserWarning):
-    """A run has held the app back, as by keeping its date, so it may have tested less."""
+    """A run has refused the app a store or a file, so it may have tested less."""

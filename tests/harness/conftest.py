@@ -1,7 +1,6 @@
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -10,12 +9,6 @@ from tests.support import NEXT_SECRET, SECRET
 from tests.support.programs import program
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-
-
-@pytest.fixture
-def no_driver_in_c(monkeypatch):
-    """Other tests have loaded psycopg, whose connections the check cannot see."""
-    monkeypatch.delitem(sys.modules, "psycopg", raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -338,7 +338,6 @@ def test_a_job_that_keeps_adding_itself_is_an_error_and_no_hang(arcade, schedule
         arcade.advance(1)
 
 
-@pytest.mark.usefixtures("no_driver_in_c")
 @pytest.mark.parametrize(("kept_days", "outcome"), [(1, "failed"), (91, "passed")])
 def test_the_check_sees_what_a_clean_up_forgets(arcade, scheduler, kept_days, outcome):
     inbox, effects = {}, []

@@ -4,15 +4,19 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
+ProcessState = Literal["starting", "running", "exited"]
+
 
 class AppProcess(Struct):
     id: int
     command: str
     role: Literal["app", "service"]
-    state: Literal["running", "exited"]
+    state: ProcessState
     exit_status: int | None
     """Negative if a signal ended it."""
     on_clock: bool
+    real_time: bool
+    """Whether `--real-time` has left it the machine's time, and any store or file."""
     output: str
     """The end of what it has written."""
 

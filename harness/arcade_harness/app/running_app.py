@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import secrets
 import sys
 from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 import psutil
 from yarl import URL
 
+from arcade_harness.app.in_test_code import guarding_own_process
 from arcade_harness.app.sql.app_databases import with_queries
 from arcade_harness.backend.session import Session
 from arcade_harness.backend.session_processes import with_notices
@@ -36,14 +38,22 @@ T = TypeVar("T")
 @asynccontextmanager
 async def started(session: Session, target: Target) -> AsyncIterator[Target]:
     """Starts a target's commands, and yields a target that would not start them again."""
+    if target.start and target.throwaway is True:
+        raise InvalidInput(
+            "throwaway=True is for an app inside the test. Beside start=, name each store or file"
+        )
+    if target.real_time and not target.start:
+        raise InvalidInput(f"{arguments.option('real_time')} goes with {arguments.option('start')}")
     has_programs = session.backend.process_host and session.backend.process_host.programs
     if not (target.has_commands or has_programs):
-        yield target
+        with guarding_own_process(session, target, url_of(target)):
+            yield target
         return
     url, processes = url_of(target), session.processes
     host, allowed_hosts = processes.host, list(session.settings.get("allowed_hosts") or [])
     group = launch.plan_group(host, target, session.emulator.variables, allowed_hosts)
     group.relays_all, group.allowed_hosts = True, allowed_hosts + as_list(target.allowed_hosts)
+    group.run = "" if target.real_time else secrets.token_hex(8)
     with (
         with_notices(host),
         _ending(session, group),
@@ -59,35 +69,33 @@ async def started(session: Session, target: Target) -> AsyncIterator[Target]:
         commands = iter(launch.setup_commands(target))
         for job in jobs_in(target.setup):
             if isinstance(job, str):
-                await session.in_background(launch.run_setup(host, group, next(commands)))
+                await session.in_background(host.run_to_end(group, next(commands)))
             else:
                 await run_functions(session, job)
         await session.in_background(launch.start_app(host, group, target, listener))
         nothing: Any = dict.fromkeys(
             ["start", "postgres", "redis", "services", "stores", "setup", "env_file"], ()
         )
-        yield replace(target, **nothing, cleanup=functions_in(target.cleanup))
+        with guarding_own_process(session, target, url, group.throwaway):
+            yield replace(target, **nothing, real_time=False, cleanup=functions_in(target.cleanup))
 
 
 @contextmanager
 def _ending(session: Session, group: Group) -> Iterator[None]:
-    """Ends a group whatever happens, and tells what it was refused and what was removed."""
-    guard = session.processes.host.guard
+    """Ends a group whatever happens, and tells what was removed."""
     session.processes.add(group)
     try:
         yield
     finally:
-        if hosts := guard.refused_hosts:
-            guard.notices.add(advice.refused_hosts(hosts))
         session.processes.end(group)
-        if removed := guard.remove_aged_files(group):
-            print(removed, file=sys.stderr)
+        removing = session.processes.host.remove_files_of(group)
+        if removed := session.backend.submit(removing).result():
+            print(advice.removed_files(removed, group.folder), file=sys.stderr)
 
 
 async def run_cleanup_functions(session: Session, target: Target) -> None:
-    """As with a command, the clean-up does not run beside a store that is not throwaway."""
-    processes = session.started_processes
-    if functions_in(target.cleanup) and not (processes and processes.host.guard.why_date_stays()):
+    if functions_in(target.cleanup):
+        session.before_jump()
         await run_functions(session, target.cleanup)
 
 
@@ -167,9 +175,8 @@ class RunningApp:
         return list(dict.fromkeys(second + standing))
 
     def guard_doubts(self) -> list[str]:
-        """Each way in which we have held the app back, so that time may have done less to it."""
-        guard = self.host.guard
-        return [*guard.why_date_stays()[:1], *guard.refusals[:1]]
+        """What we have refused, if that may have kept time from doing its work."""
+        return [each.brief for each in self.host.guard.refusals if each.may_hide_work][:1]
 
     def has_cleanup(self, target: Target) -> bool:
         return bool(target.cleanup) or any(group.cleanup_commands for group in self.host.groups)

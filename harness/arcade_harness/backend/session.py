@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 import time
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import ExitStack, nullcontext
 from types import CoroutineType
@@ -31,6 +31,7 @@ from arcade_harness.processes.variables.environment import past_any_proxy, varia
 if TYPE_CHECKING:
     from arcade_harness.backend.session_processes import SessionProcesses
     from arcade_harness.clock.schedulers.group import Schedulers
+    from arcade_harness.processes.own_process.guard import OwnProcessGuard
 
 __tracebackhide__ = True
 
@@ -63,6 +64,10 @@ class Session:
         self.started_processes: SessionProcesses | None = None
         """None until `processes` has been asked for, as it is in few tests."""
         self.clock_limit: ClockLimit | None = None
+        self.own_process: OwnProcessGuard | None = None
+        """It watches the test's own code during a check or a scenario."""
+        self.before_jump: Callable[[], None] = lambda: None
+        """It raises if time may not pass now."""
         self.real_start = wall_clock()
         self._earlier_requests_from_others = backend.requests.from_others
         self._ended_at: int | None = None
@@ -113,6 +118,8 @@ class Session:
         self, path: str, body: object = None, key: str = "", kind: Any = None
     ) -> Any:
         """POSTs to a route that waits for attempts, and runs the test's receivers meanwhile."""
+        if path.endswith(("/clock/advance", "/clock/drain")) and body != {"seconds": 0}:
+            self.before_jump()
         self._let_programs_follow()
         if self.freezes_time and not self.emulator.server:
             self.mounts.follow_own_servers()

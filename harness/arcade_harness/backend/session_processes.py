@@ -87,7 +87,7 @@ class SessionProcesses:
 def host_of(backend: Backend) -> ProcessHost:
     if backend.process_host is None:
         backend.process_host = ProcessHost()
-        backend.process_host.guard.scratch_folders += backend.find_scratch_folders()
+        backend.process_host.guard.files.scratch_folders += backend.find_scratch_folders()
     return backend.process_host
 
 

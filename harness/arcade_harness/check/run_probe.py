@@ -21,7 +21,7 @@ from arcade_harness.check.report.verdicts import (
     Verdict,
     not_checked,
 )
-from arcade_harness.errors import ArcadeError
+from arcade_harness.errors import ArcadeError, LastingStore
 from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.inputs.target import as_list
 
@@ -54,7 +54,7 @@ async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
         elif context.stopped:
             verdict = not_checked(Lack(context.stopped))
         else:
-            verdict = told_once(await _verdict(probe, context), context.verdicts)
+            verdict = told_once(await _guarded_verdict(probe, context), context.verdicts)
     finally:
         context.progress.clear()
     if probe.stops_check and verdict.outcome != "passed":
@@ -63,6 +63,28 @@ async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
     if verdict.outcome in ("failed", "warning"):
         log_requests(context.session, probe.name, context.history[start:])
     return Probe.of(probe.name, verdict, seconds=real_seconds() - began)
+
+
+async def _guarded_verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
+    """What the guard has refused may be the cause of a verdict, or may have hidden a bug."""
+    own_process = context.session.own_process
+    try:
+        verdict = await _verdict(probe, context)
+    except LastingStore as error:
+        verdict = not_checked(Lack(str(error), ("throwaway",)))
+    except ArcadeError:
+        if not (own_process and own_process.refusal):
+            raise
+    if own_process and own_process.refusal:
+        context.stopped = str(own_process.refusal)
+        return not_checked(Lack(context.stopped, ("throwaway",)))
+    for refusal in context.receiver.app.guard_doubts():
+        if verdict.outcome == "failed":
+            return verdict._replace(detail=f"{verdict.detail}\nNote: {refusal}")
+        if verdict.outcome != "not_checked" and (probe.moves_clock or probe.may_disturb):
+            seen = verdict.detail if verdict.outcome == "warning" else "nothing went wrong"
+            return not_checked(Lack(f"{seen}, but {refusal}", ("throwaway",)))
+    return verdict
 
 
 async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
@@ -83,7 +105,7 @@ async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
         return _STOPS_WORKING.failed(f"{error.sent}, like the first that it accepted", got)
     except ReceiverHangs as error:
         if probe in ALWAYS_NEEDED:
-            receiver.require_no_refused_host()
+            receiver.require_no_refusal()
         context.stopped = "the receiver stopped answering"
         patience = for_caller(command="--delivery-timeout", python="delivery_timeout")
         got = f"{error}, twice. If it is stopped in a debugger, raise {patience}"
@@ -100,7 +122,7 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
             if lack := need(context):
                 raise NotChecked(lack)
         verdict = await probe.run(context)
-        was_refused = bool(context.receiver.app.host.guard.refusals)
+        was_refused = bool(context.receiver.app.guard_doubts())
         may_be_the_jump = (
             probe.moves_clock and context.has_jumped and (was_refused or not context.stopped)
         )

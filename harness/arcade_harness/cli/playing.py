@@ -18,7 +18,7 @@ from arcade_harness.client.own_subscription import lead_to_receiver, started_and
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.settings import Settings
-from arcade_harness.inputs.target import THE_SERVER, Target, as_list
+from arcade_harness.inputs.target import THE_SERVER, Target
 from arcade_harness.interface.blocking import entered, run_to_end
 from arcade_harness.scenarios.chaos import run_chaos
 from arcade_harness.scenarios.file import SUFFIX, Scenario, library, load
@@ -111,7 +111,7 @@ class Player:
         enter = self._running.enter_context
         if self._server:
             project = enter(open_world(self._server, self._settings))
-            if THE_SERVER not in as_list(self._target.throwaway):
+            if THE_SERVER not in self._target.throwaway_names:
                 world = project.get("/_emulator/world", WorldSummary)
                 project.session.clock_limit = ClockLimit.of(world)
             enter(clock_frozen(project))

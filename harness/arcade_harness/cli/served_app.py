@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager, suppress
 import click
 
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
-from arcade_emulator.protocol.started_app import AppProcess
-from arcade_emulator.protocol.times import wall_clock
+from arcade_emulator.protocol.started_app import AppProcess, ProcessState
+from arcade_emulator.protocol.times import real_seconds
 from arcade_emulator.server import Server
 from arcade_harness.errors import ProcessFailed
 from arcade_harness.inputs.target import Target, as_list
@@ -52,11 +52,10 @@ class _ServedApp:
         host = self._host
         group = launch.plan_group(host, target, variables, [])
         host.groups.append(group)
-        # A stored clock may be far ahead. The app follows it there once we know what it uses.
-        await self._timekeeper.start_at(min(self._server.now(), wall_clock()))
+        await self._timekeeper.start_at(self._server.now())
         await launch.start_services(host, group, target)
         for command in launch.setup_commands(target):
-            await launch.run_setup(host, group, command)
+            await host.run_to_end(group, command)
         await launch.start_app(host, group, target, listener=None)
         self._server.attach_app(self, self._follow)
         await self._follow(TimeNotice(self._server.now()))
@@ -100,9 +99,10 @@ class _ServedApp:
                     number,
                     self._shown_command(program),
                     "service" if program.role == "service" else "app",
-                    "running" if program.exit_status is None else "exited",
+                    self._state_of(program),
                     program.exit_status,
-                    self._on_clock[program.family],
+                    self._on_clock[program.family] and not program.command.is_on_real_time,
+                    program.command.is_on_real_time,
                     program.output.end(_SHOWN_LINES),
                 )
             )
@@ -122,6 +122,15 @@ class _ServedApp:
         for part in (dead, [each for each in programs if each.role == "app"]):
             with suppress(ProcessFailed):
                 await self._host.restart(part)
+        deadline = real_seconds() + self._host.groups[0].start_seconds
+        while "starting" in map(self._state_of, programs) and real_seconds() < deadline:
+            await asyncio.sleep(_TICK_SECONDS)
+
+    def _state_of(self, program: Program) -> ProcessState:
+        """One that has had a port is not up again until it listens."""
+        if program.exit_status is not None:
+            return "exited"
+        return "starting" if program.ports and not program.has_open_port else "running"
 
     async def _follow(self, notice: TimeNotice) -> FollowerAnswer:
         return await self._timekeeper.follow(notice, self._server.clock_runs)
@@ -141,7 +150,7 @@ class _ServedApp:
         program.output.mark("started again")
 
     def _lasting_programs(self) -> list[Program]:
-        return [program for program in self._host.programs if program.role != "job"]
+        return [program for program in self._host.programs if not program.command.ends_by_itself]
 
     def _is_own_store(self, program: Program) -> bool:
         return any(program.command in group.own_stores.values() for group in self._host.groups)

@@ -67,12 +67,14 @@ class ProcessMethods(MustBeAwaited):
         env: Mapping[str, object] | None = None,
         cwd: str | os.PathLike[str] | None = None,
         throwaway: Names = (),
+        real_time: bool = False,
     ) -> AsyncProcess:
         """Runs a shell command until the test ends. Its clock follows every advance.
 
         It gets the five `ARCADE_` variables and `env`. With `url`, this waits until that listens.
-        If the command fails by itself, so does the test. Its date moves only while every store
-        that it uses is throwaway, to which `throwaway` adds a host:port, a path or a variable.
+        If the command fails by itself, so does the test. It reaches only the stores and files
+        that are throwaway, to which `throwaway` adds a host:port, a path or a variable. With
+        `real_time` it may reach any, and no advance moves its clock.
         """
         from arcade_harness.backend.session_processes import with_notices
         from arcade_harness.processes import launch
@@ -80,12 +82,14 @@ class ProcessMethods(MustBeAwaited):
 
         if not isinstance(command, str):
             raise InvalidInput("`command` is one shell command as text; `shlex.join` makes one")
+        if isinstance(throwaway, bool):
+            raise InvalidInput("`throwaway` takes a host:port, a path or a variable of `env`")
         session, processes = self._project.session, self._project.session.processes
         host, variables = processes.host, session.emulator.variables
         target = Target(None, env=env or {}, cwd=cwd, throwaway=throwaway)
         group = launch.plan_group(host, target, variables, [], processes.temporary_folder)
         processes.follow_clock()
-        [planned] = Command.each([command], "unknown", "arcade.start")
+        [planned] = Command.each([command], "unknown", "arcade.start", real_time)
         with with_notices(host):
             program = await session.in_background(
                 launch.start_one(host, processes.add(group), planned, url)

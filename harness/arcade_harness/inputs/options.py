@@ -44,6 +44,12 @@ PROCESS_OPTIONS = {
         "NAME",
         "A store whose data may be lost: a host:port, a path, or a variable that is set here.",
     ),
+    "real_time": Option(
+        "--real-time",
+        "flag",
+        "",
+        "Start the app on the machine's time, with your own stores and files.",
+    ),
     "setup": Option(
         "--setup-cmd", "texts", "CMD", "Run once when the stores answer, as for migrations."
     ),

@@ -61,7 +61,9 @@ class Target:
     redis: Names = ()
     services: Names = field(default=(), repr=False)
     stores: Names = ()
-    throwaway: Names = ()
+    throwaway: Names | bool = ()
+    """True vouches for all that the test's own process uses."""
+    real_time: bool = False
     setup: Jobs = field(default=(), repr=False)
     cleanup: Jobs = field(default=(), repr=False)
     env: Mapping[str, object] = field(default_factory=dict, repr=False)
@@ -81,6 +83,10 @@ class Target:
     def starts_programs(self) -> bool:
         """Whether it has an app or a store for us to run."""
         return any((self.start, self.services, self.postgres, self.redis))
+
+    @property
+    def throwaway_names(self) -> list[str]:
+        return [] if isinstance(self.throwaway, bool) else as_list(self.throwaway)
 
     @property
     def counts_effects(self) -> bool:

@@ -4,7 +4,8 @@ import html
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from urllib.parse import quote, unquote
 
 _HIDDEN = "***"
@@ -27,6 +28,14 @@ _SECRET_VARIABLE = re.compile(
 # A password such as `shop` or `postgres` is hidden only where it stands as one, since the same
 # word also names a module or a user.
 _ORDINARY_WORD = re.compile(r"[A-Za-z][a-z]{0,11}|.{1,5}")
+_NO_SECRET = re.compile(
+    r"""(?ix) .{0,5}
+    | development | production | staging | testing | default | verbose | warning | enabled
+    | disabled | postgres(?:ql)? | sqlite3?
+    | (?: \w+ :// )? (?: localhost | 127\.0\.0\.1 | 0\.0\.0\.0 ) (?: :\d+ )? /?
+    """
+)
+_PATH_IN_URL = re.compile(r"https?://[^/\s]+(/\S{12,})")
 
 _known: set[str] = set()
 
@@ -35,9 +44,23 @@ def remember_secret(secret: str) -> None:
     """From now on it is hidden wherever it stands, also as JSON, HTML or a URL would write it."""
     secret = secret.removeprefix("whsec_")
     if secret and not _ORDINARY_WORD.fullmatch(secret):
-        in_json = json.dumps(secret)[1:-1]
-        _known.update([secret, in_json, in_json.replace("/", "\\/"), html.escape(secret)])
-        _known.add(quote(secret, safe="", errors="replace"))
+        _remember(secret)
+
+
+def remember_settings(values: Iterable[str], folder: Path) -> None:
+    """For the values of a .env file. Each may be a secret, whatever its name, unless it is very
+    short, a usual setting, an address on loopback or the name of a file in the folder."""
+    for value in values:
+        # A program may print one line of a key, or a URL without its host.
+        for part in (value, *value.splitlines(), *_PATH_IN_URL.findall(value)):
+            if not (_NO_SECRET.fullmatch(part.strip()) or os.path.exists(folder / part)):
+                _remember(part)
+
+
+def _remember(secret: str) -> None:
+    in_json = json.dumps(secret)[1:-1]
+    _known.update([secret, in_json, in_json.replace("/", "\\/"), html.escape(secret)])
+    _known.add(quote(secret, safe="", errors="replace"))
 
 
 def remember_secrets_in(environment: Mapping[str, str]) -> None:

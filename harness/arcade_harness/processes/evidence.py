@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import psutil
 
+from arcade_harness.inputs.arguments import option
 from arcade_harness.output.text import excerpt
 from arcade_harness.processes.clock.process_clock import IS_GO
 from arcade_harness.processes.clock.unreached import only_serves_its_parent
@@ -61,13 +62,17 @@ class Survey:
 
         `own_peers` are those of an app inside this process.
         """
-        doubts: list[str | None] = []
+        doubts: list[str | None] = [
+            f"{each.label} keeps real time, by {option('real_time')}"
+            for each in self._host.on_real_time
+        ]
         if clock := self._host.clock:
             # Root in a container may not look into our own PostgreSQL, which is another user's.
             others = [
                 each
                 for each in self._host.programs
                 if not (each.command.user and each.has_listened)
+                and not each.command.is_on_real_time
             ]
             doubts += [clock.missing, *map(clock.why_jumps_miss, processes_of(others))]
         if ended := [name for each in self.app for name in self._host.ended_at_jumps.get(each, [])]:
@@ -165,7 +170,8 @@ def is_on_clock(host: ProcessHost, peer: Peer) -> bool | None:
     listeners = Connections(host.programs).listeners_at(peer)
     if not listeners and peer.place:
         return None
-    ours = [process for process in processes_of(host.programs) if process.pid in listeners]
+    on_clock = [each for each in host.programs if not each.command.is_on_real_time]
+    ours = [process for process in processes_of(on_clock) if process.pid in listeners]
     return bool(host.clock and ours) and not any(
         host.clock and host.clock.why_not_felt_by(process) for process in ours
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arcade_harness.processes.guard.advice import UsersStore
+from arcade_harness.processes.guard.advice import Refusal
 from arcade_harness.processes.guard.throwaway import Throwaway
 from arcade_harness.processes.programs.program import Command, Program
 from arcade_harness.processes.stores.store import Store
@@ -36,17 +36,14 @@ class Group:
     relays_all: bool = False
     """Whether every store that its app connects to gets a relay."""
     cleanup_commands: list[Command] = field(default_factory=list)
-    is_setting_up: bool = False
+    sqlite_files: set[str] = field(default_factory=set)
+    """The databases whose write lock its app or one of its jobs has asked for."""
 
-    timer_offset_at_start: int = 0
     throwaway: Throwaway = field(default_factory=Throwaway)
     allowed_hosts: list[str] | None = None
     """The hosts beyond loopback that a started program may reach. None allows all."""
-    users_stores: dict[Peer | str, UsersStore] = field(default_factory=dict)
-    """The addresses and files that its programs have used, and that the run did not make."""
-    state_files: set[str] = field(default_factory=set)
-    """The throwaway files in which its programs keep data."""
-    sqlite_files: set[str] = field(default_factory=set)
-    """The databases whose write lock its app or one of its jobs has asked for."""
-    refusals: dict[Peer | str, str] = field(default_factory=dict)
-    refused_hosts: dict[str, None] = field(default_factory=dict)
+    run: str = ""
+    """The name of the check or the scenarios at whose end its new files are removed, if any."""
+    changed_throwaway_files: set[str] = field(default_factory=set)
+    refusals: dict[tuple[str, bool], Refusal] = field(default_factory=dict)
+    """The first for each place, with and without work that it may hide."""

@@ -14,7 +14,7 @@ import psutil
 
 from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.errors import ProcessFailed
-from arcade_harness.processes.clock.process_clock import ProcessClock
+from arcade_harness.processes.clock.process_clock import REAL_TIME_ENDING, ProcessClock
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.guard import Guard
 from arcade_harness.processes.guard.questions import QuestionSocket
@@ -66,7 +66,7 @@ class ProcessHost:
         self.app_starts = 0
         """How often it has waited for programs to come up."""
         self.sqlite = SqliteSteps(lambda: self.traffic)
-        self.guard = Guard(self.groups, lambda: self.clock, self._relay_to, self.sqlite)
+        self.guard = Guard(self.groups, self._relay_to, self.sqlite)
         self.on_restart: Callable[[Program, str], None] = lambda program, event: None
         """Is told of each program that is started again, and how it had ended."""
         self.ended_at_jumps: WeakKeyDictionary[Program, list[str]] = WeakKeyDictionary()
@@ -83,6 +83,10 @@ class ProcessHost:
         return [program for group in self.groups for program in group.programs]
 
     @property
+    def on_real_time(self) -> list[Program]:
+        return [program for program in self.programs if program.command.is_on_real_time]
+
+    @property
     def relays(self) -> list[Relay]:
         return [relay for group in self.groups for relay in group.relays]
 
@@ -96,7 +100,8 @@ class ProcessHost:
             refuse_on_windows("An app or a store cannot be started")
             self._folder = make_run_folder()
             self._guardian = Guardian(self._folder)
-            self.guard.scratch_folders.append(self._folder)
+            self.guard.files.scratch_folders.append(self._folder)
+            self.guard.files.created.keep_journal_in(self._folder)
         return self._folder
 
     def new_folder(self, group: Group) -> Path:
@@ -122,11 +127,10 @@ class ProcessHost:
     ) -> Program:
         """Starts a command on the clock, with the group's environment and some more variables."""
         clock = await self.open_clock()
-        if not group.programs:
-            group.timer_offset_at_start = clock.timer_offset
         # Python would hold its output back from a file, and lose it when it is killed.
         environment = {"PYTHONUNBUFFERED": "1"} | group.environment | (variables or {})
-        library = self.folder / f"{secrets.token_hex(8)}.so"
+        ending = REAL_TIME_ENDING if command.is_on_real_time else ".so"
+        library = self.folder / (secrets.token_hex(8) + ending)
         environment |= clock.variables(environment, library)
         # After each jump, gunicorn would take its workers for hung ones and kill them.
         environment["GUNICORN_CMD_ARGS"] = f"{environment.get('GUNICORN_CMD_ARGS', '')} --timeout 0"
@@ -302,6 +306,18 @@ class ProcessHost:
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
         if not self.relays:
             self.traffic = Traffic()
+
+    async def remove_files_of(self, group: Group) -> list[str]:
+        """For a group that has ended. Returns what was removed."""
+        if not group.run:
+            return []
+        removed = self.guard.files.created.remove(group.run)
+        # What holds a date from the future would mislead the next run.
+        for path in group.changed_throwaway_files if self.clock and self.clock.is_ahead else ():
+            with suppress(OSError):
+                os.unlink(path)
+                removed.append(path)
+        return removed
 
     async def close(self) -> None:
         while self.groups:

@@ -9,7 +9,7 @@ from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import option, seconds
 from arcade_harness.inputs.target import Target, as_list, commands_in
-from arcade_harness.output.passwords import remember_secrets_in
+from arcade_harness.output.passwords import remember_secrets_in, remember_settings
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.throwaway import Throwaway
 from arcade_harness.processes.host import ProcessHost, require_running
@@ -46,6 +46,7 @@ def plan_group(
     group.file_variables = variables_in(files, variables | group.variables)
     group.environment = os.environ | group.file_variables | variables | group.variables
     remember_secrets_in(group.environment)
+    remember_settings(group.file_variables.values(), group.folder)
     if origin := variables.get("ARCADE_API_ORIGIN"):
         group.emulator = Store.at(ARCADE, origin).peer
         # The user's files and options may name a proxy too.
@@ -59,8 +60,8 @@ def plan_group(
             )
         allowed = [*allowed_hosts, *as_list(target.allowed_hosts)]
         group.stores.append(Store.parse(name, group.environment[name], allowed))
-    group.throwaway = Throwaway.parse(as_list(target.throwaway), group.variables, group.folder)
-    group.cleanup_commands = Command.each(commands_in(target.cleanup), "job", option("cleanup"))
+    group.throwaway = Throwaway.parse(target.throwaway_names, group.variables, group.folder)
+    group.cleanup_commands = Command.each(commands_in(target.cleanup), "cleanup", option("cleanup"))
     return group
 
 
@@ -102,13 +103,19 @@ async def start_services(host: ProcessHost, group: Group, target: Target) -> Non
     for store in group.stores:
         await host.wait_for_answer(group, store, own + services)
     require_running(own + services)
+    _require_throwaway_stores(host, group, target)
+
+
+def _require_throwaway_stores(host: ProcessHost, group: Group, target: Target) -> None:
+    """A function, or a program that does not load the library, would reach them unasked."""
+    commands = Command.each(as_list(target.start), "app", option("start"))
     for store in group.stores:
-        users = host.guard.note_named_store(group, store.peer)
-        if users and target.setup:
-            raise InvalidInput(
-                f"{option('setup')} was not run, because it may delete what it reaches and "
-                f"{users.shown} is not throwaway. {users.cure}"
-            )
+        if not host.guard.addresses.is_throwaway(store.peer):
+            refusal = host.guard.addresses.refusal_of(store.peer, group)
+            if target.setup:
+                raise InvalidInput(refusal._replace(who=f"`{option('setup')}`").in_full)
+            if commands and not target.real_time:
+                raise InvalidInput(refusal.of(commands[0]).in_full)
 
 
 async def _wait_for_services(host: ProcessHost, group: Group, services: list[Program]) -> None:
@@ -126,16 +133,8 @@ async def _wait_for_services(host: ProcessHost, group: Group, services: list[Pro
                 await host.wait_for_answer(group, store, services)
 
 
-async def run_setup(host: ProcessHost, group: Group, command: Command) -> None:
-    group.is_setting_up = True
-    try:
-        await host.run_to_end(group, command)
-    finally:
-        group.is_setting_up = False
-
-
 def setup_commands(target: Target) -> list[Command]:
-    return Command.each(commands_in(target.setup), "job", option("setup"))
+    return Command.each(commands_in(target.setup), "setup", option("setup"))
 
 
 async def start_app(
@@ -144,7 +143,7 @@ async def start_app(
     if not target.start:
         return
     variables = await _relayed_variables(host, group, target) if group.relays_all else {}
-    commands = Command.each(as_list(target.start), "app", option("start"))
+    commands = Command.each(as_list(target.start), "app", option("start"), target.real_time)
     programs = [await host.start(group, command, variables) for command in commands]
     group.listens_at = listener
     await host.wait_until_up(group, programs)

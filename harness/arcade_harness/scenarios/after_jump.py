@@ -20,13 +20,9 @@ async def require_plain_delivery_if_refused(scenario: ScenarioContext) -> None:
     """For a scenario that has failed. Raises if the app was refused something, and now cannot
     handle even an undisturbed delivery."""
     processes = scenario.session.started_processes
-    guard = processes and processes.host.guard
-    context = (
-        await _context_of(scenario) if guard and (guard.refusals or guard.refused_hosts) else None
-    )
-    if context and (problem := await _problem_of_plain_delivery(context)):
-        context.receiver.require_no_refused_host()
-        raise await context.receiver.stopped_after_jump(problem)
+    context = await _context_of(scenario) if processes and processes.host.guard.refusals else None
+    if context and await _problem_of_plain_delivery(context):
+        context.receiver.require_no_refusal()
 
 
 async def require_no_part_left_behind(scenario: ScenarioContext) -> None:

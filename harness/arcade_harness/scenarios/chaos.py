@@ -54,6 +54,8 @@ async def run_chaos(
         return Result(trials.name, "passed", f"{len(trials.seen)} scenarios held", notes)
     text = min(reversed(trials.failures), key=lambda text: text.count("\n"))
     path = (save_in or Path(tempfile.mkdtemp(prefix="arcade-"))) / trials.file.name
+    if project.session.own_process:
+        project.session.own_process.allow(str(path))
     try:
         path.write_text(text, encoding="ascii")
         saved = f"Saved as {path}; run that file to see it again."

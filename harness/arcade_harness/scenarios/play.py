@@ -111,6 +111,8 @@ async def play(
     try:
         with watching_for_a_hang(context):
             failure = await _run_steps(scenario, context)
+        if (own_process := project.session.own_process) and own_process.refusal:
+            raise own_process.refusal
         if failure:
             await require_plain_delivery_if_refused(context)
             return await _explain(scenario, context, failure, notes)
@@ -128,14 +130,16 @@ async def play(
 
 async def _why_time_was_not_felt(context: ScenarioContext) -> str | None:
     """A started app is to live through the scenario's time. One that has not proves little."""
-    processes = context.session.started_processes
-    if not processes or context.arcade.now - context.start < _LEAST_TIME_THAT_MATTERS:
+    if not context.session.started_processes:
         return None
     app = RunningApp(context.session, url_of(context.target))
-    doubts = await app.clock_doubts() if await app.can_be_crashed() else []
+    if refusals := app.guard_doubts():
+        return refusals[0]
+    has_waited = context.arcade.now - context.start >= _LEAST_TIME_THAT_MATTERS
+    doubts = await app.clock_doubts() if has_waited and await app.can_be_crashed() else []
     if not doubts:
         return None
-    app.host.guard.notices.add(doubts[0])
+    app.host.guard.notices.add(f"{doubts[0]}.")
     return doubts[0]
 
 

@@ -20,7 +20,7 @@ REAL_TIME = Lack("its Redis keeps real time", ("redis",))
 HOURS = Jumped(12_000)
 DOUBTFUL_HOURS = Jumped(12_000, moved_date=False, doubts=(REAL_TIME,))
 DOUBTFUL_HOURS_OF_POLLS = Jumped(12_000, moved_date=False, doubts=(REAL_TIME,), saw_polls=True)
-HOURS_WITH_DATE_HELD = Jumped(12_000, moved_date=False, doubts=(REAL_TIME,), was_date_held=True)
+HOURS_ON_REAL_TIME = Jumped(12_000, moved_date=False, doubts=(REAL_TIME,), was_felt=False)
 BROKEN = Disturbed(frozenset(["event"]))
 
 
@@ -130,7 +130,7 @@ def test_an_event_may_be_meant_to_have_two_effects(count, fate):
 )
 def test_with_the_date_held_a_sweep_may_find_only_what_was_stored(has_worker, index, fate):
     plan = plan_of(write(), write(), has_worker=has_worker)
-    entries = [sent(204), BROKEN, HOURS_WITH_DATE_HELD, Counted(10)]
+    entries = [sent(204), BROKEN, HOURS_ON_REAL_TIME, Counted(10)]
     assert judged(*entries, plan=plan, index=index).fate == fate
 
 

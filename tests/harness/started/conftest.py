@@ -57,3 +57,22 @@ def bun(tmp_path_factory):
     ]
     subprocess.run([*install, "--prefix", folder], check=True, capture_output=True)
     return folder / "node_modules/.bin/bun"
+
+
+@pytest.fixture
+def users_postgresql(shop_on):
+    """It has 1,000 fresh rows, and runs past the harness."""
+    shop = shop_on("postgresql")
+    with shop.stores_of_somebody_else():
+        shop.postgresql("INSERT INTO inbox (id) SELECT 'mine' || generate_series(1, 1000)")
+        yield shop
+
+
+@pytest.fixture
+def users_redis(shop_on):
+    shop = shop_on("redis")
+    with shop.stores_of_somebody_else(), shop.redis() as db:
+        db.set("kept", 1)
+        shop.db, shop.redis_url = db, shop.urls["REDIS_URL"]
+        shop.redis_port = db.connection_pool.connection_kwargs["port"]
+        yield shop

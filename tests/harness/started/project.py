@@ -2,7 +2,11 @@
 
 import json
 import shlex
+import sqlite3
+import time
+from contextlib import closing
 
+from arcade_emulator.protocol.times import SECOND, wall_clock
 from tests.harness.started.shops import APPS, PYTHON
 from tests.support import SECRET
 from tests.support.server import run_command
@@ -38,3 +42,41 @@ class Project:
     def run(self, scenario, design, *more, **variables):
         arguments = [scenario, "--receiver", self.url, *self.options(design, *more)]
         return run_command("run", *arguments, env=self.env | variables, cwd=self.folder)
+
+    def write(self, path, text="mine"):
+        (file := self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+        return file
+
+    def add_uploads(self):
+        """Returns what counts them."""
+        for number in range(20):
+            self.write(f"uploads/{number}.jpg")
+        return lambda: len(list(self.folder.glob("uploads/*")))
+
+    def contents(self):
+        """For each path, the bytes of a file, or None."""
+        return {
+            str(path.relative_to(self.folder)): path.read_bytes() if path.is_file() else None
+            for path in self.folder.rglob("*")
+        }
+
+
+def fill_sqlite(path):
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("CREATE TABLE inbox (id PRIMARY KEY, at)")
+        db.executemany("INSERT INTO inbox VALUES (?, ?)", [(n, time.time()) for n in range(500)])
+
+
+def users_and_future_rows(path):
+    with closing(sqlite3.connect(path)) as db:
+        query = "SELECT sum(typeof(id) = 'integer'), sum(at > ?) FROM inbox"
+        return db.execute(query, [wall_clock() / SECOND + 90]).fetchone()
+
+
+def output_of(arcade, command, **details):
+    """Runs a command to its end, whatever its status."""
+    process = arcade.start(f"({command}); echo ended", **details)
+    while "ended" not in process.output:
+        arcade.start("true")
+    return process.output.removesuffix("ended\n")

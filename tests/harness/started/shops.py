@@ -10,7 +10,6 @@ from pathlib import Path
 
 import psycopg
 import pymysql
-import pytest
 import redis
 
 from arcade_harness import Target
@@ -19,7 +18,6 @@ from tests.support.stores import TABLES, free_port, mariadb_command, redis_comma
 
 APPS = Path(__file__).parent / "apps"
 PYTHON = shlex.quote(sys.executable)
-DATE_STAYS = pytest.mark.filterwarnings("ignore:The app's date stays:arcade_harness.ArcadeWarning")
 STEP_PROBES = ["crash_at_each_step", "store_failure_at_each_step", "race_at_each_step"]
 
 

@@ -31,7 +31,8 @@ def test_what_we_set_wins_over_the_file_and_the_file_over_the_shell(receiver, tm
         "HTTP_PROXY=http://127.0.0.1:9",
     ]
     (tmp_path / ".env").write_bytes("\r\n".join(lines).encode())
-    commands = ["--setup-cmd", f"printenv {SHOWN} > $OUT.setup.log"]
+    (tmp_path / "seen.setup.log").touch()
+    commands = ["--setup-cmd", f"printenv {SHOWN} >> $OUT.setup.log"]
     commands += ["--effects-cmd", "printenv FROM_FILE > $OUT.count.log; echo 0"]
     check(receiver, tmp_path, "--env", "GIVEN=option", "--env", "OUT=seen", *commands)
     seen = (tmp_path / "seen.setup.log").read_text().splitlines()
@@ -57,3 +58,19 @@ def test_a_part_of_a_store_that_the_run_lacks_is_refused(receiver, tmp_path):
     (tmp_path / ".env").write_text("HOST=${DATABASE_URL.host}\n")
     done = check(receiver, tmp_path)
     assert (done.returncode, "names no store of this run" in done.stderr) == (2, True), done.stderr
+
+
+def test_any_value_that_could_be_a_secret_is_hidden(receiver, tmp_path):
+    lines = [
+        "SLACK_WEBHOOK_URL=https://hooks.example/services/T01/B02/xoxo",
+        "JWT_SALT=pepper",
+        'PEM="first line of a key\\nsecond line of it"',
+        "STAGE=development",
+        "ORIGIN=http://127.0.0.1:3000",
+    ]
+    (tmp_path / ".env").write_text("\n".join(lines))
+    showing = (
+        'echo $SLACK_WEBHOOK_URL /${SLACK_WEBHOOK_URL#*e/} $JWT_SALT $STAGE $ORIGIN; echo "$PEM"'
+    )
+    done = check(receiver, tmp_path, "--setup-cmd", f"{showing} | tail -n 1; exit 1")
+    assert "*** *** *** development http://127.0.0.1:3000\n    ***" in done.stderr

@@ -17,11 +17,13 @@ pytestmark = pytest.mark.slow
 
 ADDRESS, PORT = "192.0.2.7", 9443
 HOST = f"""
-import socket
+import select, socket
 server = socket.create_server(("{ADDRESS}", {PORT}))
+udp = socket.socket(type=socket.SOCK_DGRAM)
+udp.bind(("{ADDRESS}", {PORT}))
 print(flush=True)
 while True:
-    server.accept()[0].close()
+    udp.recv(99) if udp in select.select([server, udp], [], [])[0] else server.accept()[0].close()
     print("reached", flush=True)
 """
 
@@ -69,13 +71,39 @@ def test_nor_can_a_scenario_be_played(project):
     assert "--allow-host payments.example" in done.stderr
 
 
-@pytest.mark.parametrize("name", ["payments.example", ADDRESS])
-def test_a_host_that_is_allowed_is_reached(project, name):
-    done, reached = check(project, "needs_a_host", "--allow-host", name)
+@pytest.mark.parametrize("design", ["needs_a_host", "sends_datagrams"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--allow-host", "payments.example", "--throwaway", f"payments.example:{PORT}"],
+        ["--allow-host", ADDRESS, "--real-time"],
+    ],
+)
+def test_a_host_that_is_allowed_is_reached(project, design, options):
+    done, reached = check(project, design, *options)
     assert (done.returncode, reached > 0) == (0, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "cure"),
+    [
+        (["--allow-host", "payments.example"], f"throwaway: payments.example:{PORT}"),
+        (["--throwaway", f"payments.example:{PORT}"], "allow-host: payments.example"),
+        (["--real-time"], "allow-host: payments.example"),
+    ],
+)
+def test_one_option_alone_does_not_open_a_host(project, options, cure):
+    done, reached = check(project, "needs_a_host", *options)
+    assert (done.returncode, reached, cure in done.stderr) == (2, 0, True), done.stderr
+
+
+def test_no_datagram_reaches_another_host(project):
+    done, reached = check(project, "sends_datagrams")
+    assert (done.returncode, reached) == (0, 0)
+    assert "not allowed to reach payments.example" in done.stderr
 
 
 def test_a_refusal_excuses_no_finding(project):
     done, reached = check(project, "reports_to_a_host")
     assert (done.returncode, json.loads(done.stdout)["probes"][-1]["outcome"]) == (1, "failed")
-    assert (reached, done.stderr.count("not allowed to reach payments.example")) == (0, 1)
+    assert (reached, done.stderr.count("allow-host: payments.example")) == (0, 1)

@@ -11,7 +11,7 @@ import pytest
 import redis
 
 from arcade_harness import ArcadeError
-from tests.harness.started.shops import DATE_STAYS, PYTHON, detail, outcomes
+from tests.harness.started.shops import PYTHON, detail, outcomes
 from tests.support import SECRET
 from tests.support.shop import Shop as FunctionShop
 from tests.support.stores import postgresql_programs
@@ -78,26 +78,26 @@ def test_with_somebody_elses_postgresql_it_is_not_checked(arcade, shop_on, kind)
     assert (outcome, "DATABASE_URL was not started here" in reason) == ("not_checked", True)
 
 
-@DATE_STAYS
 @pytest.mark.parametrize(("days", "expected"), [(1, "failed"), (100, "not_checked")])
 @pytest.mark.slow
 def test_in_somebody_elses_redis_only_the_probes_own_keys_expire(arcade, shop_on, days, expected):
     shop = shop_on("redis", KEEP_DAYS=days)
     with shop.stores_of_somebody_else(), shop.redis() as db:
         db.set("session:ann", 1, ex=3600)
-        assert remembers(arcade, shop.python("redis_expiry"))[0] == expected
+        assert remembers(arcade, shop.python("redis_expiry"), real_time=True)[0] == expected
         assert db.ttl("session:ann") > 3000
         lives = sorted(db.ttl(key) / 86400 for key in db.keys("inbox:*"))
         assert [round(life) for life in lives[1:]] == [days] * (len(lives) - 1)
 
 
-@DATE_STAYS
 @pytest.mark.slow
 def test_a_store_that_nobody_named_is_found_though_no_connection_lasts(arcade, shop_on):
     shop = shop_on("redis", KEEP_DAYS=1)
     with shop.stores_of_somebody_else():
-        outcome, reason = remembers(arcade, shop.python("redis_expiry", stores=[]))
-    assert (outcome, "REDIS_URL (127.0.0.1:" in reason) == ("not_checked", True)
+        outcome, reason = remembers(
+            arcade, shop.python("redis_expiry", stores=[]), throwaway="REDIS_URL"
+        )
+    assert (outcome, "REDIS_URL was not started here" in reason) == ("not_checked", True)
 
 
 @pytest.mark.slow
@@ -141,7 +141,6 @@ def test_a_worker_that_we_did_not_start_is_suspected_and_nobody_is_blamed(arcade
             worker.kill()
 
 
-@pytest.mark.usefixtures("no_driver_in_c")
 class TestInsideTheTest:
     def check(self, arcade, shop, **details):
         return remembers(arcade, shop, "order.paid", secret=SECRET, effects=shop.count, **details)
@@ -171,7 +170,6 @@ class TestInsideTheTest:
 
         assert self.check(arcade, shop, cleanup=prune)[0] in ("failed", "not_checked")
 
-    @DATE_STAYS
     @pytest.mark.parametrize(
         ("store", "days", "expected"),
         [
@@ -200,7 +198,11 @@ class TestInsideTheTest:
             assert check() == expected
         else:
             with stores.stores_of_somebody_else():
-                named = {"stores": "REDIS_URL", "env": stores.urls} if store == "named" else {}
+                named = (
+                    {"stores": "REDIS_URL", "env": stores.urls, "throwaway": "REDIS_URL"}
+                    if store == "named"
+                    else {}
+                )
                 assert check(**named) == expected
 
 

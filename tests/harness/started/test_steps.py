@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.harness.started.shops import DATE_STAYS, PYTHON, STEP_PROBES, detail, outcomes
+from tests.harness.started.shops import PYTHON, STEP_PROBES, detail, outcomes
 from tests.support.programs import program
 
 ARQ = f"exec {PYTHON} -m arq arq_worker.Worker"
@@ -233,32 +233,31 @@ def test_celery_with_an_inbox_and_a_sweep_is_sound(arcade, shop_on):
     arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)
 
 
-@DATE_STAYS
 @pytest.mark.slow
-def test_with_somebody_elses_store_a_loss_still_fails(arcade, shop_on):
+@pytest.mark.parametrize("mode", [{"throwaway": "DATABASE_URL"}, {"real_time": True}])
+def test_with_somebody_elses_store_a_loss_still_fails(arcade, shop_on, mode):
     shop = shop_on("postgresql")
     with shop.stores_of_somebody_else():
-        target = shop.python("postgresql_claim_then_work")
+        target = shop.python("postgresql_claim_then_work", **mode)
         assert check_one(arcade, target, "store_failure_at_each_step")[0] == "failed"
 
 
-@DATE_STAYS
 @pytest.mark.slow
-def test_a_sweep_that_waits_for_the_date_is_not_accused_beside_the_users_store(arcade, shop_on):
+def test_a_sweep_that_waits_for_the_date_is_not_accused_on_real_time(arcade, shop_on):
     shop = shop_on("redis", JOB="sweep interval minutes 15")
     with shop.stores_of_somebody_else():
-        outcome, reason = check_one(arcade, shop.python("swept_inbox"), "crash_at_each_step")
-    assert (outcome, "the app's date stays" in reason) == ("not_checked", True), reason
+        target = shop.python("swept_inbox", real_time=True)
+        outcome, reason = check_one(arcade, target, "crash_at_each_step")
+    assert (outcome, "keeps real time, by real_time=" in reason) == ("not_checked", True), reason
 
 
-@DATE_STAYS
 @pytest.mark.slow
 def test_recovery_that_needs_a_clock_beyond_ours_is_not_checked(arcade, shop_on):
     shop = shop_on("postgresql redis")
     with shop.stores_of_somebody_else():
-        target = shop.node("visibility_timeout", worker=True)
+        target = shop.node("visibility_timeout", worker=True, throwaway=list(shop.urls))
         outcome, reason = check_one(arcade, target, "crash_at_each_step")
-    assert (outcome, "is not throwaway" in reason) == ("not_checked", True), reason
+    assert (outcome, "was not started here" in reason) == ("not_checked", True), reason
 
 
 @pytest.mark.slow

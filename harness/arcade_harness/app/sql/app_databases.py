@@ -11,7 +11,7 @@ from arcade_harness.inputs.arguments import option
 from arcade_harness.inputs.target import Target
 from arcade_harness.output.text import excerpt, printable
 from arcade_harness.processes.group import Group
-from arcade_harness.processes.guard.exempt import is_exempt_file
+from arcade_harness.processes.guard.exempt import is_cache
 from arcade_harness.processes.guard.throwaway import FILE_URL
 from arcade_harness.processes.stores.sqlite_steps import name_of_file
 from arcade_harness.processes.stores.store import Store
@@ -41,7 +41,7 @@ def databases_of(group: Group) -> list[Database]:
     files = [
         SqliteFile(name_of_file(path, group), path)
         for path in sorted(set(group.sqlite_files))
-        if os.path.exists(path) and not is_exempt_file(path, os.fspath(group.folder))
+        if os.path.exists(path) and not is_cache(path, group.folder)
     ]
     return [*servers, *files]
 

@@ -71,8 +71,8 @@ class Jumped:
     """Each reason why a part of the app may not have felt it, which includes what we refused."""
     saw_polls: bool = False
     """Whether the app asks its stores for work by itself."""
-    was_date_held: bool = False
-    """Whether the date had to stay, because a store is not throwaway."""
+    was_felt: bool = True
+    """False for a receiver on real time, whose own jobs have had no time to run."""
 
 
 Entry = Sent | Counted | Disturbed | Stepped | Killed | Jumped

@@ -34,7 +34,7 @@ class Judgement:
     last_answer: PostResult
     disturbed: Disturbed
     lack: Lack | None = None
-    """Why the fate is unknown. For a loss, why no job that goes by the date has run."""
+    """Why the fate is unknown."""
 
     answers: tuple[PostResult, ...] = ()
     """Those of every attempt."""
@@ -124,8 +124,7 @@ def judge_trial(
         if doubt := _doubt_of_loss(history, plan, place, last_answer):
             missing = f"the effect was missing after a fault at {step}, but recovery may need time:"
             return judgement("unknown", doubt.after(missing))
-        held = (jump.doubts[0] for jump in entries(Jumped, history) if jump.was_date_held)
-        return judgement("lost", next(held, None))
+        return judgement("lost")
     if not all(each.was_seen_down for each in entries(Killed, history)):
         stayed = "its port stayed open when it was killed, so something else serves it"
         return judgement("unknown", Lack(stayed))
@@ -147,7 +146,7 @@ def _doubt_of_loss(
     may_be_waiting = (
         not last_answer.succeeded
         or any(jump.saw_polls for jump in jumps)
-        or (may_be_swept and any(jump.was_date_held for jump in jumps))
+        or (may_be_swept and not all(jump.was_felt for jump in jumps))
     )
     return (
         next((doubt for jump in jumps for doubt in jump.doubts), None) if may_be_waiting else None

@@ -15,7 +15,6 @@ from arcade_harness.check.report.verdicts import NotChecked
 from arcade_harness.errors import ArcadeError, ProcessFailed
 from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.inputs.target import Target
-from arcade_harness.output.text import printable
 from arcade_harness.processes.programs.program import Program
 from arcade_harness.processes.stores.redis_expiry import CannotExpire, age_keys
 from arcade_harness.processes.stores.store import Store
@@ -165,7 +164,7 @@ class Receiver(ABC):
             "A part of the app may have stalled at the jump. Or a part that keeps real time, such "
             "as a worker that was not started here, takes new work for future work"
         )
-        if refusals := self.app.host.guard.refusals:
+        if refusals := self.app.guard_doubts():
             cause = f"Before that, {refusals[0]}"
         elif strangers := (await self.app.survey()).strangers():
             cause = (
@@ -175,12 +174,12 @@ class Receiver(ABC):
         problem = f"Valid events stopped taking effect after the clock jumped: {seen}"
         return ProcessFailed(f"{problem}. {cause}.{await self.app.end_of_output()}")
 
-    def require_no_refused_host(self) -> None:
+    def require_no_refusal(self) -> None:
         """For an undisturbed delivery that did not work."""
-        if hosts := self.app.host.guard.refused_hosts:
+        if refusals := self.app.host.guard.refusals:
+            cause = max(refusals, key=lambda each: each.may_hide_work).brief
             raise ArcadeError(
-                "Cannot check this receiver: an undisturbed delivery did not work, and the app was "
-                f"kept from {printable(', '.join(hosts))}"
+                f"Cannot check this receiver: an undisturbed delivery did not work, and {cause}"
             )
 
     def _past_the_relays(self, peers: list[str]) -> Lack:
@@ -208,14 +207,13 @@ class Receiver(ABC):
                     await session.in_background(age_keys(store, webhook_id, seconds))
                 except CannotExpire as error:
                     raise NotChecked(str(error)) from None
-        is_felt = self.feels_time or bool(self.app.host.programs)
         self._history.append(
             Jumped(
                 seconds,
-                moved_date=moves_date and is_felt and not self.app.host.guard.why_date_stays(),
+                moved_date=moves_date and (self.feels_time or bool(self.app.host.programs)),
                 doubts=tuple(await self.clock_doubts()),
                 saw_polls=bool(traffic.polls) or traffic.step_count > steps,
-                was_date_held=bool(self.app.host.guard.why_date_stays()),
+                was_felt=self.feels_time,
             )
         )
 

@@ -5,8 +5,9 @@ from contextlib import asynccontextmanager, contextmanager
 from functools import cached_property
 
 from arcade_harness.check.history.lack import Lack
-from arcade_harness.check.receivers import own_process
 from arcade_harness.check.receivers.base import Receiver
+from arcade_harness.check.receivers.sqlite_clock import sqlite_on_pythons_clock
+from arcade_harness.processes.own_process.uses import connected_peers, drivers_in_c
 from arcade_harness.relay.peer import Peer
 
 __tracebackhide__ = True
@@ -34,25 +35,27 @@ class InTestReceiver(Receiver):
     async def why_claims_may_not_lapse(self) -> Lack | None:
         return (await self.clock_doubts())[0] if await self.app.foreign_stores() else None
 
+    @property
+    def _peers(self) -> list[Peer]:
+        assert self._session.own_process
+        return self._session.own_process.peers
+
     @cached_property
     def _peers_of_deliveries(self) -> set[Peer]:
         return set()
 
     @contextmanager
     def watching_delivery(self) -> Iterator[None]:
-        with own_process.noting_peers() as peers:
-            yield
-        self._peers_of_deliveries.update(peers)
+        before = len(self._peers)
+        yield
+        self._peers_of_deliveries.update(self._peers[before:])
 
     async def unseen_steps(self) -> list[Lack]:
-        owners_at, relay_at = (
-            self.app.host.guard.addresses.owners_at,
-            self.app.host.guard.addresses.relay_at,
-        )
+        addresses = self.app.host.guard.addresses
         peers = [
             each
             for each in self._peers_of_deliveries
-            if not relay_at(each) and owners_at(each) != {"harness"}
+            if not addresses.relay_at(each) and addresses.owners_at(each) != {"harness"}
         ]
         return await super().unseen_steps() + (
             [self._past_the_relays(sorted(map(str, peers)))] if peers else []
@@ -61,18 +64,18 @@ class InTestReceiver(Receiver):
     @asynccontextmanager
     async def watching_age(self) -> AsyncIterator[list[Lack]]:
         doubts: list[Lack] = []
-        with own_process.noting_peers() as peers, own_process.sqlite_on_pythons_clock() as follows:
+        with sqlite_on_pythons_clock() as follows:
             yield doubts
-        host, peers = self.app.host, peers | own_process.peers_in_use(self._session.real_start)
+        peers = {*self._peers, *connected_peers(self._session.real_start)}
         texts = await self.app.look_for_clock_doubts(peers)
         doubts += self._held_back()
         if texts:
             own = "Start that store with arcade_service, arcade.start, postgres= or redis="
             doubts.append(Lack(f"{'; '.join(texts)}. {own}"))
-        for driver in own_process.unseen_drivers({store.protocol for store in host.stores}):
-            doubts.append(
-                Lack(f"{driver} is loaded, and stores= does not name its store", ("stores",))
-            )
+        for driver, protocol in drivers_in_c().items():
+            if all(store.protocol != protocol for store in self.app.host.stores):
+                unnamed = f"{driver} is loaded, and stores= does not name its store"
+                doubts.append(Lack(unnamed, ("stores",)))
         if not (self.app.has_cleanup(self._target) or self._session.has_attached_scheduler):
             how = "give its periodic job as cleanup= or attach its scheduler"
             doubts.append(
@@ -83,7 +86,7 @@ class InTestReceiver(Receiver):
             doubts.append(Lack(real_time, is_final=True))
 
     async def may_have_part_on_real_time(self) -> bool:
-        peers = own_process.peers_in_use(self._session.real_start)
+        peers = connected_peers(self._session.real_start)
         return bool(await self.app.look_for_clock_doubts(peers))
 
     def what_aged(self) -> str:

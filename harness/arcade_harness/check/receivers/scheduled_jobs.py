@@ -61,7 +61,7 @@ def _midnight(day: date) -> int:
 
 async def _programs_on_clock(app: RunningApp) -> list[Program]:
     clock = app.host.clock
-    if not clock or clock.missing or app.host.guard.why_date_stays():
+    if not clock or clock.missing or app.host.on_real_time:
         return []
     return await app.programs()
 

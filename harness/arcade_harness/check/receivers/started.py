@@ -28,6 +28,13 @@ class StartedReceiver(Receiver):
     blocked_seconds = 0.02
     _process_doubts: list[Lack] | None = None
 
+    @property
+    def _has_library(self) -> bool:
+        host = self.app.host
+        return self.has_timers or any(
+            self.app.port in each.ports and each.has_listened for each in host.on_real_time
+        )
+
     def why_not_killable(self) -> None:
         return None
 
@@ -42,7 +49,7 @@ class StartedReceiver(Receiver):
         if not any(group.relays_all and group.programs for group in host.groups):
             how = "give its command as start=, or let the app use arcade.relay(url)"
             return Lack(f"no relay saw a step: {how}", ("start",))
-        if not self.has_timers and not host.stores:
+        if not self._has_library and not host.stores:
             how = (
                 "it does not load our library, so name each store's variable with "
                 f"{option('stores')}"
@@ -67,7 +74,7 @@ class StartedReceiver(Receiver):
             )
         reasons = (
             await self.app.look_for(Survey.without_library)
-            if self.has_timers
+            if self._has_library
             else ["it does not load our library"]
         )
         if reasons:
@@ -113,7 +120,7 @@ class StartedReceiver(Receiver):
         await scheduled_jobs.run_hourly_jobs(self._session, self.app, keeps_date)
 
     def _past_the_relays(self, peers: list[str]) -> Lack:
-        if self.has_timers:
+        if self._has_library:
             return super()._past_the_relays(peers)
         how = f"name that store's variable with {option('stores')}"
         return Lack(f"it also talks to {', '.join(peers)}; {how}")
@@ -123,6 +130,8 @@ class StartedReceiver(Receiver):
         if not (text := "; ".join(await self.app.look_for_clock_doubts())):
             return []
         host = self.app.host
+        if host.on_real_time:
+            return [Lack(f"{text}. Leave that out, and give it throwaway stores", _OWN_STORES)]
         stores = [*(relay.store for relay in host.relays), *(store.peer for store in host.stores)]
         stores += [peer for program in host.programs for peer in program.peers]
         if (await self.app.survey()).strangers():

@@ -29,10 +29,6 @@ def finding_on(
         f"In production: {harm.production}",
         f"Fix: {harm.fix}",
     ]
-    if judgement.fate == "lost" and judgement.lack:
-        lines.append(
-            f"Note: a job that is due at a time of day has not run, since {judgement.lack.text}"
-        )
     return Verdict("failed" if fails else "warning", "\n".join(lines), harm.bug, is_repeatable=True)
 
 

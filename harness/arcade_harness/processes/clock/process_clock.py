@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from arcade_emulator.protocol.times import MINUTE, parse_time, real_seconds, wall_clock
+from arcade_emulator.protocol.times import MINUTE, parse_time, wall_clock
 from arcade_harness.errors import InvalidInput
 from arcade_harness.processes.clock.sleepers import Sleepers
 from arcade_harness.processes.clock.unreached import find_unreached_wait, only_serves_its_parent
@@ -20,6 +20,8 @@ _WALL_OFFSET, _MONOTONIC_OFFSET, _CRASH_PORT, _READ_OFFSET = range(4)
 _LATEST = parse_time("2151-01-01T00:00:00Z")
 # A test's clock starts a moment ahead, and an app whose date is ahead by so little ages nothing.
 _HARMLESS_LEAD = MINUTE
+# preload/harness.c has the same.
+REAL_TIME_ENDING = ".real.so"
 _GO_MARK = b"\xff Go buildinf:"
 IS_GO = "is a Go program, which reads the time past the C library"
 
@@ -32,7 +34,6 @@ class ProcessClock:
             self._fields = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         # A store may run as another user, who has to read these and must not write them.
         self._file.chmod(0o644)
-        self._put_back_at = 0.0
         self.sleepers = Sleepers(folder)
         self.missing: str | None = None
         """Why no process can be put on this clock."""
@@ -46,11 +47,13 @@ class ProcessClock:
         """What to add to an environment, so that its process lives on this clock.
 
         The library is copied to `library`, in the clock's folder, from where it finds the rest.
+        With `REAL_TIME_ENDING` in that name, the process asks the guard but feels no jump.
         """
         if self.missing:
             return {}
         shutil.copy(self._library, library)
-        self.sleepers.share_with(library)
+        if not library.name.endswith(REAL_TIME_ENDING):
+            self.sleepers.share_with(library)
         return {"LD_PRELOAD": f"{library} {environment.get('LD_PRELOAD', '')}".strip()}
 
     @property
@@ -62,15 +65,6 @@ class ProcessClock:
     def is_ahead(self) -> bool:
         """Whether a clean-up that reads this clock would delete something too early."""
         return self.offset > _HARMLESS_LEAD
-
-    def was_ahead_since(self, moment: float) -> bool:
-        """`moment` is on our own monotonic clock."""
-        return self.is_ahead or self._put_back_at > moment
-
-    @property
-    def timer_offset(self) -> int:
-        """By how many microseconds all jumps together have moved the timers."""
-        return self._fields[_MONOTONIC_OFFSET] // 1000
 
     def now(self) -> int:
         return wall_clock() + self.offset
@@ -94,8 +88,6 @@ class ProcessClock:
         """Sets the date, which may go back. The monotonic clock never does, so it stays."""
         if moment > _LATEST:
             raise InvalidInput("The clock of a started process cannot go past the year 2150")
-        if self.is_ahead:
-            self._put_back_at = real_seconds()
         self._fields[_WALL_OFFSET] = (moment - wall_clock()) * 1000
         self.sleepers.wake()
 
@@ -104,7 +96,7 @@ class ProcessClock:
         self._fields[_CRASH_PORT] = port
 
     def why_not_felt_by(self, process: psutil.Process) -> str | None:
-        """None if the process provably reads this clock, has ended, or has no use for the time."""
+        """None if the process provably has the library, has ended, or has no use for the time."""
         if self.missing:
             return self.missing
         reason = self.why_not_read_by(process)

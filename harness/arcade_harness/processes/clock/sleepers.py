@@ -120,9 +120,9 @@ def _wake(entry: Entry) -> bool:
 
 def _signal(pid: int, thread: int) -> bool:
     """Python can send a signal to another process, but not to one of its threads."""
-    return not _c_library().syscall(_TGKILL[platform.machine()], pid, thread, _WAKE)
+    return not c_library().syscall(_TGKILL[platform.machine()], pid, thread, _WAKE)
 
 
 @cache
-def _c_library() -> ctypes.CDLL:
+def c_library() -> ctypes.CDLL:
     return ctypes.CDLL(None)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from yarl import URL
 
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
-from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND, real_seconds, wall_clock
+from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND, real_seconds
 from arcade_harness.errors import ArcadeError
 from arcade_harness.processes.evidence import is_on_clock
 from arcade_harness.processes.host import ProcessHost
@@ -48,8 +48,6 @@ class Timekeeper:
         self._world_time = 0
         self._head_start = 0
         """How much of the world's next advance the programs have been through already."""
-        self.date_lag = 0
-        """How much of the world's time the programs' date has not been allowed to feel."""
         self._last_step_at = 0.0
         self._turn = asyncio.Lock()
         self._on_clock: dict[tuple[int, Peer], bool] = {}
@@ -61,9 +59,7 @@ class Timekeeper:
 
     async def start_at(self, now: int) -> None:
         """Makes a world's time the programs' own. From there their clock runs by itself."""
-        await self._host.open_clock()
-        self.date_lag = 0
-        self._set_date(now)
+        (await self._host.open_clock()).set(now)
         self._world_time = now
 
     async def follow(self, notice: TimeNotice, world_runs: bool = False) -> FollowerAnswer:
@@ -71,15 +67,14 @@ class Timekeeper:
         async with self._turn:
             if not (clock := self._host.clock):
                 return FollowerAnswer()
-            ahead = notice.now - (clock.now() + self.date_lag if world_runs else self._world_time)
+            ahead = notice.now - (clock.now() if world_runs else self._world_time)
             self._world_time = notice.now
             done_already = min(self._head_start, max(ahead, 0))
             ahead, self._head_start = ahead - done_already, self._head_start - done_already
             try:
                 # A running clock stands still in an advance, so it may be a little behind.
                 if ahead < (-MINUTE if world_runs else 0):
-                    self.date_lag = 0
-                    self._set_date(notice.now)
+                    clock.set(notice.now)
                 elif ahead > (_SMALLEST_RUNNING_JUMP if world_runs else 0):
                     await self.jump(ahead)
             except ArcadeError as error:
@@ -107,7 +102,7 @@ class Timekeeper:
         """Moves the clock, lets the timers fire, and runs the clean-up commands.
 
         Without `moves_date` only timers feel it, which keeps the programs in step with a store
-        that is beyond the clock. The same goes while the app uses a store that is not throwaway.
+        that is beyond the clock.
         """
         if not (clock := self._host.clock):
             return
@@ -124,7 +119,7 @@ class Timekeeper:
                     left -= step
             self._may_have_work = micros <= sum(_FIRST_STEPS)
         if moves_date and left > _LONGEST_FELT_JUMP:
-            self._set_date(clock.now() + left - _LONGEST_FELT_JUMP)
+            clock.set(clock.now() + left - _LONGEST_FELT_JUMP)
         left = min(left, _LONGEST_FELT_JUMP)
         with self._noting_ends(micros if moves_date else 0):
             for step in _long_steps(left, micros):
@@ -134,10 +129,8 @@ class Timekeeper:
         self._may_back_off |= micros > _LONGEST_POLL
         await self._restart_failed(running)
         for group in self._host.groups:
-            # A clean-up is for a date that has moved, and may not reach the user's own store.
             for command in group.cleanup_commands:
-                if not self._host.guard.why_date_stays():
-                    await self._host.run_to_end(group, command)
+                await self._host.run_to_end(group, command)
 
     async def visit(self, moments: list[int], until: Callable[[], bool]) -> None:
         """Stops the clock on each of many moments in turn, for jobs that must start on time."""
@@ -146,7 +139,7 @@ class Timekeeper:
         await self.jump(max(moments[0] - clock.now(), 0))
         with self._noting_ends(moments[-1] - moments[0]):
             for moment in moments:
-                if until() or self._host.guard.why_date_stays():
+                if until():
                     break
                 for _ in range((moment - clock.now()) // _LONGEST_STEP):
                     await self._step(_LONGEST_STEP, moves_date=True)
@@ -162,7 +155,7 @@ class Timekeeper:
 
     async def hurry(self, seconds: float, until: Callable[[], bool] = lambda: False) -> None:
         """Lets the programs finish their work, by running their timers until they have taken
-        no step for `seconds`. The date stays as it is."""
+        no step for `seconds`. That does not move the date."""
         host, left = self._host, seconds
         if not self._is_unhurried or not host.groups:
             return
@@ -203,7 +196,9 @@ class Timekeeper:
     @property
     def _has_timers(self) -> bool:
         clock = self._host.clock
-        return bool(clock and not clock.missing and self._host.programs)
+        return bool(
+            clock and not clock.missing and self._host.programs and not self._host.on_real_time
+        )
 
     @contextmanager
     def _noting_ends(self, micros: int) -> Iterator[None]:
@@ -221,31 +216,14 @@ class Timekeeper:
         restartable = [each for each in programs if each.role != "service"]
         await self._host.restart(restartable, only_if_failed=True)
 
-    def _move(self, micros: int, moves_date: bool) -> bool:
-        """Returns whether the date has moved. The guard is asked at the last moment, since a
-        store may be met during a jump."""
-        assert self._host.clock
-        if moves_date and self._host.guard.why_date_stays():
-            moves_date = False
-            self.date_lag += micros
-        self._host.clock.jump(micros, moves_date)
-        return moves_date
-
-    def _set_date(self, moment: int) -> None:
-        assert self._host.clock
-        if moment > wall_clock() and self._host.guard.why_date_stays():
-            self.date_lag += moment - wall_clock()
-            moment = wall_clock()
-        self._host.clock.set(moment)
-
     async def _step(
         self, micros: int, moves_date: bool, shortest_for_reads: int = _LONGEST_READ
     ) -> None:
         if clock := self._host.clock:
-            has_moved_date = self._move(micros, moves_date)
+            clock.jump(micros, moves_date)
             await self._host.settle(briefly=True)
-            # While the date stays, the other side may be a store that keeps real time.
-            if has_moved_date and micros >= shortest_for_reads and clock.time_out_reads():
+            # If only the timers move, the other side may be a store that keeps real time.
+            if moves_date and micros >= shortest_for_reads and clock.time_out_reads():
                 await self._host.settle(briefly=True)
 
     async def _come_to_rest(self) -> None:

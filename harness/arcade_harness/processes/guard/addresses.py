@@ -7,12 +7,14 @@ from functools import cache
 import psutil
 from yarl import URL
 
-from arcade_harness.errors import InvalidInput
 from arcade_harness.output.text import printable
 from arcade_harness.processes.group import Group
+from arcade_harness.processes.guard import advice
+from arcade_harness.processes.guard.advice import Refusal
 from arcade_harness.processes.guard.listeners import Listeners, Owner
 from arcade_harness.processes.programs.connections import pids_of
-from arcade_harness.processes.stores.store import Store
+from arcade_harness.processes.programs.program import Program
+from arcade_harness.processes.stores.store import Store, stores_in
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay
 
@@ -52,12 +54,25 @@ class Addresses:
         owners = self.owners_at(peer)
         return bool(owners) and "somebody else" not in owners
 
-    def is_named_throwaway(self, peer: Peer) -> bool:
-        if not peer.port:
-            return any(group.throwaway.has_path(peer.host) for group in self._groups)
-        return self._matches(
-            peer, [each for group in self._groups for each in group.throwaway.peers]
+    def is_throwaway(self, peer: Peer, owners: set[Owner] | None = None) -> bool:
+        """A server on real time is not, though we started it, as it may hold the user's data."""
+        if relay := self.relay_at(peer):
+            peer = relay.store
+        named = [group.throwaway for group in self._groups]
+        if any(self._matches(peer, each.peers) or each.has_path(peer.host) for each in named):
+            return True
+        owners = self.owners_at(peer) if owners is None else owners
+        return bool(owners) and all(
+            each == "harness" or (isinstance(each, Program) and not each.command.is_on_real_time)
+            for each in owners
         )
+
+    def refusal_of(self, peer: Peer, group: Group) -> Refusal:
+        """What to say of a store that is not throwaway."""
+        store = self._store_at(peer)
+        own = [each.name for each in group.stores if each.peer in group.own_stores]
+        variable, protocol = (store.name, store.protocol) if store else (None, "")
+        return advice.of_store(str(self.spellings(peer)[0]), variable, protocol, own)
 
     def forbidden_host(self, peer: Peer) -> str | None:
         """The name of a host beyond loopback, if a check or a scenario keeps the app from it."""
@@ -72,16 +87,15 @@ class Addresses:
         """What a report calls the store at an address."""
         is_local = peer.port and peer.place
         address = Peer("localhost", peer.port) if is_local else self.spellings(peer)[0]
-        return self.variable_for(peer) or printable(str(address))
+        store = self._store_at(peer)
+        return store.name if store else printable(str(address))
 
-    def variable_for(self, peer: Peer) -> str | None:
+    def _store_at(self, peer: Peer) -> Store | None:
         """The first variable that holds the URL of an address."""
         for group in self._groups:
-            for name in (*(store.name for store in group.stores), *group.environment):
-                value = group.environment.get(name, "")
-                with suppress(InvalidInput):
-                    if "://" in value and self._matches(peer, [Store.at(name, value).peer]):
-                        return name
+            for store in (*group.stores, *stores_in(group.environment)):
+                if self._matches(peer, [store.peer]):
+                    return store
         return None
 
     def _matches(self, peer: Peer, written: list[Peer]) -> bool:

@@ -1,7 +1,4 @@
-"""What holds nobody's data, and so is neither refused, relayed nor removed.
-
-An app is started again while its date is ahead, and must not notice the guard.
-"""
+"""What holds nobody's data. An app is started again and again, and must not notice the guard."""
 
 import os
 import re
@@ -9,19 +6,19 @@ from pathlib import Path
 
 from arcade_harness.relay.peer import Peer
 
-_CACHE_FOLDER = re.compile(
+_CACHE = re.compile(
     r"""(?x) (?: ^ | / ) (?:
-        __pycache__ | node_modules / \.(?: cache | vite[^/]* )
-      | \.next (?! /standalone ) | \.nuxt | \.svelte-kit | \.turbo
-      | \.npm | \.bun/install | \.gradle | \.m2 | hsperfdata_[^/]+ | tmp/cache
+        __pycache__ | node_modules / \.(?: cache | vite[^/]* ) | [^/]* \.tsbuildinfo
+      | \.next (?! /standalone ) | \.nuxt | \.svelte-kit | \.turbo | \.coverage[^/]*
+      | \.npm | \.bun/install | pnpm/store | \.gradle | \.m2 | hsperfdata_[^/]+ | tmp/cache
       | \.cache / (?: uv | pip | pypoetry | node | yarn | pnpm | deno | prisma | fontconfig )
       | \.config / (?: configstore | nextjs-nodejs )
     ) (?: / | $ )
     """
 )
-_CACHE_MARK = "CACHEDIR.TAG"
-_LOG_FILE = re.compile(r"(\.(log|out|err)(\.[^/]*)?|/logs?/[^/]*)$")
-_LOCK_FILE = re.compile(r"\.(lock|pid)$")
+_BUILDS = {"dist", "build", "node_modules", ".next", ".venv"}
+# A rotated log ends in a number or a date.
+_LOG = re.compile(r"([._]log|\.out|\.err)([.-][\d._-]+)?$|/logs?/[^/.]+(\.txt)?$")
 # A larger one is no lock, but something like `poetry.lock`.
 _LARGEST_LOCK_BYTES = 256
 _SYSTEM_FOLDERS = ("/proc/", "/sys/")
@@ -29,33 +26,42 @@ _SYSTEM_SOCKET = re.compile(r"/dev/log$|(/var)?/run/(nscd|systemd|dbus)/|/var/li
 _DNS_PORT = 53
 
 
-def is_exempt_file(path: str, working_folder: str) -> bool:
-    if path.startswith(_SYSTEM_FOLDERS):
-        return True
-    if _LOCK_FILE.search(path) and _size(path) <= _LARGEST_LOCK_BYTES:
-        return True
+def holds_no_data(path: str, working_folder: Path) -> bool:
+    return path.startswith(_SYSTEM_FOLDERS) or _is_lock(path) or is_cache(path, working_folder)
+
+
+def is_cache(path: str, working_folder: Path) -> bool:
     # A project may itself lie in a folder with the name of a cache.
     shared = Path(os.path.commonpath([path, working_folder]))
-    if _CACHE_FOLDER.search(os.path.relpath(path, shared)):
-        return True
-    below = Path(path).parents[: max(len(Path(path).parts) - len(shared.parts) - 1, 0)]
+    below = Path(path).relative_to(shared)
     # A virtual environment has the mark too, but an installed app may keep its data there.
-    return any(
-        os.path.exists(each / _CACHE_MARK) and not os.path.exists(each / "pyvenv.cfg")
-        for each in below
+    return bool(_CACHE.search(str(below))) or any(
+        has_cache_mark(shared / each) and not os.path.exists(shared / each / "pyvenv.cfg")
+        for each in below.parents[:-1]
     )
 
 
+def has_cache_mark(folder: Path) -> bool:
+    return os.path.exists(folder / "CACHEDIR.TAG")
+
+
+def is_build(path: str, working_folder: Path) -> bool:
+    is_inside = Path(path).is_relative_to(working_folder)
+    return is_inside and not _BUILDS.isdisjoint(Path(path).relative_to(working_folder).parts)
+
+
 def is_log(path: str) -> bool:
-    return bool(_LOG_FILE.search(path))
+    return bool(_LOG.search(path))
 
 
 def is_exempt_peer(peer: Peer) -> bool:
     return peer.port == _DNS_PORT or bool(not peer.port and _SYSTEM_SOCKET.match(peer.host))
 
 
-def _size(path: str) -> int:
+def _is_lock(path: str) -> bool:
+    """A lock file, a pid file, or the socket that a server has left behind."""
     try:
-        return os.lstat(path).st_size
+        is_small = os.lstat(path).st_size <= _LARGEST_LOCK_BYTES
+        return (is_small and path.endswith((".lock", ".pid"))) or Path(path).is_socket()
     except OSError:
-        return 0
+        return False

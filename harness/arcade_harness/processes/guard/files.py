@@ -1,61 +1,121 @@
-"""Knows which files the run has created, and removes those whose contents it has aged."""
+"""The rule for files: a program may change what the run created, what is throwaway, and caches."""
 
 import os
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from pathlib import Path
+
+from arcade_harness.processes.group import Group
+from arcade_harness.processes.guard.created import Created, CreatedFiles
+from arcade_harness.processes.guard.exempt import holds_no_data, is_build, is_cache, is_log
+from arcade_harness.processes.programs.program import Program
 
 _SQLITE_COMPANION = re.compile(r"-(wal|shm|journal)$")
 
 
-def main_file(path: str) -> str:
+class UsersFile(Exception):
+    def __init__(self, verb: str, path: str) -> None:
+        self.verb, self.path = verb, path
+
+
+class Files:
+    def __init__(self, groups: list[Group]) -> None:
+        self._groups = groups
+        self.created = CreatedFiles()
+        self.scratch_folders: list[Path] = []
+        """Nothing in these is the user's."""
+
+    def permit(
+        self, group: Group, program: Program, action: str, path: str, new_path: str = ""
+    ) -> Callable[[], None]:
+        """Raises `UsersFile`, or returns what to call once the call has been made.
+
+        `new_path` is for a move, an exchange or a link. The action `made` tells of a new file.
+        """
+        if action == "made":
+            return self._expect(group, program, [path])
+        if action == "append" and is_log(path) and os.path.lexists(path):
+            return lambda: None
+        if action == "delete":
+            self._require(group, program, "delete", path)
+            return self.created.expect({}, leaving=[path])
+        if not new_path:
+            self._require(group, program, "change", path)
+            self._note_change(group, program, path, action)
+            return self._expect(group, program, [] if os.path.lexists(path) else [path])
+        new, leaving = [], []
+        for old_top, new_top in [(path, new_path), (new_path, path)][: 1 + (action == "exchange")]:
+            for old in _tree(old_top):
+                name = new_top + old.removeprefix(old_top)
+                # Under a second name, a file of the user's could be changed unseen.
+                self._require(group, program, "link to" if action == "link" else "move", old)
+                self._require(group, program, "replace", name)
+                self._note_change(group, program, name, "write")
+                has_new_content = action == "link" or old in self.created or self._is_scratch(old)
+                if has_new_content and (name in self.created or not os.path.lexists(name)):
+                    new.append(name)
+                leaving += [old, name]
+        return self._expect(group, program, new, leaving)
+
+    def is_throwaway(self, path: str) -> bool:
+        return path in self.created or self._is_scratch(path) or self.is_named(path)
+
+    def is_named(self, path: str) -> bool:
+        return any(group.throwaway.has_path(path) for group in self._groups)
+
+    def _is_scratch(self, path: str) -> bool:
+        return any(Path(path).is_relative_to(folder) for folder in self.scratch_folders)
+
+    def _require(self, group: Group, program: Program, verb: str, path: str) -> None:
+        path = database_of(path)
+        if not (
+            self.is_throwaway(path)
+            or not os.path.lexists(path)
+            or holds_no_data(path, group.folder)
+            or (program.role == "setup" and is_build(path, group.folder))
+        ):
+            raise UsersFile(verb, path)
+
+    def _expect(
+        self, group: Group, program: Program, paths: list[str], leaving: list[str] | None = None
+    ) -> Callable[[], None]:
+        def describe(path: str) -> Created:
+            stays = self._is_in_store_of_service(group, program, path)
+            is_built = program.role == "setup" and is_build(path, group.folder)
+            return Created("" if stays else group.run, is_built or is_cache(path, group.folder))
+
+        files = {path: describe(path) for path in paths if not self._is_scratch(path)}
+        return self.created.expect(files, leaving or [])
+
+    def _note_change(self, group: Group, program: Program, path: str, action: str) -> None:
+        is_state = (program.role != "setup" or action == "update") and not is_log(path)
+        if not is_state or self._is_scratch(path) or holds_no_data(path, group.folder):
+            return
+        if path in self.created:
+            if program.role != "setup":
+                self.created.note_state(path)
+        elif self.is_named(path) and not self._is_in_store_of_service(group, program, path):
+            group.changed_throwaway_files.add(path)
+
+    def _is_in_store_of_service(self, group: Group, program: Program, path: str) -> bool:
+        """In an older folder that was named, a service's files make a store that is left whole."""
+        named = [each for each in group.throwaway.paths if path.startswith(f"{each}/")]
+        return program.role == "service" and any(each not in self.created for each in named)
+
+
+def database_of(path: str) -> str:
     """The files beside a SQLite database hold its data, even when they are new."""
     database = _SQLITE_COMPANION.sub("", path)
-    return database if database != path and os.path.isfile(database) else path
+    return database if os.path.isfile(database) else path
 
 
-class CreatedFiles:
-    """A file's time of birth would not do: an app that saves a file often writes a new one."""
-
-    def __init__(self) -> None:
-        self._created: set[str] = set()
-        self._users: set[str] = set()
-
-    def __contains__(self, path: str) -> bool:
-        for each in (path, *map(str, Path(path).parents)):
-            if each in self._users or each in self._created:
-                return each not in self._users
-        return False
-
-    def is_users(self, path: str) -> bool:
-        return path in self._users
-
-    def add(self, path: str) -> None:
-        self._created.add(path)
-
-    def leave_to_user(self, path: str) -> None:
-        """A file of the user's stays so, also once it has been replaced or given another name."""
-        self._users.add(path)
-
-    def remove(self, state_files: Iterable[str]) -> list[str]:
-        """Returns what was removed. A store of many files is of no use in part, so a folder that
-        the run created goes with all that the run created in it."""
-        tops = {self._top_created_folder(path) or path for path in state_files}
-        within = [path for path in self._created if tops & set(map(str, Path(path).parents))]
-        removed = []
-        for path in sorted({*tops, *within} - self._users, reverse=True):
-            with suppress(OSError):
-                os.rmdir(path) if _is_folder(path) else os.unlink(path)
-                self._created.discard(path)
-                removed.append(path)
-        gone = set(removed)
-        return sorted(path for path in removed if os.path.dirname(path) not in gone)
-
-    def _top_created_folder(self, path: str) -> str | None:
-        folders = map(str, reversed(Path(path).parents))
-        return next((folder for folder in folders if folder in self._created), None)
-
-
-def _is_folder(path: str) -> bool:
-    return os.path.isdir(path) and not os.path.islink(path)
+def _tree(top: str) -> Iterator[str]:
+    """A path and all that lies below it. A folder that cannot be read counts as the user's."""
+    yield top
+    if os.path.isdir(top) and not os.path.islink(top):
+        try:
+            names = os.listdir(top)
+        except OSError:
+            raise UsersFile("move", top) from None
+        for name in names:
+            yield from _tree(os.path.join(top, name))

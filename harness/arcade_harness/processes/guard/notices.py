@@ -19,7 +19,7 @@ class Notices:
         if text in self._said:
             return
         self._said.add(text)
-        sentence = f"{text[0].upper()}{text[1:]}."
+        sentence = f"{text[0].upper()}{text[1:]}"
         if is_called_from_command_line():
             print(sentence, file=sys.stderr, flush=True)
         else:

@@ -6,6 +6,7 @@ import socket
 import struct
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ class Answer(NamedTuple):
     """If not 0, the call fails with this `errno`."""
     relay: Peer | None = None
     """Where to connect instead."""
+    afterwards: Callable[[], None] | None = None
+    """It is called once the process has made its call, or has ended."""
 
     def encode(self) -> bytes:
         host, port = self.relay or ("", 0)
@@ -70,12 +73,19 @@ class QuestionSocket:
             task.add_done_callback(lambda _: line.close())
 
     async def _serve(self, line: socket.socket) -> None:
+        receive = partial(asyncio.get_running_loop().sock_recv, line, _LONGEST_QUESTION)
         # The process may be killed at any moment.
         with suppress(ConnectionError):
-            question = await asyncio.get_running_loop().sock_recv(line, _LONGEST_QUESTION)
-            if question:
-                answer = await self._answer(os.fsdecode(question).split("\0")[:-1])
-                if isinstance(answer, Later):
-                    self.open -= {asyncio.current_task()}
-                    answer = await answer.answer()
+            if not (question := await receive()):
+                return
+            answer = await self._answer(os.fsdecode(question).split("\0")[:-1])
+            if isinstance(answer, Later):
+                self.open -= {asyncio.current_task()}
+                answer = await answer.answer()
+            try:
                 line.send(answer.encode())
+                if answer.afterwards:
+                    await receive()
+            finally:
+                if answer.afterwards:
+                    answer.afterwards()

@@ -46,10 +46,13 @@ class Throwaway:
         return throwaway
 
     def has_path(self, path: str) -> bool:
+        """The path is that of a file, or of a Unix socket."""
         return any(Path(path).is_relative_to(named) for named in self.paths)
 
 
 def _require_address_or_path(name: str, folder: Path) -> None:
+    if name == "true":
+        raise InvalidInput(f"{option('throwaway')} takes a store's host:port or a path")
     if "://" in name:
         raise InvalidInput(f"{option('throwaway')} takes a store's host:port, and not its URL")
     if _VARIABLE.fullmatch(name) and (name in os.environ or not (folder / name).exists()):

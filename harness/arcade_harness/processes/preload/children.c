@@ -5,6 +5,9 @@
 #include "shared.h"
 
 #include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -56,6 +59,54 @@ int execvpe(const char *name, char *const arguments[], char *const environment[]
 }
 
 int execvp(const char *name, char *const arguments[]) { return execvpe(name, arguments, environ); }
+
+int fexecve(int file, char *const arguments[], char *const environment[]) {
+    DECLARE_KEPT(environment);
+    return REAL(fexecve)(file, arguments, kept);
+}
+
+int execveat(int folder, const char *path, char *const arguments[], char *const environment[], int flags) {
+    DECLARE_KEPT(environment);
+    return SYSCALL(execveat, folder, path, arguments, kept, flags);
+}
+
+/* Gathers the arguments into an array. Afterwards `list` is at what follows them. */
+#define DECLARE_ARGUMENTS(first)                                  \
+    va_list list;                                                 \
+    size_t count = 1;                                             \
+    va_start(list, first);                                        \
+    while (va_arg(list, char *)) count++;                         \
+    va_end(list);                                                 \
+    char *arguments[count + 1];                                   \
+    arguments[0] = (char *)first;                                 \
+    va_start(list, first);                                        \
+    for (size_t index = 1; index <= count; index++) arguments[index] = va_arg(list, char *)
+
+int execl(const char *path, const char *first, ...) {
+    DECLARE_ARGUMENTS(first);
+    return execv(path, arguments);
+}
+
+int execlp(const char *name, const char *first, ...) {
+    DECLARE_ARGUMENTS(first);
+    return execvp(name, arguments);
+}
+
+int execle(const char *path, const char *first, ...) {
+    DECLARE_ARGUMENTS(first);
+    return execve(path, arguments, va_arg(list, char *const *));
+}
+
+/* These two hand the process's own environment on, which it may have emptied. */
+int system(const char *command) {
+    if (library_path[0]) setenv("LD_PRELOAD", library_path, false);
+    return REAL(system)(command);
+}
+
+FILE *popen(const char *command, const char *mode) {
+    if (library_path[0]) setenv("LD_PRELOAD", library_path, false);
+    return REAL(popen)(command, mode);
+}
 
 int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
                 const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {

@@ -1,10 +1,10 @@
 /* Asks the harness before a process creates, changes or deletes a file outside the run's folder.
 
-   The calls then go straight to the kernel, since `dlsym` is not safe everywhere that they are. */
+   Most calls then go straight to the kernel, since `dlsym` is not safe everywhere that they are. */
 #include "shared.h"
 
 #include <fcntl.h>
-#include <stdarg.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +12,11 @@
 
 /* These numbers are the same on every processor, but older headers lack them. */
 enum { IO_URING_SETUP = 425, OPENAT2 = 437 };
-enum { EXCHANGE = 2 };
+enum { EXCHANGE = 2, MOST_LINKS = 40 };
 
 struct file {
     char path[PATH_MAX];
-    /* "new" if nothing has the path yet, or else "old". */
-    const char *age;
+    bool is_new;
     struct stat status;
 };
 
@@ -35,16 +34,14 @@ static bool path_of(int descriptor, char path[PATH_MAX]) {
 static bool find_existing(int folder, const char *path, int flags, struct file *file) {
     int descriptor = SYSCALL(openat, folder, path, O_PATH | O_CLOEXEC | flags);
     if (descriptor < 0) return false;
-    file->age = "old";
+    file->is_new = false;
     bool is_found = fstat(descriptor, &file->status) == 0 && path_of(descriptor, file->path);
     SYSCALL(close, descriptor);
     return is_found;
 }
 
-/* The same, for a path whose last part need not exist. */
-static bool find(int folder, const char *path, int flags, struct file *file) {
-    if (find_existing(folder, path, flags, file)) return true;
-    if (errno != ENOENT || !path[0]) return false;
+/* The place at which a path's last part would be created. */
+static bool find_new(int folder, const char *path, struct file *file) {
     char parent[PATH_MAX];
     size_t end = strlen(path);
     while (end > 1 && path[end - 1] == '/') end--;
@@ -58,9 +55,31 @@ static bool find(int folder, const char *path, int flags, struct file *file) {
     file->path[length++] = '/';
     memcpy(file->path + length, path + start, end - start);
     file->path[length + end - start] = 0;
-    file->age = "new";
-    file->status = (struct stat){.st_mode = S_IFREG};
+    file->is_new = true;
+    file->status = (struct stat){.st_mode = S_IFREG, .st_nlink = 1};
     return true;
+}
+
+/* A link to a file that does not exist leads to the place where that file would be created. */
+static bool follow_links(struct file *file) {
+    char target[PATH_MAX];
+    for (int followed = 0; followed < MOST_LINKS; followed++) {
+        long length = SYSCALL(readlinkat, AT_FDCWD, file->path, target, PATH_MAX - 1);
+        if (length < 0) return true;
+        target[length] = 0;
+        strrchr(file->path, '/')[1] = 0;
+        int folder = SYSCALL(openat, AT_FDCWD, file->path, O_PATH | O_CLOEXEC);
+        bool is_found = find_new(folder, target, file);
+        SYSCALL(close, folder);
+        if (!is_found) return false;
+    }
+    return errno = ELOOP, false;
+}
+
+static bool find(int folder, const char *path, int flags, struct file *file) {
+    return find_existing(folder, path, flags, file) ||
+           (errno == ENOENT && path[0] && find_new(folder, path, file) &&
+            (flags & O_NOFOLLOW || follow_links(file)));
 }
 
 bool resolve(const char *path, char resolved[PATH_MAX]) {
@@ -68,73 +87,65 @@ bool resolve(const char *path, char resolved[PATH_MAX]) {
     return find_existing(AT_FDCWD, path, 0, &file) && strcpy(resolved, file.path);
 }
 
-static bool is_new(const struct file *file) { return !strcmp(file->age, "new"); }
-
-static bool may_hold_users_data(const struct file *file) {
-    mode_t mode = file->status.st_mode;
-    /* A second link may be the name of a file elsewhere. */
-    bool has_other_name = S_ISREG(mode) && file->status.st_nlink > 1;
-    bool is_in_run = !strncmp(file->path, run_folder, strlen(run_folder)) && !has_other_name;
-    bool is_nameless = !is_new(file) && !file->status.st_nlink;
-    return !is_in_run && !is_nameless && (S_ISREG(mode) || S_ISDIR(mode) || S_ISLNK(mode));
+/* A file that has no name any more is nobody's. */
+static bool is_guarded(const struct file *file) {
+    return file->status.st_nlink && strncmp(file->path, run_folder, strlen(run_folder));
 }
 
-static bool is_allowed(struct answer answer) {
-    if (answer.error) errno = answer.error;
-    return !answer.error;
+static int ask_before(const char *action, const char *path, const char *new_path) {
+    int line, error = ask(&line, (const char *const[]){action, path, new_path, NULL}).error;
+    return error ? (errno = error, REFUSED_CALL) : line;
 }
 
-static bool may_open(int folder, const char *path, int flags) {
+static int may_open(int folder, const char *path, int flags) {
     bool changes = (flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC;
-    if (!run_folder[0] || flags & O_PATH || !(changes || flags & O_CREAT)) return true;
+    if (!run_folder[0] || flags & O_PATH || !(changes || flags & O_CREAT)) return NOT_ASKED;
     struct file file;
-    if (!find(folder, path, flags & O_NOFOLLOW, &file)) return false;
-    bool does_nothing = is_new(&file) ? !(flags & O_CREAT)
-                                      : !changes || (flags & O_CREAT && flags & O_EXCL);
-    if (does_nothing || !S_ISREG(file.status.st_mode) || !may_hold_users_data(&file)) return true;
+    bool must_be_new = flags & O_CREAT && flags & O_EXCL;
+    if (!find(folder, path, must_be_new ? O_NOFOLLOW : flags & O_NOFOLLOW, &file)) return REFUSED_CALL;
+    bool does_nothing = file.is_new ? !(flags & O_CREAT) : !changes || must_be_new;
+    if (does_nothing || !S_ISREG(file.status.st_mode) || !is_guarded(&file)) return NOT_ASKED;
     const char *action = flags & O_APPEND && !(flags & O_TRUNC) ? "append"
                          : (flags & O_ACCMODE) == O_RDWR        ? "update"
                                                                 : "write";
-    return is_allowed(ASK("file", action, file.path, file.age));
+    return ask_before(action, file.path, NULL);
 }
 
-static bool may_delete(int folder, const char *path) {
+static int may_delete(int folder, const char *path) {
     struct file file;
-    if (!run_folder[0]) return true;
-    if (!find_existing(folder, path, O_NOFOLLOW, &file)) return false;
-    return !may_hold_users_data(&file) || is_allowed(ASK("file", "delete", file.path, file.age));
+    if (!run_folder[0]) return NOT_ASKED;
+    if (!find_existing(folder, path, O_NOFOLLOW, &file)) return REFUSED_CALL;
+    return is_guarded(&file) ? ask_before("delete", file.path, NULL) : NOT_ASKED;
 }
 
-static bool may_create(int folder, const char *path) {
+int may_create(int folder, const char *path) {
     struct file file;
-    if (!run_folder[0]) return true;
-    if (!find(folder, path, O_NOFOLLOW, &file)) return false;
-    return !is_new(&file) || !may_hold_users_data(&file) ||
-           is_allowed(ASK("file", "create", file.path, "new"));
+    if (!run_folder[0]) return NOT_ASKED;
+    if (!find(folder, path, O_NOFOLLOW, &file)) return REFUSED_CALL;
+    return file.is_new && is_guarded(&file) ? ask_before("write", file.path, NULL) : NOT_ASKED;
 }
 
 /* For a call that gives a file another name: "move", "exchange" or "link". */
-static bool may_name(const char *action, int folder, const char *path, int new_folder,
-                     const char *new_path) {
+static int may_name(const char *action, int folder, const char *path, int flags, int new_folder,
+                    const char *new_path) {
     struct file from, to;
-    if (!run_folder[0]) return true;
-    if (!find_existing(folder, path, O_NOFOLLOW, &from) || !find(new_folder, new_path, O_NOFOLLOW, &to))
-        return false;
-    return !(may_hold_users_data(&from) || (may_hold_users_data(&to) && !S_ISSOCK(from.status.st_mode))) ||
-           is_allowed(ASK(action, from.path, to.path, to.age));
+    if (!run_folder[0]) return NOT_ASKED;
+    if (!find_existing(folder, path, flags, &from) || !find(new_folder, new_path, O_NOFOLLOW, &to))
+        return REFUSED_CALL;
+    return is_guarded(&from) || is_guarded(&to) ? ask_before(action, from.path, to.path) : NOT_ASKED;
 }
 
-static bool may_rename(int folder, const char *path, int new_folder, const char *new_path, int flags) {
-    return may_name(flags & EXCHANGE ? "exchange" : "move", folder, path, new_folder, new_path);
+static int may_rename(int folder, const char *path, int new_folder, const char *new_path, int flags) {
+    return may_name(flags & EXCHANGE ? "exchange" : "move", folder, path, O_NOFOLLOW, new_folder, new_path);
 }
 
-bool may_make_syscall(long number, const long arguments[]) {
+int may_make_syscall(long number, const long arguments[]) {
     const char *path = (const char *)arguments[1];
     switch (number) {
     case IO_URING_SETUP:
     case OPENAT2:
         /* These would change files unseen. Every program can do without them, as old kernels do. */
-        return errno = ENOSYS, false;
+        return errno = ENOSYS, REFUSED_CALL;
     case SYS_openat:
         return may_open(arguments[0], path, arguments[2]);
     case SYS_unlinkat:
@@ -142,20 +153,17 @@ bool may_make_syscall(long number, const long arguments[]) {
     case SYS_renameat2:
         return may_rename(arguments[0], path, arguments[2], (const char *)arguments[3], arguments[4]);
     default:
-        return true;
+        return NOT_ASKED;
     }
 }
 
-/* Makes a call if it may be made, with no trace in `errno` of the look at its file. */
-#define IF_ALLOWED(allowed, call, failure)     \
-    ({                                         \
-        int error = errno;                     \
-        (allowed) ? (errno = error, call) : failure; \
-    })
+/* Since glibc 2.43, that call has a function too. */
+static int absent_openat2(void) { return errno = ENOSYS, -1; }
+REPLACES(openat2, absent_openat2);
 
 /* The mode is a variable argument, which on our processors is passed as a fixed one would be. */
 static int asking_openat(int folder, const char *path, int flags, mode_t mode) {
-    return IF_ALLOWED(may_open(folder, path, flags), SYSCALL(openat, folder, path, flags, mode), -1);
+    return IF_ALLOWED(may_open(folder, path, flags), CANCELLABLE(openat, folder, path, flags, mode), -1);
 }
 REPLACES(openat, asking_openat);
 REPLACES(openat64, asking_openat);
@@ -176,11 +184,19 @@ static int asking_creat(const char *path, mode_t mode) {
 REPLACES(creat, asking_creat);
 REPLACES(creat64, asking_creat);
 
-static bool may_open_stream(const char *path, const char *mode) {
+/* The child opens this file inside the C library, where nothing can be asked. */
+int posix_spawn_file_actions_addopen(posix_spawn_file_actions_t *actions, int descriptor,
+                                     const char *path, int flags, mode_t mode) {
+    return IF_ALLOWED(may_open(AT_FDCWD, path, flags),
+                      REAL(posix_spawn_file_actions_addopen)(actions, descriptor, path, flags, mode), errno);
+}
+
+static int may_open_stream(const char *path, const char *mode) {
     size_t letters = strcspn(mode, ",");
     int access = memchr(mode, '+', letters) ? O_RDWR : mode[0] == 'r' ? O_RDONLY : O_WRONLY;
     int start = mode[0] == 'w' ? O_CREAT | O_TRUNC : mode[0] == 'a' ? O_CREAT | O_APPEND : 0;
-    return !path || may_open(AT_FDCWD, path, access | start | (memchr(mode, 'x', letters) ? O_EXCL : 0));
+    if (memchr(mode, 'x', letters)) start |= O_EXCL;
+    return path ? may_open(AT_FDCWD, path, access | start) : NOT_ASKED;
 }
 
 static FILE *asking_fopen(const char *path, const char *mode) {
@@ -205,8 +221,9 @@ REPLACES(truncate64, asking_truncate);
 static int asking_ftruncate(int descriptor, off_t length) {
     char path[PATH_MAX];
     int flags = SYSCALL(fcntl, descriptor, F_GETFL);
-    bool was_only_to_append = flags >= 0 && flags & O_APPEND && path_of(descriptor, path);
-    return IF_ALLOWED(!was_only_to_append || may_open(AT_FDCWD, path, O_WRONLY) || errno != EACCES,
+    bool was_only_to_append = flags >= 0 && flags & O_APPEND && path_of(descriptor, path) &&
+                              SYSCALL(faccessat, AT_FDCWD, path, 0) == 0;
+    return IF_ALLOWED(was_only_to_append ? may_open(AT_FDCWD, path, O_WRONLY) : NOT_ASKED,
                       SYSCALL(ftruncate, descriptor, length), -1);
 }
 REPLACES(ftruncate, asking_ftruncate);
@@ -247,9 +264,10 @@ static int asking_rename(const char *path, const char *new_path) {
 REPLACES(rename, asking_rename);
 
 static int asking_linkat(int folder, const char *path, int new_folder, const char *new_path, int flags) {
-    /* With a flag, this gives a name to a file that has only a descriptor. */
-    return IF_ALLOWED(flags ? may_create(new_folder, new_path)
-                            : may_name("link", folder, path, new_folder, new_path),
+    /* With no path, this gives a name to a file that has only a descriptor. */
+    int following = flags & AT_SYMLINK_FOLLOW ? 0 : O_NOFOLLOW;
+    return IF_ALLOWED(path[0] ? may_name("link", folder, path, following, new_folder, new_path)
+                              : may_create(new_folder, new_path),
                       SYSCALL(linkat, folder, path, new_folder, new_path, flags), -1);
 }
 REPLACES(linkat, asking_linkat);
@@ -277,11 +295,15 @@ REPLACES(mkdirat, asking_mkdirat);
 static int asking_mkdir(const char *path, mode_t mode) { return asking_mkdirat(AT_FDCWD, path, mode); }
 REPLACES(mkdir, asking_mkdir);
 
+int mkfifo(const char *path, mode_t mode) {
+    return IF_ALLOWED(may_create(AT_FDCWD, path), REAL(mkfifo)(path, mode), -1);
+}
+
 /* The C library picks the name of a temporary file, so the harness learns of it afterwards. */
 static void tell_of_temporary(const char *path) {
     struct file file;
-    if (run_folder[0] && find_existing(AT_FDCWD, path, 0, &file) && may_hold_users_data(&file))
-        ASK("file", "create", file.path, "new");
+    if (run_folder[0] && find_existing(AT_FDCWD, path, 0, &file) && is_guarded(&file))
+        ASK("made", file.path);
 }
 
 static int telling_mkostemps(char *pattern, int suffix_length, int flags) {

@@ -11,11 +11,15 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #define MOST_WORDS 8
+/* `process_clock.py` gives this ending to the copy of a program that keeps real time. */
+#define REAL_TIME_ENDING ".real.so"
 
 static const struct control no_offsets;
 const volatile struct control *control = &no_offsets;
+const volatile int64_t *crash_port = &no_offsets.crash_port;
 char run_folder[PATH_MAX], library_path[PATH_MAX];
 static char own_name[NAME_MAX];
 static struct sockaddr_un harness = {.sun_family = AF_UNIX};
@@ -47,10 +51,12 @@ __attribute__((constructor)) static void join_run(void) {
     snprintf(run_folder, sizeof run_folder, "%.*s", length, library.dli_fname);
     snprintf(path, sizeof path, "%.*sclock", length, library.dli_fname);
     int file = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    void *mapped = mmap(NULL, sizeof *control, PROT_READ, MAP_SHARED, file, 0);
-    /* A process that cannot be guarded, and is refused for that, keeps real time. */
-    if (mapped != MAP_FAILED && !(is_bun() && ASK("bun").error)) control = mapped;
+    const struct control *mapped = mmap(NULL, sizeof *control, PROT_READ, MAP_SHARED, file, 0);
+    if (mapped != MAP_FAILED) crash_port = &mapped->crash_port;
+    if (mapped != MAP_FAILED && !strstr(name, REAL_TIME_ENDING)) control = mapped;
     SYSCALL(close, file);
+    /* This is the status of a command that cannot be executed. */
+    if (is_bun() && ASK("bun").error) _exit(126);
     errno = error;
 }
 
@@ -63,7 +69,7 @@ __attribute__((constructor)) static void join_run(void) {
     })
 
 /* It makes only system calls, so it is safe in any thread, after a fork and in a signal handler. */
-struct answer ask(const char *const words[]) {
+struct answer ask(int *open_line, const char *const words[]) {
     struct iovec parts[MOST_WORDS] = {{own_name, strlen(own_name) + 1}};
     struct msghdr question = {.msg_iov = parts, .msg_iovlen = 1};
     for (; *words; words++)
@@ -76,7 +82,19 @@ struct answer ask(const char *const words[]) {
     if (UNTIL_UNINTERRUPTED(SYSCALL(connect, line, &harness, sizeof harness)) == 0 &&
         UNTIL_UNINTERRUPTED(SYSCALL(sendmsg, line, &question, MSG_NOSIGNAL)) > 0)
         UNTIL_UNINTERRUPTED(SYSCALL(read, line, &answer, sizeof answer));
+    /* The call must get the lowest free descriptor, as it would without us. */
+    if (open_line && !answer.error) {
+        *open_line = SYSCALL(fcntl, line, F_DUPFD_CLOEXEC, line);
+        if (*open_line < 0) answer.error = EMFILE;
+    }
     SYSCALL(close, line);
     errno = error;
     return answer;
+}
+
+void hang_up(int line) {
+    if (line < 0) return;
+    /* Another thread may have forked meanwhile, and its child has the line too. */
+    SYSCALL(shutdown, line, SHUT_RDWR);
+    SYSCALL(close, line);
 }

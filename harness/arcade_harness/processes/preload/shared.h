@@ -21,8 +21,9 @@ struct control {
     int64_t read_offset;
 };
 
-/* It points at zeros until the file is mapped, and for good if it cannot be. */
+/* Both point at zeros until the file is mapped. On real time, the first does so for good. */
 extern const volatile struct control *control;
+extern const volatile int64_t *crash_port;
 
 #define SECOND 1000000000LL
 
@@ -54,15 +55,33 @@ extern char library_path[];
 
 bool is_bun(void);
 
-/* Sends the harness some words, and waits for its answer. */
-struct answer ask(const char *const words[]);
-#define ASK(...) ask((const char *const[]){__VA_ARGS__, NULL})
+/* For a datagram, which may have an address of its own. If it may not go, `errno` is set. */
+bool may_send(int socket, int flags, const void *address, unsigned size);
+
+/* Sends the harness some words, and waits for its answer. With `line`, the connection stays open
+   until `hang_up`, by which the harness learns that the call has been made. */
+struct answer ask(int *line, const char *const words[]);
+void hang_up(int line);
+#define ASK(...) ask(NULL, (const char *const[]){__VA_ARGS__, NULL})
+
+/* A permission is one of these, or else the line on which it was given. */
+enum { REFUSED_CALL = -2, NOT_ASKED = -1 };
+int may_create(int folder, const char *path);
+
+/* Makes a call if it is permitted, with no trace in `errno` of the look at its file. */
+#define IF_ALLOWED(permission, call, failure)                                          \
+    ({                                                                                 \
+        int error = errno, line = (permission);                                        \
+        __typeof__(call) result = line == REFUSED_CALL ? failure : (errno = error, call); \
+        hang_up(line);                                                                 \
+        result;                                                                        \
+    })
 
 /* Writes a file's absolute path, with no symbolic link in it. Returns whether there is one. */
 bool resolve(const char *path, char resolved[PATH_MAX]);
 
-/* For a call of `syscall` that changes a file: whether it may go on. If not, `errno` is set. */
-bool may_make_syscall(long number, const long arguments[]);
+/* For a call of `syscall` that changes a file: the permission. Without one, `errno` is set. */
+int may_make_syscall(long number, const long arguments[]);
 
 /* A function of the C library that we replace. `lookup.c` finds them all as the library starts. */
 struct real_function {
@@ -81,6 +100,10 @@ bool replaces_sqlite_pause(const struct timespec *duration);
 /* Gives a function of ours the name of one in the C library. The headers declare some of those in
    ways that differ from system to system, or under another name for large files. */
 #define REPLACES(name, ours) extern __typeof__(ours) replaced_##name __asm__(#name) __attribute__((alias(#ours)))
+
+/* For a call that may block. Only in the C library's own function can a thread be cancelled, but
+   until this library has started, `dlsym` is not safe. */
+#define CANCELLABLE(name, ...) (run_folder[0] ? REAL(name)(__VA_ARGS__) : SYSCALL(name, __VA_ARGS__))
 
 /* The C library's own function of a name that we replace. */
 #define REAL(name) REAL_OF_VERSION(name, NULL)

@@ -1,7 +1,8 @@
-/* Asks the harness before a process connects, and tells it where the process listens. */
+/* Asks the harness before a process connects or sends to another host, and tells it where the process listens. */
 #include "shared.h"
 
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -68,9 +69,38 @@ static socklen_t address_of_relay(int socket, int family, const struct answer *a
     return sizeof relay->v6;
 }
 
+/* A datagram to this machine's own loopback is let through without a question. */
+bool may_send(int socket, int flags, const void *given, unsigned size) {
+    /* This would make a connection unseen. A kernel may lack it, so programs can do without. */
+    if (run_folder[0] && flags & MSG_FASTOPEN) return errno = EOPNOTSUPP, false;
+    const union address *address = given;
+    struct peer peer;
+    if (!run_folder[0] || !given || !size || address->any.sa_family == AF_UNIX || is_guarded(socket) ||
+        !describe(given, size, &peer) || !strncmp(peer.host, "127.", 4) || !strcmp(peer.host, "::1"))
+        return true;
+    int error = ASK("send", peer.host, peer.port).error;
+    if (error) errno = error;
+    return !error;
+}
+
+static ssize_t asking_sendto(int socket, const void *bytes, size_t count, int flags,
+                             const struct sockaddr *address, socklen_t size) {
+    if (!may_send(socket, flags, address, size)) return -1;
+    return REAL(sendto)(socket, bytes, count, flags, address, size);
+}
+REPLACES(sendto, asking_sendto);
+
+static int asking_sendmmsg(int socket, struct mmsghdr *messages, unsigned count, int flags) {
+    for (struct mmsghdr *each = messages; each < messages + count; each++)
+        if (!may_send(socket, flags, each->msg_hdr.msg_name, each->msg_hdr.msg_namelen)) return -1;
+    return REAL(sendmmsg)(socket, messages, count, flags);
+}
+REPLACES(sendmmsg, asking_sendmmsg);
+
 static int asking_connect(int socket, const struct sockaddr *address, socklen_t size) {
     struct peer peer;
     union address relay;
+    if (!may_send(socket, 0, address, size)) return -1;
     if (is_guarded(socket) && describe(address, size, &peer)) {
         /* Some programs call this again to learn whether the connection has been made. */
         if (SYSCALL(getpeername, socket, &relay, &(socklen_t){sizeof relay}) == 0)
@@ -82,9 +112,19 @@ static int asking_connect(int socket, const struct sockaddr *address, socklen_t 
             address = &relay.any;
         }
     }
-    return SYSCALL(connect, socket, address, size);
+    return CANCELLABLE(connect, socket, address, size);
 }
 REPLACES(connect, asking_connect);
+
+/* A Unix socket is a file, which the run has to remove afterwards. */
+static int asking_bind(int socket, const struct sockaddr *given, socklen_t size) {
+    const struct sockaddr_un *address = (const void *)given;
+    char path[sizeof address->sun_path + 1] = "";
+    int length = (int)size - offsetof(struct sockaddr_un, sun_path);
+    if (length > 0 && given->sa_family == AF_UNIX) snprintf(path, sizeof path, "%.*s", length, address->sun_path);
+    return IF_ALLOWED(path[0] ? may_create(AT_FDCWD, path) : NOT_ASKED, SYSCALL(bind, socket, given, size), -1);
+}
+REPLACES(bind, asking_bind);
 
 /* It is told first, so that no client can come before the harness knows whose listener this is. */
 int listen(int socket, int backlog) {
@@ -108,7 +148,7 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *hi
     if (error || !name || !run_folder[0]) return error;
     struct peer peer;
     for (const struct addrinfo *each = *found; each; each = each->ai_next) {
-        bool is_new = (!each->ai_socktype || each->ai_socktype == SOCK_STREAM) &&
+        bool is_new = each->ai_socktype == (*found)->ai_socktype &&
                       describe(each->ai_addr, each->ai_addrlen, &peer) && strcmp(name, peer.host);
         if (is_new && strcmp(name, "localhost")) ASK("name", name, peer.host);
     }

@@ -99,7 +99,7 @@ static int asking_fcntl(int descriptor, int command, void *argument) {
         held->taker = 0;
     }
     errno = error;
-    int result = SYSCALL(fcntl, descriptor, command, argument);
+    int result = REAL(fcntl)(descriptor, command, argument);
     if (takes && result == 0) *held = (struct held_lock){descriptor, taker, number_at(descriptor, commits_at)};
     return result;
 }

@@ -186,7 +186,6 @@ long syscall(long number, ...) {
     va_start(list, number);
     for (int index = 0; index < 6; index++) arguments[index] = va_arg(list, long);
     va_end(list);
-    if (!may_make_syscall(number, arguments)) return -1;
     switch (number) {
     case SYS_clock_gettime:
         return clock_gettime(arguments[0], (void *)arguments[1]);
@@ -196,7 +195,9 @@ long syscall(long number, ...) {
         return epoll_pwait2_on_clock(arguments[0], (void *)arguments[1], arguments[2],
                                      (void *)arguments[3], (void *)arguments[4]);
     default:
-        return raw_syscall(number, arguments[0], arguments[1], arguments[2], arguments[3],
-                           arguments[4], arguments[5]);
+        return IF_ALLOWED(may_make_syscall(number, arguments),
+                          raw_syscall(number, arguments[0], arguments[1], arguments[2],
+                                      arguments[3], arguments[4], arguments[5]),
+                          -1);
     }
 }

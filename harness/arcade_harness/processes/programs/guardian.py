@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from arcade_harness.processes.guard.created import remove_what_journal_lists
 from arcade_harness.processes.programs.family import Family
 
 _GRACE_SECONDS = 0.5
@@ -15,7 +16,7 @@ _GRACE_SECONDS = 0.5
 
 class Guardian:
     def __init__(self, *folders: Path) -> None:
-        """It removes the folders as it ends."""
+        """It removes the folders as it ends, and the files that a journal in them lists."""
         # Its own session keeps Ctrl-C, or a signal to our group, from ending it with us.
         self._process = subprocess.Popen(
             [sys.executable, "-m", __name__, *folders],
@@ -45,6 +46,7 @@ def _guard(folders: list[str]) -> None:
     for family in reversed(families):
         Family(*family).end(_GRACE_SECONDS)
     for folder in folders:
+        remove_what_journal_lists(Path(folder))
         shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -25,10 +25,11 @@ class Output:
         return self._path.open("ab")
 
     def mark(self, event: str) -> None:
-        """Adds a line of our own."""
-        with self.opened() as file:
-            start = "" if self._last_bytes(1) in (b"", b"\n") else "\n"
-            file.write(f"{start}--- {event} ---\n".encode())
+        """Adds a line of our own, unless the output ends with that very line."""
+        line = f"--- {event} ---\n".encode()
+        if (last := self._last_bytes(len(line))) != line:
+            with self.opened() as file:
+                file.write(line if last[-1:] in (b"", b"\n") else b"\n" + line)
 
     def shorten(self) -> None:
         if self._path.stat().st_size > MOST_KEPT_BYTES:

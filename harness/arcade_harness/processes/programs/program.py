@@ -12,15 +12,14 @@ from typing import Any, Literal, NamedTuple
 
 import psutil
 
-from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.processes.programs.family import Family, new_mark, peek_at_exit
 from arcade_harness.processes.programs.output import Output
 from arcade_harness.relay.peer import Peer
 
-Role = Literal["app", "service", "job", "unknown"]
-"""A job ends by itself. What a test starts on its own may be part of the app, or a store."""
+Role = Literal["app", "service", "setup", "cleanup", "unknown"]
+"""What a test starts on its own may be part of the app, or a store."""
 # PostgreSQL frees its shared memory and its lock file only if it gets to end by itself.
-_GRACE_SECONDS = {"app": 0.3, "service": 5, "job": 0.3, "unknown": 2}
+_GRACE_SECONDS = {"app": 0.3, "service": 5, "setup": 0.3, "cleanup": 0.3, "unknown": 2}
 _PROGRAM_NAME = re.compile(r"\s*(?:exec\s+)?(?:[\w.+/-]*/)?([\w.+-]+)(?:\s|$)")
 
 
@@ -32,15 +31,24 @@ class Command(NamedTuple):
     folder: Path | None = None
     """Where it runs, if not in the folder of its group."""
     user: str | None = None
+    is_on_real_time: bool = False
+    """Then no jump reaches it, and it may use the user's own stores and files."""
+
+    @property
+    def ends_by_itself(self) -> bool:
+        return self.role in ("setup", "cleanup")
 
     @classmethod
-    def each(cls, texts: list[str], role: Role, option: str) -> list["Command"]:
+    def each(
+        cls, texts: list[str], role: Role, option: str, is_on_real_time: bool = False
+    ) -> list["Command"]:
         """The commands that one option was given, as in `--start #2 (celery)`."""
         commands = []
         for number, text in enumerate(texts, 1):
             label = f"{option} #{number}" if len(texts) > 1 else option
             name = _PROGRAM_NAME.match(text)
-            commands.append(cls(text, role, f"`{label}` ({name[1]})" if name else f"`{label}`"))
+            label = f"`{label}` ({name[1]})" if name else f"`{label}`"
+            commands.append(cls(text, role, label, is_on_real_time=is_on_real_time))
         return commands
 
 
@@ -63,7 +71,9 @@ class Program:
         """All that it was ever seen to listen on, which tells what it is while it is down."""
         self.peers: set[Peer] = set()
         """Every address that it has connected to, but for those that we led through a relay."""
-        self.has_listened = self.uses_users_store = False
+        self.has_listened = False
+        self.has_open_port = False
+        """Whether it has listened on a port since it was last started."""
         self.family: Family | None = None
         """None while we have it killed or stopped."""
         self._library = library
@@ -75,7 +85,7 @@ class Program:
     def start(self, now: int) -> None:
         assert self.family is None, "what still runs would be lost track of"
         self.started_at = self.up_at = now
-        self.really_started_at = real_seconds()
+        self.has_open_port = False
         mark = new_mark()
         with self.output.opened() as output:
             self._process = subprocess.Popen(
@@ -92,6 +102,13 @@ class Program:
         self.family = Family(self._process.pid, mark, os.fspath(self._library))
         self._is_ending = False
         self._on_change()
+
+    def note_listener(self, port: int) -> None:
+        """A Unix socket has the port 0."""
+        self.has_listened = True
+        if port:
+            self.ports.add(port)
+            self.has_open_port = True
 
     @property
     def exit_status(self) -> int | None:
@@ -131,7 +148,7 @@ class Program:
     @property
     def how_it_ended(self) -> str:
         status = self.exit_status or 0
-        if status == 0 and self.role != "job":
+        if status == 0 and not self.command.ends_by_itself:
             return "exited with 0 (it has to stay in the foreground)"
         return f"exited with {status}" if status >= 0 else f"was ended by signal {-status}"
 

@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -118,3 +118,11 @@ class Store:
                 return True
             writer.write(greeting)
             return protocol.is_ready(await reader.read(1024))
+
+
+def stores_in(environment: Mapping[str, str]) -> Iterator[Store]:
+    """One for each variable that holds a URL."""
+    for name, value in environment.items():
+        with suppress(InvalidInput):
+            if "://" in value:
+                yield Store.at(name, value)

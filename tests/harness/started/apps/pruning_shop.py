@@ -1,5 +1,6 @@
 """`python pruning_shop.py DESIGN`: receivers whose clean-up deletes all that is 30 days old."""
 
+import json
 import os
 import socket
 import sqlite3
@@ -56,6 +57,37 @@ def reports_to_a_host(webhook_id):
     pay_in_file()
 
 
+def history(webhook_id):
+    """It keeps a month in one file, and saves that by renaming a new copy over it."""
+    rows = json.loads(Path("logs/history.json").read_text())
+    if webhook_id not in rows:
+        rows = {key: at for key, at in rows.items() if time.time() - at < MONTH}
+        Path("logs/history.new").write_text(json.dumps(rows | {webhook_id: time.time()}))
+        os.replace("logs/history.new", "logs/history.json")
+        pay_in_file()
+
+
+def sends_datagrams(webhook_id):
+    host, message = ("payments.example", int(os.environ["HOST_PORT"])), webhook_id.encode()
+    for send in (
+        lambda udp: udp.sendto(message, host),
+        lambda udp: udp.sendmsg([message], [], 0, host),
+        lambda udp: (udp.connect(host), udp.send(message)),
+    ):
+        with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as udp:
+            send(udp)
+    in_memory(webhook_id)
+
+
+def delete_drafts_each_day():
+    import psycopg
+
+    while True:
+        time.sleep(86400)
+        with suppress(psycopg.Error), psycopg.connect(os.environ["DRAFTS_URL"]) as db:
+            db.execute("DELETE FROM inbox")
+
+
 def prune_memory():
     for webhook_id, at in list(seen.items()):
         if time.time() - at > MONTH:
@@ -86,5 +118,7 @@ if "JOB_STORE" in os.environ:
     scheduler.start()
     if not scheduler.get_job("prune"):
         scheduler.add_job("__main__:prune_memory", "cron", hour=3, id="prune")
+if "DRAFTS_URL" in os.environ:
+    threading.Thread(target=delete_drafts_each_day, daemon=True).start()
 threading.Thread(target=prune_each_hour, daemon=True).start()
 serve(globals()[sys.argv[1]])

@@ -32,12 +32,23 @@ function stateInWords({ state, exit_status }) {
   return exit_status < 0 ? `ended by signal ${-exit_status}` : `exited with ${exit_status}`;
 }
 
+function modeOf({ on_clock, real_time }) {
+  if (real_time) {
+    return { Clock: "Real time, by --real-time", "May use": "Any store and any file" };
+  }
+  if (!on_clock) {
+    return { Clock: "Real time: it does not follow an advance" };
+  }
+  return {
+    Clock: "The emulator's",
+    "May use": "Only what is throwaway. Each refusal is marked in its output",
+  };
+}
+
 function Process({ process }) {
   const facts = {
     Command: html`<code>${process.command}</code>`,
-    Clock:
-      process.state === "running" &&
-      (process.on_clock ? "The emulator's" : "Real time: it does not follow an advance"),
+    ...(process.state !== "exited" && modeOf(process)),
   };
   return html`
     <${Card} title=${process.role === "app" ? "App process" : "Service"}
@@ -51,7 +62,8 @@ async function restart() {
   const { processes } = await emulator.post("/app/restart");
   const down = processes.find(({ state }) => state !== "running");
   const name = down?.role === "app" ? "The app" : "A service";
-  if (down) throw new Error(`${name} was started again, but has ${stateInWords(down)}.`);
+  const wrong = down?.state === "exited" ? `has ${stateInWords(down)}` : "does not listen";
+  if (down) throw new Error(`${name} was started again, but ${wrong}.`);
   return "The app was restarted.";
 }
 

@@ -10,7 +10,7 @@ const PREVIEW_LENGTH = 160;
 const PREVIEW_LEAD = 14;
 const TONES = {
   good: ["succeeded", "enabled", "active", "healthy", "verified", "running"],
-  waiting: ["pending", "held", "unverified", "late", "reduced", "never fired"],
+  waiting: ["pending", "starting", "held", "unverified", "late", "reduced", "never fired"],
   bad: ["dead", "expired", "unhealthy", "blocked", "failed", "rejected", "exited"],
 };
 
