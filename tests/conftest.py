@@ -15,6 +15,8 @@ def _no_driver_in_c(monkeypatch):
 @pytest.fixture(scope="session")
 def shared_server():
     with serve("--clock", "frozen", "--start-time", START) as served:
+        # An open connection to another process would be taken for a store of a later test's app.
+        served.api.http.headers["connection"] = "close"
         yield served
 
 

@@ -86,6 +86,7 @@ class Target:
 
     @property
     def throwaway_names(self) -> list[str]:
+        """The stores and files that it names as throwaway."""
         return [] if isinstance(self.throwaway, bool) else as_list(self.throwaway)
 
     @property

@@ -42,6 +42,45 @@ def test_the_app_shows_its_output_and_its_end_and_is_restarted(dashboard, tmp_pa
         expect(output).to_contain_text(re.compile(rf"as (?!{pid}\.)\d+"))
 
 
+LISTENING_LATE = """
+import os, socket, signal
+print("waiting", flush=True)
+open("gate").read()
+try:
+    open("dev.db", "w")
+except OSError as error:
+    print("readonly database", flush=True)
+server = socket.create_server(("127.0.0.1", 0))
+signal.pause()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_real", [False, True])
+def test_it_shows_the_mode_each_refusal_and_an_app_that_does_not_listen_yet(
+    dashboard, tmp_path, is_real
+):
+    (tmp_path / "dev.db").write_text("mine")
+    (gate := tmp_path / "gate").touch()
+    options = ["--start", shlex.join([sys.executable, "-c", LISTENING_LATE])]
+    card = dashboard.card("App process")
+    with (
+        serve(*options, *["--real-time"] * is_real, cwd=tmp_path) as served,
+        dashboard.visiting(served),
+    ):
+        dashboard.open("app")
+        expect(card).to_contain_text("by --real-time" if is_real else "Only what is throwaway")
+        mark = "--- refused to change the file dev.db, which is not throwaway ---\nreadonly"
+        assert (mark in dashboard.page.get_by_label("Output").inner_text()) != is_real
+
+        gate.unlink()
+        os.mkfifo(gate)
+        dashboard.click("Restart")
+        expect(card.locator(".badge")).to_have_text("starting")
+        gate.write_text("")
+        expect(card.locator(".badge")).to_have_text("running")
+
+
 def test_without_an_app_there_is_no_entry_and_the_page_says_why(dashboard):
     dashboard.open("app")
     expect(dashboard.main).to_contain_text("serve --start")

@@ -181,7 +181,7 @@ def test_a_jump_is_not_the_only_cause_named_when_the_data_is_alike(arcade):
     with serve() as store, pytest.raises(ArcadeError) as raised:
         store.api.get("/v1/health")
         details = {"event_type": "order.paid", "effects": shop.count, "effects_wait": 0.05}
-        arcade.run("outage-recovery", shop, secret=SECRET, **details)
+        arcade.run("outage-recovery", shop, secret=SECRET, throwaway=True, **details)
     assert "Or it drops events whose data is alike" in str(raised.value)
 
 

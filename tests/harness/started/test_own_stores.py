@@ -126,7 +126,8 @@ def test_a_unix_socket_and_localhost_get_a_relay(arcade, shop_on, url):
 
 def test_a_store_that_is_down_still_looks_refused(project):
     trying = f"import socket; print(socket.socket().connect_ex(('127.0.0.1', {free_port()})))"
-    starting = f"{PYTHON} -c {shlex.quote(trying)} > error.txt; exec sleep 1000d"
+    starting = f"{PYTHON} -c {shlex.quote(trying)} >> error.log; exec sleep 1000d"
+    log = project.write("error.log", "")
     done = project.check("in_memory", "--start", starting, only="duplicate_effect")
-    assert (done.outcome, done.stderr) == ("passed", "")
-    assert os.strerror(int((project.folder / "error.txt").read_text())) == "Connection refused"
+    assert (done.outcome, "not allowed" in done.stderr) == ("passed", False)
+    assert os.strerror(int(log.read_text())) == "Connection refused"

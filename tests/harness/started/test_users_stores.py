@@ -25,7 +25,7 @@ def test_the_postgresql_that_a_dotenv_names_gets_no_event(project, users_postgre
     url = users_postgresql.urls["DATABASE_URL"]
     project.write(".env", f"DATABASE_URL={url}")
     done = project.check(
-        "postgresql", "--effects-cmd", COUNT_PAID, *options, USERS_URL=url, DATABASE_URL=url
+        "postgresql", "--effects-cmd", COUNT_PAID, *options, DATABASE_URL=url, USERS_URL=url
     )
     assert users_postgresql.postgresql(COUNT_MINE) == 1000
     assert users_postgresql.postgresql("SELECT count(*) FROM inbox") == 1000
