@@ -10,6 +10,7 @@ import pytest
 import redis
 
 from arcade_harness import ArcadeError
+from arcade_harness.processes.stores.store import Store
 from tests.harness.started.shops import PYTHON, detail, outcomes
 from tests.support.programs import program
 from tests.support.server import serve
@@ -131,3 +132,45 @@ def test_a_store_that_is_down_still_looks_refused(project):
     done = project.check("in_memory", "--start", starting, only="duplicate_effect")
     assert (done.outcome, "not allowed" in done.stderr) == ("passed", False)
     assert os.strerror(int(log.read_text())) == "Connection refused"
+
+
+@pytest.mark.slow
+def test_the_stores_need_no_locale_of_the_users_and_know_more_than_ascii(tmp_path):
+    postgresql_programs()
+    # Debian's Redis is older than 7.2, so this script adds the newer ones' test of the locale.
+    setting = "import locale; locale.setlocale(locale.LC_COLLATE, '')"
+    script = f'#!/bin/sh\n{PYTHON} -c "{setting}" && exec {program("redis-server")} "$@"'
+    (tmp_path / "redis-server").write_text(script)
+    (tmp_path / "redis-server").chmod(0o755)
+    variables = {"LC_ALL": "xx_XX.UTF-8", "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    with (
+        serve("--postgres", "SQL", "--redis", "KEYS", env=variables) as served,
+        psycopg.connect(served.variables["SQL"]) as db,
+        redis.from_url(served.variables["KEYS"]) as keys,
+    ):
+        assert keys.ping()
+        assert db.execute("SELECT lower('É'), 'É' ILIKE 'é'").fetchone() == ("é", True)
+
+
+@pytest.mark.slow
+def test_the_parts_of_a_url_may_be_in_its_query(arcade, shop_on):
+    shop = shop_on("postgresql")
+    address = shop.urls["DATABASE_URL"].partition("@")[2].partition("/")[0]
+    shop.env["JDBC_URL"] = f"jdbc:postgresql://{address}/postgres?user=sh%6Fp&password=hunter2"
+    query = "SELECT total FROM paid WHERE current_user = 'shop'"
+    counting = {"effects": None, "effects_sql": query, "stores": ["JDBC_URL"]}
+    target = shop.python("postgresql_claim_then_work", sql_store="JDBC_URL", **counting)
+    arcade.check(target, only="effect_is_counted").assert_ok(strict=True)
+
+
+@pytest.mark.parametrize(
+    ("url", "parts"),
+    [
+        ("jdbc:mysql://localhost/shop?user=ann&password=a%26b", ("ann", "a&b", "shop")),
+        ("redis://:secret@localhost?db=3", ("", "secret", "3")),
+        ("postgresql://ann@localhost/other?sslmode=disable&dbname=shop", ("ann", "", "shop")),
+    ],
+)
+def test_each_drivers_names_in_a_query_are_known(url, parts):
+    store = Store.at("URL", url)
+    assert (store.user, store.password, store.database) == parts

@@ -28,6 +28,10 @@ _USUAL_FOLDERS = (
 )
 # PostgreSQL refuses to run as root.
 _USER_FOR_ROOT = "nobody"
+# Redis 7.2 exits if the user's locale is not installed, and PostgreSQL on macOS if none is set.
+_SET_LOCALE = "export LC_ALL=C"
+# In the C locale, `lower` and ILIKE know only ASCII letters. Older macOS has no C.UTF-8.
+_DATABASE_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
 
 def plan_postgres(label: str, folder: Path) -> tuple[str, Command]:
@@ -51,7 +55,7 @@ def plan_postgres(label: str, folder: Path) -> tuple[str, Command]:
             shutil.chown(path, user)
     # MD5 costs a connection no time, where SCRAM takes milliseconds.
     create = [programs / "initdb", "--pgdata=data", "--username=postgres", "--pwfile=password"]
-    create += ["--auth=md5", "--encoding=UTF8", "--locale=C", "--no-sync"]
+    create += ["--auth=md5", "--encoding=UTF8", f"--locale={_DATABASE_LOCALE}", "--no-sync"]
     serve = [
         programs / "postgres",
         "-D",
@@ -66,7 +70,7 @@ def plan_postgres(label: str, folder: Path) -> tuple[str, Command]:
     ]
     # When it is started again, it keeps its data.
     creating, serving = shlex.join(map(str, create)), shlex.join(map(str, serve))
-    text = f"test -d data || {creating} >/dev/null && exec {serving}"
+    text = f"{_SET_LOCALE}; test -d data || {creating} >/dev/null && exec {serving}"
     url = f"postgresql://postgres:{password}@{DEFAULT_HOST}:{port}/postgres"
     return url, Command(text, "service", label, folder, user)
 
@@ -79,7 +83,7 @@ def plan_redis(label: str, folder: Path) -> tuple[str, Command]:
     port = _free_port()
     serve = [str(program), "--bind", DEFAULT_HOST, "--port", str(port), "--save", ""]
     url = f"redis://{DEFAULT_HOST}:{port}/0"
-    return url, Command(f"exec {shlex.join(serve)}", "service", label, folder)
+    return url, Command(f"{_SET_LOCALE}; exec {shlex.join(serve)}", "service", label, folder)
 
 
 def is_open_to_all(folder: Path) -> bool:

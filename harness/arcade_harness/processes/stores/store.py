@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from arcade_emulator.protocol.urls import is_loopback
 from arcade_harness.errors import InvalidInput
@@ -82,15 +82,15 @@ class Store:
 
     @property
     def user(self) -> str:
-        return unquote(self._parts["user"] or "")
+        return self._in_query("user", "username") or unquote(self._parts["user"] or "")
 
     @property
     def password(self) -> str:
-        return unquote(self._parts["password"] or "")
+        return self._in_query("password") or unquote(self._parts["password"] or "")
 
     @property
     def database(self) -> str:
-        return unquote((self._parts["path"] or "").strip("/"))
+        return self._in_query("db", "dbname") or unquote((self._parts["path"] or "").strip("/"))
 
     @property
     def starts_with_tls(self) -> bool:
@@ -107,6 +107,11 @@ class Store:
             return await asyncio.wait_for(self._greet(), _ANSWER_SECONDS)
         except (OSError, asyncio.TimeoutError):
             return False
+
+    def _in_query(self, *names: str) -> str:
+        """JDBC, libpq and Redis's clients also take a URL's parts from its query."""
+        fields = parse_qsl(self._parts["query"] or "")
+        return next((value for name, value in fields if name in names), "")
 
     async def _greet(self) -> bool:
         """A store may listen well before it takes clients, and so does Docker's port for it."""
