@@ -14,6 +14,7 @@ from arcade_harness.output.text import excerpt
 
 _SOURCES = Path(__file__).parent
 _FLAGS = ("-shared", "-fPIC", "-O2", "-std=gnu11")
+_LIBRARIES = ("-ldl", "-lrt", "-lpthread")
 
 
 class NoLibrary(Exception):
@@ -45,13 +46,13 @@ def _cache_folder() -> Path:
 
 def _digest() -> str:
     content = b"".join(file.read_bytes() for file in sorted(_SOURCES.glob("*.[ch]")))
-    system = f"{platform.machine()} {platform.libc_ver()} {_FLAGS}"
+    system = f"{platform.machine()} {platform.libc_ver()} {_FLAGS} {_LIBRARIES}"
     return hashlib.sha256(content + system.encode()).hexdigest()[:16]
 
 
 def build_arguments(path: Path) -> list[str]:
     """What a C compiler needs to be told, to write the library to a path."""
-    return [*_FLAGS, "-o", str(path), *sorted(map(str, _SOURCES.glob("*.c"))), "-ldl"]
+    return [*_FLAGS, "-o", str(path), *sorted(map(str, _SOURCES.glob("*.c"))), *_LIBRARIES]
 
 
 def _build(path: Path) -> None:

@@ -1,6 +1,7 @@
 /* Finds the C library's own functions, and keeps a program from finding its clock past ours. */
 #include "shared.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #ifdef __GLIBC__
@@ -16,13 +17,42 @@ static __typeof__(dlsym) *real_dlsym(void) {
     return found;
 }
 
+/* A function returns this in two registers. */
+struct lookup {
+    void *library;
+    __typeof__(dlsym) *function;
+};
+
 /* Java 8 and 11 open the C library by its name and ask it for the clock, and so does ctypes. */
-static void *dlsym_with_our_clock(void *library, const char *name) {
+__attribute__((used, visibility("hidden"))) struct lookup plan_lookup(void *library, const char *name) {
     bool is_clock = !strcmp(name, "clock_gettime") || !strcmp(name, "gettimeofday");
-    /* The call has to come last. It then becomes a jump, and `dlsym` sees who really asks. */
-    return real_dlsym()(is_clock && library != RTLD_NEXT ? RTLD_DEFAULT : library, name);
+    return (struct lookup){is_clock && library != RTLD_NEXT ? RTLD_DEFAULT : library, real_dlsym()};
 }
-REPLACES(dlsym, dlsym_with_our_clock);
+
+/* The real `dlsym` learns who asks from its return address, so ours must jump to it and not call
+   it. C cannot promise that. The first instruction marks a place that a pointer may lead to. */
+__asm__(".pushsection .text\n"
+        ".balign 16\n"
+        ".globl dlsym\n"
+        ".type dlsym, %function\n"
+        "dlsym:\n"
+#ifdef __x86_64__
+        "    endbr64\n"
+        "    push %rsi\n"
+        "    call plan_lookup\n"
+        "    pop %rsi\n"
+        "    mov %rax, %rdi\n"
+        "    jmp *%rdx\n"
+#else
+        "    hint 34\n"
+        "    stp x1, x30, [sp, -16]!\n"
+        "    bl plan_lookup\n"
+        "    mov x16, x1\n"
+        "    ldp x1, x30, [sp], 16\n"
+        "    br x16\n"
+#endif
+        ".size dlsym, . - dlsym\n"
+        ".popsection\n");
 #else
 static __typeof__(dlsym) *real_dlsym(void) { return dlsym; }
 #endif
@@ -39,9 +69,16 @@ void *find_real(struct real_function *function) {
 extern struct real_function __start_real_functions[] __attribute__((visibility("hidden")));
 extern struct real_function __stop_real_functions[] __attribute__((visibility("hidden")));
 
+/* Before glibc 2.34, some functions that we replace are in librt and libpthread. If only a module
+   loaded those, we could not find them. A linker keeps a library only if we name a function of it. */
+static void require_libraries(void) {
+    __asm__ volatile("" : : "r"(timer_getoverrun), "r"(pthread_getconcurrency));
+}
+
 /* A signal handler may be the first to call one of them, and `dlsym` is not safe there. */
 __attribute__((constructor)) static void find_all_early(void) {
     int error = errno;
+    require_libraries();
     for (struct real_function *each = __start_real_functions; each < __stop_real_functions; each++)
         if (!find_real(each)) dlerror();
     errno = error;
