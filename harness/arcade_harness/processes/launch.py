@@ -43,7 +43,7 @@ def plan_group(
     stores = _plan_own_stores(host, group, target)
     group.variables = ours | filled_in(target.env, ours | stores) | stores
     files = [group.folder / name for name in as_list(target.env_file)]
-    group.file_variables = variables_in(files, variables | group.variables)
+    group.file_variables = variables_in(files, variables | group.variables, host.guard.notices.add)
     group.environment = os.environ | group.file_variables | variables | group.variables
     remember_secrets_in(group.environment)
     remember_settings(group.file_variables.values(), group.folder)

@@ -1,5 +1,7 @@
 """`--env-file`."""
 
+import re
+
 import pytest
 
 from tests.support import SECRET
@@ -74,3 +76,23 @@ def test_any_value_that_could_be_a_secret_is_hidden(receiver, tmp_path):
     )
     done = check(receiver, tmp_path, "--setup-cmd", f"{showing} | tail -n 1; exit 1")
     assert "*** *** *** development http://127.0.0.1:3000\n    ***" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_dollar_is_expanded_as_next_js_does_or_its_line_is_named(receiver, tmp_path):
+    lines = [
+        'TWO_LINES="a\nb"',
+        "URL=http://$IN_SHELL:${PORT_NUMBER:-80}/$GIVEN",
+        "KEY=k$unset-$1$_",
+        "QUOTED='$IN_SHELL'",
+        r"ESCAPED=\$IN_SHELL",
+        "OTHER_FORM=${IN_SHELL:+yes}",
+    ]
+    (tmp_path / ".env").write_text("\n".join(lines))
+    showing = ["--setup-cmd", "printenv URL KEY QUOTED ESCAPED OTHER_FORM > seen.log"]
+    done = check(receiver, tmp_path, "--env", "GIVEN=$IN_SHELL", *showing)
+    seen = (tmp_path / "seen.log").read_text().splitlines()
+    kept = ["k$unset-$1$_", "$IN_SHELL", r"\$IN_SHELL", "${IN_SHELL:+yes}"]
+    assert seen == ["http://shell:80/$IN_SHELL", *kept]
+    assert re.findall(r"\.env, line (\d+), a `\$` is kept", done.stderr) == ["4", "6", "7"]
+    assert "$unset" not in done.stderr
