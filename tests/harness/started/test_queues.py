@@ -1,12 +1,13 @@
-"""A sound design on a real queue is accused by no fault. Celery and BullMQ are among the
-examples."""
+"""Each cure in the manual's table of queues works. Celery and BullMQ are among the examples."""
 
 import os
+import subprocess
+import sys
 
 import psycopg
 import pytest
 
-from tests.harness.started.shops import PYTHON, STEP_PROBES
+from tests.harness.started.shops import PYTHON, STEP_PROBES, outcomes
 from tests.support.stores import TABLES, postgresql_programs
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
@@ -20,7 +21,7 @@ def execute(statement):
         return cursor.description and cursor.fetchone()[0]
 
 
-def check(arcade, shop, *start, setup=()):
+def check(arcade, shop, *start, setup=(), only=FAULTS):
     postgresql_programs()
     target = shop.target(
         *start,
@@ -28,7 +29,7 @@ def check(arcade, shop, *start, setup=()):
         setup=[lambda: execute("; ".join(TABLES)), *setup],
         effects=lambda: execute("SELECT total FROM paid"),
     )
-    return arcade.check(target, only=FAULTS)
+    return arcade.check(target, only=only)
 
 
 @pytest.mark.slow
@@ -36,9 +37,47 @@ def test_pg_boss(arcade, shop_on):
     check(arcade, shop_on(), "exec node boss_shop.js").assert_ok(strict=True)
 
 
-@pytest.mark.slow
-def test_procrastinate(arcade, shop_on):
-    shop, command = shop_on(), f"{PYTHON} -m procrastinate --app procrastinate_shop.queue"
+def check_procrastinate(arcade, shop, only=FAULTS):
+    command = f"{PYTHON} -m procrastinate --app procrastinate_shop.queue"
     web = f"exec {PYTHON} -m uvicorn procrastinate_shop:app --port {shop.port}"
-    report = check(arcade, shop, web, f"exec {command} worker", setup=[f"{command} schema --apply"])
-    report.assert_ok(strict=True)
+    setup = [f"{command} schema --apply"]
+    return check(arcade, shop, web, f"exec {command} worker", setup=setup, only=only)
+
+
+def test_procrastinate(arcade, shop_on):
+    check_procrastinate(arcade, shop_on()).assert_ok(strict=True)
+
+
+def test_procrastinate_loses_a_job_that_raises_unless_it_is_told_to_retry(arcade, shop_on):
+    report = check_procrastinate(arcade, shop_on(TRIES_ONCE=1), "store_failure_at_each_step")
+    assert outcomes(report)["store_failure_at_each_step"] == "failed", str(report)
+
+
+def test_a_redis_list_with_an_inbox_and_a_sweep(arcade, shop_on):
+    command = f"exec {PYTHON} list_shop.py"
+    target = shop_on("redis").target(command, f"{command} worker")
+    arcade.check(target, only=STEP_PROBES).assert_ok(strict=True)
+
+
+@pytest.mark.parametrize(("max_tries", "effects"), [(5, 0), (1000, 1)])
+def test_arq_gives_up_on_a_job_after_max_tries(arcade, shop_on, max_tries, effects):
+    shop = shop_on("redis", FAILED_TRIES=5, MAX_TRIES=max_tries)
+    arcade.start(shop.services[0], url=shop.urls["REDIS_URL"])
+    enqueue_and_work = """
+import asyncio, arq, arq_worker
+async def enqueue():
+    await (await arq.create_pool(arq_worker.Worker.redis_settings)).enqueue_job("pay", "msg_1")
+asyncio.new_event_loop().run_until_complete(enqueue())
+arq.run_worker(arq_worker.Worker, burst=True, poll_delay=0.01)
+"""
+    command = [sys.executable, "-c", enqueue_and_work]
+    subprocess.run(command, cwd=shop.apps, env=os.environ | shop.env, check=True)
+    assert shop.count() == effects
+
+
+@pytest.mark.parametrize(("variables", "passes"), [({}, True), ({"NAMES_JOBS": 1}, False)])
+def test_503_for_arqs_none_is_right_only_without_a_job_id(arcade, shop_on, variables, passes):
+    worker = f"exec {PYTHON} -m arq arq_worker.Worker"
+    target = shop_on("redis", **variables).uvicorn("arq", worker)
+    report = arcade.check(target, only="duplicate_answer")
+    assert (outcomes(report)["duplicate_answer"] == "passed") == passes, str(report)

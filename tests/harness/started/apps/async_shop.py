@@ -45,7 +45,8 @@ async def receive(request: Request):
     webhook_id = request.headers["webhook-id"]
     if DESIGN == "arq":
         # If the connection is lost at the wrong moment, arq returns None and raises nothing.
-        if not await app.state.queue.enqueue_job("pay", webhook_id):
+        job_id = webhook_id if "NAMES_JOBS" in os.environ else None
+        if not await app.state.queue.enqueue_job("pay", webhook_id, _job_id=job_id):
             return Response(status_code=503)
     elif webhook_id not in inbox:
         inbox[webhook_id] = time.time()

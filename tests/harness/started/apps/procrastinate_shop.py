@@ -16,7 +16,7 @@ URL = os.environ["DATABASE_URL"]
 queue = procrastinate.App(connector=procrastinate.PsycopgConnector(conninfo=URL))
 
 
-@queue.task(name="pay", retry=True)
+@queue.task(name="pay", retry="TRIES_ONCE" not in os.environ)
 async def pay(webhook_id):
     async with await psycopg.AsyncConnection.connect(URL) as db:
         claim = "INSERT INTO inbox (id) VALUES (%s) ON CONFLICT DO NOTHING"
