@@ -3,8 +3,6 @@
 import asyncio
 import socket
 import socketserver
-import ssl
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
@@ -14,8 +12,7 @@ from yarl import URL
 from arcade_emulator.transport.sender import Sender
 from tests.contract.helpers import Hook
 from tests.support import on_a_new_loop
-from tests.support.programs import program
-from tests.support.receiver import in_a_thread
+from tests.support.receiver import in_a_thread, self_signed
 from tests.support.server import serve
 
 EMPTY_OK = b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"
@@ -141,14 +138,7 @@ def test_an_attempt_can_be_abandoned_at_any_moment_of_connecting(turns):
 
 
 def test_https_needs_a_trusted_certificate_for_the_right_name(tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = (
-        "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=DNS:localhost"
-    )
-    command = [program("openssl"), *request.split(), "-keyout", key, "-out", certificate]
-    subprocess.run(command, check=True, capture_output=True)
-    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    tls.load_cert_chain(certificate, key)
+    certificate, tls = self_signed(tmp_path)
     with (
         answering(EMPTY_OK, tls=tls) as (port, _),
         serve("--clock", "frozen", env={"SSL_CERT_FILE": str(certificate)}) as served,

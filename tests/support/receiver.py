@@ -2,11 +2,14 @@
 
 import queue
 import socket
+import ssl
+import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from arcade_emulator.protocol.received import Headers, Request
+from tests.support.programs import program
 
 
 class Receiver:
@@ -67,8 +70,10 @@ def in_a_thread(server):
 
 
 @contextmanager
-def receiving(respond=lambda request: 204):
+def receiving(respond=lambda request: 204, tls=None):
     with _Server(("127.0.0.1", 0), _Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.receiver = Receiver(respond)
         server.receiver.url = f"http://127.0.0.1:{server.server_port}/events"
         with in_a_thread(server):
@@ -81,3 +86,16 @@ def closed_port():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{held.getsockname()[1]}/events"
+
+
+def self_signed(folder):
+    """The file of a certificate for `localhost`, and a server's TLS context that has it."""
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    request = (
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=DNS:localhost"
+    )
+    command = [program("openssl"), *request.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(certificate, key)
+    return certificate, tls

@@ -352,6 +352,11 @@ def _is_shortage(error: Exception) -> bool:
 def _connect_failure(where: str, error: Exception, timeout: float | None) -> str:
     if isinstance(error, asyncio.TimeoutError) and timeout:
         return f"timeout: no connection to {where} in {timeout:g} s"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return (
+            f"TLS error at {where}: its certificate is refused ({error.verify_message}). To trust "
+            "a certificate of your own, name its file or its authority's in SSL_CERT_FILE"
+        )
     if isinstance(error, ssl.SSLError):
         return f"TLS error at {where}: {error}"
     if isinstance(error, ConnectionRefusedError):

@@ -94,7 +94,7 @@ async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
     except ReceiverGone as error:
         if probe.stops_check:
             receiver.app.require_running()
-            raise ArcadeError(f"Nobody is listening: {error}") from None
+            raise ArcadeError(f"Cannot reach the receiver: {error}") from None
         context.stopped = "the receiver stopped listening"
         return _GONE.failed(error.after, f"{error}{await receiver.app.end_of_output()}")
     except DeliveriesFail as error:

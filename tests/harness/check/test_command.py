@@ -1,13 +1,15 @@
 import json
+import re
 import shlex
 import sys
 import threading
+from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import pytest
 
 from tests.support import SECRET
-from tests.support.receiver import closed_port, receiving
+from tests.support.receiver import closed_port, receiving, self_signed
 from tests.support.server import run_command
 from tests.support.shop import Shop
 
@@ -107,4 +109,16 @@ def test_nobody_listening_exits_2():
     with closed_port() as url:
         done = check(url)
     assert done.returncode == 2
-    assert "Nobody is listening" in done.stderr
+    assert "Cannot reach the receiver: connection refused" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_certificate_that_is_not_trusted_is_named_with_its_cure(tmp_path):
+    certificate, tls = self_signed(tmp_path)
+    with receiving(tls=tls) as server:
+        url = f"https://localhost:{urlsplit(server.url).port}/"
+        refused = check(url, "--only", "valid_delivery")
+        trusted = check(url, "--only", "valid_delivery", env={"SSL_CERT_FILE": str(certificate)})
+    assert (refused.returncode, trusted.returncode) == (2, 0)
+    assert re.search("certificate is refused .self.signed.*SSL_CERT_FILE", refused.stderr)
+    assert "listening" not in refused.stderr

@@ -182,5 +182,5 @@ def test_a_break_that_breaks_nothing_checks_nothing(arcade):
 
 
 def test_nobody_listening_is_an_error_not_a_report(arcade):
-    with closed_port() as url, pytest.raises(ArcadeError, match="Nobody is listening"):
+    with closed_port() as url, pytest.raises(ArcadeError, match=r"Cannot reach.*refused"):
         arcade.check(url, "order.paid", DATA, secret=SECRET)
