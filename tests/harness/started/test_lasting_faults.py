@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness.started.shops import detail, outcomes
+from tests.harness.started.shops import PYTHON, detail, outcomes
 
 KINDS = {
     "ignores_tool_error": ("postgresql", "tool_error_at_each_step", "failed", "read `success`"),
@@ -138,6 +138,15 @@ def test_a_probe_with_nothing_to_try_is_not_listed_and_a_race_in_one_process_say
     report.assert_ok(strict=True)
     assert not {"tool_error_at_each_step", "poison_events"} & set(outcomes(report))
     assert "two workers would show that" in detail(report, "race_at_each_step")
+
+
+@pytest.mark.slow
+def test_workers_behind_one_listener_are_not_called_one_process(arcade, shop_on):
+    serve = "--workers 4 --bind unix:$TMPDIR/workers front_and_workers:app"
+    start = f"exec {PYTHON} front_and_workers.py", f"exec {PYTHON} -m gunicorn {serve}"
+    report = arcade.check(shop_on("redis").target(*start), only="race_at_each_step")
+    report.assert_ok(strict=True)
+    assert "One process" not in detail(report, "race_at_each_step")
 
 
 @pytest.mark.slow

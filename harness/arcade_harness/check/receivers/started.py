@@ -11,7 +11,7 @@ from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.inputs.arguments import option
 from arcade_harness.processes.evidence import Survey, watchdog_advice
 from arcade_harness.processes.programs.connections import (
-    count_with_sockets,
+    count_serving_processes,
     titles_of_lasting_processes,
 )
 from arcade_harness.processes.programs.family import is_alive
@@ -39,9 +39,7 @@ class StartedReceiver(Receiver):
         return None
 
     async def serves_from_one_process(self) -> bool:
-        """A server's workers hold its port, or else have connections of their own."""
-        listeners = [each for each in await self.app.programs() if self.app.port in each.ports]
-        counting = asyncio.to_thread(count_with_sockets, listeners)
+        counting = asyncio.to_thread(count_serving_processes, await self.app.programs())
         return await self._session.in_background(counting) == 1
 
     def how_to_see_steps(self) -> Lack:

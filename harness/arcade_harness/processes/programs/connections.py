@@ -19,6 +19,11 @@ class _Socket(NamedTuple):
     other: Peer | None
     status: str
 
+    @property
+    def listens(self) -> bool:
+        """A Unix socket has no status here, but only a server's has a path."""
+        return self.own is not None and (self.status == psutil.CONN_LISTEN or not self.own.port)
+
 
 class Connections:
     """The sockets of one moment."""
@@ -34,7 +39,7 @@ class Connections:
             sockets = [each for process in processes for each in _sockets_of(process)]
         self._listeners: defaultdict[int | str | None, set[int | None]] = defaultdict(set)
         for each in sockets:
-            if each.own and (each.status == psutil.CONN_LISTEN or not each.own.port):
+            if each.own and each.listens:
                 self._listeners[each.own.port or each.own.host].add(each.pid)
         self._clients = [
             (each.pid, each.other)
@@ -66,13 +71,20 @@ def program_with_client(programs: list[Program], client: Peer) -> Program | None
     return None
 
 
-def count_with_sockets(programs: list[Program]) -> int:
-    """How many of their processes use the network, not counting the master of others that do."""
+def count_serving_processes(programs: list[Program]) -> int:
+    """How many processes may take a request, not counting the master of others that do.
+
+    They are those with a socket, in each program that listens anywhere. So php-fpm's workers count
+    beside the nginx in front of them, and the worker of a queue does not.
+    """
     parents = {}
-    for process in processes_of(programs):
-        if any(each.own and each.own.port for each in _sockets_of(process)):
-            with suppress(psutil.Error):
-                parents[process.pid] = process.ppid()
+    for program in programs:
+        sockets = {process: _sockets_of(process) for process in processes_of([program])}
+        if any(each.listens for held in sockets.values() for each in held):
+            for process, held in sockets.items():
+                if any(each.own for each in held):
+                    with suppress(psutil.Error):
+                        parents[process.pid] = process.ppid()
     return len(parents.keys() - parents.values())
 
 
