@@ -44,7 +44,7 @@ def _trace(call: Call, tool: catalog.Tool) -> ToolTrace:
         None if stub.error is None else as_tool_error(stub.error),
         stub.result_url,
         catalog.usage_of(call.world, tool).effects,
-        tool.metadata is not None and tool.metadata.behavior.read_only,
+        tool.is_read_only,
     )
 
 

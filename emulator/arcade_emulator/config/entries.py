@@ -213,5 +213,5 @@ class ToolEntry(NewStub, kw_only=True):
         return tool_key(self.name)
 
     def apply(self, context: EntryContext) -> str:
-        stub = NewStub(self.result, self.error, self.provider_id, self.scopes, self.result_url)
+        stub = NewStub(*(getattr(self, name) for name in NewStub.__struct_fields__))
         return catalog.declare_stub(context.world, context.project, self.name, stub)

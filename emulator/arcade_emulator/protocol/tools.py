@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from arcade_emulator.protocol.errors import BadInput, suggest
 from arcade_emulator.protocol.paging import Paging
@@ -136,6 +136,8 @@ class NewStub(StubAnswer):
     scopes: list[Name] = []
     result_url: Url | None = None
     """Gets each call as a POST, and answers 200 with `result` or `error`."""
+    read_only: bool | UnsetType = UNSET
+    """What Arcade's metadata says of the real tool. Without it, the name has to tell."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -159,7 +161,7 @@ class ToolTrace(Struct):
     effects: int
     """How many calls have succeeded, including those that are no longer retained."""
     read_only: bool
-    """Whether Arcade's metadata says that the tool of this name changes nothing."""
+    """Whether it changes nothing: by its stub, or else its metadata, or else its name."""
 
 
 class ToolRequest(Struct, frozen=True, rename={"payload": "input", "time": "called_at"}):

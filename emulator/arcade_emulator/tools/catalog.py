@@ -3,7 +3,7 @@
 import re
 from typing import ClassVar
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from arcade_emulator.core.faults.queue import clear_faults
@@ -23,6 +23,8 @@ from arcade_emulator.protocol.tools import NewStub, NewToolAuthorization, tool_k
 from arcade_emulator.tools.gmail import GMAIL_TOOLS, GmailTool
 
 _NAME = re.compile(r"([\w-]{1,100})\.([\w-]{1,150})|([\w-]{1,100}?)_([\w-]{1,150})", re.ASCII)
+# Most tools are named by what they do, as Github.ListOrgRepositories and Crm.GetOrCreateLead are.
+_NAME_OF_A_READER = re.compile(r"[^.]+\.(Get|List|Search|Count|WhoAmI)(?![a-z]|Or[A-Z])")
 
 
 class Stub(Record):
@@ -53,6 +55,14 @@ class Tool(Struct, frozen=True):
     @property
     def metadata(self) -> Metadata | None:
         return self.built_in.metadata if self.built_in else None
+
+    @property
+    def is_read_only(self) -> bool:
+        if isinstance(self.behaviour, NewStub) and self.behaviour.read_only is not UNSET:
+            return self.behaviour.read_only
+        if self.metadata:
+            return self.metadata.behavior.read_only
+        return bool(_NAME_OF_A_READER.match(self.name))
 
 
 def project_tools(world: World, project: str) -> list[Tool]:
@@ -90,8 +100,10 @@ def declare_stub(world: World, project: str, name: str, new: NewStub) -> str:
         raise BadInput(f"`name` must be a toolkit and a tool, as in Slack.SendMessage: {name:.80}")
     stub_id = _stub_id(project, name)
     if tool_key(name) in GMAIL_TOOLS and not (new.result or new.error or new.result_url):
-        if new.provider_id:
-            raise BadInput(f"`{name}` has its own provider and scopes, unless you give a `result`")
+        if new.provider_id or new.read_only is not UNSET:
+            raise BadInput(
+                f"`{name}` has its own provider, scopes and metadata, unless you give a `result`"
+            )
         if earlier := world.records.find(Stub, stub_id):
             world.records.delete(earlier)
         return stub_id

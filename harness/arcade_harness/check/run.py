@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from itertools import groupby
 
 from arcade_emulator.protocol.errors import suggest
+from arcade_emulator.protocol.tools import tool_key
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.probes import (
     account_state,
@@ -33,6 +34,7 @@ from arcade_harness.check.shared_wait import results_of_one_wait
 from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.own_subscription import started_and_subscribed
 from arcade_harness.client.project import ProjectApi
+from arcade_harness.client.tools import all_tools
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import is_called_from_command_line
 from arcade_harness.inputs.target import Target, as_list
@@ -109,6 +111,9 @@ async def run_check(
     await context.session.apps.start(context.target.receiver)
     if context.target.data is None:
         context.data = await data_or_sample(context.project, context.event_type, None)
+    context.receiver.app.host.traffic.reading_tools = {
+        tool_key(tool.name) for tool in all_tools(context.project) if tool.read_only
+    }
     results: list[Probe] = []
     asked_for = as_list(context.target.only)
     probes = _chosen_probes(context.target)

@@ -140,15 +140,16 @@ class ArcadeClient(Sources, Generic[HookT]):
         error: ErrorGiven | None = None,
         provider_id: str | None = None,
         scopes: Sequence[str] | None = None,
+        read_only: bool | None = None,
     ) -> AsyncTool:
         """Declares a stub that the app can call. With only a name, finds the tool if there is one.
 
         `result` is JSON, or a function of the call that returns JSON or a `ToolError`. `error` is
         a kind, a message or the error's fields. With `provider_id`, a call needs a connection.
+        `read_only` tells the check whether the real tool changes nothing.
         """
-        return declare_tool(
-            self._project, name, result, error=error, provider_id=provider_id, scopes=scopes
-        )
+        fields = {"provider_id": provider_id, "scopes": scopes, "read_only": read_only}
+        return declare_tool(self._project, name, result, error=error, **fields)
 
     async def tool_calls(self, tool_name: str | None = None) -> list[ToolCall]:
         """The project's retained calls of tools, oldest first."""

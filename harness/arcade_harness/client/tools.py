@@ -87,6 +87,10 @@ def find_tool(project: ProjectApi, name: str) -> AsyncTool:
     return AsyncTool(project, AsyncTool(project, name)._read().name)
 
 
+def all_tools(project: ProjectApi) -> list[ToolTrace]:
+    return project.everything(f"{project.control}/tools", ToolTrace)
+
+
 def declare_tool(project: ProjectApi, name: str, result: Any, **fields: Any) -> AsyncTool:
     """With nothing to declare, it leaves a tool that exists as it is."""
     if not name:
@@ -110,7 +114,7 @@ def declare_tool(project: ProjectApi, name: str, result: Any, **fields: Any) -> 
 
 def _refuse_near_miss(project: ProjectApi, name: str) -> None:
     """A misspelt tool is never called, so a test that nothing was sent would always pass."""
-    known = [each.name for each in project.everything(f"{project.control}/tools", ToolTrace)]
+    known = [each.name for each in all_tools(project)]
     if tool_key(name) in map(tool_key, known):
         return
     if meant := near_miss(name, known):

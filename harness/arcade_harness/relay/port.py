@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from arcade_emulator.defaults import DEFAULT_HOST
@@ -99,7 +100,7 @@ class _Connection:
     ) -> None:
         self._relay = relay
         self._from_app, self._to_app = reader, writer
-        self._reader = Reader(relay.protocol)
+        self._reader = Reader(relay.protocol, self._note_reading_error)
         # What comes after a held step waits here, and is still seen to have come.
         self._waiting: asyncio.Queue[tuple[bytes, Trap | None]] = asyncio.Queue(
             _MOST_WAITING_CHUNKS
@@ -133,6 +134,13 @@ class _Connection:
         if not task.cancelled() and task.exception():
             self._cut()
 
+    def _note_reading_error(self, error: Exception) -> None:
+        # The error's text may quote the message, which may hold a credential.
+        self._relay.traffic.reading_error = (
+            f"a bug in arcade-emulator ({type(error).__name__}) kept it from reading the app's "
+            f"messages to {self._relay.name}"
+        )
+
     def _cut(self) -> None:
         if (trap := self._losing_reply) and not trap.has_cut:
             trap.has_cut = True
@@ -148,6 +156,8 @@ class _Connection:
     def _add_step(self, chunk: bytes) -> Trap | None:
         relay, statements, may_last = self._relay, [], False
         for statement in self._reader.feed(chunk):
+            if statement.tool in relay.traffic.reading_tools:
+                statement = replace(statement, access="read")
             lasts = self._may_last(statement)
             if self._is_step(statement):
                 statements.append(statement)

@@ -86,6 +86,10 @@ class Traffic:
         """What the app sends while it has nothing to do."""
         self.knows_background = False
         """Whether the polls, and the queries of the count of effects, have been learned."""
+        self.reading_tools: set[str] = set()
+        """The `tool_key` of each tool that changes nothing."""
+        self.reading_error: str | None = None
+        """How our own code has failed to read a message. Its steps are then not to be trusted."""
         self.trap: Trap | None = None
         self.failing: set[str] = set()
         """The names of the relays that cut every connection on which anything is sent."""

@@ -9,6 +9,7 @@ import pytest
 import redis
 
 from arcade_harness import ArcadeError
+from arcade_harness.relay.protocols.redis import Redis
 from arcade_harness.relay.reader import Reader
 from tests.harness.started.shops import detail, outcomes
 from tests.support import SECRET
@@ -289,3 +290,45 @@ def test_a_url_that_may_lead_beyond_loopback_is_refused(arcade, url, cause):
     with pytest.raises(ArcadeError, match=cause) as refusal:
         arcade.relay(url)
     assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "framed",
+    [b"Content-Length: 19\r\n\r\n%b", b"Transfer-Encoding: chunked\r\n\r\n13\r\n%b\r\n0\r\n\r\n"],
+)
+@pytest.mark.parametrize("chunk_size", [1, 1000])
+def test_a_call_that_offers_an_upgrade_is_still_read(framed, chunk_size):
+    head = b"POST /v1/tools/execute HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n"
+    sent, reader = (head + framed % b'{"tool_name":"A.B"}') * 2, Reader("arcade")
+    chunks = (sent[start : start + chunk_size] for start in range(0, len(sent), chunk_size))
+    assert [each.text for chunk in chunks for each in reader.feed(chunk)] == ["tool call A.B"] * 2
+
+
+def test_what_follows_an_upgrade_that_was_accepted_is_opaque():
+    reader = Reader("http")
+    chunks = [b"GET /feed HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n", b"\x81\0"]
+    assert [each.text for chunk in chunks for each in reader.feed(chunk)] == [
+        "GET /feed",
+        "(2 bytes)",
+    ]
+
+
+@pytest.mark.parametrize("method", ["read", "hear"])
+def test_a_bug_in_a_parser_cuts_nothing_and_is_no_finding(arcade, monkeypatch, method):
+    url = f"redis://127.0.0.1:{(port := free_port())}"
+    arcade.start(redis_command(port), url=url)
+    monkeypatch.setattr(Redis, method, lambda *arguments: {}["hunter2"])
+    with redis.from_url(arcade.relay(url)) as db, redis.from_url(url) as counting:
+
+        def receive(request):
+            if db.set(request.headers["webhook-id"], 1, nx=True):
+                db.incr("paid")
+            return 204
+
+        report = check(arcade, receive, lambda: int(counting.get("paid") or 0), PROBES[0])
+    assert (outcomes(report)["duplicate_effect"], outcomes(report)[PROBES[0]]) == (
+        "passed",
+        "not_checked",
+    )
+    assert "a bug in arcade-emulator (KeyError)" in detail(report, PROBES[0])
+    assert "hunter2" not in str(report)

@@ -96,7 +96,10 @@ async def judgements_of(
     disturbances: Sequence[Disturbance],
     concerns: Callable[[Judgement], bool] = lambda judgement: True,
 ) -> Judgements:
-    return await (await context.learn(trials_of)).run(disturbances, concerns)
+    judgements = await (await context.learn(trials_of)).run(disturbances, concerns)
+    if error := context.receiver.app.host.traffic.reading_error:
+        raise NotChecked(Lack(error, is_final=True))
+    return judgements
 
 
 async def shows_again(

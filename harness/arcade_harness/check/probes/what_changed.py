@@ -6,11 +6,11 @@ from collections import Counter
 from contextlib import ExitStack, closing, suppress
 from typing import NamedTuple
 
-from arcade_emulator.protocol.tools import ToolTrace
 from arcade_harness.app.sql.app_databases import databases_of
 from arcade_harness.app.sql.databases import QueryFailed
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
+from arcade_harness.client.tools import all_tools
 from arcade_harness.inputs.arguments import for_caller, option, seconds
 from arcade_harness.output.text import printable
 
@@ -80,7 +80,7 @@ def _counts(context: ProbeContext) -> tuple[Counter[_Counted], int]:
             with suppress(QueryFailed):
                 for table, rows in stack.enter_context(closing(database)).row_counts().items():
                     counts[_Counted(table, database.name, not _TABLE_OF_IDS.search(table))] = rows
-    for tool in project.everything(f"{project.control}/tools", ToolTrace):
+    for tool in all_tools(project):
         counts[_Counted(tool.name, may_be_effect=not tool.read_only)] = tool.effects
     return counts, len(databases)
 

@@ -38,6 +38,8 @@ class Statement:
     """It blocks until there is work, as BRPOP does."""
     asks_for_job: bool = False
     """Its reply, unless that is empty, is a job that has left its queue."""
+    tool: str = ""
+    """The `tool_key` of the tool that it calls."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "shape", self.shape or self.text)

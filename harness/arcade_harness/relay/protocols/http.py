@@ -8,12 +8,12 @@ from typing import ClassVar
 
 import httptools
 
+from arcade_emulator.protocol.tools import tool_key
 from arcade_harness.output.text import excerpt
 from arcade_harness.relay.protocols.base import Protocol, Statement, without_ids
 
 TOOL_CALL = "tool call"
-# Arcade's tools are named by what they do, as in Gmail.GetEmail and Slack.ListConversations.
-_READING_TOOL = re.compile(r"[^.]+\.(Get|List|Search|Count|WhoAmI)(?![a-z]|Or)")
+_LENGTH_HEADERS = (b"content-length", b"transfer-encoding")
 
 
 class Http(Protocol):
@@ -33,20 +33,42 @@ class Http(Protocol):
 
     def read(self) -> Iterator[Statement | None]:
         try:
-            self._parser.feed_data(self.take(len(self.buffer)))
-        except (httptools.HttpParserError, httptools.HttpParserUpgrade) as error:
+            self._parse(self.take(len(self.buffer)))
+        except httptools.HttpParserCallbackError:
+            # One of our own methods has failed, which says nothing about the bytes.
+            raise
+        except httptools.HttpParserError as error:
             raise ValueError from error
         while self._complete:
             yield self._complete.pop(0)
 
+    def _parse(self, data: bytes) -> None:
+        """llhttp stops at the head of a request that offers an upgrade, as Java's client does.
+
+        Most servers decline the offer, so the request is read again without it.
+        """
+        try:
+            self._parser.feed_data(data)
+        except httptools.HttpParserUpgrade as upgrade:
+            if (method := self._parser.get_method()) == b"CONNECT":
+                raise ValueError from upgrade
+            head = b"%b %b HTTP/1.1\r\n%b\r\n" % (method, self.target, self._length_headers)
+            self._parser = httptools.HttpRequestParser(self)
+            self._parse(head + data[upgrade.args[0] :])
+
     def on_message_begin(self) -> None:
-        self.target = self.body = b""
+        self.target = self.body = self._length_headers = b""
 
     def on_url(self, part: bytes) -> None:
         self.target += part
 
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if name.lower() in _LENGTH_HEADERS:
+            self._length_headers += b"%b: %b\r\n" % (name, value)
+
     def on_message_complete(self) -> None:
-        self._complete.append(self.statement())
+        if not self._parser.should_upgrade():
+            self._complete.append(self.statement())
 
     def statement(self) -> Statement | None:
         method, path = self._parser.get_method().decode(), self.target.partition(b"?")[0]
@@ -73,10 +95,10 @@ class ArcadeApi(Http):
             return None
         name = ""
         with suppress(ValueError, TypeError, KeyError):
-            name = excerpt(str(json.loads(self.body)["tool_name"]), 80)
-        reads = _READING_TOOL.match(name.replace("_", ".", 1) if "." not in name else name)
+            name = str(json.loads(self.body)["tool_name"])
         return Statement(
-            f"{TOOL_CALL} {name}".strip(),
-            access="read" if reads else "write",
+            f"{TOOL_CALL} {excerpt(name, 80)}".strip(),
+            access="write",
             can_join_transaction=False,
+            tool=tool_key(name),
         )

@@ -67,6 +67,7 @@ class DeclareTool(ScenarioStep):
     error: ToolError | str | None = None
     provider_id: Name | None = None
     scopes: list[Name] | None = None
+    read_only: bool | None = None
 
     def __post_init__(self) -> None:
         NewStub(self.result, self.error, self.provider_id, self.scopes or [])

@@ -147,6 +147,21 @@ def calls_a_tool(webhook_id):
             build_opener(ProxyHandler({})).open(call).close()
 
 
+def pays_then_calls(webhook_id):
+    import redis
+
+    call = Request(
+        f"{os.environ['ARCADE_BASE_URL']}/v1/tools/execute",
+        json.dumps({"tool_name": os.environ["TOOL"]}).encode(),
+        {"Authorization": os.environ["ARCADE_API_KEY"]},
+    )
+    with redis.from_url(os.environ["REDIS_URL"]) as db:
+        if not db.exists(f"inbox:{webhook_id}"):
+            db.incr("paid")
+            build_opener(ProxyHandler({})).open(call).close()
+            db.set(f"inbox:{webhook_id}", 1)
+
+
 def prune_nightly_from_select():
     never_ready, _ = os.pipe()
     while True:
