@@ -78,6 +78,14 @@ def test_a_tool_that_is_called_between_attempts_is_never_certain(api, receiver):
     assert causes(api) == [("during", [1], False), ("after", [1], False)]
 
 
+def test_a_call_by_hand_casts_no_doubt_on_those_of_the_app(api, receiver):
+    receiver.respond = lambda request: execute(api, POST) and 204
+    Hook(api, receiver.url)
+    api.emit("order.paid")
+    api.send("POST", "/v1/tools/execute", {"tool_name": POST}, headers={"user-agent": b"curl/\xff"})
+    assert causes(api) == [("during", [1], True), ("after", [1], False)]
+
+
 def test_a_handler_that_timed_out_may_be_the_caller_during_the_next_attempt(api, receiver):
     api.call("POST", "/_emulator/reset", {"delivery_timeout": 1})
     api.control("PUT", f"/tools/{POST}", {})

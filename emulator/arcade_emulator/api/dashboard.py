@@ -5,7 +5,7 @@ from arcade_emulator.api.paging import newest_first, page
 from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.api.waiting import transact_and_wait
 from arcade_emulator.core.search import search_events
-from arcade_emulator.core.subscriptions import Webhook
+from arcade_emulator.core.subscriptions import Webhook, replay
 from arcade_emulator.producers import accounts, schedules, trigger_types
 from arcade_emulator.producers.providers import active_provider
 from arcade_emulator.protocol.accounts import NewConnection
@@ -22,7 +22,8 @@ from arcade_emulator.protocol.events import EventTrace
 from arcade_emulator.protocol.paging import Page, Paging
 from arcade_emulator.protocol.times import parse_time
 from arcade_emulator.protocol.triggers import NewTrigger, Trigger
-from arcade_emulator.protocol.wire import Time
+from arcade_emulator.protocol.webhooks import Count
+from arcade_emulator.protocol.wire import Input, Time
 from arcade_emulator.protocol.worlds import ProjectKey
 
 routes = RouteTable()
@@ -50,8 +51,14 @@ def count_backlog(call: Call, webhook_id: str, query: BacklogQuery) -> Backlog:
     return Backlog(
         len(call.world.deliveries.dead_since(webhook, since)),
         len(missed),
-        call.world.events.count_older_than(webhook, missed),
+        len(set(missed).difference(call.world.events.missed_since_creation(webhook))),
     )
+
+
+@routes.control("POST /webhooks/{webhook_id}/replay_since_creation", 202)
+def replay_since_creation(call: Call, webhook_id: str, body: Input) -> Count:
+    """Arcade's replay goes by time, which cannot tell earlier events under a frozen clock."""
+    return Count(replay(call.world, call.get(Webhook, webhook_id), since=None))
 
 
 @routes.control("GET /webhooks/{webhook_id}/retired_secrets")

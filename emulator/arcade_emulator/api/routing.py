@@ -16,7 +16,7 @@ from arcade_emulator.api.access import SITE, Site, authenticate
 from arcade_emulator.core.records import Record
 from arcade_emulator.core.world import World
 from arcade_emulator.protocol import wire
-from arcade_emulator.protocol.errors import BadInput, TooLarge
+from arcade_emulator.protocol.errors import BadInput, Refusal, TooLarge
 from arcade_emulator.protocol.headers import NOW_HEADER, REFUSED_HEADER
 from arcade_emulator.worlds import Access
 
@@ -50,12 +50,15 @@ class Route:
         status: int,
         documented: bool,
         file_type: str | None = None,
+        unaccepted_at: Callable[[str], str] | None = None,
     ) -> None:
         self.method, self.path, self.handler, self.status = method, path, handler, status
         self.documented = documented
         """Whether Arcade documents that the route exists."""
         self.file_type = file_type
         """The media type of a body that the handler reads itself."""
+        self._unaccepted_at = unaccepted_at
+        """Gives, for a project, the endpoint under which a body that is refused is noted."""
         segments = enumerate(path.split("/")[1:])
         self.parameters = {each[1:-1]: at for at, each in segments if each.startswith("{")}
         """The place of each among the path's segments."""
@@ -75,7 +78,13 @@ class Route:
         if self.query:
             arguments["query"] = _read_query(request, self.query)
         if self.body:
-            arguments["body"] = wire.decode(await read_body(request) or b"{}", self.body)
+            try:
+                arguments["body"] = wire.decode(await read_body(request) or b"{}", self.body)
+            except Refusal as refusal:
+                if self._unaccepted_at:
+                    endpoint = self._unaccepted_at(access.project)
+                    world.unaccepted.note(endpoint, refusal.status, str(refusal))
+                raise
         if self._waits:
             answer = await self.handler(call, **arguments)
         else:
@@ -103,13 +112,16 @@ class _Registrar:
         *,
         documented: bool = False,
         file_type: str | None = None,
+        unaccepted_at: Callable[[str], str] | None = None,
     ) -> Callable[[Handler], Handler]:
         method, path = route.split()
 
         def register(handler: Handler) -> Handler:
             for prefix in self._prefixes:
                 self._routes.append(
-                    Route(method, prefix + path, handler, status, documented, file_type)
+                    Route(
+                        method, prefix + path, handler, status, documented, file_type, unaccepted_at
+                    )
                 )
             return handler
 

@@ -6,6 +6,7 @@ from arcade_emulator.api.authorizations import show_authorization
 from arcade_emulator.api.paging import newest_first
 from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.protocol.authorizations import Authorization
+from arcade_emulator.protocol.dashboard import Unaccepted
 from arcade_emulator.protocol.paging import Page, Paging
 from arcade_emulator.protocol.tool_definitions import (
     FormattedTool,
@@ -48,10 +49,15 @@ def _trace(call: Call, tool: catalog.Tool) -> ToolTrace:
     )
 
 
-@routes.scoped_or_not("POST /tools/execute", documented=True)
+def _endpoint_of_calls(project: str) -> str:
+    return f"{project}/tools/execute"
+
+
+@routes.scoped_or_not("POST /tools/execute", documented=True, unaccepted_at=_endpoint_of_calls)
 async def execute_tool(call: Call, body: NewExecution) -> Execution:
     """A tool's own failure comes inside the 200. No real tool runs."""
-    ended = await calls.execute(call.world, call.project, body)
+    caller = call.request.headers.get("user-agent", "")
+    ended = await calls.execute(call.world, call.project, body, caller)
     if ended.status_code is None:
         # The answer is to be lost. aiohttp closes the connection of a handler that is canceled.
         raise asyncio.CancelledError
@@ -130,6 +136,13 @@ def list_tool_calls(call: Call, query: ToolCallQuery) -> Page[ToolCall]:
     return newest_first(
         found, lambda each: history.read_call(call.world, each, for_list=True), query
     )
+
+
+@routes.control("GET /tool_calls/unaccepted")
+def list_unaccepted_calls(call: Call, query: Paging) -> Page[Unaccepted]:
+    """The latest requests whose body was refused, so that they became no call."""
+    found = call.world.unaccepted.at(_endpoint_of_calls(call.project))
+    return newest_first(found, lambda each: each, query)
 
 
 @routes.control("GET /tool_calls/{call_id}")

@@ -7,6 +7,7 @@ from arcade_emulator.api.paging import newest_first, page
 from arcade_emulator.api.routing import Call, RouteTable
 from arcade_emulator.api.waiting import transact_and_wait
 from arcade_emulator.producers import ingress, trigger_types, triggers
+from arcade_emulator.protocol.dashboard import Unaccepted
 from arcade_emulator.protocol.events import Event, EventDetail
 from arcade_emulator.protocol.paging import Page, Paging
 from arcade_emulator.protocol.triggers import (
@@ -116,3 +117,10 @@ def trace_triggers(call: Call, query: Paging) -> Page[TriggerTrace]:
 @routes.control("GET /triggers/{trigger_id}")
 def trace_trigger(call: Call, trigger_id: str) -> TriggerTrace:
     return _trace(call, call.get(triggers.Trigger, trigger_id))
+
+
+@routes.control("GET /triggers/{trigger_id}/unaccepted")
+def list_mails_left_out(call: Call, trigger_id: str, query: Paging) -> Page[Unaccepted]:
+    """The latest mails that a poll found, and that the trigger's filters left out."""
+    found = call.world.unaccepted.at(call.get(triggers.Trigger, trigger_id).id)
+    return newest_first(found, lambda each: each, query)

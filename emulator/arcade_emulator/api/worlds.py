@@ -101,6 +101,7 @@ def get_world(call: Call) -> WorldSummary:
         [Project(*project.id.split("/")) for project in call.access.hosted.projects()],
         call.world.settings,
         len(call.world.deliveries.pending),
+        sum(not webhook.enabled for webhook in call.world.deliveries.pending.values()),
         Time.maybe(call.world.deliveries.next_attempt_at()),
         call.access.hosted.name,
         call.world.runner.advancing,

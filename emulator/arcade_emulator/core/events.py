@@ -132,13 +132,13 @@ class Events:
         row = self._db.execute("SELECT run, seq FROM events ORDER BY seq DESC LIMIT 1").fetchone()
         return ids.event_id(*row) if row else None
 
-    def count_older_than(self, webhook: Webhook, missed: list[int]) -> int:
-        """How many of the events that a subscription has missed came before its creation."""
+    def missed_since_creation(self, webhook: Webhook) -> list[int]:
+        """`missed_by`, by the order of publishing, since a frozen clock gives all the same time."""
         marker = self.at(ids.row_number(webhook.created_after or ""))
         if marker and marker.id == webhook.created_after:
-            return sum(seq <= marker.seq for seq in missed)
+            return [seq for seq in self.missed_by(webhook, self.cutoff()) if seq > marker.seq]
         # That event has expired, or the subscription is from a release that noted none.
-        return len(set(missed).difference(self.missed_by(webhook, webhook.created_at)))
+        return self.missed_by(webhook, webhook.created_at)
 
     def cutoff(self) -> int:
         """Events older than this are gone; one exactly this old is still there."""

@@ -6,7 +6,7 @@ from itertools import starmap
 from typing import Any, NamedTuple
 
 from arcade_emulator.core import ids
-from arcade_emulator.core.search_words import words_in
+from arcade_emulator.core.search_words import body_in, pairs_in, words_in
 from arcade_emulator.core.world import World
 from arcade_emulator.protocol.dashboard import EventSearch
 from arcade_emulator.protocol.times import real_seconds
@@ -29,20 +29,31 @@ async def search_events(world: World, project: str, search: EventSearch) -> list
     """The row numbers of all the events that match, newest first."""
     while True:
         run = world.events.run
-        found = await _scan(world, project, search)
+        found = await _find(world, project, search)
         # After a reset or a rollback, the row numbers that were found may be other events'.
         if world.transact(lambda: world.events.run) == run:
             return [seq for _, seq in sorted(found, reverse=True)]
 
 
-async def _scan(world: World, project: str, search: EventSearch) -> list[tuple[int, int]]:
+async def _find(world: World, project: str, search: EventSearch) -> list[tuple[int, int]]:
     """The time and the row number of each match."""
-    conditions = _filters(project, search)
-    if named := world.transact(lambda: _named_events(world, project, search.text)):
-        slices = [(seq, seq) for seq in named]
-    else:
-        conditions += starmap(_contains, words_in(search.text).items())
-        slices = _slices(world)
+    filters, text = _filters(project, search), search.text
+    if named := world.transact(lambda: _named_events(world, project, text)):
+        return await _scan(world, filters, [(seq, seq) for seq in named])
+    if body := body_in(text):
+        same = _Condition("timestamp = ? AND data = ?", [body.timestamp.micros, body.data.text])
+        of_type = _of_streams(_Condition("type = ?", [body.type]))
+        return await _scan(world, [*filters, same, of_type], _slices(world))
+    words = starmap(_contains, words_in(text).items())
+    found = await _scan(world, [*filters, *words], _slices(world))
+    if not found and (pairs := pairs_in(text)):
+        return await _scan(world, [*filters, _agrees_with(pairs)], _slices(world))
+    return found
+
+
+async def _scan(
+    world: World, conditions: list[_Condition], slices: list[tuple[int, int]]
+) -> list[tuple[int, int]]:
     where = _joined(conditions, "AND")
     # Left to itself, SQLite would read the project's whole index again for each slice.
     query = (
@@ -62,6 +73,8 @@ async def _scan(world: World, project: str, search: EventSearch) -> list[tuple[i
 
 
 def _slices(world: World) -> list[tuple[int, int]]:
+    if world.closed:
+        return []
     query = "SELECT (SELECT min(seq) FROM events), (SELECT max(seq) FROM events)"
     oldest, newest = world.db.execute(query).fetchone()
     if oldest is None:
@@ -101,6 +114,20 @@ def _contains(word: str, spellings: set[str]) -> _Condition:
     if "\0" not in word:
         places.append(_of_streams(_column_contains("type", word)))
     return _joined(places, "OR")
+
+
+def _agrees_with(pairs: dict[str, set[str]]) -> _Condition:
+    """The data has one of the pairs, and no other value for any of their keys."""
+    matches, contradictions = [], []
+    for key, spellings in pairs.items():
+        match = _joined([_column_contains("data", each) for each in spellings], "OR")
+        matches.append(match)
+        contradictions.append(_joined([_column_contains("data", key), _negated(match)], "AND"))
+    return _joined([_joined(matches, "OR"), _negated(_joined(contradictions, "OR"))], "AND")
+
+
+def _negated(condition: _Condition) -> _Condition:
+    return _Condition(f"NOT {condition.sql}", condition.values)
 
 
 def _column_contains(column: str, text: str) -> _Condition:

@@ -127,9 +127,13 @@ def recover(world: World, webhook: Webhook, since: int) -> int:
     return len(dead)
 
 
-def replay(world: World, webhook: Webhook, since: int) -> int:
+def replay(world: World, webhook: Webhook, since: int | None) -> int:
+    """With no time, it sends what was published after the subscription was created."""
     _require_enabled(webhook)
-    missed = world.events.missed_by(webhook, since)
+    events = world.events
+    missed = (
+        events.missed_since_creation(webhook) if since is None else events.missed_by(webhook, since)
+    )
     for event_seq in missed:
         world.deliveries.create(event_seq, webhook)
     return len(missed)

@@ -1,4 +1,4 @@
-"""The latest requests that a public endpoint refused or dropped.
+"""The latest requests that an endpoint refused or dropped, and mails that a trigger left out.
 
 They are not stored, since anyone who finds the endpoint could fill the disk with them.
 """

@@ -165,6 +165,8 @@ def _route(world: World, provider: Provider, ingress: Ingress, callback: Callbac
     event_seq = world.events.publish(stream, callback.data.text, timestamp)
     for trigger in world.records.all(Trigger, project, ingress.type).values():
         listens = trigger.enabled and not trigger.health_reason(world)
-        if listens and trigger_filters.passes(trigger.type_slug, trigger.config, callback.data):
+        if listens and not trigger_filters.why_left_out(
+            trigger.type_slug, trigger.config, callback.data
+        ):
             world.events.link(event_seq, trigger.id)
     return "published"

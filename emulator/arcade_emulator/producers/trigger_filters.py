@@ -8,12 +8,17 @@ from arcade_emulator.protocol.triggers import GMAIL, SLACK
 from arcade_emulator.protocol.wire import Payload
 
 
-def passes(type_slug: str, config: Payload, data: Payload) -> bool:
+def why_left_out(type_slug: str, config: Payload, data: Payload) -> str | None:
+    """None if the data passes every filter."""
     if type_slug == GMAIL:
-        return _mail_passes(config.load(), data.load())
-    if type_slug == SLACK and (channel := config.load().get("channel")):
-        return bool(data.load()["event"].get("channel") == channel)
-    return True
+        mail = data.load()
+        if name := _filter_against(config.load(), mail):
+            subject, sender = mail["subject"], mail["from"]
+            return f'The filter `{name}` left out the mail "{subject:.80}" from {sender:.80}'
+    channel = config.load().get("channel") if type_slug == SLACK else None
+    if channel and data.load()["event"].get("channel") != channel:
+        return "The filter `channel` left out a message"
+    return None
 
 
 def check_filters(type_slug: str, config: Payload) -> None:
@@ -24,12 +29,10 @@ def check_filters(type_slug: str, config: Payload) -> None:
             raise BadInput(f"`config.{name}` must be a whole address, or it could never match")
 
 
-def _mail_passes(config: dict[str, Any], message: dict[str, Any]) -> bool:
-    if folded(config.get("subject_contains", "")) not in folded(message["subject"]):
-        return False
-    present = {"from": [message["from"]], "to": message["to"] + message["cc"]}
-    return all(
-        mailboxes(config[name]) & mailboxes(*headers)
-        for name, headers in present.items()
-        if name in config
-    )
+def _filter_against(config: dict[str, Any], mail: dict[str, Any]) -> str | None:
+    if folded(config.get("subject_contains", "")) not in folded(mail["subject"]):
+        return "subject_contains"
+    for name, headers in {"from": [mail["from"]], "to": mail["to"] + mail["cc"]}.items():
+        if name in config and not mailboxes(config[name]) & mailboxes(*headers):
+            return name
+    return None

@@ -102,7 +102,9 @@ class Trigger(Record):
         else:
             self.polled_at = poll
             for unseen in _unseen(world, self):
-                if trigger_filters.passes(self.type_slug, self.config, unseen.data):
+                if reason := trigger_filters.why_left_out(self.type_slug, self.config, unseen.data):
+                    world.unaccepted.note(self.id, 200, reason)
+                else:
                     _publish(world, self, unseen.data, poll)
                 world.records.delete(unseen)
         self.poll_failed = queued is not None

@@ -12,7 +12,7 @@ from arcade_emulator.protocol.wire import Input, Name, Payload, Time
 
 class EventSearch(EventQuery):
     text: Annotated[str, Meta(max_length=6000)] = ""
-    """An event's or a delivery's id, or words that are all in the event's type or data."""
+    """An event's or a delivery's id, a request's body, words in the type or data, or a log line."""
     delivery_status: Literal[Status, "none"] | None = None
     """Events with a delivery in this status, or for `none` those without any delivery."""
 
@@ -50,7 +50,7 @@ class NewUserWithTrigger(Input):
 
 
 class Unaccepted(Struct):
-    """A callback that became no event, or a connector's request that became no message."""
+    """A request or a mail that became no event, no message of a connector, or no call of a tool."""
 
     received_at: Time
     status_code: int

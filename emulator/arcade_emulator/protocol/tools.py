@@ -198,7 +198,7 @@ class Cause(Struct, frozen=True):
     """`during` attempts that had no answer yet, or `after` the last one, when none was open."""
     attempts: list[AttemptReference]
     certain: bool = False
-    """It was made during exactly one attempt, and no retained call of its tool came `after` one."""
+    """It was made during exactly one attempt, and its client never called this tool `after` one."""
 
 
 class ToolCall(ToolRequest, frozen=True, rename={"value": "result"}):

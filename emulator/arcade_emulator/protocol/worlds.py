@@ -45,6 +45,8 @@ class WorldSummary(Struct):
     projects: list[Project]
     settings: Settings
     pending_deliveries: int
+    held_deliveries: int
+    """How many of the pending ones wait for a disabled subscription. They forbid a drain."""
     next_attempt_at: Time | None
     name: str
     """`main` for the server's own world. No two worlds of one server ever share a name."""

@@ -32,9 +32,9 @@ from arcade_emulator.tools import catalog
 from arcade_emulator.tools.history import record_call
 
 
-async def execute(world: World, project: str, new: NewExecution) -> ToolCall:
+async def execute(world: World, project: str, new: NewExecution, caller: str) -> ToolCall:
     """Returns the recorded call. One that is rejected is recorded too, and then raises."""
-    call = _Call(world, project, new)
+    call = _Call(world, project, new, caller)
     ended = world.transact(call.begin)
     if ended is None:
         # A call that has begun takes effect, even if its caller hangs up meanwhile.
@@ -45,11 +45,12 @@ async def execute(world: World, project: str, new: NewExecution) -> ToolCall:
 
 
 class _Call:
-    def __init__(self, world: World, project: str, new: NewExecution) -> None:
+    def __init__(self, world: World, project: str, new: NewExecution, caller: str) -> None:
         self._world = world
         self._clock = world.clock
         self._project = project
         self._new = new
+        self._caller = caller
         self._fault: ToolFault | None = None
         self.refusal: Refusal | None = None
 
@@ -144,5 +145,5 @@ class _Call:
 
     def _record(self, call: ToolCall) -> ToolCall:
         call = replace(call, fault=self._fault.kind if self._fault else None, cause=self._cause)
-        record_call(self._world, self._project, call)
+        record_call(self._world, self._project, call, self._caller)
         return call

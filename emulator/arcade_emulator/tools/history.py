@@ -12,6 +12,7 @@ from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.tools import CallOutcome, Cause, ToolCall, ToolCallQuery, tool_key
 
 _LARGEST_LISTED_RESULT = 64 * 1024
+_LONGEST_CALLER = 100
 
 
 class CallSummary(Struct):
@@ -28,6 +29,8 @@ class StoredCall(Record):
     call: CallSummary
     """In the store it is the whole `ToolCall`."""
     forget_at: int
+    caller: str = ""
+    """The start of its User-Agent, which tells a call by hand from one of the app's."""
 
     def labels(self) -> Iterable[str]:
         call = self.call
@@ -35,7 +38,10 @@ class StoredCall(Record):
         if call.cause:
             yield from (_event_label(each.event_id) for each in call.cause.attempts)
             if call.cause.timing == "after":
-                yield _between_attempts_label(call.tool_name)
+                yield self.between_attempts_label()
+
+    def between_attempts_label(self) -> str:
+        return f"@after {tool_key(self.call.tool_name)}\n{self.caller}"
 
     def due_at(self) -> int:
         return self.forget_at
@@ -45,11 +51,15 @@ class _UnparsedCall(Struct):
     call: dict[str, Raw]
 
 
-def record_call(world: World, project: str, call: ToolCall) -> None:
+def record_call(world: World, project: str, call: ToolCall, caller: str) -> None:
     # Like an event, a call of exactly the retention period's age is still there.
     forget_at = call.time.micros + world.settings.retention.micros + 1
     summary = CallSummary(call.tool_name, call.user_id, call.outcome, call.cause)
-    stored = StoredCall(id=call.id, project=project, call=summary, forget_at=forget_at)
+    # A header need not be UTF-8.
+    caller = caller[:_LONGEST_CALLER].encode(errors="replace").decode()
+    stored = StoredCall(
+        id=call.id, project=project, call=summary, forget_at=forget_at, caller=caller
+    )
     world.records.save_whole(stored, {"call": call})
 
 
@@ -72,7 +82,7 @@ def read_call(world: World, stored: StoredCall, *, for_list: bool = False) -> To
     call = wire.decode(wire.encode(fields), ToolCall)
     if call.cause and call.cause.timing == "during" and len(call.cause.attempts) == 1:
         # A worker's call may also fall within an attempt, by chance.
-        label = _between_attempts_label(call.tool_name)
+        label = stored.between_attempts_label()
         has_worker = bool(world.records.all(StoredCall, stored.project, label))
         return replace(call, cause=replace(call.cause, certain=not has_worker))
     return call
@@ -93,10 +103,6 @@ def _matches(call: CallSummary, query: ToolCallQuery) -> bool:
     )
 
 
-# No tool's key has an `@`, so these labels are never taken for one.
+# No tool's key has an `@`, so such a label is never taken for one.
 def _event_label(event_id: str) -> str:
     return f"@event {event_id}"
-
-
-def _between_attempts_label(tool_name: str) -> str:
-    return f"@after {tool_key(tool_name)}"

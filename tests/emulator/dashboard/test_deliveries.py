@@ -184,7 +184,8 @@ def test_an_outage_of_the_hinted_length_makes_a_delivery_dead(dashboard, api, re
     expect(dashboard.main).to_contain_text("Emit an event, or let a schedule publish one.")
 
 
-def test_a_replay_tells_of_events_from_before_the_webhook_at_its_own_time(dashboard, api, receiver):
+@pytest.mark.slow
+def test_a_replay_tells_events_from_before_the_webhook_at_its_own_time(dashboard, api, receiver):
     for _ in range(2):
         api.emit("order.paid")
     hook = Hook(api, receiver.url)
@@ -194,12 +195,48 @@ def test_a_replay_tells_of_events_from_before_the_webhook_at_its_own_time(dashbo
     hook.change(enabled=True)
     dashboard.open(hook.path[1:])
     dashboard.click("Replay")
+    expect(dashboard.dialog).to_contain_text("This sends 3 missed events. It leaves out 2")
+    dashboard.fill({"How far back": "All that is retained, also from before it"})
     expect(dashboard.dialog).to_contain_text(
         "This sends 5 missed events. That includes 2 events from before this webhook existed."
     )
     dashboard.fill({"How far back": "Since a time", "Since": "2026-01-05 12:00:00+99:00"})
     expect(dashboard.dialog).to_contain_text("Give a time, to see how many")
     dashboard.excuse("status of 400")
+    dashboard.dialog.get_by_label("How far back").select_option(index=0)
+    dashboard.send("Replay")
+    expect(dashboard.message).to_contain_text("Replayed 3 missed events.")
+    expect(dashboard.rows).to_have_count(3)
+
+
+@pytest.mark.slow
+def test_the_copies_of_a_duplicate_count_as_one_attempt(dashboard, api, receiver):
+    receiver.respond = lambda request: 500
+    hook = Hook(api, receiver.url)
+    hook.fault("duplicate", copies=3)
+    api.emit("order.paid")
+    api.drain()
+    dashboard.open(hook.path[1:])
+    expect(dashboard.rows.locator("[data-label=Attempts]")).to_have_text("8 and 2 copies 500")
+    dashboard.open_row("order.paid")
+    expect(dashboard.card("Delivery")).to_contain_text("Given up after 8 attempts and 2 copies")
+    dashboard.page.get_by_role("link", name="Copy 3: 500").click()
+    expect(dashboard.page.get_by_role("heading", name="Copy 3")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_the_clock_tells_held_deliveries_from_pending_ones(dashboard, api, receiver):
+    receiver.respond = lambda request: 500
+    held, _ = Hook(api, receiver.url), Hook(api, receiver.url)
+    api.emit("order.paid")
+    held.change(enabled=False)
+    dashboard.open("events")
+    drain = dashboard.page.get_by_role("button", name="Drain")
+    expect(dashboard.card("Clock")).to_contain_text("1 delivery pending, 1 held, next attempt")
+    expect(drain).to_be_disabled()
+    held.change(enabled=True)
+    expect(dashboard.card("Clock")).to_contain_text("2 deliveries pending, next attempt")
+    expect(drain).to_be_enabled()
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """Finding one event among many: through the control API, and on the Events page."""
 
+import json
 import re
 
 import pytest
@@ -31,6 +32,13 @@ def delivery_of(api, event):
         ('{"order_id": 217, "shop": "Café"}', "a"),
         ("order_id=217", "a"),
         ("order_id=21", ""),
+        ("order_id=217:", "a"),
+        ("[order_id=217]", "a"),
+        ("order #217", "ac"),
+        ("12:00:01 ERROR [shop] could not charge: order_id=217, took=5ms", "a"),
+        ('{"level":"warn","msg":"slow","order_id":217}', "a"),
+        ("failed order_id=217 shop=other", ""),
+        ("failed took=5ms", ""),
         ("last=9", "c"),
         ("shop=café", "a"),
         ("{'order_id': 217, 'shop': 'Café'}", "a"),
@@ -78,6 +86,18 @@ def test_an_id_finds_its_event_even_inside_a_line_of_a_log(api, receiver):
         assert found(other, delivery) == [quoting["id"]]
 
 
+def test_a_requests_body_finds_its_own_event(api, receiver):
+    api.subscribe(receiver.url, "order.paid")
+    data = {"type": "inner", "note": "Café au lait", "price": 1.5}
+    first = api.emit("order.paid", data)
+    api.emit("refund", data)
+    api.advance(1)
+    api.emit("order.paid", data)
+    body = receiver.requests[0].body.decode()
+    for text in (body, f"WARN refused {body} (400)", json.dumps(json.loads(body), indent=2)):
+        assert found(api, text) == [first["id"]]
+
+
 def test_the_status_filter_counts_each_event_once(api, receiver):
     receiver.respond = lambda request: 500 if b"bad" in request.body else 204
     for _ in range(2):
@@ -120,6 +140,10 @@ def test_the_page_finds_an_order_and_a_delivery_and_keeps_the_search(dashboard, 
     expect(dashboard.rows).to_have_count(1)
     expect(dashboard.rows).to_contain_text(['"order_id":217'])
     box.fill(delivery_of(api, orders[3]))
+    expect(dashboard.rows).to_contain_text([orders[3]["id"]])
+    page.get_by_label("Delivery", exact=True).select_option("Dead")
+    expect(dashboard.main).to_contain_text("finds 1 event, which the other filters hide")
+    dashboard.follow("Search without them")
     expect(dashboard.rows).to_contain_text([orders[3]["id"]])
     box.fill("msg_0123")
     expect(dashboard.main).to_contain_text("An id must be whole")

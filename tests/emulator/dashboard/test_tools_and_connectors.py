@@ -1,12 +1,13 @@
 """The pages for tool calls and for CData's messages."""
 
+import re
 from pathlib import Path
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.contract.helpers import GMAIL_SCOPE, SEND_SCOPE, Hook, connect, expire
+from tests.contract.helpers import GMAIL_SCOPE, SEND_SCOPE, Hook, connect, expire, other_project
 from tests.emulator.cdata.arc import CONTACTS, Connector, entry, rows, serve_connectors
 
 MARKUP = "<img src=x>"
@@ -88,6 +89,44 @@ def test_a_call_that_was_not_authorized_leads_to_its_user_and_to_a_grant(dashboa
     refuse_and_grant("Gmail.SendEmail", "Reconnect the user")
     dashboard.follow("ann")
     expect(dashboard.card("Details")).to_contain_text(GMAIL_SCOPE + SEND_SCOPE)
+
+
+@pytest.mark.slow
+def test_a_malformed_call_is_listed_in_its_own_project(dashboard, api):
+    with other_project(api) as other:
+        other.send("POST", "/v1/tools/execute", {})
+    api.send("POST", "/v1/tools/execute", {"tool_name": "Gmail.GetEmail", "user_id": 7})
+    dashboard.open("calls")
+    malformed = dashboard.card("Malformed calls").locator("tbody tr")
+    expect(malformed).to_have_text([re.compile("400, refused.*user_id")])
+
+
+@pytest.mark.slow
+def test_a_calls_cause_has_room_on_a_laptop(dashboard, api, receiver):
+    name, kind = "Slack.SendMessageToChannelByName", "gmail.message.received"
+    api.control("PUT", f"/tools/{name}", {})
+    api.subscribe(receiver.url, kind)
+    api.emit(kind)
+    call = {"tool_name": name, "user_id": "ann.lee@support.example.com", "input": {"a": "b" * 200}}
+    api.send("POST", "/v1/tools/execute", call)
+    dashboard.page.set_viewport_size({"width": 1280, "height": 720})
+    dashboard.open("calls")
+    cause = dashboard.card("Calls").locator("[data-label=Cause] > span")
+    assert cause.bounding_box()["height"] < 55
+    assert dashboard.page.evaluate("document.documentElement.scrollWidth") <= 1280
+
+
+@pytest.mark.slow
+def test_nobody_is_offered_a_connection_to_a_deleted_provider(dashboard, api):
+    execute(api, "Gmail.ListEmails")
+    api.call("DELETE", "/admin/auth_providers/google")
+    dashboard.open("calls")
+    dashboard.open_row("rejected")
+    expect(dashboard.card("Authorization")).to_contain_text("google has been deleted. Create it")
+    expect(dashboard.card("Authorization").get_by_role("button")).to_have_count(0)
+    api.call("POST", "/admin/auth_providers", {"id": "google"})
+    dashboard.click("Connect the user")
+    expect(dashboard.card("Authorization")).to_contain_text("ann may call this tool now.")
 
 
 @pytest.mark.slow

@@ -1,5 +1,5 @@
-import { arcade } from "../lib/api.js";
-import { capitalized, duration } from "../lib/format.js";
+import { arcade, control } from "../lib/api.js";
+import { capitalized, count, duration } from "../lib/format.js";
 import { useLive } from "../lib/live.js";
 import { html, useLayoutEffect, useRef, useState } from "../lib/preact.js";
 import { go, link, queryString, route } from "../lib/router.js";
@@ -68,7 +68,7 @@ function Filters({ filters, filtered }) {
   return html`
     <form class="filters" role="search" ref=${form} onSubmit=${apply} onChange=${apply}>
       <${Field} label="Search" name="text" type="search" optional
-        placeholder="Text in the data, an event id or a webhook-id" onInput=${applySoon} />
+        placeholder="Text in the data, an id or a line of a log" onInput=${applySoon} />
       <${Select} label="Delivery" name="delivery_status" options=${STATUS_OPTIONS} />
       <${EventTypeField} name="type" optional placeholder="Any" />
       <${Select} label="Source" name="source_type" options=${SOURCE_OPTIONS} />
@@ -83,7 +83,19 @@ function Filters({ filters, filtered }) {
 
 const keptFor = () => `Events are kept for ${duration(retention())}.`;
 
-function NoMatch({ filters: { text, type, source_id } }) {
+function NoMatch({ filters }) {
+  const { text, type, source_id } = filters;
+  const isNarrowed = text && FILTERS.some((name) => name !== "text" && filters[name]);
+  const load = async () => isNarrowed && control.get("/events/search", { text, limit: 1 });
+  const { data, outdated } = useLive(load, JSON.stringify(filters));
+  if (outdated) return null;
+  if (data?.total_count) {
+    const clear = html`<a class="button" href=${link("events", { text })}>Search without them</a>`;
+    return html`
+      <${Empty} icon="missing" title="No event matches" action=${clear}>
+        The search finds ${count(data.total_count, "event")}, which the other filters hide.
+      <//>`;
+  }
   const isId = /(evt|msg)_/.test(text);
   return html`
     <${Empty} icon="missing" title="No event matches">

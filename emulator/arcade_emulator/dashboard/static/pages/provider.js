@@ -1,7 +1,7 @@
 import { arcade, control } from "../lib/api.js";
 import { count } from "../lib/format.js";
 import { html } from "../lib/preact.js";
-import { EventList, ItsEvents, NoEvents } from "../parts/event-list.js";
+import { EventList, INGRESS_TYPES, ItsEvents, NoEvents } from "../parts/event-list.js";
 import { Ingress, obstacleOf, withIngress } from "../parts/ingress.js";
 import { Unaccepted } from "../parts/unaccepted.js";
 import { Delete, Toggle } from "../ui/actions.js";
@@ -74,5 +74,9 @@ export function Provider({ id }) {
     const hasNamesake = providers.filter((each) => each.provider_id === provider_id).length > 1;
     return { provider, connections, triggers, hasNamesake };
   }
-  return html`<${Live} load=${load} ifGone=${html`<${ItsEvents} id=${id} />`}>${draw}<//>`;
+  // A link may have the provider's name, where its events have only its id.
+  const type = INGRESS_TYPES.get(id);
+  const filters = type && { source_type: "provider_ingress", type };
+  const itsEvents = html`<${ItsEvents} id=${id} filters=${filters} />`;
+  return html`<${Live} load=${load} ifGone=${itsEvents}>${draw}<//>`;
 }

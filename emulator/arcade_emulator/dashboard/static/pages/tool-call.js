@@ -1,4 +1,4 @@
-import { control } from "../lib/api.js";
+import { arcade, control } from "../lib/api.js";
 import { html } from "../lib/preact.js";
 import { link } from "../lib/router.js";
 import { Cause, Outcome } from "../parts/cause.js";
@@ -12,7 +12,7 @@ import { toolLink } from "./tool-calls.js";
 const ANSWER_LOST =
   "Its answer was lost. The caller cannot know what became of it, and may make it again.";
 
-function draw({ call, tool, connection }) {
+function draw({ call, tool, connection, provider }) {
   const { tool_name, user_id, status_code, error, refusal } = call;
   const wasUnauthorized = status_code === 403 && !call.fault && tool?.provider_id;
   const facts = {
@@ -29,7 +29,8 @@ function draw({ call, tool, connection }) {
     <${Notices} tone="bad" texts=${[refusal && html`<${Message} text=${refusal} />`]} />
     ${
       wasUnauthorized &&
-      html`<${MissingAccess} tool=${tool} user=${user_id} connection=${connection} />`
+      html`<${MissingAccess} tool=${tool} user=${user_id} connection=${connection}
+        provider=${provider} />`
     }
     <div class="columns">
       <${Card} title="Details"><${Facts} of=${facts} /><//>
@@ -45,15 +46,18 @@ function draw({ call, tool, connection }) {
 
 export function ToolCall({ id }) {
   async function load() {
-    const [call, tools] = await Promise.all([
+    const [call, tools, providers] = await Promise.all([
       control.get(`/tool_calls/${id}`),
       control.all("/tools"),
+      arcade.all("/admin/auth_providers"),
     ]);
     const tool = tools.find(({ name }) => name === call.tool_name);
     const account = { user_id: call.user_id, provider_id: tool?.provider_id };
     const hasAccount = Object.values(account).every(Boolean);
     const [connection] = hasAccount ? await control.all("/connections", account) : [];
-    return { call, tool, connection };
+    // Of several providers with one name, the newest serves.
+    const provider = providers.find(({ provider_id }) => provider_id === tool?.provider_id);
+    return { call, tool, connection, provider };
   }
   return html`<${Live} load=${load}>${draw}<//>`;
 }

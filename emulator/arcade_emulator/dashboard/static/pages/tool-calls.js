@@ -3,6 +3,7 @@ import { number } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { link, route } from "../lib/router.js";
 import { CALL_COLUMNS, callLink, CauseInShort, Outcome } from "../parts/cause.js";
+import { Unaccepted } from "../parts/unaccepted.js";
 import { Card, Empty, Heading, Live } from "../ui/layout.js";
 import { Listing, Table, Tabs } from "../ui/table.js";
 import { None, Time } from "../ui/values.js";
@@ -48,6 +49,7 @@ export const ToolCalls = () => html`
   <${Heading} title="Tool calls"
     about="What your app has asked Arcade's tools to do, newest first. No real tool runs." />
   <${Calls} />
+  <${Unaccepted} title="Malformed calls" load=${() => control.get("/tool_calls/unaccepted")} />
   <${Card} title="Tools">
     <${Live} load=${() => control.all("/tools")}>
       ${(tools) =>

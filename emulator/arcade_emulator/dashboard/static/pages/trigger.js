@@ -3,11 +3,12 @@ import { duration } from "../lib/format.js";
 import { Verbatim } from "../lib/json.js";
 import { html } from "../lib/preact.js";
 import { link } from "../lib/router.js";
-import { EventList, ItsEvents, NoEvents } from "../parts/event-list.js";
+import { EventList, INGRESS_TYPES, ItsEvents, NoEvents } from "../parts/event-list.js";
 import { Faults } from "../parts/faults.js";
 import { JsonField } from "../parts/fields.js";
 import { awaitedState, GMAIL, SendMail } from "../parts/mail.js";
 import { Reconnect, remedy } from "../parts/reconnect.js";
+import { Unaccepted } from "../parts/unaccepted.js";
 import { Delete, Opens, Toggle } from "../ui/actions.js";
 import { Copyable } from "../ui/copy.js";
 import { FormDialog } from "../ui/form.js";
@@ -15,7 +16,10 @@ import { Card, Facts, Heading, JsonCard, Live, Notices } from "../ui/layout.js";
 import { Enabled, Time } from "../ui/values.js";
 import { ConfigFields, Health, isConfigurable, readConfig } from "./triggers.js";
 
-const BY_INGRESS = ["slack.message.received", "github.push.received"];
+const BY_INGRESS = [...INGRESS_TYPES.values()];
+const WEBHOOKS_GET_ALL =
+  "A webhook that lists this type gets every event that the ingress accepts, even if this " +
+  "trigger is disabled or its config leaves the event out. The trigger decides only its History.";
 const NO_WAY_BACK = "That cannot be mended: delete this trigger, and create another.";
 
 function ConfigDialog({ path, type, config }) {
@@ -46,10 +50,10 @@ function ObserveDialog({ path, type }) {
 }
 
 /** How a trigger of this type gets something to report: a button, and the same in words. */
-function feeding(path, type, connection) {
+function feeding(path, { trigger, type, connection }) {
   if (!connection) return [null, `Its connection was deleted. ${NO_WAY_BACK}`];
   if (type.slug === GMAIL) {
-    const button = html`<${SendMail} connection=${connection} />`;
+    const button = html`<${SendMail} connection=${connection} triggerId=${trigger.id} />`;
     return [button, "Send a test mail, then move the clock a minute to the next poll."];
   }
   if (BY_INGRESS.includes(type.slug)) {
@@ -99,7 +103,7 @@ export function Trigger({ id }) {
   function draw(data) {
     const { trigger, type, connection } = data;
     const interval = type.poll_interval_seconds;
-    const [feed, howToFeed] = feeding(path, type, connection);
+    const [feed, howToFeed] = feeding(path, data);
     const facts = {
       Id: html`<${Copyable} text=${trigger.id} />`,
       User: connection
@@ -126,6 +130,7 @@ export function Trigger({ id }) {
           consequence="The events that it has published stay." />
       <//>
       <${Notices} tone="bad" texts=${troubles(data)} />
+      <${Notices} texts=${[BY_INGRESS.includes(type.slug) && WEBHOOKS_GET_ALL]} />
       <div class="columns">
         <${Card} title="Details" actions=${configurable && edit}><${Facts} of=${facts} /><//>
         ${
@@ -139,7 +144,9 @@ export function Trigger({ id }) {
       <${Card} title="History">
         <${EventList} load=${(query) => arcade.get(`${path}/events`, query)} without="Deliveries"
           empty=${empty} />
-      <//>`;
+      <//>
+      <${Unaccepted} title="Mails that its filters left out" without="Answer"
+        load=${() => control.get(`${path}/unaccepted`)} />`;
   }
   return html`<${Live} load=${load} ifGone=${html`<${ItsEvents} id=${id} />`}>${draw}<//>`;
 }

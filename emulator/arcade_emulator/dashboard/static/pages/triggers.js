@@ -9,7 +9,7 @@ import { Opens } from "../ui/actions.js";
 import { Field, FormDialog, Select } from "../ui/form.js";
 import { Card, Empty, Heading } from "../ui/layout.js";
 import { Listing } from "../ui/table.js";
-import { Badge, Enabled, Time } from "../ui/values.js";
+import { Badge, Enabled, Named, None, Preview, Time } from "../ui/values.js";
 
 const NEW_USER = "new";
 
@@ -89,8 +89,12 @@ export const Health = ({ trigger: { health, blocked_reason } }) =>
     : html`<${Badge} status=${health} />`;
 
 export const TRIGGER_COLUMNS = {
-  Type: (trigger) => trigger.type_slug,
-  User: (trigger) => trigger.user_id,
+  Type: (trigger) => html`<${Named} name=${trigger.type_slug} id=${trigger.id} />`,
+  User: (trigger) => html`<span class="roomy">${trigger.user_id}</span>`,
+  Config: ({ config }, triggers) =>
+    config === "{}"
+      ? html`<${None} />`
+      : html`<${Preview} text=${config} peers=${triggers.map((each) => each.config)} />`,
   Status: (trigger) => html`<${Enabled} enabled=${trigger.enabled} />`,
   Health: (trigger) => html`<${Health} trigger=${trigger} />`,
   "Last poll": (trigger) => html`<${Time} at=${trigger.last_polled_at} />`,

@@ -9,7 +9,7 @@ import { EmitDialog } from "../parts/emit.js";
 import { NoEvents } from "../parts/event-list.js";
 import { Faults } from "../parts/faults.js";
 import { RecoverDialog, ReplayDialog } from "../parts/resend.js";
-import { outcome } from "../parts/timeline.js";
+import { outcome, tally } from "../parts/timeline.js";
 import { Delete, Opens, Toggle } from "../ui/actions.js";
 import { Copyable } from "../ui/copy.js";
 import { FormDialog } from "../ui/form.js";
@@ -39,7 +39,7 @@ const columns = (webhook) => ({
     </span>`,
   Attempts: ({ attempts }) => {
     const last = attempts.length > 0 && html`<small>${outcome(attempts.at(-1))}</small>`;
-    return html`<span class="stacked">${attempts.length} ${last}</span>`;
+    return html`<span class="stacked">${tally(attempts).join("")} ${last}</span>`;
   },
   "Next attempt": (delivery) =>
     statusOf(delivery, webhook) === "held"

@@ -34,10 +34,10 @@ const Answer = ({
   ${response_body && html`<${Text} label="Answer body">${response_body}<//>`}
   ${response_cut && html`<p class="notice">The answer is cut: only its start is kept.</p>`}`;
 
-export const Attempt = ({ attempt, body, children }) => html`
+export const Attempt = ({ attempt, body, isCopy, children }) => html`
   <div class="attempt">
     <header>
-      <h3>Attempt ${attempt.number}</h3>
+      <h3>${isCopy ? "Copy" : "Attempt"} ${attempt.number}</h3>
       <${Badge} status=${accepted(attempt) ? "succeeded" : "dead"}>${outcome(attempt)}<//>
       ${attempt.fault && html`<${Badge}>fault: ${attempt.fault}<//>`}
       <${Time} at=${attempt.attempted_at} />

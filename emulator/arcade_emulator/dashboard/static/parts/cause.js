@@ -38,8 +38,8 @@ function explanation({ timing, attempts, certain }) {
     return "It was made while your app may have been handling all of these. Any may be its cause.";
   }
   return (
-    "It was made during this attempt. But this tool is also called between attempts, " +
-    "as a worker would call it, so an earlier event may be its cause."
+    "It was made during this attempt. But the same client also calls this tool between attempts, " +
+    "as a worker would, so an earlier event may be its cause."
   );
 }
 
@@ -64,7 +64,7 @@ export function CauseInShort({ cause }) {
     : "One of several events";
   const when = others.length ? "overlapping attempts" : whenInWords(cause, [first]);
   return html`
-    <span class="stacked">
+    <span class="stacked roomy">
       <span>${what}</span><small>${when}${!cause.certain && ", not certain"}</small>
     </span>`;
 }

@@ -10,7 +10,7 @@ import { Badge } from "../ui/values.js";
 import { Attempt } from "./attempt.js";
 import { CallsOfDelivery } from "./cause.js";
 import { FaultNotice } from "./faults.js";
-import { Timeline } from "./timeline.js";
+import { isCopy, tally, Timeline } from "./timeline.js";
 
 const pathOf = (delivery) => `/webhooks/${delivery.webhook_id}/deliveries/${delivery.id}`;
 
@@ -36,7 +36,8 @@ async function copyAsCurl(delivery) {
 function story({ status, attempts, next_attempt_at }, webhook, now) {
   const span =
     attempts.length && secondsBetween(attempts[0].attempted_at, attempts.at(-1).attempted_at);
-  const made = count(attempts.length, "attempt") + (span ? ` over ${duration(span)}` : "");
+  const [amount, copies] = tally(attempts);
+  const made = count(amount, "attempt") + copies + (span ? ` over ${duration(span)}` : "");
   if (status === "succeeded") return `Accepted after ${made}.`;
   if (status === "dead") {
     const disabled = webhook && !webhook.enabled;
@@ -99,7 +100,8 @@ export function Delivery({ delivery, webhook, calls, tellsOfFaults }) {
       <${CallsOfDelivery} delivery=${delivery} page=${calls} />
       ${
         attempt &&
-        html`<${Attempt} attempt=${attempt} body=${delivery.body}>
+        html`<${Attempt} attempt=${attempt} body=${delivery.body}
+        isCopy=${isCopy(attempt, delivery.attempts)}>
         ${webhook && html`<${Action} run=${() => copyAsCurl(delivery)}>Copy as curl<//>`}
       <//>`
       }

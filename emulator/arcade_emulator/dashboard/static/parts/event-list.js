@@ -1,6 +1,6 @@
 import { arcade, control } from "../lib/api.js";
 import { duration, secondsBetween, splitList } from "../lib/format.js";
-import { world } from "../lib/live.js";
+import { useLive, world } from "../lib/live.js";
 import { parseDuration } from "../lib/parse.js";
 import { html } from "../lib/preact.js";
 import { link } from "../lib/router.js";
@@ -20,14 +20,24 @@ export const SOURCES = {
   provider_ingress: ["Provider ingress", "providers"],
 };
 
+/** By a provider's name: the type of the events that come through its ingress. */
+export const INGRESS_TYPES = new Map([
+  ["slack", "slack.message.received"],
+  ["github", "github.push.received"],
+]);
+
 export function Source({ event }) {
   const [name, section] = SOURCES[event.source_type];
   return section ? html`<a href=${link(`${section}/${event.source_id}`)}>${name}</a>` : name;
 }
 
-/** The way on from the page of a source that was deleted. */
-export const ItsEvents = ({ id }) =>
-  html`<a class="button" href=${link("events", { source_id: id })}>Look for its events</a>`;
+/** The way on from the page of a source that was deleted, if it has left any events. */
+export function ItsEvents({ id, filters = { source_id: id } }) {
+  const { data } = useLive(() => control.get("/events/search", { ...filters, limit: 1 }));
+  if (!data) return null;
+  if (!data.total_count) return html`<${None}>No event of it is retained.<//>`;
+  return html`<a class="button" href=${link("events", filters)}>Look for its events</a>`;
+}
 
 export const retention = () => parseDuration(world.get().settings.retention);
 

@@ -12,24 +12,26 @@ export const awaitedState = ({ enabled, health }) =>
   [!enabled && "enabled", health !== "healthy" && "healthy"].filter(Boolean).join(" and ");
 
 /** What becomes of a new mail, given the Gmail triggers of its mailbox. */
-function outlook(triggers) {
+function outlook(triggers, isThisOne) {
   if (!triggers.length) {
     return "This user has no Gmail trigger, so it makes no event, even if you create one later.";
   }
   const trigger = triggers.find((each) => !awaitedState(each)) ?? triggers[0];
   const when = awaitedState(trigger) ? `once it is ${awaitedState(trigger)}` : "at its next poll";
   const filtered = trigger.config === "{}" ? "" : ", if the mail passes its filters";
-  return `A Gmail trigger finds it ${when}${filtered}.`;
+  return `${isThisOne ? "This" : "A Gmail"} trigger finds it ${when}${filtered}.`;
 }
 
-function MailDialog({ connection }) {
-  const watches = (each) => each.connection_id === connection.id && each.type_slug === GMAIL;
+/** With a `triggerId`, it speaks only of that trigger. */
+function MailDialog({ connection, triggerId }) {
+  const watches = ({ id, connection_id, type_slug }) =>
+    triggerId ? id === triggerId : connection_id === connection.id && type_slug === GMAIL;
   const load = async () => (await control.all("/triggers")).filter(watches);
   const { data: triggers } = useLive(load);
   async function submit({ from, to, cc, subject, body }) {
     const mail = { from, to: to.trim() || undefined, cc: cc.trim() || undefined, subject, body };
     await control.post(`/connections/${connection.id}/gmail/messages`, mail);
-    return `The mail is in the mailbox. ${outlook(await load())}`;
+    return `The mail is in the mailbox. ${outlook(await load(), Boolean(triggerId))}`;
   }
   return html`
     <${FormDialog} title="Send a test mail" action="Send" submit=${submit}>
@@ -45,6 +47,6 @@ function MailDialog({ connection }) {
     <//>`;
 }
 
-export const SendMail = ({ connection }) =>
-  connection.provider_id === "google" &&
-  html`<${Opens} dialog=${MailDialog} connection=${connection}>Send a test mail<//>`;
+export const SendMail = (props) =>
+  props.connection.provider_id === "google" &&
+  html`<${Opens} dialog=${MailDialog} ...${props}>Send a test mail<//>`;

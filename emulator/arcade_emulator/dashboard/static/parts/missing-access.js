@@ -1,6 +1,7 @@
 // The way on from a tool call that its user had not authorized.
 import { control } from "../lib/api.js";
 import { html } from "../lib/preact.js";
+import { link } from "../lib/router.js";
 import { Action } from "../ui/actions.js";
 import { Card } from "../ui/layout.js";
 
@@ -19,8 +20,16 @@ function obstacle({ provider_id, scopes }, user, connection) {
 }
 
 /** `connection` is the user's to the tool's provider, if there is one. */
-export function MissingAccess({ tool, user, connection }) {
+export function MissingAccess({ tool, user, connection, provider }) {
   const [words, label] = obstacle(tool, user, connection);
+  if (label && provider?.status !== "active") {
+    const way = html`<a class="button" href=${link("providers")}>Go to Auth providers</a>`;
+    const state = provider ? "is disabled. Enable it" : "has been deleted. Create it again";
+    return html`
+      <${Card} title="Authorization" actions=${way}>
+        <p class="body">${words} The auth provider ${tool.provider_id} ${state} first.</p>
+      <//>`;
+  }
   const grant = () =>
     control.post("/connections", {
       user_id: user,

@@ -10,6 +10,8 @@ import { later, TimeField } from "./fields.js";
 
 const EARLIEST = "1970-01-01T00:00:00Z";
 const DAY = 86400;
+// This reach is no time, since under a frozen clock earlier events have the webhook's own.
+const CREATION = "creation";
 const CHOSEN = "Since a time";
 const NO_TIME = "Give a time, to see how many that is.";
 
@@ -18,7 +20,7 @@ const missedEvents = (amount) => count(amount, "missed event");
 
 /**
  * `reaches` maps labels to times, and the first is the default. `preview` puts the backlog since
- * the chosen time, and the whole backlog, into words.
+ * the chosen time, and the whole backlog, into words. It is also given that time.
  */
 function SinceDialog({ webhook, route, reaches, suggested, hint, preview, outcome, ...dialog }) {
   const path = `/webhooks/${webhook.id}`;
@@ -27,10 +29,14 @@ function SinceDialog({ webhook, route, reaches, suggested, hint, preview, outcom
   // "2 h ago" must mean the same time in the count and in the request.
   const [now] = useState(world.get().now);
   const since = reaches[reach] ?? parseTime(typed, now);
-  const backlog = (since) => control.get(`${path}/backlog`, { since });
+  const backlog = (since) =>
+    control.get(`${path}/backlog`, { since: since === CREATION ? EARLIEST : since });
   const load = async () => since && Promise.all([backlog(since), backlog(EARLIEST)]);
   const { data, error, outdated } = useLive(load, since);
   async function submit() {
+    if (since === CREATION) {
+      return outcome((await control.post(`${path}/replay_since_creation`)).count);
+    }
     const body = { since: since ?? readTime("since", typed, now) };
     return outcome((await arcade.post(`${path}/${route}`, body)).count);
   }
@@ -38,7 +44,7 @@ function SinceDialog({ webhook, route, reaches, suggested, hint, preview, outcom
   let counted = "Counting…";
   if (!since || (!outdated && error?.status === 400)) counted = NO_TIME;
   else if (!outdated && error) counted = `This cannot be counted: ${error.message}`;
-  else if (!outdated && data) counted = preview(...data);
+  else if (!outdated && data) counted = preview(...data, since);
   return html`
     <${FormDialog} submit=${submit} ...${dialog}>
       <p>${dialog.children}</p>
@@ -74,19 +80,20 @@ export function RecoverDialog({ webhook }) {
     <//>`;
 }
 
-// A replay goes by time alone, and under a frozen clock such events may have the webhook's own.
 const olderThanWebhook = (amount) =>
   amount > 0 ? ` That includes ${count(amount, "event")} from before this webhook existed.` : "";
 
 export function ReplayDialog({ webhook }) {
   const reaches = {
-    [`Since ${stamp(webhook.created_at)}, when it was created`]: webhook.created_at,
+    [`Since ${stamp(webhook.created_at)}, when it was created`]: CREATION,
     "All that is retained, also from before it": EARLIEST,
   };
-  const preview = ({ missed_events: chosen, missed_before_creation }, { missed_events: all }) =>
-    `This sends ${missedEvents(chosen)}.` +
-    olderThanWebhook(missed_before_creation) +
-    leftOut(all - chosen, missedEvents);
+  function preview({ missed_events, missed_before_creation: older }, whole, since) {
+    const [chosen, included] =
+      since === CREATION ? [missed_events - older, 0] : [missed_events, older];
+    const others = leftOut(whole.missed_events - chosen, missedEvents);
+    return `This sends ${missedEvents(chosen)}.${olderThanWebhook(included)}${others}`;
+  }
   return html`
     <${SinceDialog} title="Replay missed events" action="Replay" route="replay_missing"
       webhook=${webhook} reaches=${reaches} suggested=${later(world.get().now, -DAY)}

@@ -1,4 +1,4 @@
-// The latest requests that a public endpoint has refused or dropped.
+// The latest requests that an endpoint has refused or dropped, or mails that were left out.
 import { useLive } from "../lib/live.js";
 import { html } from "../lib/preact.js";
 import { Card } from "../ui/layout.js";
@@ -15,13 +15,18 @@ const COLUMNS = {
   Received: ({ received_at }) => html`<${Time} at=${received_at} />`,
 };
 
-/** Nothing while there is none. `load` gives their page, and a `note` goes above them. */
-export function Unaccepted({ title, note, load }) {
+/**
+ * Nothing while there is none. `load` gives their page, a `note` goes above them, and `without`
+ * names a column to leave out.
+ */
+export function Unaccepted({ title, note, load, without }) {
   const { data } = useLive(load);
   if (!data?.total_count) return null;
+  const columns = { ...COLUMNS };
+  delete columns[without];
   return html`
     <${Card} title=${title}>
       <p class="body muted">Only the latest are kept, until the emulator stops. ${note}</p>
-      <${Table} items=${data.items} columns=${COLUMNS} />
+      <${Table} items=${data.items} columns=${columns} />
     <//>`;
 }

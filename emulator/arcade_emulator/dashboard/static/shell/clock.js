@@ -1,6 +1,6 @@
 // The time machine.
 import { emulator } from "../lib/api.js";
-import { count, relative, secondsBetween, stamp } from "../lib/format.js";
+import { count, number, relative, secondsBetween, stamp } from "../lib/format.js";
 import { MAIN_WORLD } from "../lib/keys.js";
 import { online, world } from "../lib/live.js";
 import { html, useEffect, useState } from "../lib/preact.js";
@@ -37,12 +37,14 @@ function Stop() {
   return offered && html`<button class="stop" onClick=${stopAdvancing}>Stop</button>`;
 }
 
-function outlook({ now, pending_deliveries, next_attempt_at }) {
+const deliveries = (amount) => count(amount, "delivery", "deliveries");
+
+function outlook({ now, pending_deliveries, held_deliveries: held, next_attempt_at }) {
   if (!pending_deliveries) return "No delivery is pending";
-  const pending = count(pending_deliveries, "delivery", "deliveries");
-  if (!next_attempt_at) return `${pending} held by a disabled webhook`;
+  if (!next_attempt_at) return `${deliveries(held)} held by a disabled webhook`;
   const due = secondsBetween(now, next_attempt_at) > 0 ? relative(next_attempt_at, now) : "now";
-  return `${pending} pending, next attempt ${due}`;
+  const pending = `${deliveries(pending_deliveries - held)} pending`;
+  return `${pending}${held ? `, ${number(held)} held` : ""}, next attempt ${due}`;
 }
 
 export function Clock() {
@@ -84,8 +86,10 @@ export function Clock() {
         ${button(
           "Drain",
           () => ["/clock/drain", {}],
-          state.pending_deliveries > 0,
-          "Advance until every pending delivery has succeeded or is dead",
+          state.pending_deliveries > 0 && !state.held_deliveries,
+          state.held_deliveries
+            ? "A disabled webhook holds deliveries. Enable or delete it first"
+            : "Advance until every pending delivery has succeeded or is dead",
         )}
       </div>
     </section>`;
