@@ -342,3 +342,11 @@ def test_fires_that_fell_while_the_server_was_down_come_under_their_old_rule(db,
         down = moment(changed["updated_at"]) - moment(changed["created_at"])
         assert down.total_seconds() >= DAY
         assert served.api.get("/events")["total_count"] == down.total_seconds() // 10
+
+
+def test_a_stubs_read_only_comes_from_the_config_and_outlasts_a_restart(db, tmp_path):
+    tools = [{"name": "Chat.GetMessages", "read_only": False}, {"name": "Chat.GetUser"}]
+    for options in ({"config": write_config(tmp_path, tools=tools)}, {}):
+        with in_process(db=db, **options) as api:
+            stubs = listed(api, f"{api.control_scope}/tools")[-2:]
+            assert [each["read_only"] for each in stubs] == [False, True]

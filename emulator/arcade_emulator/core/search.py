@@ -43,7 +43,8 @@ async def _find(world: World, project: str, search: EventSearch) -> list[tuple[i
     if body := body_in(text):
         same = _Condition("timestamp = ? AND data = ?", [body.timestamp.micros, body.data.text])
         of_type = _of_streams(_Condition("type = ?", [body.type]))
-        return await _scan(world, [*filters, same, of_type], _slices(world))
+        if found := await _scan(world, [*filters, same, of_type], _slices(world)):
+            return found
     words = starmap(_contains, words_in(text).items())
     found = await _scan(world, [*filters, *words], _slices(world))
     if not found and (pairs := pairs_in(text)):

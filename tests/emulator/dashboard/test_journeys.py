@@ -99,7 +99,7 @@ def test_from_an_expired_account_to_reconnect_to_a_healthy_trigger(dashboard, ap
     dashboard.page.get_by_role("checkbox").uncheck()
     dashboard.click("Approve")
     expect(dashboard.heading).to_contain_text("active, scope missing")
-    dashboard.follow("gmail.message.received")
+    dashboard.open_row("gmail.message.received")
     expect(dashboard.main).to_contain_text("its connection lacks the scope")
 
     dashboard.click("Reconnect")

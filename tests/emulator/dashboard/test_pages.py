@@ -186,5 +186,5 @@ def test_a_trigger_of_a_declared_type_is_configured_and_fed(dashboard, api):
     dashboard.follow("buyer")
     dashboard.submit("Delete", "Delete")
     dashboard.follow("Triggers")
-    dashboard.follow("cart.left")
+    dashboard.open_row("cart.left")
     expect(dashboard.main).to_contain_text("its connection was deleted")

@@ -58,8 +58,8 @@ def variables_in(
             value, has_doubt = _expanded(value, {**os.environ, **variables, **ours}, ours)
             if has_doubt:
                 notify(
-                    f"in {place}, a `$` is kept as text, since it names no variable that is set. "
-                    "Next.js would give another value. Single quotes say that it is text"
+                    f"in {place}, a `$` is kept as text, where Next.js would give another value. "
+                    "If it is text, put the value in single quotes"
                 )
         variables[name] = value
     return variables
