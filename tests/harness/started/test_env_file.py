@@ -89,7 +89,8 @@ def test_a_dollar_is_expanded_as_next_js_does_or_its_line_is_named(receiver, tmp
         "OTHER_FORM=${IN_SHELL:+yes}",
     ]
     (tmp_path / ".env").write_text("\n".join(lines))
-    showing = ["--setup-cmd", "printenv URL KEY QUOTED ESCAPED OTHER_FORM > seen.log"]
+    showing = ["--setup-cmd", "printenv URL KEY QUOTED ESCAPED OTHER_FORM >> seen.log"]
+    (tmp_path / "seen.log").touch()
     done = check(receiver, tmp_path, "--env", "GIVEN=$IN_SHELL", *showing)
     seen = (tmp_path / "seen.log").read_text().splitlines()
     kept = ["k$unset-$1$_", "$IN_SHELL", r"\$IN_SHELL", "${IN_SHELL:+yes}"]
