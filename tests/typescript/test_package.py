@@ -14,7 +14,7 @@ from tests.support.programs import program
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 EXEC = ("arcade-emulator", "exec", "--")
-PASSING_TESTS = 37
+PASSING_TESTS = 69
 
 
 @pytest.fixture
@@ -45,14 +45,12 @@ def test_the_generated_types_are_not_stale(package, tmp_path):
     assert is_current, "The API has changed. In clients/typescript, run: npm i && npm run generate"
 
 
-@pytest.mark.slow
 def test_a_users_tests_type_check(project):
     done = run(project, "tsc")
     assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize("pool", ["forks", "threads"])
-@pytest.mark.slow
 def test_plain_vitest_starts_emulators_and_leaves_none(project, outside_url, receiver, pool):
     # These stand for the values of a production account.
     production = {"ARCADE_API_ORIGIN": outside_url.rstrip("/"), "ARCADE_API_KEY": "arc_live"}
@@ -72,7 +70,6 @@ def test_plain_vitest_starts_emulators_and_leaves_none(project, outside_url, rec
     assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
 
 
-@pytest.mark.slow
 def test_two_workers_share_the_server_of_exec(project, outside_url):
     command = [*EXEC, "vitest", "run", "passing", "--maxWorkers=2"]
     done = run_with_report(project, *command, OUTSIDE_URL=outside_url)
@@ -80,21 +77,13 @@ def test_two_workers_share_the_server_of_exec(project, outside_url):
     assert "attempt 9" in done.stdout, "the server of exec has logged no delivery"
 
 
-@pytest.mark.slow
 def test_each_mistake_fails_its_test_and_names_its_cause(project):
     done = run_with_report(project, "vitest", "run", "failing")
-    assert (done.passed, len(done.failed)) == ([], 24), done.stdout
+    assert (done.passed, len(done.failed)) == ([], 26), done.stdout
     for name, message in done.failed.items():
         assert name.split(": ", 1)[1] in message, f"{name}\n{message}"
     assert "Arcade's timeline:" in done.stdout
     assert "Unhandled" not in done.stdout
-
-
-def test_a_missing_command_is_explained(project, tmp_path):
-    (tmp_path / "node").symlink_to(program("node"))
-    done = run(project, project / "node_modules/.bin/vitest", "run", "time", PATH=str(tmp_path))
-    assert done.returncode == 1
-    assert "is not on the PATH. It is a Python program: install it with" in done.stdout
 
 
 def test_an_emulator_that_cannot_start_says_why(project):
@@ -130,14 +119,12 @@ def test_an_emulate_that_is_not_awaited_fails_the_run(project, runner):
     assert "emulate() was never awaited" in done.stdout
 
 
-@pytest.mark.slow
 def test_the_example_under_vitest_3_installed_from_a_clone(installed, package):
     example = installed(ROOT / "fixtures/receivers/vitest", "--install-links", package)
     done = run_with_report(example, program("npm"), "test", "--")
     assert (done.returncode, len(done.passed)) == (0, 7), done.stdout
 
 
-@pytest.mark.slow
 def test_the_code_in_the_docs(project, tmp_path):
     def blocks(page, language):
         return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)

@@ -16,15 +16,18 @@ WAYS_TO_FORGET = ("the handler prunes", "a timer prunes", "Redis expires")
 
 
 @pytest.fixture
-def two_files(project, tmp_path):
+def store_project(new_project):
     postgresql_programs()
     program("redis-server")
-    (tmp_path / "node_modules").symlink_to(project / "node_modules")
-    for name in ("package.json", "shop.ts"):
-        shutil.copy(project / name, tmp_path)
+    return new_project
+
+
+@pytest.fixture
+def two_files(project, store_project):
     for name in ("first", "second"):
-        shutil.copytree(project / "stores", tmp_path / name)
-    return tmp_path
+        (store_project / name).mkdir()
+        shutil.copy(project / "stores/inbox.test.ts", store_project / name)
+    return store_project
 
 
 def assert_only_the_short_memory_fails(done):
@@ -35,27 +38,31 @@ def assert_only_the_short_memory_fails(done):
         assert "expected 2 to be 1" in done.failed[f"{way}, days: 1"]
 
 
-@pytest.mark.slow
+def test_the_apps_timers_and_its_database_move_together(project, store_project):
+    (store_project / "app").mkdir()
+    shutil.copy(project / "stores/outbox.test.ts", store_project / "app")
+    done = run_with_report(store_project, "vitest", "run", ARCADE_EMULATOR_POSTGRES="DATABASE_URL")
+    assert (done.returncode, len(done.passed)) == (0, 4), done.stdout
+    assert "keeps real time" not in done.stdout
+
+
 def test_one_worker_at_a_time_uses_the_stores_of_exec(two_files):
     done = run_with_report(two_files, *EXEC, "vitest", "run", "--no-file-parallelism")
     assert_only_the_short_memory_fails(done)
 
 
-@pytest.mark.slow
 def test_each_worker_gets_stores_of_its_own(two_files):
     stores = {"ARCADE_EMULATOR_POSTGRES": "DATABASE_URL", "ARCADE_EMULATOR_REDIS": "REDIS_URL"}
     done = run_with_report(two_files, "vitest", "run", "--maxWorkers=2", **stores)
     assert_only_the_short_memory_fails(done)
 
 
-@pytest.mark.slow
 def test_a_second_worker_is_refused(two_files):
     done = run(two_files, *EXEC, "vitest", "run", "--maxWorkers=2", "--testNamePattern=none")
     assert done.returncode == 1
     assert "has one clock, so only one worker can use it" in done.stdout
 
 
-@pytest.mark.slow
 def test_a_second_process_is_refused_under_any_runner(two_files):
     setup = "--import=arcade-emulator/setup"
     second = f"require('node:child_process').execSync('node {setup} --eval 0')"

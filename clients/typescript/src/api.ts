@@ -1,6 +1,10 @@
 // The emulator's HTTP API. It does not use fetch, whose timeouts fire when fake timers jump.
 import { once } from "node:events";
-import http, { type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
+import http, {
+  type IncomingMessage,
+  type OutgoingHttpHeaders,
+  type RequestOptions,
+} from "node:http";
 import { text } from "node:stream/consumers";
 import { checkOptions, toJson } from "./arguments.js";
 import type { ListItem, ListRoute, Route, RouteAnswer, RouteArguments } from "./routes.js";
@@ -41,7 +45,8 @@ export class ArcadeError extends Error {
 
 export class Api {
   readonly project: string;
-  readonly #agent = new Agent();
+  readonly #agent = new Agent({ keepAlive: true });
+  #unanswered = 0;
   #hasHungUp = false;
 
   constructor(
@@ -69,6 +74,11 @@ export class Api {
     }
   }
 
+  /** Whether a request awaits its answer. Those of the clock are left out: they wait for us. */
+  get isWaiting(): boolean {
+    return this.#unanswered > 0;
+  }
+
   /** Ends the requests that are under way, which also stops an advance, and sends no more. */
   hangUp(): void {
     this.#hasHungUp = true;
@@ -81,18 +91,27 @@ export class Api {
     const [method, template = ""] = route.split(" ");
     const { body } = input;
     const content = body === undefined || ArrayBuffer.isView(body) ? body : toJson(body);
-    const sent = request(this.url(template, input), {
-      method,
-      agent: this.#agent,
-      headers: { ...this.headers(), authorization: `Bearer ${this.variables.ARCADE_API_KEY}` },
-    });
-    sent.on("socket", ignoreTraffic).end(content);
-    const [response] = (await once(sent, "response")) as [IncomingMessage];
-    const answer = await text(response);
-    this.onResponse(response);
-    const status = response.statusCode ?? 0;
+    const headers = { ...this.headers(), authorization: `Bearer ${this.variables.ARCADE_API_KEY}` };
+    const url = this.url(template, input);
+    const { status, answer } = await this.exchange(url, { method, headers }, content);
     if (status >= 300) throw new ArcadeError(`${route} got ${status}: ${answer}`, status);
     return answer ? JSON.parse(answer) : undefined;
+  }
+
+  /** One request to the emulator, whatever comes of it. */
+  async exchange(url: URL, options: RequestOptions, content?: string | ArrayBufferView) {
+    const count = url.pathname.startsWith("/_emulator/clock") ? 0 : 1;
+    this.#unanswered += count;
+    try {
+      const sent = request(url, { ...options, agent: this.#agent });
+      sent.on("socket", ignoreTraffic).end(content);
+      const [response] = (await once(sent, "response")) as [IncomingMessage];
+      const answer = await text(response);
+      this.onResponse(response);
+      return { status: response.statusCode ?? 0, answer };
+    } finally {
+      this.#unanswered -= count;
+    }
   }
 
   private url(template: string, { path = {}, query = {} }: Input): URL {

@@ -1,8 +1,8 @@
 // Assertions on deliveries, which show the nearest miss.
 import { AssertionError } from "node:assert";
 import { inspect } from "node:util";
-import type { ArcadeEvent } from "./arcade.js";
 import { checkOptions, isObject } from "./arguments.js";
+import type { ArcadeEvent } from "./events.js";
 import type { Delivery } from "./hook.js";
 import { outcome } from "./timeline.js";
 
@@ -14,10 +14,10 @@ export interface AssertOptions {
 }
 
 /** An event, an event type, or null for any event; and what else the delivery must have. */
-export type AssertArguments =
+export type AssertArguments<Type extends string = string> =
   | []
-  | [event: ArcadeEvent | string | null]
-  | [event: ArcadeEvent | string | null, options: AssertOptions];
+  | [event: ArcadeEvent<Type> | Type | null]
+  | [event: ArcadeEvent<Type> | Type | null, options: AssertOptions];
 
 interface Wanted extends AssertOptions {
   status: Delivery["status"];

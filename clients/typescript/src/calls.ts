@@ -56,7 +56,8 @@ export class Calls {
     for (const { name, site, promise } of this.#made) {
       if (!promise.isAwaited) return site.blame(new Error(`${name} was never awaited`));
       if (!promise.isSettled) {
-        const causes = "Either an `await` is missing, or a receiver has not answered";
+        const causes =
+          "The test ran out of time, a receiver has not answered, or an `await` is missing";
         return site.blame(new Error(`${name} was still running when the test ended. ${causes}`));
       }
     }

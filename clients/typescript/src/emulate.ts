@@ -7,8 +7,8 @@ import { Session, type Settings } from "./session.js";
 import { addTimeline } from "./timeline.js";
 
 /**
- * Runs a test in a fresh world, and returns what it returns. If the fake timers of Jest or vitest
- * are installed, they follow the world's clock.
+ * Runs a test in a fresh world, and returns what it returns. The date and the app's timers follow
+ * the world's clock, through the fake timers of Jest or vitest if those are installed.
  */
 export function emulate<T>(
   test: (arcade: Arcade) => T | Promise<T>,

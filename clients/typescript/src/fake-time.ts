@@ -1,50 +1,87 @@
-// Keeps fake timers on the emulator's clock.
+// Keeps the date and the timers of this process on the emulator's clock.
+import type { Socket } from "node:net";
+import type { Variables } from "./api.js";
+import { type FakeClock, type FakeTimer, installedClock, jumpTo, timersOf } from "./fake-clock.js";
+import { OutsideServers } from "./outside-servers.js";
+import { ownClock, replaceDate } from "./own-timers.js";
 import { realTime } from "./real-time.js";
+import { fireTimersInRealTime } from "./standstill.js";
+import { Stops } from "./stops.js";
 import { Traffic } from "./traffic.js";
 
-/** The clock of @sinonjs/fake-timers, which vitest and Jest use too. */
-interface FakeClock {
-  now: number;
-  setTimeout(callback: () => void, ms: number): unknown;
-  clearTimeout(timer: unknown): void;
-  setSystemTime(now: number): void;
-  tick(ms: number): void;
-  next(): void;
-  countTimers(): number;
-}
-
-/** A timer counts its milliseconds in 32 bits. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-export function installedClock(): FakeClock | undefined {
-  return Reflect.get(Date, "clock");
+interface Options {
+  variables: Variables;
+  /** Whether the data of servers that we did not start may be lost. */
+  throwaway: boolean;
+  /** Whether the app waits for an answer that its own sockets do not show. */
+  isWaiting: () => boolean;
+  /** Gets what the app's timers throw, and the refusal of a connection. */
+  onError: (error: unknown) => void;
 }
 
 export class FakeTime {
-  readonly #traffic = new Traffic();
-  readonly #stopTicking = realTime.tick((elapsedMs) => this.#runTimers(elapsedMs));
-  readonly #onError: (error: unknown) => void;
+  readonly #onError: Options["onError"];
+  readonly #traffic: Traffic;
+  readonly #outside: OutsideServers;
+  readonly #ticker = realTime.tick(() => this.#runInRealTime());
+  #restoreDate = () => {};
   #target = Date.now();
-  #dateToRestore: number | undefined;
   #jump = Promise.resolve();
+  #stops: Stops | undefined;
   #isClosed = false;
 
-  /** `onError` gets what the app's timers throw. */
-  constructor(onError: (error: unknown) => void) {
+  constructor({ variables, throwaway, isWaiting, onError }: Options) {
+    // Whoever has faked the runner's timers has chosen to move the date.
+    const isRunnersClock = installedClock() !== undefined;
+    if (!isRunnersClock) this.#restoreDate = replaceDate();
     this.#onError = onError;
+    this.#outside = new OutsideServers(variables, !isRunnersClock && !throwaway);
+    this.#traffic = new Traffic(isWaiting, (socket) => this.#checkConnection(socket));
+  }
+
+  /** Sets the date without firing timers. They keep the time that they had left. */
+  startAt(date: number): void {
+    this.#target = date;
+    for (const clock of clocks()) clock.setSystemTime(date);
   }
 
   /**
-   * Changes the date for this test only, without firing timers. Otherwise the date never goes
+   * Makes the end of the test undo a start at another date. Otherwise the runner's date never goes
    * back, even between tests: a cron library would wait for a time that it has already seen.
    */
-  setDate(date: number): void {
-    this.#dateToRestore = Date.now();
-    this.#target = date;
-    installedClock()?.setSystemTime(date);
+  keepDateForLater(): void {
+    this.#outside.beforeDateMoves();
+    const [clock, date] = [installedClock(), Date.now()];
+    if (clock !== ownClock) this.#restoreDate = () => clock?.setSystemTime(date);
   }
 
-  /** Callers for one instant share a jump, so copies that came at once still run at once. */
+  /** Throws if the date may not move. Otherwise `nextStop` has answers until `endAdvance`. */
+  beginAdvance(): void {
+    this.#outside.beforeDateMoves();
+    this.#stops = new Stops(this.#target);
+  }
+
+  endAdvance(): void {
+    this.#stops = undefined;
+  }
+
+  get isAdvancing(): boolean {
+    return this.#stops !== undefined;
+  }
+
+  /** The instant at which the advance has to wait for the app's timers, or Infinity. */
+  nextStop(): number {
+    return this.#stops?.next(clocks().flatMap(timersOf), this.#target) ?? Infinity;
+  }
+
+  noteDelivery(now: number): void {
+    this.#stops?.noteDelivery(now);
+  }
+
+  /**
+   * Fires the timers that are due by then, and lets their work finish. Callers for one instant
+   * share a jump, so copies that came at once still run at once.
+   */
   moveTo(target: number): Promise<void> {
     if (target > this.#target) {
       this.#target = target;
@@ -59,35 +96,38 @@ export class FakeTime {
 
   close(): void {
     this.#isClosed = true;
-    this.#stopTicking();
+    this.#ticker.stop();
     this.#traffic.close();
-    if (this.#dateToRestore !== undefined) installedClock()?.setSystemTime(this.#dateToRestore);
+    this.#restoreDate();
   }
 
-  /** Fires one timer at a time, each at its own instant, and lets its work finish. */
   async #jumpTo(target: number): Promise<void> {
-    const clock = installedClock();
-    if (!clock) {
+    await this.waitForReplies();
+    if (this.#isClosed) return;
+    if (!installedClock()) {
       throw new Error("The fake timers were removed during the test, so time cannot pass for it");
     }
+    // Any client may have moved the emulator's clock, so `beginAdvance` is not enough.
+    this.#outside.beforeDateMoves();
+    const isDue = ({ callAt }: FakeTimer) => callAt <= target;
+    this.#stops?.noteTicks(clocks().flatMap(timersOf).filter(isDue));
+    for (const clock of clocks()) this.#catching(() => jumpTo(clock, target));
     await this.waitForReplies();
-    while (clock.now < target && !this.#isClosed) {
-      // This timer keeps the step from passing the target.
-      const limit = clock.setTimeout(() => {}, Math.min(target - clock.now, LONGEST_TIMER_MS));
-      this.#catching(() => clock.next());
-      clock.clearTimeout(limit);
-      this.#catching(() => clock.tick(0));
-      await this.waitForReplies();
-    }
   }
 
-  /** Timers also run in real time, or an app that sleeps would hang. The date stands still. */
-  #runTimers(elapsedMs: number): void {
+  /** Our own timers do this by themselves, since they outlast the test. */
+  #runInRealTime(): void {
     const clock = installedClock();
-    if (!clock) return;
-    const date = clock.now;
-    this.#catching(() => clock.tick(elapsedMs));
-    clock.setSystemTime(date);
+    if (clock && clock !== ownClock) this.#catching(() => fireTimersInRealTime(clock));
+  }
+
+  #checkConnection(socket: Socket): void {
+    try {
+      this.#outside.afterConnect(socket);
+    } catch (error) {
+      socket.destroy(error as Error);
+      this.#onError(error);
+    }
   }
 
   #catching(fireTimers: () => void): void {
@@ -97,4 +137,9 @@ export class FakeTime {
       this.#onError(error);
     }
   }
+}
+
+/** Timers that began before the runner faked its own are on our clock. The date's clock is first. */
+function clocks(): FakeClock[] {
+  return [...new Set([installedClock() ?? ownClock, ownClock])];
 }

@@ -11,6 +11,8 @@ import { Api, type Variables } from "./api.js";
 
 /** What `exec` tells its command in `ARCADE_EXEC`. */
 interface Exec {
+  /** An emulator before 0.4.0 does not tell it. */
+  version?: string;
   variables: Variables;
   /** The variables that name a store. Stores follow the clock of the server's own world. */
   stores: string[];
@@ -64,10 +66,19 @@ async function becomeOnlyWorker(variables: Variables): Promise<boolean> {
   return false;
 }
 
+/** The tests may run under the `exec` of an emulator that was installed in some other way. */
+function requireSameVersion({ version = "0.3.0 or earlier" }: Exec): void {
+  const own: string = require("../package.json").version;
+  if (version === own) return;
+  throw new Error(
+    `The tests run under \`arcade-emulator exec\` of version ${version}, and this package is ` +
+      `${own}. Use the package's own command: \`npx arcade-emulator exec\``,
+  );
+}
+
 async function main(): Promise<void> {
-  const exec = process.env.ARCADE_EXEC;
-  if (!exec) throw new Error("The `arcade-emulator` command is older than this package. Update it");
-  const described: Exec = JSON.parse(exec);
+  const described: Exec = JSON.parse(process.env.ARCADE_EXEC ?? "");
+  requireSameVersion(described);
   const { ARCADE_EMULATOR_POSTGRES: postgres = "", ARCADE_EMULATOR_REDIS: redis = "" } =
     process.env;
   for (const name of `${postgres} ${redis}`.match(/\S+/g) ?? []) {

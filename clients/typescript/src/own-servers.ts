@@ -4,26 +4,15 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { buffer } from "node:stream/consumers";
 import type { Handler } from "./receivers.js";
+import { listSockets } from "./sockets.js";
 import { ignoreTraffic } from "./traffic.js";
 
 // As for the API, an HTTP mock must not see these requests.
 const senders = { "http:": http.request, "https:": https.request };
 
-interface Report {
-  libuv: { localEndpoint?: { port: number } | null; remoteEndpoint?: object | null }[];
-}
-
 export function isServedByThisProcess(url: URL): boolean {
   if (!/^(localhost|127(\.\d+){3}|\[::1?\]|0\.0\.0\.0)$/.test(url.hostname)) return false;
-  // The diagnostic report is Node's only public list of a process's sockets.
-  const report = process.report as NodeJS.ProcessReport & { excludeNetwork: boolean };
-  const { excludeNetwork } = report;
-  report.excludeNetwork = true;
-  const { libuv } = report.getReport() as Report;
-  report.excludeNetwork = excludeNetwork;
-  return libuv.some(
-    (each) => each.localEndpoint?.port === Number(url.port) && !each.remoteEndpoint,
-  );
+  return listSockets().listening.includes(Number(url.port));
 }
 
 export function forwardTo({ origin, protocol }: URL): Handler {

@@ -3,7 +3,7 @@ import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:ht
 import { buffer } from "node:stream/consumers";
 import { inspect } from "node:util";
 
-/** A function from a `Request` to a `Response`, as a Next.js route or Hono's `app.fetch` is. */
+/** A function from a `Request` to a `Response`, as Hono's `app.fetch` is. */
 // As a method, it may also ask for a subclass of `Request`.
 export type FetchHandler = { handle(request: Request): Response | Promise<Response> }["handle"];
 

@@ -1,13 +1,20 @@
 // One test's use of the worker's world: its receivers, its time, and all that must fail it.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import {
+  createServer,
+  type IncomingMessage,
+  type RequestListener,
+  type Server,
+  type ServerResponse,
+} from "node:http";
 import type { AddressInfo } from "node:net";
 import { inspect, types } from "node:util";
+import { Alarms } from "./alarms.js";
 import { Api, type Variables } from "./api.js";
 import { type Duration, toApiFields } from "./arguments.js";
 import { Calls } from "./calls.js";
-import { FakeTime, installedClock } from "./fake-time.js";
+import { FakeTime } from "./fake-time.js";
 import { realTime } from "./real-time.js";
 import { type Handler, watchForCaughtException } from "./receivers.js";
 import { enterWorld } from "./world.js";
@@ -23,6 +30,8 @@ export interface Settings {
   rotationGrace?: Duration;
   /** Hosts beyond loopback that the app's own subscriptions may reach. */
   allowedHosts?: string[];
+  /** Says that the data of every server that the app uses may be lost, so the date may move. */
+  throwaway?: boolean;
 }
 
 const SETTINGS: (keyof Settings)[] = [
@@ -32,6 +41,7 @@ const SETTINGS: (keyof Settings)[] = [
   "deliveryTimeout",
   "rotationGrace",
   "allowedHosts",
+  "throwaway",
 ];
 const NOW_HEADER = "x-emulator-now";
 const REFUSED_HEADER = "x-emulator-refused-hosts";
@@ -55,35 +65,50 @@ export class Session {
   #errors: Error[] = [];
   #hasEnded = false;
   #runningReceivers = 0;
-  #fakeTime: FakeTime | undefined;
+  readonly #apis: Api[] = [];
+  readonly #fakeTime: FakeTime;
+  #alarms: Alarms | undefined;
 
-  private constructor(variables: Variables) {
-    // The emulator lets only a harness wait for a receiver in a test. A receiver that asks it to,
-    // and would wait for itself, is refused.
-    const headers = () => (this.#isInsideReceiver() ? {} : { "user-agent": "arcade-harness" });
-    this.api = new Api(variables, headers, (response) => this.#hear(response));
+  private constructor(variables: Variables, throwaway: boolean) {
+    this.api = this.apiFor(variables);
+    const isWaiting = () => this.#apis.some((api) => api.isWaiting);
+    this.#fakeTime = new FakeTime({ variables, throwaway, isWaiting, onError: this.report });
   }
 
   static async start(settings: Settings): Promise<Session> {
-    const chosen = toApiFields(settings, SETTINGS);
-    const session = new Session(await enterWorld());
+    const { throwaway = false, ...chosen } = toApiFields(settings, SETTINGS);
+    if (typeof throwaway !== "boolean") {
+      throw new TypeError(`\`throwaway\` must be true or false, got ${inspect(throwaway)}`);
+    }
+    const variables = await enterWorld();
     // The earlier test is the one to fail, since it may have timed out and never end.
     if (current) current.#giveWay();
+    const session = new Session(variables, throwaway);
     current = session;
     const start_time = new Date(Math.ceil(Date.now() / 1000) * 1000).toISOString();
-    if (installedClock()) session.#fakeTime = new FakeTime(session.#report);
     try {
+      if (settings.startTime) session.#fakeTime.keepDateForLater();
       const body = { clock: "frozen" as const, start_time, allowed_hosts: [], ...chosen };
       await session.api.call("POST /_emulator/reset", { body });
       // Stores learn of the new time at the end of an advance.
       await session.settle();
-      if (settings.startTime) session.#fakeTime?.setDate(session.now);
+      session.#fakeTime.startAt(session.now);
       await session.#catchUpAndThrow();
     } catch (error) {
       session.#close();
       throw session.#errors[0] ?? error;
     }
     return session;
+  }
+
+  /** A client for one of the world's projects. It ends with the test. */
+  apiFor(variables: Variables): Api {
+    // The emulator lets only a harness wait for a receiver in a test. A receiver that asks it to,
+    // and would wait for itself, is refused.
+    const headers = () => (this.#isInsideApp() ? {} : { "user-agent": "arcade-harness" });
+    const api = new Api(variables, headers, (response) => this.#hear(response));
+    this.#apis.push(api);
+    return api;
   }
 
   /** Runs one of the methods that a test calls, and then throws what a receiver has thrown. */
@@ -121,23 +146,47 @@ export class Session {
     });
   }
 
+  /** `run`, for a request that moves the clock. It stops on its way for the app's timers. */
+  advance<T>(name: string, work: () => Promise<T>): Promise<T> {
+    // The emulator refuses this, and the advance that is under way must go on as it was.
+    if (this.#isInsideApp()) return this.run(name, work);
+    return this.run(name, async () => {
+      this.#fakeTime.beginAdvance();
+      try {
+        this.#alarms ??= new Alarms(this.api, await this.#listen(this.#onAlarm));
+        await this.#planNextStop();
+        return await work();
+      } finally {
+        this.#fakeTime.endAdvance();
+      }
+    });
+  }
+
   /** Runs what is due now. Inside a receiver that is left to the call that is under way. */
   async settle(): Promise<void> {
-    if (this.#isInsideReceiver()) return;
+    if (this.#isInsideApp()) return;
     await this.api.call("POST /_emulator/clock/advance", { body: { seconds: 0 } });
   }
 
   /** Has the deliveries for an origin sent to a handler in this process. */
   async mount(origin: string, handler: Handler, raiseErrors: boolean): Promise<void> {
-    const server = createServer((request, response) => {
-      this.#receive(request, response, handler, raiseErrors);
+    const to = await this.#listen((request, response) => {
+      void this.#receive(request, response, handler, raiseErrors);
     });
-    this.#servers.push(server.listen(0, "127.0.0.1").unref());
-    await once(server, "listening");
-    const to = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    const signature_clock = this.#fakeTime ? "virtual" : "wall";
     await this.api.call("POST /_emulator/mounts", {
-      body: { origin, to, signature_clock, in_test: true },
+      body: { origin, to, signature_clock: "virtual", in_test: true },
+    });
+  }
+
+  /** Returns a URL at which the emulator can ask a function of the test for JSON. */
+  serve(answer: (request: IncomingMessage) => Promise<string>): Promise<string> {
+    return this.#listen((request, response) => {
+      const now = toMilliseconds(request.headers[NOW_HEADER]);
+      void this.#asApp(async () => {
+        // A timer's own call must not wait for the jump that has fired it.
+        if (now > this.now) await this.#moveTo(now);
+        response.end(await answer(request));
+      });
     });
   }
 
@@ -172,24 +221,63 @@ export class Session {
     const onError = (error: unknown) => {
       if (!response.headersSent) response.writeHead(500).end(String(error));
       else if (!response.writableEnded) response.destroy();
-      if (raiseErrors) this.#report(error);
+      if (raiseErrors) this.report(error);
     };
-    if (raiseErrors) watchForCaughtException(response, this.#report);
+    if (raiseErrors) watchForCaughtException(response, this.report);
     // Production sends no such header, so the app does not get to see it.
     const now = toMilliseconds(request.headers[NOW_HEADER]);
     delete request.headers[NOW_HEADER];
-    this.now = Math.max(this.now, now);
     this.#runningReceivers++;
     await receiving
       .run(state, async () => {
-        await this.#fakeTime?.moveTo(now);
+        await this.#moveTo(now);
+        if (this.#fakeTime.isAdvancing) {
+          this.#fakeTime.noteDelivery(now);
+          // The handler may start timers, even after its answer, and the advance must not pass them.
+          await this.#alarms?.set(now);
+        }
         await handler(request, response, onError);
       })
       .catch(onError);
     this.#runningReceivers--;
   }
 
-  #isInsideReceiver(): boolean {
+  /** The emulator and its stores wait at the alarm's instant until it is answered. */
+  readonly #onAlarm: RequestListener = (request, response) => {
+    void this.#asApp(async () => {
+      await this.#moveTo(toMilliseconds(request.headers[NOW_HEADER]));
+      await this.#planNextStop();
+    })
+      .catch((error) => this.#hasEnded || this.report(error))
+      .then(() => response.end());
+  };
+
+  async #planNextStop(): Promise<void> {
+    await this.#fakeTime.waitForReplies();
+    await this.#alarms?.ringBy(this.#fakeTime.nextStop(), this.now);
+  }
+
+  #moveTo(now: number): Promise<void> {
+    this.now = Math.max(this.now, now);
+    return this.#fakeTime.moveTo(now);
+  }
+
+  async #listen(listener: RequestListener): Promise<string> {
+    const server = createServer(listener);
+    this.#servers.push(server.listen(0, "127.0.0.1").unref());
+    await once(server, "listening");
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  }
+
+  /** The app's timers count as receivers: what they call must not wait for the emulator. */
+  async #asApp(work: () => Promise<void>): Promise<void> {
+    const state = { isUnanswered: true };
+    await receiving.run(state, work).finally(() => {
+      state.isUnanswered = false;
+    });
+  }
+
+  #isInsideApp(): boolean {
     return receiving.getStore()?.isUnanswered ?? false;
   }
 
@@ -201,11 +289,12 @@ export class Session {
       const message =
         `A subscription points at ${host}, which is not loopback, so nothing was sent. Serve it ` +
         "from the test with arcade.mount(app, origin), or name it in the setting allowedHosts";
-      this.#report(new Error(message));
+      this.report(new Error(message));
     }
   }
 
-  readonly #report = (thrown: unknown): void => {
+  /** Fails the test with what the app, or a function of the test, has thrown. */
+  readonly report = (thrown: unknown): void => {
     const isError = thrown instanceof Error || types.isNativeError(thrown);
     const error = isError ? thrown : new Error(`The app threw ${inspect(thrown)}`);
     // Once the test has ended, only the runner can report it, as an unhandled rejection.
@@ -215,11 +304,8 @@ export class Session {
 
   async #catchUpAndThrow(): Promise<void> {
     if (this.#hasEnded) throw this.#errors[0] ?? new Error("The test has ended");
-    // The app's timers count as receivers: what they call must not wait for this very jump.
-    const state = { isUnanswered: true };
-    await receiving.run(state, () => this.#fakeTime?.moveTo(this.now));
-    state.isUnanswered = false;
-    await this.#fakeTime?.waitForReplies();
+    await this.#asApp(() => this.#moveTo(this.now));
+    await this.#fakeTime.waitForReplies();
     const [first] = this.#errors;
     this.#errors = [];
     if (first) throw first;
@@ -236,8 +322,8 @@ export class Session {
   #close(): void {
     if (this.#hasEnded) return;
     this.#hasEnded = true;
-    this.api.hangUp();
-    this.#fakeTime?.close();
+    for (const api of this.#apis) api.hangUp();
+    this.#fakeTime.close();
     for (const server of this.#servers) server.close().closeAllConnections();
     current = undefined;
   }

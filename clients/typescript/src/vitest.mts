@@ -2,7 +2,7 @@
 import { test as base, vi } from "vitest";
 import { Api } from "./api.js";
 import { Arcade } from "./arcade.js";
-import { installedClock } from "./fake-time.js";
+import { installedClock } from "./fake-clock.js";
 import { realTime } from "./real-time.js";
 import { isTestRunning, Session, type Settings } from "./session.js";
 import { addTimeline } from "./timeline.js";

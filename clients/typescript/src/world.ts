@@ -5,10 +5,7 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Variables } from "./api.js";
-
-const NOT_INSTALLED =
-  "The command `arcade-emulator` is not on the PATH. It is a Python program: install it with " +
-  "`pipx install PATH_OF_THE_CLONE`, or activate the virtual environment that has it";
+import { installedCommand } from "./command.js";
 
 // Jest loads this file anew for each test file, but all of them share Node's own modules.
 const WORLD = Symbol.for("arcade-emulator.world");
@@ -29,7 +26,7 @@ async function startKeeper(): Promise<Variables> {
   // An `ARCADE_API_KEY` may be for production, so only what `exec` says of itself is trusted.
   const [command, words] = env.ARCADE_EXEC
     ? [process.execPath, [keeper, env.VITEST_POOL_ID ?? env.JEST_WORKER_ID ?? "1"]]
-    : ["arcade-emulator", ["exec", "--host=127.0.0.1", "--port=0", process.execPath, keeper]];
+    : [installedCommand(), ["exec", "--host=127.0.0.1", "--port=0", process.execPath, keeper]];
   const child = childProcess.spawn(command, words, { env, detached: true });
   let complaints = "";
   child.stderr.setEncoding("utf8").on("data", (more: string) => {
@@ -38,9 +35,7 @@ async function startKeeper(): Promise<Variables> {
   const line = await Promise.race([
     once(createInterface(child.stdout), "line").then(([first]) => first as string),
     once(child, "close").then(() => undefined),
-  ]).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === "ENOENT" ? new Error(NOT_INSTALLED) : error;
-  });
+  ]);
   if (!line) throw new Error(`The emulator cannot be used. ${complaints.trim()}`);
   for (const handle of [child, child.stdin, child.stdout, child.stderr]) (handle as Socket).unref();
   return JSON.parse(line);

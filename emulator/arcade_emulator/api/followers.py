@@ -11,7 +11,7 @@ _FOLLOWER = "the clock's follower"
 
 @routes.world_control("PUT /clock/follower", 204)
 def set_follower(call: Call, body: Callback) -> None:
-    """The URL is told the time before each request to a receiver, and after each advance."""
+    """The URL is told the time before each delivery and each alarm, and after each advance."""
     call.access.require_first_project(_FOLLOWER)
     call.world.follower = follower_at(call.world, body.url)
 

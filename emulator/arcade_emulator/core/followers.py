@@ -65,9 +65,13 @@ class Alarm(Record):
             await asyncio.sleep(0)
         if attempts := [world.workers.watch(seq) for seq in world.workers.under_way]:
             await asyncio.wait(attempts)
+        notice = TimeNotice(clock.now())
+        # What the alarm sets off may ask a store for the time, so the store has to be there first.
+        if world.follower and world.clock is clock:
+            await world.follower(notice)
         # A reset makes a new clock, and nothing from before it may be sent.
         if world.clock is clock and not world.closed:
-            await world.ask_test(_post(world, self.url, TimeNotice(clock.now())))
+            await world.ask_test(_post(world, self.url, notice))
 
 
 def add_alarm(world: World, new: NewAlarm) -> None:

@@ -22,7 +22,7 @@ class NewAlarm(Callback):
 
 
 class TimeNotice(Struct):
-    """What a follower is told before each request to a receiver, and at the end of an advance."""
+    """What a follower is told before each delivery and each alarm, and at the end of an advance."""
 
     now: int
     url: str | None = None

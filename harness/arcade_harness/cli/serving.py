@@ -228,6 +228,8 @@ def serve(**given: Any) -> None:
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def exec_command(command: tuple[str, ...], **given: Any) -> None:
     """Run COMMAND with the ARCADE_ variables pointing at a new server; exit with its status."""
+    from importlib.metadata import version
+
     from arcade_harness.processes.programs.family import refuse_on_windows
     from arcade_harness.processes.programs.foreground import run_child
     from arcade_harness.processes.variables.environment import past_any_proxy
@@ -250,8 +252,8 @@ def exec_command(command: tuple[str, ...], **given: Any) -> None:
             if stores:
                 await _start_app(app, server, store_fields, variables)
             # The other variables alone could be those of the real service.
-            description = json.dumps({"variables": variables, "stores": stores})
-            return await run_child(command, variables | {"ARCADE_EXEC": description})
+            told = {"version": version("arcade-emulator"), "variables": variables, "stores": stores}
+            return await run_child(command, variables | {"ARCADE_EXEC": json.dumps(told)})
 
     if stores:
         end_in_order_on_signals()

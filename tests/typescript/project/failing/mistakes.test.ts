@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { test } from "arcade-emulator/vitest";
 import express from "express";
 import { beforeAll, describe, expect, vi } from "vitest";
+import { callTool } from "../client.js";
 import { secret, shop } from "../shop.js";
 
 const accept = () => new Response();
@@ -62,6 +63,15 @@ test("a timer throws: the clean-up broke", async ({ arcade }) => {
     throw new Error("the clean-up broke");
   }, 60_000);
   await arcade.advance("1h");
+});
+
+test("a tool's function throws, and the app swallows it: no such channel", async ({ arcade }) => {
+  await arcade.tool("Slack.SendMessage", { result: () => Promise.reject(new Error("no such channel")) });
+  await callTool("Slack.SendMessage");
+});
+
+test("a tool's calls are not awaited: tool.calls was never awaited", async ({ arcade }) => {
+  expect((await arcade.tool("Gmail.SendEmail")).calls).not.toEqual([]);
 });
 
 test("an assertion is not awaited: hook.assertDead() was never awaited", async ({ arcade }) => {

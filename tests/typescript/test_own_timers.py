@@ -1,0 +1,100 @@
+"""A runner without fake timers gets the clock, and a server of the user's does not feel it."""
+
+import json
+import re
+import socketserver
+import threading
+
+import pytest
+
+from tests.support.node import run, run_with_report
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+
+REFUSAL = "so its date may not move"
+NOTICE = "keeps real time"
+
+
+class Database(socketserver.StreamRequestHandler):
+    def handle(self):
+        for line in self.rfile:
+            self.server.statements.append(line.decode().strip())
+            self.wfile.write(b"OK\n")
+
+
+@pytest.fixture
+def database(request, tmp_path):
+    """A server in this process, at a port unless the test asks for a path."""
+    if getattr(request, "param", "port") == "path":
+        server = socketserver.UnixStreamServer(str(tmp_path / "db"), Database)
+        server.address = server.server_address
+    else:
+        server = socketserver.TCPServer(("127.0.0.1", 0), Database)
+        server.address = str(server.server_address[1])
+    server.statements = []
+    threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    with server:
+        yield server
+        server.shutdown()
+
+
+def run_file(project, runner, name, **variables):
+    """`passed` lists the names of tests, and `failed` maps names to messages."""
+    if runner == "jest":
+        return run_with_report(project, "jest", f"--testRegex=runners/{name}", **variables)
+    done = run(project, "node", "--test", "--test-reporter=tap", f"runners/{name}", **variables)
+    done.passed = re.findall(r"^ok \d+ - (.*)", done.stdout, re.MULTILINE)
+    done.failed = dict(re.findall(r"^not ok \d+ - (.*)\n((?: .*\n|\n)*)", done.stdout, re.MULTILINE))
+    return done
+
+
+@pytest.mark.parametrize("runner", ["node", "jest"])
+def test_a_days_retries_show_a_short_memory(project, runner):
+    done = run_file(project, runner, "own-timers.cjs")
+    assert (len(done.passed), len(done.failed)) == (2, 4), done.stdout
+    for name, message in done.failed.items():
+        assert name.startswith("wrong") and "the order was paid 2 times" in message, done.stdout
+    assert NOTICE not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("runner", "database", "connects", "settings"),
+    [
+        ("node", "port", "before the test", {}),
+        ("node", "port", "during the advance", {}),
+        ("node", "path", "before the test", {"startTime": "2090-01-01T00:00:00Z"}),
+        ("jest", "path", "during the advance", {}),
+    ],
+    indirect=["database"],
+)
+def test_the_date_does_not_move_beside_a_users_server(
+    project, runner, database, connects, settings
+):
+    variables = {"ADDRESS": database.address, "CONNECTS": connects}
+    done = run_file(project, runner, "database.cjs", SETTINGS=json.dumps(settings), **variables)
+    assert (done.passed, len(done.failed), database.statements) == ([], 2, []), done.stdout
+    for message in done.failed.values():
+        assert f"{database.address}, {REFUSAL}" in message
+        assert "{ throwaway: true }" in message
+
+
+@pytest.mark.parametrize(
+    ("runner", "consent"), [("node", {"SETTINGS": '{"throwaway": true}'}), ("jest", {"FAKES": "1"})]
+)
+def test_with_consent_it_moves_and_the_server_is_named_once(project, runner, database, consent):
+    done = run_file(project, runner, "database.cjs", ADDRESS=database.address, **consent)
+    assert (len(done.passed), database.statements) == (2, ["DELETE"] * 2), done.stdout
+    assert done.stdout.count(f"{database.address} {NOTICE}") == 1
+
+
+def test_vitest_names_the_server_once(new_project, database):
+    (new_project / "app.test.ts").write_text(f"""
+        import {{ once }} from "node:events";
+        import {{ connect }} from "node:net";
+        import {{ test }} from "arcade-emulator/vitest";
+        await once(connect({database.address}, "127.0.0.1"), "connect");
+        test.for([1, 2])("advances", (_, {{ arcade }}) => arcade.advance("1h"));
+    """)
+    done = run_with_report(new_project, "vitest", "run")
+    assert len(done.passed) == 2, done.stdout
+    assert done.stdout.count(f"{database.address} {NOTICE}") == 1
