@@ -76,6 +76,15 @@ def test_an_advance_stands_at_an_alarm_until_it_is_answered(api, receiver):
     assert seen == ["2026-01-05T13:00:00Z"]
 
 
+def test_the_follower_hears_of_an_alarms_time_before_it_rings(api, receiver):
+    api.call("PUT", "/_emulator/clock/follower", {"url": f"{receiver.url}?follower"})
+    api.call("POST", "/_emulator/clock/alarms", {"at": "2026-01-05T13:00:00Z", "url": receiver.url})
+    api.advance(DAY)
+    told, rung, _ = receiver.requests
+    assert (told.url.endswith("?follower"), rung.url.endswith("?follower")) == (True, False)
+    assert told.body == rung.body
+
+
 def test_only_loopback_is_called_back(api):
     refused(
         api.send("PUT", "/_emulator/clock/follower", {"url": "http://shop.test"}), 400, "loopback"

@@ -44,7 +44,9 @@ def run_file(project, runner, name, **variables):
         return run_with_report(project, "jest", f"--testRegex=runners/{name}", **variables)
     done = run(project, "node", "--test", "--test-reporter=tap", f"runners/{name}", **variables)
     done.passed = re.findall(r"^ok \d+ - (.*)", done.stdout, re.MULTILINE)
-    done.failed = dict(re.findall(r"^not ok \d+ - (.*)\n((?: .*\n|\n)*)", done.stdout, re.MULTILINE))
+    done.failed = dict(
+        re.findall(r"^not ok \d+ - (.*)\n((?: .*\n|\n)*)", done.stdout, re.MULTILINE)
+    )
     return done
 
 

@@ -14,6 +14,7 @@ from tests.support.programs import program
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 EXEC = ("arcade-emulator", "exec", "--")
+METHOD = r"\b(?:GET|POST|PUT|PATCH|DELETE)\b"
 PASSING_TESTS = 69
 
 
@@ -120,23 +121,49 @@ def test_an_emulate_that_is_not_awaited_fails_the_run(project, runner):
 
 
 def test_the_example_under_vitest_3_installed_from_a_clone(installed, package):
-    example = installed(ROOT / "fixtures/receivers/vitest", "--install-links", package)
+    example = installed(ROOT / "fixtures/receivers/hono", "--install-links", package)
     done = run_with_report(example, program("npm"), "test", "--")
-    assert (done.returncode, len(done.passed)) == (0, 7), done.stdout
+    assert (done.returncode, len(done.passed)) == (0, 9), done.stdout
+    assert not re.search(
+        r"\$SCOPE|\$CONTROL|/_emulator", (example / "helpdesk.test.ts").read_text()
+    )
 
 
-def test_the_code_in_the_docs(project, tmp_path):
-    def blocks(page, language):
-        return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+def test_the_code_in_the_docs(new_project, outside_url):
+    def blocks(language):
+        return re.findall(rf"^```{language}\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
 
-    manual = ROOT / "docs/how-to/typescript.md"
-    (tmp_path / "node_modules").symlink_to(project / "node_modules")
-    for name in ("package.json", "tsconfig.json"):
-        shutil.copy(project / name, tmp_path)
-    (tmp_path / "manual.test.ts").write_text("\n".join(blocks(manual, "ts")))
-    (tmp_path / "script.mjs").write_text("\n".join(blocks(manual, "js")))
+    manual = (ROOT / "docs/how-to/typescript.md").read_text()
+    manual = manual.replace("http://127.0.0.1:3000/api/events", outside_url)
+    (new_project / "manual.test.ts").write_text("\n".join(blocks("ts")))
+    (new_project / "script.mjs").write_text("\n".join(blocks("js")))
     for command in (["tsc"], ["node", "--test", "script.mjs"]):
-        done = run(tmp_path, *command)
+        done = run(new_project, *command)
         assert done.returncode == 0, done.stdout
-    done = run_with_report(tmp_path, "vitest", "run")
-    assert (done.returncode, len(done.passed)) == (0, len(blocks(manual, "ts"))), done.stdout
+    done = run_with_report(new_project, "vitest", "run")
+    assert (done.returncode, len(done.passed)) == (0, len(blocks("ts"))), done.stdout
+
+
+def routes_in_tables():
+    """A route's methods stand before its path, or in the next cell."""
+    sections = (ROOT / "docs/reference/api.md").read_text().split("\n## ")
+    for section in sections:
+        if not (under := re.search(r"These paths are under `(.+?)`", section)):
+            continue
+        for first, second in re.findall(r"^\| (`.*?) \| (.*?) ?\|", section, re.MULTILINE):
+            for group in first.split(";"):
+                methods = re.findall(METHOD, group) or re.findall(METHOD, second)
+                for path in re.findall(r"[` ](/[^`]*)`", group):
+                    yield from (f"{method} {under[1]}{path}" for method in methods)
+
+
+def test_the_routes_in_the_docs_compile(new_project):
+    routes = set(routes_in_tables())
+    for page in (ROOT / "docs").rglob("*.md"):
+        routes |= set(re.findall(rf"{METHOD} \$(?:SCOPE|CONTROL)/[\w/{{}}]+", page.read_text()))
+    assert "POST $CONTROL/connections/{connection_id}/expire" in routes
+    assert "DELETE $SCOPE/schedules/{schedule_id}" in routes
+    lines = [f'"{route}" satisfies import("arcade-emulator").Route;' for route in sorted(routes)]
+    (new_project / "routes.ts").write_text("\n".join(lines))
+    done = run(new_project, "tsc")
+    assert done.returncode == 0, done.stdout

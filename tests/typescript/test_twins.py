@@ -26,7 +26,9 @@ WITHOUT_TWIN = {
 def python_names():
     exported = (getattr(arcade_harness, name) for name in arcade_harness.__all__)
     for kind in filter(lambda each: issubclass(each, _BlockingWrapper), exported):
-        attributes = {name for each in kind.__mro__ for name in getattr(each, "__annotations__", {})}
+        attributes = {
+            name for each in kind.__mro__ for name in getattr(each, "__annotations__", {})
+        }
         for name in sorted(attributes | set(dir(kind))):
             if not name.startswith("_"):
                 yield kind.__name__, name

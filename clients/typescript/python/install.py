@@ -23,7 +23,16 @@ def install(wheel: str, folder: Path, installer: str) -> None:
         steps = {
             "uv": [
                 ["uv", "venv", "--quiet", "--no-project", "--python", sys.executable, folder],
-                ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", python, wheel],
+                [
+                    "uv",
+                    "pip",
+                    "install",
+                    "--quiet",
+                    "--compile-bytecode",
+                    "--python",
+                    python,
+                    wheel,
+                ],
             ],
             "pip": [
                 [sys.executable, "-I", "-m", "venv", folder],

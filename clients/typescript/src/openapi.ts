@@ -571,7 +571,7 @@ export interface paths {
         get?: never;
         /**
          * Set follower
-         * @description The URL is told the time before each request to a receiver, and after each advance.
+         * @description The URL is told the time before each delivery and each alarm, and after each advance.
          */
         put: operations["setFollower"];
         post?: never;

@@ -7,7 +7,7 @@ import type { FakeTimer } from "./fake-clock.js";
 const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
 
 /** The manual states this number. */
-const PUNCTUAL_TICKS = 200;
+const PUNCTUAL_TICKS = 100;
 /** Longest first. A job that polls for its own time of day finds it at these. */
 const ROUND_TIMES = [
   24 * HOUR,

@@ -72,17 +72,17 @@ test("a timer may emit", async ({ arcade }) => {
   expect(times).toEqual([1, 2, 3].map((hours) => start + hours * HOUR));
 });
 
-test("a short interval ticks less often after 200 ticks, and a longer one does not", async ({ arcade }) => {
+test("a short interval ticks less often after 100 ticks, and a longer one does not", async ({ arcade }) => {
   const start = Date.now();
   const [polls, sweeps]: number[][] = [[], []];
   every(10 * SECOND, () => polls.push(Date.now() - start));
-  every(7 * MINUTE, () => sweeps.push(Date.now() - start));
+  every(14 * MINUTE, () => sweeps.push(Date.now() - start));
   await arcade.advance("14h");
   const multiples = (count: number, ms: number) => Array.from({ length: count }, (_, n) => (n + 1) * ms);
-  expect(polls.slice(0, 200)).toEqual(multiples(200, 10 * SECOND));
-  expect(polls.length).toBeLessThan(500);
+  expect(polls.slice(0, 100)).toEqual(multiples(100, 10 * SECOND));
+  expect(polls.length).toBeLessThan(300);
   expect(polls.at(-1)).toBe(14 * HOUR);
-  expect(sweeps).toEqual(multiples(120, 7 * MINUTE));
+  expect(sweeps).toEqual(multiples(60, 14 * MINUTE));
 });
 
 test("a poll that ticks less often still finds a delivery's work soon", async ({ arcade }) => {

@@ -53,5 +53,5 @@ test("a drain beside a poll of one second makes few queries", async ({ arcade })
   await arcade.drain();
   await arcade.advance(1);
   expect(await slack.effects).toBe(1);
-  expect(queries).toBeLessThan(600);
+  expect(queries).toBeLessThan(400);
 });
