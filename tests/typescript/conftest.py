@@ -64,7 +64,7 @@ def package(made_once):
             shutil.copy(ROOT / name, clone)
         for name in ("emulator", "harness", "clients"):
             shutil.copytree(ROOT / name, clone / name, ignore=BUILT, dirs_exist_ok=True)
-        npm(clone / "clients/typescript", *INSTALL, "--ignore-scripts")
+        npm(clone / "clients/typescript", *INSTALL)
         npm(clone / "clients/typescript", "pack")
 
     return made_once("clone", fill) / "clients/typescript"

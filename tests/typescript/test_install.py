@@ -73,7 +73,7 @@ def test_an_install_that_has_failed_says_why_and_is_done_again(project, machine,
 
 def test_it_has_no_install_script(project):
     package = json.loads((project / "node_modules/arcade-emulator/package.json").read_text())
-    assert not package["scripts"].keys() & {"preinstall", "install", "postinstall"}
+    assert not package["scripts"].keys() & {"preinstall", "install", "postinstall", "prepare"}
 
 
 def test_the_command_gets_signals(project):

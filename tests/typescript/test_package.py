@@ -15,7 +15,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 EXEC = ("arcade-emulator", "exec", "--")
 METHOD = r"\b(?:GET|POST|PUT|PATCH|DELETE)\b"
-PASSING_TESTS = 69
+PASSING_TESTS = 71
 
 
 @pytest.fixture
@@ -120,8 +120,8 @@ def test_an_emulate_that_is_not_awaited_fails_the_run(project, runner):
     assert "emulate() was never awaited" in done.stdout
 
 
-def test_the_example_under_vitest_3_installed_from_a_clone(installed, package):
-    example = installed(ROOT / "fixtures/receivers/hono", "--install-links", package)
+def test_the_example_under_vitest_3(installed, tarball):
+    example = installed(ROOT / "fixtures/receivers/hono", tarball)
     done = run_with_report(example, program("npm"), "test", "--")
     assert (done.returncode, len(done.passed)) == (0, 9), done.stdout
     assert not re.search(

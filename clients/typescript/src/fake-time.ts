@@ -46,10 +46,10 @@ export class FakeTime {
   }
 
   /**
-   * Makes the end of the test undo a start at another date. Otherwise the runner's date never goes
-   * back, even between tests: a cron library would wait for a time that it has already seen.
+   * Throws if the test may not start at a date of its own, and else undoes that date at its end.
+   * No other date is undone, since a cron library would wait for a time that it has already seen.
    */
-  keepDateForLater(): void {
+  prepareForStartTime(): void {
     this.#outside.beforeDateMoves();
     const [clock, date] = [installedClock(), Date.now()];
     if (clock !== ownClock) this.#restoreDate = () => clock?.setSystemTime(date);
@@ -123,7 +123,7 @@ export class FakeTime {
 
   #checkConnection(socket: Socket): void {
     try {
-      this.#outside.afterConnect(socket);
+      this.#outside.beforeUseOf(socket);
     } catch (error) {
       socket.destroy(error as Error);
       this.#onError(error);

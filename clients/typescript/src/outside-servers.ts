@@ -26,8 +26,8 @@ export class OutsideServers {
     this.#hasDateMoved = true;
   }
 
-  /** Throws if the socket, which has sent nothing yet, may not be used at the present date. */
-  afterConnect(socket: Socket): void {
+  /** Throws if the socket, which is about to send, may not be used at the present date. */
+  beforeUseOf(socket: Socket): void {
     if (this.#ownPorts.includes(socket.remotePort)) return;
     this.#look();
     if (this.#hasDateMoved) this.#refuseOrTell();

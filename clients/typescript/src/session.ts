@@ -68,6 +68,7 @@ export class Session {
   readonly #apis: Api[] = [];
   readonly #fakeTime: FakeTime;
   #alarms: Alarms | undefined;
+  #lastAdvance: Promise<unknown> = Promise.resolve();
 
   private constructor(variables: Variables, throwaway: boolean) {
     this.api = this.apiFor(variables);
@@ -87,7 +88,7 @@ export class Session {
     current = session;
     const start_time = new Date(Math.ceil(Date.now() / 1000) * 1000).toISOString();
     try {
-      if (settings.startTime) session.#fakeTime.keepDateForLater();
+      if (settings.startTime) session.#fakeTime.prepareForStartTime();
       const body = { clock: "frozen" as const, start_time, allowed_hosts: [], ...chosen };
       await session.api.call("POST /_emulator/reset", { body });
       // Stores learn of the new time at the end of an advance.
@@ -150,15 +151,11 @@ export class Session {
   advance<T>(name: string, work: () => Promise<T>): Promise<T> {
     // The emulator refuses this, and the advance that is under way must go on as it was.
     if (this.#isInsideApp()) return this.run(name, work);
-    return this.run(name, async () => {
-      this.#fakeTime.beginAdvance();
-      try {
-        this.#alarms ??= new Alarms(this.api, await this.#listen(this.#onAlarm));
-        await this.#planNextStop();
-        return await work();
-      } finally {
-        this.#fakeTime.endAdvance();
-      }
+    return this.run(name, () => {
+      // Advances take turns, as they do in the emulator.
+      const advancing = this.#lastAdvance.then(() => this.#withStops(work));
+      this.#lastAdvance = advancing.catch(() => {});
+      return advancing;
     });
   }
 
@@ -251,6 +248,17 @@ export class Session {
       .catch((error) => this.#hasEnded || this.report(error))
       .then(() => response.end());
   };
+
+  async #withStops<T>(advance: () => Promise<T>): Promise<T> {
+    this.#fakeTime.beginAdvance();
+    try {
+      this.#alarms ??= new Alarms(this.api, await this.#listen(this.#onAlarm));
+      await this.#planNextStop();
+      return await advance();
+    } finally {
+      this.#fakeTime.endAdvance();
+    }
+  }
 
   async #planNextStop(): Promise<void> {
     await this.#fakeTime.waitForReplies();

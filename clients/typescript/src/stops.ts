@@ -4,23 +4,23 @@
 // short timer that has had its share of stops waits for a round time, and then ticks once.
 import type { FakeTimer } from "./fake-clock.js";
 
-const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
+const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 
 /** The manual states this number. */
 const PUNCTUAL_TICKS = 100;
-/** Longest first. A job that polls for its own time of day finds it at these. */
+/**
+ * The round times that apply once the app has had no new work for so long. Each is a quarter of
+ * that at most. Whole hours last for a week, since a cron library that polls has its jobs at those.
+ */
 const ROUND_TIMES = [
-  24 * HOUR,
-  6 * HOUR,
-  HOUR,
-  15 * MINUTE,
-  5 * MINUTE,
-  MINUTE,
-  15 * SECOND,
-  SECOND,
+  { after: 48 * DAY, every: DAY },
+  { after: 8 * DAY, every: 6 * HOUR },
+  { after: 4 * HOUR, every: HOUR },
+  { after: HOUR, every: 15 * MINUTE },
+  { after: 20 * MINUTE, every: 5 * MINUTE },
+  { after: 4 * MINUTE, every: MINUTE },
+  { after: MINUTE, every: 15 * SECOND },
 ];
-/** A tick is late by at most this part of the time since the app was last given work. */
-const MOST_LATENESS = 1 / 4;
 
 export class Stops {
   readonly #ticks = new Map<number, number>();
@@ -43,8 +43,7 @@ export class Stops {
 
   /** The next instant to stop at, or Infinity. */
   next(timers: FakeTimer[], now: number): number {
-    const mostLateness = (now - this.#lastWorkAt) * MOST_LATENESS;
-    const round = ROUND_TIMES.find((each) => each <= mostLateness) ?? SECOND;
+    const round = ROUND_TIMES.find(({ after }) => now - this.#lastWorkAt >= after)?.every ?? SECOND;
     return timers.reduce((earliest, timer) => {
       const due = Math.max(timer.callAt, now + 1);
       return Math.min(earliest, this.#isPunctual(timer) ? due : Math.ceil(due / round) * round);

@@ -7,6 +7,8 @@ import { realTime } from "./real-time.js";
 
 /** Some requests get no reply for long, as a blocking read of a queue does. */
 const LONGEST_WAIT_MS = 2000;
+/** Such a socket would use up the wait at each stop of an advance. Once may be a slow query. */
+const MOST_SILENCES = 2;
 /** A reply may come in several pieces. */
 const QUIET_MS = 3;
 /** What Node calls an operation on a file, or a look-up of a name, that is under way. */
@@ -21,20 +23,22 @@ export function ignoreTraffic(socket: Socket): void {
 export class Traffic {
   /** How many bytes each socket had read when it last connected or wrote. */
   readonly #asked = new Map<Socket, number>();
-  /** A socket that has once used up the wait would do so again at each stop of an advance. */
-  readonly #blocking = new WeakSet<Socket>();
+  /** How often each socket has used up the wait. */
+  readonly #silences = new WeakMap<Socket, number>();
+  readonly #known = new WeakSet<Socket>();
   readonly #originals = { connect: Socket.prototype.connect, write: Socket.prototype.write };
   readonly #isWaiting: () => boolean;
+  readonly #beforeFirstUse: (socket: Socket) => void;
 
-  /** `onConnect` is called before the socket sends anything. */
-  constructor(isWaiting: () => boolean, onConnect: (socket: Socket) => void) {
+  /** `beforeFirstUse` gets each of the app's connections, before it sends anything in this test. */
+  constructor(isWaiting: () => boolean, beforeFirstUse: (socket: Socket) => void) {
     this.#isWaiting = isWaiting;
-    const asked = this.#asked;
+    this.#beforeFirstUse = beforeFirstUse;
+    const note = this.#noteRequest.bind(this);
     for (const [name, original] of Object.entries(this.#originals)) {
       Object.assign(Socket.prototype, {
         [name](this: Socket, ...given: unknown[]) {
-          asked.set(this, this.bytesRead);
-          if (name === "connect") this.prependOnceListener("connect", () => onConnect(this));
+          note(this, name === "connect");
           return Reflect.apply(original, this, given);
         },
       });
@@ -47,7 +51,8 @@ export class Traffic {
     while (this.#hasRequests()) {
       for (const [socket, bytesRead] of this.#asked) {
         const hasReply = socket.bytesRead > bytesRead;
-        if (hasReply || socket.destroyed || this.#blocking.has(socket)) this.#asked.delete(socket);
+        const isBlocking = (this.#silences.get(socket) ?? 0) >= MOST_SILENCES;
+        if (hasReply || isBlocking || socket.destroyed) this.#asked.delete(socket);
       }
       if (realTime.now() > deadline) return this.#giveUp();
       await realTime.sleep(this.#asked.size ? 1 : QUIET_MS);
@@ -58,18 +63,32 @@ export class Traffic {
     Object.assign(Socket.prototype, this.#originals);
   }
 
+  #noteRequest(socket: Socket, isConnect: boolean): void {
+    this.#asked.set(socket, socket.bytesRead);
+    if (this.#known.has(socket) && !isConnect) return;
+    this.#known.add(socket);
+    const show = () => isAppsClient(socket) && this.#beforeFirstUse(socket);
+    if (isConnect || socket.connecting) socket.prependOnceListener("connect", show);
+    else show();
+  }
+
   #giveUp(): void {
-    for (const socket of this.#asked.keys()) this.#blocking.add(socket);
+    for (const socket of this.#asked.keys()) {
+      this.#silences.set(socket, (this.#silences.get(socket) ?? 0) + 1);
+    }
     this.#asked.clear();
   }
 
-  /** What a server writes is a reply, and standard output cannot be read from. */
   #hasRequests(): boolean {
     for (const socket of this.#asked.keys()) {
-      const isClient = socket.readable && !Reflect.get(socket, "server");
-      if (!isClient || ignored.has(socket)) this.#asked.delete(socket);
+      if (!isAppsClient(socket)) this.#asked.delete(socket);
     }
     if (this.#asked.size || this.#isWaiting()) return true;
     return process.getActiveResourcesInfo().some((name) => SYSTEM_REQUEST.test(name));
   }
+}
+
+/** What a server writes is a reply, and standard output cannot be read from. */
+function isAppsClient(socket: Socket): boolean {
+  return socket.readable && !Reflect.get(socket, "server") && !ignored.has(socket);
 }

@@ -102,6 +102,22 @@ test("a poll that ticks less often still finds a delivery's work soon", async ({
   expect(lateness).toBeLessThanOrEqual(2.5 * MINUTE);
 });
 
+test("a poll that ticks less often still sees each whole hour of a week", async ({ arcade }) => {
+  const nights = new Set<number>();
+  every(SECOND, () => Date.now() % (24 * HOUR) === 3 * HOUR && nights.add(Date.now()));
+  await arcade.advance((24 * HOUR - (Date.now() % (24 * HOUR)) + 12 * HOUR) / SECOND);
+  nights.clear();
+  await arcade.advance("7d");
+  expect(nights.size).toBe(7);
+});
+
+test("two advances at once take turns", async ({ arcade }) => {
+  let ticks = 0;
+  every(MINUTE, () => ticks++);
+  await Promise.all([arcade.advance("10m"), arcade.advance("10m")]);
+  expect(ticks).toBe(20);
+});
+
 test("real time brings no timer closer", async ({ arcade }) => {
   const fired = vi.fn();
   setTimeout(fired, MINUTE);
