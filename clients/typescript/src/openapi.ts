@@ -2823,9 +2823,10 @@ export interface components {
             /** @enum {unknown} */
             role: "app" | "service";
             /** @enum {unknown} */
-            state: "exited" | "running";
+            state: "exited" | "running" | "starting";
             exit_status: number | null;
             on_clock: boolean;
+            real_time: boolean;
             output: string;
         };
         /** NewExecution */
