@@ -8,7 +8,6 @@ import click
 
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
 from arcade_emulator.protocol.started_app import AppProcess, ProcessState
-from arcade_emulator.protocol.times import real_seconds
 from arcade_emulator.server import Server
 from arcade_harness.errors import ProcessFailed
 from arcade_harness.inputs.target import Target, as_list
@@ -122,9 +121,6 @@ class _ServedApp:
         for part in (dead, [each for each in programs if each.role == "app"]):
             with suppress(ProcessFailed):
                 await self._host.restart(part)
-        deadline = real_seconds() + self._host.groups[0].start_seconds
-        while "starting" in map(self._state_of, programs) and real_seconds() < deadline:
-            await asyncio.sleep(_TICK_SECONDS)
 
     def _state_of(self, program: Program) -> ProcessState:
         """One that has had a port is not up again until it listens."""

@@ -294,10 +294,12 @@ class ProcessHost:
 
     async def end(self, group: Group) -> None:
         """Ends the app before its stores, so that it never sees them go."""
-        for program in reversed(group.programs):
-            await asyncio.to_thread(program.stop)
-        if group in self.groups:
-            self.groups.remove(group)
+        # A restart that came meanwhile would leave a process that nobody ends.
+        async with self._restarting:
+            for program in reversed(group.programs):
+                await asyncio.to_thread(program.stop)
+            if group in self.groups:
+                self.groups.remove(group)
         for program in group.programs:
             program.remove_files()
         for relay in group.relays:

@@ -60,11 +60,11 @@ function Process({ process }) {
 
 async function restart() {
   const { processes } = await emulator.post("/app/restart");
-  const down = processes.find(({ state }) => state !== "running");
+  const down = processes.find(({ state }) => state === "exited");
   const name = down?.role === "app" ? "The app" : "A service";
-  const wrong = down?.state === "exited" ? `has ${stateInWords(down)}` : "does not listen";
-  if (down) throw new Error(`${name} was started again, but ${wrong}.`);
-  return "The app was restarted.";
+  if (down) throw new Error(`${name} was started again, but has ${stateInWords(down)}.`);
+  const isStarting = processes.some(({ state }) => state === "starting");
+  return isStarting ? "The app is starting, and does not listen yet." : "The app was restarted.";
 }
 
 function draw({ processes }) {
