@@ -1,15 +1,8 @@
 import pytest
 
-from arcade_harness.relay.protocols import PROTOCOLS
 from tests.support import START
 from tests.support.receiver import receiving
 from tests.support.server import serve
-
-
-@pytest.fixture(autouse=True)
-def _no_driver_in_c(monkeypatch):
-    """The suite itself loads psycopg, which would keep time from passing for an app in a test."""
-    monkeypatch.setattr(PROTOCOLS["postgresql"], "drivers_in_c", ())
 
 
 @pytest.fixture(scope="session")

@@ -35,7 +35,7 @@ _NO_SECRET = re.compile(
     | (?: \w+ :// )? (?: localhost | 127\.0\.0\.1 | 0\.0\.0\.0 ) (?: :\d+ )? /?
     """
 )
-_PATH_IN_URL = re.compile(r"https?://[^/\s]+(/\S{12,})")
+_TOKEN = re.compile(r"[A-Za-z0-9]{12,}|(?=[A-Za-z]*[0-9])[A-Za-z0-9]{7,}")
 
 _known: set[str] = set()
 
@@ -51,8 +51,8 @@ def remember_settings(values: Iterable[str], folder: Path) -> None:
     """For the values of a .env file. Each may be a secret, whatever its name, unless it is very
     short, a usual setting, an address on loopback or the name of a file in the folder."""
     for value in values:
-        # A program may print one line of a key, or a URL without its host.
-        for part in (value, *value.splitlines(), *_PATH_IN_URL.findall(value)):
+        # A program may print a part, such as one line of a key or the path of a URL.
+        for part in (value, *_TOKEN.findall(value)):
             if not (_NO_SECRET.fullmatch(part.strip()) or os.path.exists(folder / part)):
                 _remember(part)
 

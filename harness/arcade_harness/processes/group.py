@@ -45,5 +45,5 @@ class Group:
     run: str = ""
     """The name of the check or the scenarios at whose end its new files are removed, if any."""
     changed_throwaway_files: set[str] = field(default_factory=set)
-    refusals: dict[tuple[str, bool], Refusal] = field(default_factory=dict)
-    """The first for each place, with and without work that it may hide."""
+    refusals: dict[str, Refusal] = field(default_factory=dict)
+    """The first for each place."""

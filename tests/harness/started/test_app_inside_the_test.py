@@ -3,17 +3,19 @@
 import os
 import shutil
 import sqlite3
+import sys
 import time
 from contextlib import closing, suppress
 from datetime import datetime, timedelta
+from types import ModuleType
 
 import psycopg
+import psycopg2
 import pytest
 import redis
 from standardwebhooks import Webhook
 
 from arcade_harness import ArcadeError, Target
-from arcade_harness.relay.protocols import PROTOCOLS
 from tests.harness.started.project import fill_sqlite, users_and_future_rows
 from tests.harness.started.shops import detail, outcomes
 from tests.support import SECRET
@@ -50,30 +52,48 @@ def pruning(path):
     return prune
 
 
-@pytest.fixture
-def with_psycopg(monkeypatch):
-    monkeypatch.setattr(PROTOCOLS["postgresql"], "drivers_in_c", ("psycopg",))
-
-
-def pruning_postgresql(url):
+def pruning_postgresql(url, connect):
     def prune():
-        with psycopg.connect(url) as db:
-            db.execute("DELETE FROM inbox WHERE at < %s", [datetime.now() - timedelta(days=30)])
+        with closing(connect(url)) as db:
+            oldest = datetime.now() - timedelta(days=30)
+            db.cursor().execute("DELETE FROM inbox WHERE at < %s", [oldest])
+            db.commit()
 
     return prune
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("with_psycopg")
-@pytest.mark.parametrize("named", ["nothing", "another store", "this store"])
-def test_the_users_postgresql_is_aged_only_if_it_is_named(arcade, users_postgresql, named):
+@pytest.mark.parametrize("connect", [psycopg.connect, psycopg2.connect])
+@pytest.mark.parametrize("named", ["nothing", "our store", "another port", "this store"])
+@pytest.mark.parametrize("who", ["works", "cleanup"])
+def test_the_users_postgresql_is_aged_only_if_it_is_named(
+    arcade, users_postgresql, connect, named, who
+):
     url = users_postgresql.urls["DATABASE_URL"]
-    address = url.partition("@")[2].partition("/")[0]
-    throwaway = {"nothing": (), "another store": "127.0.0.1:6379", "this store": address}[named]
-    outcome, reason = remembers(arcade, shop_that(pruning_postgresql(url), throwaway=throwaway))
+    details = {
+        "nothing": {},
+        "our store": {"postgres": "DATABASE_URL"},
+        "another port": {"throwaway": "127.0.0.1:9"},
+        "this store": {"throwaway": url.partition("@")[2].partition("/")[0]},
+    }[named]
+    jobs = {"works": lambda: None, who: pruning_postgresql(url, connect)}
+    outcome, reason = remembers(arcade, shop_that(**jobs, **details))
     rows = users_postgresql.postgresql("SELECT count(*) FROM inbox")
     expected = (0, False) if named == "this store" else (1000, True)
-    assert (outcome, rows, "has loaded psycopg" in reason) == ("not_checked", *expected)
+    assert (outcome, rows, "which is not throwaway" in reason) == ("not_checked", *expected)
+
+
+def test_a_driver_that_is_first_loaded_after_a_jump_is_refused(arcade, monkeypatch):
+    monkeypatch.delitem(sys.modules, "psycopg2")
+    target = shop_that(lambda: None, cleanup=lambda: __import__("psycopg2"))
+    outcome, reason = remembers(arcade, target)
+    assert (outcome, "loads psycopg2 too late" in reason) == ("not_checked", True)
+
+
+def test_a_driver_whose_connections_cannot_be_seen_needs_the_users_word(arcade, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyodbc", ModuleType("pyodbc"))
+    outcome, reason = remembers(arcade, shop_that(lambda: None))
+    assert (outcome, "has loaded pyodbc" in reason) == ("not_checked", True)
 
 
 def test_the_users_sqlite_file_is_not_aged_by_a_check(arcade, project):

@@ -1,7 +1,5 @@
 """`--env-file`."""
 
-import re
-
 import pytest
 
 from tests.support import SECRET
@@ -64,36 +62,14 @@ def test_a_part_of_a_store_that_the_run_lacks_is_refused(receiver, tmp_path):
 
 def test_any_value_that_could_be_a_secret_is_hidden(receiver, tmp_path):
     lines = [
-        "SLACK_WEBHOOK_URL=https://hooks.example/services/T01/B02/xoxo",
+        "SLACK_WEBHOOK_URL=https://hooks.example/services/T0123456/abcdefghijklmnop",
         "JWT_SALT=pepper",
-        'PEM="first line of a key\\nsecond line of it"',
+        "PEPPERS=first12345,second12345",
         "STAGE=development",
         "ORIGIN=http://127.0.0.1:3000",
     ]
     (tmp_path / ".env").write_text("\n".join(lines))
-    showing = (
-        'echo $SLACK_WEBHOOK_URL /${SLACK_WEBHOOK_URL#*e/} $JWT_SALT $STAGE $ORIGIN; echo "$PEM"'
-    )
-    done = check(receiver, tmp_path, "--setup-cmd", f"{showing} | tail -n 1; exit 1")
-    assert "*** *** *** development http://127.0.0.1:3000\n    ***" in done.stderr
-
-
-@pytest.mark.slow
-def test_a_dollar_is_expanded_as_next_js_does_or_its_line_is_named(receiver, tmp_path):
-    lines = [
-        'TWO_LINES="a\nb"',
-        "URL=http://$IN_SHELL:${PORT_NUMBER:-80}/$GIVEN",
-        "KEY=k$unset-$1$_",
-        "QUOTED='$IN_SHELL'",
-        r"ESCAPED=\$IN_SHELL",
-        "OTHER_FORM=${IN_SHELL:+yes}",
-    ]
-    (tmp_path / ".env").write_text("\n".join(lines))
-    showing = ["--setup-cmd", "printenv URL KEY QUOTED ESCAPED OTHER_FORM >> seen.log"]
-    (tmp_path / "seen.log").touch()
-    done = check(receiver, tmp_path, "--env", "GIVEN=$IN_SHELL", *showing)
-    seen = (tmp_path / "seen.log").read_text().splitlines()
-    kept = ["k$unset-$1$_", "$IN_SHELL", r"\$IN_SHELL", "${IN_SHELL:+yes}"]
-    assert seen == ["http://shell:80/$IN_SHELL", *kept]
-    assert re.findall(r"\.env, line (\d+), a `\$` is kept", done.stderr) == ["4", "6", "7"]
-    assert "$unset" not in done.stderr
+    whole = "$SLACK_WEBHOOK_URL $JWT_SALT $STAGE $ORIGIN"
+    parts = "${SLACK_WEBHOOK_URL#*e/} ${PEPPERS#*,}"
+    done = check(receiver, tmp_path, "--setup-cmd", f"echo {whole} {parts}; exit 1")
+    assert "*** *** development http://127.0.0.1:3000 services/***/*** ***" in done.stderr

@@ -153,10 +153,20 @@ def test_a_file_under_tmpdir_is_aged_and_goes_with_it(project):
     assert (done.outcome, os.path.exists(noted.read_text().strip())) == ("failed", False)
 
 
-def test_a_log_that_cannot_be_rotated_holds_no_check_back(project):
-    log = project.write("old.log")
-    rotating = ["--start", "exec > out.log; mv old.log old.log.1; exec sleep 1000d"]
-    outcomes = [
-        project.check("in_memory", *rotating, only="keeps_many_ids").outcome for _ in range(2)
-    ]
-    assert (outcomes, log.read_text()) == (["passed"] * 2, "mine")
+@pytest.mark.parametrize("option", ["--start", "--setup-cmd"])
+def test_no_refusal_that_is_hidden_lets_a_probe_of_time_pass(project, option):
+    """A file with the name of a log may hold ids, and a set-up may leave an old build in place."""
+    log = project.write("seen.log")
+    hiding = "echo > seen.log; " + ("exec sleep 1000d" if option == "--start" else "true")
+    done = project.check("in_memory", option, hiding, only="graceful_stop")
+    assert (done.outcome, log.read_text()) == ("not_checked", "mine")
+
+
+@pytest.mark.parametrize(
+    ("path", "command"),
+    [("data/build/orders.csv", ": > data/build/orders.csv"), ("dist/up/a", "mv dist/up keep")],
+)
+def test_what_a_set_up_may_not_take_for_its_build(project, path, command):
+    project.write(path)
+    before = project.contents()
+    assert (check(project, "--setup-cmd", command).returncode, project.contents()) == (2, before)

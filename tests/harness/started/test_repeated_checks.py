@@ -30,13 +30,13 @@ def test_two_checks_in_a_row_pass(project, apps, tool, is_root):
     options = {
         "uv": f"--start '{uv} run --offline -p {sys.executable} {flask} --app shop run -p {port}'",
         "tsc": f"--setup-cmd 'date +//%N > src/new.ts; {apps}/node_modules/.bin/tsc'",
-        "gunicorn": f"--start 'gunicorn shop:app --pid shop.pid -b 127.0.0.1:{port} -b unix:s'",
+        "gunicorn": f"--start 'gunicorn shop:app -w 2 --pid a.pid -b 127.0.0.1:{port} -b unix:s'",
     }[tool]
     user = 0 if is_root else 1000
     as_user = f"{program('unshare')} --map-user={user} --map-group={user}"
     if (os.geteuid() == 0) == is_root:
         as_user = ""
-    check = "arcade-emulator check --target target.yaml --strict --only graceful_stop"
+    check = "arcade-emulator check --target target.yaml --strict --only crash_at_each_step"
     before = project.contents()
     for _ in range(2):
         done = shell(f"{as_user} {check} {options}", folder)

@@ -7,7 +7,8 @@ from functools import cached_property
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.check.receivers.sqlite_clock import sqlite_on_pythons_clock
-from arcade_harness.processes.own_process.uses import connected_peers, drivers_in_c
+from arcade_harness.processes.own_process.drivers import unseen_drivers
+from arcade_harness.processes.own_process.uses import connected_peers
 from arcade_harness.relay.peer import Peer
 
 __tracebackhide__ = True
@@ -72,10 +73,9 @@ class InTestReceiver(Receiver):
         if texts:
             own = "Start that store with arcade_service, arcade.start, postgres= or redis="
             doubts.append(Lack(f"{'; '.join(texts)}. {own}"))
-        for driver, protocol in drivers_in_c().items():
-            if all(store.protocol != protocol for store in self.app.host.stores):
-                unnamed = f"{driver} is loaded, and stores= does not name its store"
-                doubts.append(Lack(unnamed, ("stores",)))
+        for driver in () if self.app.host.stores else unseen_drivers():
+            unnamed = f"{driver} is loaded, and stores= does not name its store"
+            doubts.append(Lack(unnamed, ("stores",)))
         if not (self.app.has_cleanup(self._target) or self._session.has_attached_scheduler):
             how = "give its periodic job as cleanup= or attach its scheduler"
             doubts.append(

@@ -129,7 +129,7 @@ class StartedReceiver(Receiver):
             return []
         host = self.app.host
         if host.on_real_time:
-            return [Lack(f"{text}. Leave that out, and give it throwaway stores", _OWN_STORES)]
+            return [Lack(f"{text}. Leave that out, and give it throwaway stores")]
         stores = [*(relay.store for relay in host.relays), *(store.peer for store in host.stores)]
         stores += [peer for program in host.programs for peer in program.peers]
         if (await self.app.survey()).strangers():

@@ -51,12 +51,7 @@ class Refusal(NamedTuple):
     def of(self, command: Command) -> "Refusal":
         real_time = Cure("real_time", True, "to leave the app its own stores, files and time")
         can_be_freed = command.role in ("app", "unknown") and not command.is_on_real_time
-        return self._replace(
-            who=command.label,
-            cures=self.cures + [real_time] * can_be_freed,
-            # A set-up that ends well has done its job, and handles no event.
-            may_hide_work=self.may_hide_work and command.role != "setup",
-        )
+        return self._replace(who=command.label, cures=self.cures + [real_time] * can_be_freed)
 
     @property
     def brief(self) -> str:
@@ -96,12 +91,13 @@ def of_host(host: str, address: str | None) -> Refusal:
     return Refusal(action, cures, may_hide_work=False)
 
 
-def of_file(verb: str, path: str, named: str, folder: Path, is_log: bool) -> Refusal:
+def of_file(verb: str, path: str, named: str, folder: Path) -> Refusal:
     """`named` is the file itself, or its folder."""
     cure = Cure("throwaway", shown_path(named, folder), "if it may be changed and deleted")
     note = "A new file may be changed, as may any under $TMPDIR, which each run has for itself. "
     action = f"{verb} the file {shown_path(path, folder)}, which is not throwaway"
-    return Refusal(action, [cure], not is_log, note)
+    # Git tries to refresh its index whenever it looks at a folder, and does as well without.
+    return Refusal(action, [cure], not path.endswith("/.git/index"), note)
 
 
 def of_bun() -> Refusal:

@@ -9,7 +9,7 @@ from arcade_harness.relay.peer import Peer
 _CACHE = re.compile(
     r"""(?x) (?: ^ | / ) (?:
         __pycache__ | node_modules / \.(?: cache | vite[^/]* ) | [^/]* \.tsbuildinfo
-      | \.next (?! /standalone ) | \.nuxt | \.svelte-kit | \.turbo | \.coverage[^/]*
+      | \.next (?! /standalone ) | \.nuxt | \.svelte-kit | \.turbo | \.coverage (?: \.[^/]* )? $
       | \.npm | \.bun/install | pnpm/store | \.gradle | \.m2 | hsperfdata_[^/]+ | tmp/cache
       | \.cache / (?: uv | pip | pypoetry | node | yarn | pnpm | deno | prisma | fontconfig )
       | \.config / (?: configstore | nextjs-nodejs )
@@ -46,8 +46,14 @@ def has_cache_mark(folder: Path) -> bool:
 
 
 def is_build(path: str, working_folder: Path) -> bool:
-    is_inside = Path(path).is_relative_to(working_folder)
-    return is_inside and not _BUILDS.isdisjoint(Path(path).relative_to(working_folder).parts)
+    """Such a folder lies in the working folder, or beside a `package.json` below that."""
+    folders = (Path(path), *Path(path).parents)
+    return any(
+        each.name in _BUILDS
+        and (each.parent == working_folder or (each.parent / "package.json").exists())
+        for each in folders
+        if each.is_relative_to(working_folder)
+    )
 
 
 def is_log(path: str) -> bool:

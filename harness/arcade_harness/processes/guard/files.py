@@ -52,6 +52,11 @@ class Files:
                 self._require(group, program, "replace", name)
                 self._note_change(group, program, name, "write")
                 has_new_content = action == "link" or old in self.created or self._is_scratch(old)
+                # A file of a build or a cache would be stranded as the user's in any other place.
+                if not (
+                    has_new_content or self.is_named(old) or self._is_free(group, program, name)
+                ):
+                    raise UsersFile("move", old)
                 if has_new_content and (name in self.created or not os.path.lexists(name)):
                     new.append(name)
                 leaving += [old, name]
@@ -68,13 +73,15 @@ class Files:
 
     def _require(self, group: Group, program: Program, verb: str, path: str) -> None:
         path = database_of(path)
-        if not (
-            self.is_throwaway(path)
-            or not os.path.lexists(path)
-            or holds_no_data(path, group.folder)
-            or (program.role == "setup" and is_build(path, group.folder))
+        if not (self.is_throwaway(path) or self._is_free(group, program, path)) and os.path.lexists(
+            path
         ):
             raise UsersFile(verb, path)
+
+    def _is_free(self, group: Group, program: Program, path: str) -> bool:
+        """Whether any file may be changed there."""
+        is_built = program.role == "setup" and is_build(path, group.folder)
+        return is_built or self._is_scratch(path) or holds_no_data(path, group.folder)
 
     def _expect(
         self, group: Group, program: Program, paths: list[str], leaving: list[str] | None = None

@@ -11,7 +11,7 @@ from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard import advice
 from arcade_harness.processes.guard.addresses import Addresses
 from arcade_harness.processes.guard.advice import Refusal
-from arcade_harness.processes.guard.exempt import is_exempt_peer, is_log
+from arcade_harness.processes.guard.exempt import is_exempt_peer
 from arcade_harness.processes.guard.files import Files, UsersFile
 from arcade_harness.processes.guard.listeners import Owner
 from arcade_harness.processes.guard.notices import Notices
@@ -124,22 +124,22 @@ class Guard:
         try:
             return Answer(afterwards=self.files.permit(group, program, action, *paths))
         except UsersFile as file:
-            # A clean-up, or a service's store, has many files, so their folder stands for them.
-            is_one_of_many = file.verb == "delete" or program.role == "service"
+            # A prune, a build or a service's store has many files, so their folder stands for them.
+            is_one_of_many = file.verb == "delete" or program.role in ("service", "setup")
             parent = Path(file.path).parent
             too_much = group.folder, Path.home(), Path(tempfile.gettempdir())
             can_be_named = not any(each.is_relative_to(parent) for each in too_much)
+            can_be_named &= ".git" not in parent.parts
             named = os.fspath(parent) if is_one_of_many and can_be_named else file.path
-            refusal = advice.of_file(file.verb, file.path, named, group.folder, is_log(file.path))
+            refusal = advice.of_file(file.verb, file.path, named, group.folder)
             self._refuse(group, program, named, refusal)
             return _NO_ACCESS
 
     def _refuse(self, group: Group, program: Program, place: str, refusal: Refusal) -> None:
         refusal = refusal.of(program.command)
         program.output.mark(f"refused to {refusal.action}")
-        key = place, refusal.may_hide_work
-        if key not in group.refusals:
-            group.refusals[key] = refusal
+        if place not in group.refusals:
+            group.refusals[place] = refusal
             if len(group.refusals) <= _MOST_REFUSALS_TOLD:
                 self.notices.add(refusal.in_full)
 

@@ -21,9 +21,8 @@ from arcade_harness.processes.guard.throwaway import Throwaway
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.own_process import uses
 from arcade_harness.processes.own_process.django_databases import databases_for_tests
-from arcade_harness.processes.stores.store import stores_in
+from arcade_harness.processes.own_process.drivers import unseen_drivers
 from arcade_harness.relay.peer import Peer
-from arcade_harness.relay.protocols import PROTOCOLS
 
 __tracebackhide__ = True
 
@@ -35,6 +34,7 @@ class OwnProcessGuard:
         self._folder = Path.cwd()
         django = databases_for_tests()
         self._named = Throwaway(named.peers + django.peers, named.paths + django.paths)
+        self._has_django_server = bool(django.peers)
         self._named.paths += filter(None, [sys.pycache_prefix])
         self._throwaway_peers = {found for peer in self._named.peers for found in _resolved(peer)}
         self.peers: list[Peer] = []
@@ -59,14 +59,23 @@ class OwnProcessGuard:
             self.peers.append(place)
         if use == "make a temporary":
             self.allow(place)
-        elif isinstance(place, str) and is_log(place):
-            if self._is_ageing and use != "append to" and self._is_users(place):
-                raise PermissionError(f"The log {place} is not throwaway")
+        elif use == "load":
+            if self._is_ageing:
+                self._note_lasting(f"loads {place} too late for its connections to be seen")
+                self._refuse()
+        # Before the first jump, a log is only written to.
+        elif (
+            isinstance(place, str) and is_log(place) and (use == "append to" or not self._is_ageing)
+        ):
+            return
         elif self._is_users(place):
             self._note(place)
             if self._is_ageing:
-                self.refusal = self._lasting
-                raise LastingStore(str(self._lasting))
+                self._refuse()
+
+    def _refuse(self) -> None:
+        self.refusal = self._lasting
+        raise LastingStore(str(self._lasting))
 
     def require_no_lasting_store(self) -> None:
         """For the moment before a jump."""
@@ -77,25 +86,12 @@ class OwnProcessGuard:
             for path in uses.files_open_for_writing(self._is_users):
                 if not is_log(path):
                     self._note(path)
-        for driver, protocol in uses.drivers_in_c().items():
-            self._note_driver(driver, protocol)
+        uses.watch_loaded_drivers()
+        for driver in () if self._has_django_server else unseen_drivers():
+            self._note_lasting(f"has loaded {driver}, whose connections cannot be seen")
         if self._lasting:
             raise LastingStore(str(self._lasting))
         self._is_ageing = True
-
-    def _note_driver(self, driver: str, protocol: str) -> None:
-        """It may go to any store of its kind, so one has to be throwaway, and no other known."""
-        stores = [*self._host.stores, *stores_in(os.environ)]
-        own = [store.peer for store in stores if protocol and store.protocol == protocol]
-        for peer in filter(self._is_users, own):
-            self._note(peer)
-        other_ports = {store.port for store in stores if store.protocol != protocol}
-        for name in PROTOCOLS.keys() - {protocol}:
-            other_ports.update(PROTOCOLS[name].usual_ports.values())
-        if not own and all(peer.port in other_ports for peer in self._named.peers):
-            self._note_lasting(
-                f"has loaded {driver}, whose connections cannot be seen", "HOST:PORT"
-            )
 
     def _is_users(self, place: Peer | str) -> bool:
         guard = self._host.guard
@@ -118,11 +114,12 @@ class OwnProcessGuard:
             name = shown_path(place, self._folder)
             self._note_lasting(f"uses the file {name}, which is not throwaway", name)
 
-    def _note_lasting(self, cause: str, name: str) -> None:
+    def _note_lasting(self, cause: str, name: str = "") -> None:
+        naming = f"throwaway={name!r}, or " if name else ""
         self._lasting = self._lasting or LastingStore(
             f"time may not pass for code inside the test, because the test's process {cause}. Use "
-            f"tmp_path or arcade_service; or, if that data may be lost, give throwaway={name!r}, "
-            "or throwaway=True for all that the process uses"
+            f"tmp_path or arcade_service; or, if that data may be lost, give {naming}"
+            "throwaway=True for all that the process uses"
         )
 
 

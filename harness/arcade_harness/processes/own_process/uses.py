@@ -15,10 +15,10 @@ import psutil
 
 from arcade_emulator.protocol.times import wall_clock
 from arcade_harness.processes.guard.throwaway import FILE_URL
+from arcade_harness.processes.own_process.drivers import WATCHED_DRIVERS, watch_drivers
 from arcade_harness.relay.peer import Peer
-from arcade_harness.relay.protocols import PROTOCOLS
 
-Use = Literal["connect to", "change", "append to", "delete", "make a temporary"]
+Use = Literal["connect to", "change", "append to", "delete", "make a temporary", "load"]
 Watcher = Callable[[Use, Peer | str], None]
 """If it raises, the call is not made."""
 
@@ -31,11 +31,26 @@ _watchers: list[Watcher] = []
 def watching(watcher: Watcher) -> Iterator[None]:
     """Tells of each connection that Python code is about to make, and of each change to a file."""
     _add_audit_hook()
+    watch_loaded_drivers()
     _watchers.append(watcher)
     try:
         yield
     finally:
         _watchers.remove(watcher)
+
+
+def watch_loaded_drivers() -> None:
+    watch_drivers(_tell_of_connection)
+
+
+def _tell_of_connection(descriptor: int) -> None:
+    for watcher in _watchers:
+        watcher("connect to", _peer_of(descriptor))
+
+
+def _peer_of(descriptor: int) -> Peer:
+    with socket.socket(fileno=socket.dup(descriptor)) as copy:
+        return _peer(copy.getpeername())
 
 
 @cache
@@ -45,7 +60,7 @@ def _add_audit_hook() -> None:
     def tell(event: str, arguments: tuple[Any, ...]) -> None:
         for watcher in _watchers:
             for use, place in _uses_in(event, arguments):
-                if isinstance(place, Peer):
+                if isinstance(place, Peer) or use == "load":
                     watcher(use, place)
                 # A descriptor was seen when it was opened.
                 elif not isinstance(place, int):
@@ -67,6 +82,8 @@ def _uses_in(event: str, arguments: tuple[Any, ...]) -> list[tuple[Use, Any]]:
             path = url[1] if (url := FILE_URL.fullmatch(name)) else name
             if path not in ("", ":memory:") and "mode=memory" not in name and "mode=ro" not in name:
                 return [("change", path)]
+        case "import", (name, *_) if name in WATCHED_DRIVERS:
+            return [("load", name)]
         case "os.truncate", (path, _):
             return [("change", path)]
         # What `rmtree` removes within a folder's descriptor is covered by its own event.
@@ -124,13 +141,3 @@ def files_open_for_writing(may_matter: Callable[[str], bool]) -> list[str]:
         if each.writable() and not isinstance(each.name, int)
     }
     return [each.path for each in files if "+" in modes[each] or each.path in opened]
-
-
-def drivers_in_c() -> dict[str, str]:
-    """The loaded drivers whose connections we cannot see being made, with their protocols."""
-    return {
-        driver: name
-        for name, protocol in PROTOCOLS.items()
-        for driver in protocol.drivers_in_c
-        if driver in sys.modules
-    }

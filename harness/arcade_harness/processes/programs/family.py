@@ -1,5 +1,6 @@
 """A command that we started, with every process that came from it. We signal no other."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -17,6 +18,7 @@ from arcade_harness.errors import InvalidInput
 
 _MOST_ROUNDS = 5
 _KILL_SECONDS = 2
+_PR_SET_CHILD_SUBREAPER = 36
 # A check kills its app many times, so it must notice each end at once.
 _POLL_SECONDS = 0.002
 
@@ -68,6 +70,13 @@ class Family(NamedTuple):
             if not self._signal_and_wait(signal.SIGKILL, _KILL_SECONDS):
                 return
 
+    def wait_for_orphans(self) -> None:
+        """For those that we have adopted, once they have ended."""
+        for child in psutil.Process().children():
+            with suppress(OSError):
+                if child.pid != self.session and os.getsid(child.pid) == self.session:
+                    os.waitpid(child.pid, os.WNOHANG)
+
     def _holds(self, process: psutil.Process) -> bool:
         if self.session and os.getsid(process.pid) == self.session:
             return True
@@ -96,6 +105,13 @@ class Family(NamedTuple):
         while any(map(is_alive, members)) and real_seconds() < deadline:
             time.sleep(_POLL_SECONDS)
         return bool(members)
+
+
+def adopt_orphans(adopts: bool) -> None:
+    """A process that is killed with its parent is a zombie until somebody waits for it. Meanwhile
+    a server would take its pid file for that of one that runs, and refuse to start again."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, int(adopts), 0, 0, 0)
 
 
 def peek_at_exit(process: subprocess.Popen[bytes], waits: bool = False) -> int | None:

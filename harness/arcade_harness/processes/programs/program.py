@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import psutil
 
-from arcade_harness.processes.programs.family import Family, new_mark, peek_at_exit
+from arcade_harness.processes.programs.family import Family, adopt_orphans, new_mark, peek_at_exit
 from arcade_harness.processes.programs.output import Output
 from arcade_harness.relay.peer import Peer
 
@@ -124,6 +124,7 @@ class Program:
         """Kills its process group at once. `kill` finds the rest, and waits."""
         self._is_ending = True
         if self.family and self.exit_status is None:
+            adopt_orphans(True)
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.family.session, signal.SIGKILL)
 
@@ -163,6 +164,8 @@ class Program:
         if family := self.family:
             assert self._process
             end_family(family)
+            family.wait_for_orphans()
+            adopt_orphans(False)
             # Once it is waited for, its number is free for a stranger, and marks nothing of ours.
             self.family = None
             self._on_change()

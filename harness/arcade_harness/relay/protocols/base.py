@@ -55,8 +55,6 @@ class Protocol:
     """With these, TLS comes before anything else."""
     first_bytes: ClassVar[re.Pattern[bytes] | None] = None
     """How a connection begins, whichever side speaks first."""
-    drivers_in_c: ClassVar[tuple[str, ...]] = ("pyodbc",)
-    """Python modules that connect past `socket`, where an app inside a test cannot be watched."""
     is_one_system: ClassVar[bool] = False
     """Whether one transaction can reach all that the server holds."""
 

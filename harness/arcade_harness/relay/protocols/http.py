@@ -23,7 +23,6 @@ class Http(Protocol):
     first_bytes: ClassVar[re.Pattern[bytes] | None] = re.compile(
         rb"(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) "
     )
-    drivers_in_c = ()
 
     def __init__(self) -> None:
         super().__init__()

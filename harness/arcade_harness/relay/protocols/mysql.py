@@ -19,7 +19,6 @@ class MySql(Protocol):
     usual_ports = dict.fromkeys(["mysql", "mysql2", "mariadb"], 3306)
     # The server's greeting: a length, the sequence number 0, protocol 10, and its version.
     first_bytes = re.compile(rb".\0\0\0\x0a[0-9]", re.DOTALL)
-    drivers_in_c = ("MySQLdb", "mariadb")
 
     def __init__(self) -> None:
         super().__init__()

@@ -18,7 +18,6 @@ class PostgreSql(Protocol):
     usual_ports = dict.fromkeys(["postgres", "postgresql", "pgsql", "postgis"], 5432)
     # A length, and then version 3, or a request for TLS, for Kerberos or to cancel a query.
     first_bytes = re.compile(rb"\0\0..(\0\x03\0|\x04\xd2\x16)", re.DOTALL)
-    drivers_in_c = ("psycopg", "psycopg2")
 
     def __init__(self) -> None:
         super().__init__()

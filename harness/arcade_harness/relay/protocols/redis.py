@@ -33,7 +33,6 @@ class Redis(Protocol):
     usual_ports = dict.fromkeys(["redis", "rediss", "valkey", "valkeys"], 6379)
     tls_schemes = ("rediss", "valkeys")
     first_bytes = re.compile(rb"\*[0-9]+\r\n")
-    drivers_in_c = ()
     is_one_system = True
 
     @staticmethod
