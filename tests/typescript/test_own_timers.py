@@ -53,7 +53,7 @@ def run_file(project, runner, name, **variables):
 @pytest.mark.parametrize("runner", ["node", "jest"])
 def test_a_days_retries_show_a_short_memory(project, runner):
     done = run_file(project, runner, "own-timers.cjs")
-    assert (len(done.passed), len(done.failed)) == (2, 4), done.stdout
+    assert (len(done.passed), len(done.failed)) == (5, 4), done.stdout
     for name, message in done.failed.items():
         assert name.startswith("wrong") and "the order was paid 2 times" in message, done.stdout
     assert NOTICE not in done.stdout

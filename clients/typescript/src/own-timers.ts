@@ -40,7 +40,19 @@ export function replaceDate(): () => void {
   replaceTimers();
   const realDate = Date;
   clock.setSystemTime(realDate.now());
-  globalThis.Date = clock.Date;
+  // The library's `Date` is a subclass, whose dates are never strictly equal to real ones.
+  const own = { clock, now: () => clock.now };
+  const holderOf = (name: string | symbol) => (Object.hasOwn(own, name) ? own : realDate);
+  globalThis.Date = new Proxy(realDate, {
+    apply: () => new realDate(clock.now).toString(),
+    construct: (_, given, kind) =>
+      Reflect.construct(realDate, given.length ? given : [clock.now], kind),
+    get: (_, name) => Reflect.get(holderOf(name), name),
+    // A test may mock `Date.now`, and the real one must not keep that mock or ours.
+    set: (_, name, value) => Reflect.set(holderOf(name), name, value),
+    defineProperty: (_, name, how) => Reflect.defineProperty(holderOf(name), name, how),
+    getOwnPropertyDescriptor: (_, name) => Reflect.getOwnPropertyDescriptor(holderOf(name), name),
+  });
   return () => {
     globalThis.Date = realDate;
   };

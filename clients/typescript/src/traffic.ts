@@ -3,6 +3,7 @@
 // A timer that starts a query returns before the query has run. If time went on at once, the
 // query's timeout would fire, and the next delivery would overtake the clean-up that it stands for.
 import { Socket } from "node:net";
+import { BackgroundWork } from "./background-work.js";
 import { realTime } from "./real-time.js";
 
 /** Some requests get no reply for long, as a blocking read of a queue does. */
@@ -11,8 +12,6 @@ const LONGEST_WAIT_MS = 2000;
 const MOST_SILENCES = 2;
 /** A reply may come in several pieces. */
 const QUIET_MS = 3;
-/** What Node calls an operation on a file, or a look-up of a name, that is under way. */
-const SYSTEM_REQUEST = /^(FSReq|CloseReq|FileHandleCloseReq|GetAddrInfoReq)/;
 
 const ignored = new WeakSet<Socket>();
 
@@ -27,6 +26,7 @@ export class Traffic {
   readonly #silences = new WeakMap<Socket, number>();
   readonly #known = new WeakSet<Socket>();
   readonly #originals = { connect: Socket.prototype.connect, write: Socket.prototype.write };
+  readonly #background = new BackgroundWork();
   readonly #isWaiting: () => boolean;
   readonly #beforeFirstUse: (socket: Socket) => void;
 
@@ -61,6 +61,7 @@ export class Traffic {
 
   close(): void {
     Object.assign(Socket.prototype, this.#originals);
+    this.#background.close();
   }
 
   #noteRequest(socket: Socket, isConnect: boolean): void {
@@ -83,8 +84,7 @@ export class Traffic {
     for (const socket of this.#asked.keys()) {
       if (!isAppsClient(socket)) this.#asked.delete(socket);
     }
-    if (this.#asked.size || this.#isWaiting()) return true;
-    return process.getActiveResourcesInfo().some((name) => SYSTEM_REQUEST.test(name));
+    return this.#asked.size > 0 || this.#isWaiting() || this.#background.isUnderWay;
   }
 }
 

@@ -1,5 +1,6 @@
 // Tests of a runner whose own timers are real. Those whose names start with "wrong" must fail.
 const assert = require("node:assert");
+const { pbkdf2 } = require("node:crypto");
 const { promisify } = require("node:util");
 const { emulate } = require("arcade-emulator");
 
@@ -41,6 +42,36 @@ for (const [name, isNew] of Object.entries(inboxes)) {
       assert.ok(payments === 1, `the order was paid ${payments} times`);
     }),
   );
+}
+
+test("a date of the test equals one from outside it", () => {
+  const outside = new Date(5);
+  return emulate(async (arcade) => {
+    await arcade.advance("1d");
+    assert.deepStrictEqual(new Date(5), outside);
+    assert.deepStrictEqual([new Date(), Date()], [new Date(Date.now()), String(arcade.now)]);
+  });
+});
+
+const pauses = {
+  "a job of crypto": () => promisify(pbkdf2)("password", "salt", 50_000, 32, "sha256"),
+  "turns of the event loop": async () => {
+    for (let turn = 0; turn < 50; turn++) await new Promise(setImmediate);
+  },
+};
+
+for (const [name, pause] of Object.entries(pauses)) {
+  test(`an advance waits for ${name}`, () =>
+    emulate(async (arcade) => {
+      const [start, minutes] = [Date.now(), []];
+      async function attempt() {
+        await pause();
+        if (minutes.push((Date.now() - start) / 60_000) < 3) setTimeout(attempt, 60_000);
+      }
+      setTimeout(attempt, 60_000);
+      await arcade.advance("1h");
+      assert.deepStrictEqual(minutes, [1, 2, 3]);
+    }));
 }
 
 test("after a test the date is real, and timers behave like real ones", async () => {
