@@ -3,7 +3,9 @@
 import json
 import re
 import socketserver
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -87,6 +89,40 @@ def test_with_consent_it_moves_and_the_server_is_named_once(project, runner, dat
     done = run_file(project, runner, "database.cjs", ADDRESS=database.address, **consent)
     assert (len(done.passed), database.statements) == (2, ["DELETE"] * 2), done.stdout
     assert done.stdout.count(f"{database.address} {NOTICE}") == 1
+
+
+def advance_beside(project, opening, *before_node, **variables):
+    """The app runs `opening` in its first hour, and would clean up in its third."""
+    (project / "script.cjs").write_text(f"""
+        const {{ emulate }} = require("arcade-emulator");
+        emulate((arcade) => {{
+          setTimeout(() => {{ {opening} }}, 3_600_000).unref();
+          setTimeout(() => console.log("DELETE"), 3 * 3_600_000).unref();
+          return arcade.advance("4h");
+        }});
+    """)
+    return run(project, *before_node, "node", "script.cjs", **variables)
+
+
+@pytest.mark.parametrize(("folder", "is_refused"), [("project", True), ("temporary", False)])
+def test_the_date_moves_beside_a_sqlite_file_only_if_that_is_temporary(
+    new_project, tmp_path_factory, folder, is_refused
+):
+    temporary = tmp_path_factory.mktemp("temporary")
+    file = (new_project if folder == "project" else temporary) / "dev.db"
+    with closing(sqlite3.connect(file)) as db:
+        db.execute("CREATE TABLE inbox (id)")
+    opening = f"require('node:fs').openSync('{file}', 'r+')"
+    done = advance_beside(new_project, opening, TMPDIR=str(temporary.parent))
+    assert (f"SQLite file {file}, {REFUSAL}" in done.stdout) == is_refused, done.stdout
+    assert ("DELETE" in done.stdout) != is_refused
+
+
+def test_a_connection_that_node_did_not_make_is_seen(new_project, database):
+    connecting = f'exec 99<>/dev/tcp/127.0.0.1/{database.address}; exec "$@"'
+    done = advance_beside(new_project, "", "bash", "-c", connecting, "bash")
+    assert f"127.0.0.1:{database.address}, {REFUSAL}" in done.stdout
+    assert "DELETE" not in done.stdout
 
 
 def test_vitest_names_the_server_once(new_project, database):

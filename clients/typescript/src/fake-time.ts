@@ -2,7 +2,7 @@
 import type { Socket } from "node:net";
 import type { Variables } from "./api.js";
 import { type FakeClock, type FakeTimer, installedClock, jumpTo, timersOf } from "./fake-clock.js";
-import { OutsideServers } from "./outside-servers.js";
+import { OutsideStores } from "./outside-stores.js";
 import { ownClock, replaceDate } from "./own-timers.js";
 import { realTime } from "./real-time.js";
 import { fireTimersInRealTime } from "./standstill.js";
@@ -22,7 +22,7 @@ interface Options {
 export class FakeTime {
   readonly #onError: Options["onError"];
   readonly #traffic: Traffic;
-  readonly #outside: OutsideServers;
+  readonly #outside: OutsideStores;
   readonly #ticker = realTime.tick(() => this.#runInRealTime());
   #restoreDate = () => {};
   #target = Date.now();
@@ -35,7 +35,7 @@ export class FakeTime {
     const isRunnersClock = installedClock() !== undefined;
     if (!isRunnersClock) this.#restoreDate = replaceDate();
     this.#onError = onError;
-    this.#outside = new OutsideServers(variables, !isRunnersClock && !throwaway);
+    this.#outside = new OutsideStores(variables, !isRunnersClock && !throwaway);
     this.#traffic = new Traffic(isWaiting, (socket) => this.#checkConnection(socket));
   }
 

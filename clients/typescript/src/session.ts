@@ -30,7 +30,7 @@ export interface Settings {
   rotationGrace?: Duration;
   /** Hosts beyond loopback that the app's own subscriptions may reach. */
   allowedHosts?: string[];
-  /** Says that the data of every server that the app uses may be lost, so the date may move. */
+  /** Says that the data of every server and SQLite file that the app uses may be lost, so the date may move. */
   throwaway?: boolean;
 }
 

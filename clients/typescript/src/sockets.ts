@@ -1,4 +1,6 @@
 // This process's sockets. The diagnostic report is Node's only public list of them.
+import { isMainThread } from "node:worker_threads";
+import { listDescriptors, tcpSockets } from "./descriptors.js";
 
 /** A Unix socket has a path. */
 type Endpoint = { host: string; port: number } | string;
@@ -26,7 +28,11 @@ export function listSockets(): Sockets {
   const { libuv } = report.getReport() as Report;
   report.excludeNetwork = excludeNetwork;
 
-  const sockets = libuv.filter(({ fd = 0 }) => fd > LAST_STANDARD_STREAM);
+  // A driver such as Prisma's connects in native code. In a thread, we could not tell its sockets
+  // from those of the runner's other threads.
+  const unlisted = listDescriptors().filter(({ fd }) => !libuv.some((each) => each.fd === fd));
+  const native = isMainThread ? tcpSockets(unlisted) : [];
+  const sockets = [...libuv, ...native].filter(({ fd = 0 }) => fd > LAST_STANDARD_STREAM);
   const listening = sockets.flatMap(({ localEndpoint: local, remoteEndpoint: remote }) =>
     local && !remote ? [portOrPath(local)] : [],
   );

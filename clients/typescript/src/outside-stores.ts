@@ -1,14 +1,17 @@
-// Servers that the app uses and that we did not start. They keep real time, and may hold real data.
+// Servers and SQLite files that the app uses and that are not ours. They keep real time, and may
+// hold real data.
 import type { Socket } from "node:net";
 import type { Variables } from "./api.js";
+import { lastingSqliteFiles, listDescriptors } from "./descriptors.js";
 import { listSockets } from "./sockets.js";
 
 const toldOf = new Set<string>();
 
-export class OutsideServers {
+export class OutsideStores {
   readonly #ownPorts: unknown[];
   readonly #names = new Set<string>();
   readonly #mustBeAbsent: boolean;
+  #seenInodes = new Set<number>();
   #hasDateMoved = false;
 
   /** The variables hold the URLs of the emulator and of the stores that it has started. */
@@ -18,10 +21,13 @@ export class OutsideServers {
     this.#mustBeAbsent = mustBeAbsent;
   }
 
-  /** Throws if the date may not move. */
+  /** Throws if the date may not move, or move further. */
   beforeDateMoves(): void {
-    if (this.#hasDateMoved) return;
-    this.#look();
+    // The list of sockets is slow to make, and native code opens a store without our knowing.
+    const inodes = new Set(listDescriptors().map(({ inode }) => inode));
+    const hasOpened = [...inodes].some((inode) => !this.#seenInodes.has(inode));
+    this.#seenInodes = inodes;
+    if (hasOpened || !this.#hasDateMoved) this.#look();
     this.#refuseOrTell();
     this.#hasDateMoved = true;
   }
@@ -35,24 +41,25 @@ export class OutsideServers {
 
   #look(): void {
     for (const { name, portOrPath } of listSockets().servers) {
-      if (!this.#ownPorts.includes(portOrPath)) this.#names.add(name);
+      if (!this.#ownPorts.includes(portOrPath)) this.#names.add(`the server at ${name}`);
     }
+    for (const name of lastingSqliteFiles(listDescriptors())) this.#names.add(name);
   }
 
   #refuseOrTell(): void {
     const names = [...this.#names];
     if (this.#mustBeAbsent && names.length) {
       throw new Error(
-        `The app uses the server at ${names.join(" and ")}, so its date may not move: a clean-up ` +
-          "would delete whatever looks old. If that server's data may be lost, give emulate() " +
-          "the setting { throwaway: true }. Or let the emulator start an empty store, with " +
+        `The app uses ${names.join(" and ")}, so its date may not move: a clean-up would delete ` +
+          "whatever looks old. If that data may be lost, give the test the setting " +
+          "{ throwaway: true }. Or use an empty store: a temporary file, or one from " +
           "`arcade-emulator exec --postgres VARIABLE` or `--redis VARIABLE`",
       );
     }
     for (const name of names.filter((each) => !toldOf.has(each))) {
       toldOf.add(name);
       console.warn(
-        `arcade-emulator: The server at ${name} keeps real time, so a test does not see what it ` +
+        `arcade-emulator: The clock of ${name} keeps real time, so a test does not see what it ` +
           "would expire. A store that `arcade-emulator exec` starts follows the clock.",
       );
     }
