@@ -11,6 +11,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from arcade_harness import emulate
 from tests.support import START
 from tests.support.programs import program
+from tests.support.server import serve
 
 POST = "Slack.SendMessage"
 MINUTE = 60
@@ -86,3 +87,28 @@ def test_a_job_finds_a_started_store_at_its_own_instant(pytester, run_pytest):
             assert found == [1, 1, 0, 0]
     """)
     run_pytest().assert_outcomes(passed=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("app", "waits"), [([], False), (["--start", "sleep 1000d"], True)])
+def test_a_jump_waits_for_short_timers_only_if_an_app_runs(tmp_path, app, waits):
+    program("redis-server")
+    (tmp_path / "sitecustomize.py").write_text(f"""
+import sys
+if "serve" in sys.orig_argv:
+    from arcade_harness.processes.host import ProcessHost
+    settle = ProcessHost.settle
+
+    def noting(host, briefly=False, **options):
+        with open("{tmp_path}/settled", "a") as log:
+            print("briefly" if briefly else "fully", file=log)
+        return settle(host, briefly=briefly, **options)
+
+    ProcessHost.settle = noting
+""")
+    arguments = ["--clock", "frozen", "--redis", "URL", *app]
+    with serve(*arguments, env={"PYTHONPATH": str(tmp_path)}) as served:
+        (tmp_path / "settled").write_text("")
+        served.api.advance(MINUTE)
+        settled = set((tmp_path / "settled").read_text().split())
+    assert settled == ({"briefly", "fully"} if waits else {"briefly"})

@@ -111,7 +111,8 @@ class Timekeeper:
         if self._may_have_work:
             await asyncio.sleep(self.lag_seconds)
         has_just_settled = real_seconds() - self._last_step_at < _RECENT_SECONDS
-        await self._host.settle(briefly=has_just_settled and not self._may_have_work)
+        is_at_rest = has_just_settled and not self._may_have_work
+        await self._host.settle(briefly=is_at_rest or self._has_only_stores)
         if self._may_have_work:
             for step in _FIRST_STEPS:
                 if step < left:
@@ -194,6 +195,13 @@ class Timekeeper:
             await asyncio.sleep(_REAL_POLL_SECONDS)
 
     @property
+    def _has_only_stores(self) -> bool:
+        """A store has no short timers to wait for. A relay shows an app that may have some."""
+        programs, groups = self._host.programs, self._host.groups
+        are_stores = bool(programs) and all(each.command.is_store for each in programs)
+        return are_stores and not any(group.relays for group in groups)
+
+    @property
     def _has_timers(self) -> bool:
         clock = self._host.clock
         return bool(
@@ -227,7 +235,8 @@ class Timekeeper:
                 await self._host.settle(briefly=True)
 
     async def _come_to_rest(self) -> None:
-        await self._host.settle()
+        if not self._has_only_stores:
+            await self._host.settle()
         self._last_step_at = real_seconds()
 
 

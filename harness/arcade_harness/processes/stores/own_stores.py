@@ -72,7 +72,7 @@ def plan_postgres(label: str, folder: Path) -> tuple[str, Command]:
     creating, serving = shlex.join(map(str, create)), shlex.join(map(str, serve))
     text = f"{_SET_LOCALE}; test -d data || {creating} >/dev/null && exec {serving}"
     url = f"postgresql://postgres:{password}@{DEFAULT_HOST}:{port}/postgres"
-    return url, Command(text, "service", label, folder, user)
+    return url, Command(text, "service", label, folder, user, is_store=True)
 
 
 def plan_redis(label: str, folder: Path) -> tuple[str, Command]:
@@ -83,7 +83,8 @@ def plan_redis(label: str, folder: Path) -> tuple[str, Command]:
     port = _free_port()
     serve = [str(program), "--bind", DEFAULT_HOST, "--port", str(port), "--save", ""]
     url = f"redis://{DEFAULT_HOST}:{port}/0"
-    return url, Command(f"{_SET_LOCALE}; exec {shlex.join(serve)}", "service", label, folder)
+    text = f"{_SET_LOCALE}; exec {shlex.join(serve)}"
+    return url, Command(text, "service", label, folder, is_store=True)
 
 
 def is_open_to_all(folder: Path) -> bool:
