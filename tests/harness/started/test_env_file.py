@@ -87,13 +87,17 @@ def test_a_dollar_is_expanded_as_next_js_does_or_its_line_is_named(receiver, tmp
         "QUOTED='$IN_SHELL'",
         r"ESCAPED=\$IN_SHELL",
         "OTHER_FORM=${IN_SHELL:+yes}",
+        r"ESCAPED_BRACES=\${IN_SHELL}",
+        "EMPTY=",
+        "DEFAULTED=${EMPTY:-80}",
     ]
     (tmp_path / ".env").write_text("\n".join(lines))
-    showing = ["--setup-cmd", "printenv URL KEY QUOTED ESCAPED OTHER_FORM >> seen.log"]
+    names = "URL DEFAULTED KEY QUOTED ESCAPED OTHER_FORM ESCAPED_BRACES"
+    showing = ["--setup-cmd", f"printenv {names} >> seen.log"]
     (tmp_path / "seen.log").touch()
     done = check(receiver, tmp_path, "--env", "GIVEN=$IN_SHELL", *showing)
     seen = (tmp_path / "seen.log").read_text().splitlines()
-    kept = ["k$unset-$1$_", "$IN_SHELL", r"\$IN_SHELL", "${IN_SHELL:+yes}"]
-    assert seen == ["http://shell:80/$IN_SHELL", *kept]
-    assert re.findall(r"\.env, line (\d+), a `\$` is kept", done.stderr) == ["4", "6", "7"]
+    kept = ["k$unset-$1$_", "$IN_SHELL", r"\$IN_SHELL", "${IN_SHELL:+yes}", r"\${IN_SHELL}"]
+    assert seen == ["http://shell:80/$IN_SHELL", "80", *kept]
+    assert re.findall(r"\.env, line (\d+), a `\$` is kept", done.stderr) == ["4", "6", "7", "8"]
     assert "$unset" not in done.stderr

@@ -30,7 +30,7 @@ _REFERENCE = re.compile(
       (?P<part_of_url> \$\{ \w+ \. \w+ \} )
     | \$\{ (?P<braced>\w+) (?: :- (?P<default>[^}$]*) )? \}
     | \$ (?P<bare>[A-Za-z]\w*)
-    | \\\$ (?!\{) | \$\{
+    | \\\$ | \$\{
     """
 )
 
@@ -96,7 +96,7 @@ def _expanded(value: str, known: Mapping[str, str], ours: Mapping[str, str]) -> 
         if reference["part_of_url"]:
             return filled_in({"": reference[0]}, ours)[""]
         if reference["braced"]:
-            return known.get(reference["braced"], reference["default"] or "")
+            return known.get(reference["braced"]) or reference["default"] or ""
         if reference["bare"] in known:
             return known[reference["bare"]]
         # It is likely to be part of a password, such as the secret key that Django makes.
