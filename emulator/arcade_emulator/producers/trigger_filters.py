@@ -14,10 +14,10 @@ def why_left_out(type_slug: str, config: Payload, data: Payload) -> str | None:
         mail = data.load()
         if name := _filter_against(config.load(), mail):
             subject, sender = mail["subject"], mail["from"]
-            return f'The filter `{name}` left out the mail "{subject:.80}" from {sender:.80}'
+            return f'The filter {name} left out the mail "{subject:.80}" from {sender:.80}'
     channel = config.load().get("channel") if type_slug == SLACK else None
     if channel and data.load()["event"].get("channel") != channel:
-        return "The filter `channel` left out a message"
+        return "The filter channel left out a message"
     return None
 
 

@@ -8,7 +8,7 @@ import { Faults } from "../parts/faults.js";
 import { JsonField } from "../parts/fields.js";
 import { awaitedState, GMAIL, SendMail } from "../parts/mail.js";
 import { Reconnect, remedy } from "../parts/reconnect.js";
-import { Unaccepted } from "../parts/unaccepted.js";
+import { MAIL_COLUMNS, Unaccepted } from "../parts/unaccepted.js";
 import { Delete, Opens, Toggle } from "../ui/actions.js";
 import { Copyable } from "../ui/copy.js";
 import { FormDialog } from "../ui/form.js";
@@ -145,7 +145,7 @@ export function Trigger({ id }) {
         <${EventList} load=${(query) => arcade.get(`${path}/events`, query)} without="Deliveries"
           empty=${empty} />
       <//>
-      <${Unaccepted} title="Mails that its filters left out" without="Answer"
+      <${Unaccepted} title="Mails that its filters left out" columns=${MAIL_COLUMNS}
         load=${() => control.get(`${path}/unaccepted`)} />`;
   }
   return html`<${Live} load=${load} ifGone=${html`<${ItsEvents} id=${id} />`}>${draw}<//>`;
