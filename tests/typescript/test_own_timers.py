@@ -99,7 +99,7 @@ def advance_beside(project, opening, *before_node, **variables):
           setTimeout(() => {{ {opening} }}, 3_600_000).unref();
           setTimeout(() => console.log("DELETE"), 3 * 3_600_000).unref();
           return arcade.advance("4h");
-        }});
+        }}).catch(console.log);
     """)
     return run(project, *before_node, "node", "script.cjs", **variables)
 

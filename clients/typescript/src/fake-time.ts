@@ -85,7 +85,13 @@ export class FakeTime {
   moveTo(target: number): Promise<void> {
     if (target > this.#target) {
       this.#target = target;
-      this.#jump = this.#jump.then(() => this.#jumpTo(target)).catch(this.#onError);
+      this.#jump = this.#jump
+        .then(() => this.#jumpTo(target))
+        .catch((error) => {
+          // The timers have not fired, so the advance would stop for them at each millisecond.
+          this.endAdvance();
+          this.#onError(error);
+        });
     }
     return this.#jump;
   }
