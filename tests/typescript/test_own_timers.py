@@ -125,14 +125,51 @@ def test_a_connection_that_node_did_not_make_is_seen(new_project, database):
     assert "DELETE" not in done.stdout
 
 
-def test_vitest_names_the_server_once(new_project, database):
-    (new_project / "app.test.ts").write_text(f"""
+def run_vitest(project, database, tests):
+    (project / "app.test.ts").write_text(f"""
         import {{ once }} from "node:events";
         import {{ connect }} from "node:net";
         import {{ test }} from "arcade-emulator/vitest";
-        await once(connect({database.address}, "127.0.0.1"), "connect");
-        test.for([1, 2])("advances", (_, {{ arcade }}) => arcade.advance("1h"));
+        async function cleanUp() {{
+          const socket = connect({database.address}, "127.0.0.1");
+          socket.write("DELETE\\n");
+          await once(socket, "data");
+        }}
+        {tests}
     """)
-    done = run_with_report(new_project, "vitest", "run")
+    return run_with_report(project, "vitest", "run")
+
+
+def test_vitest_names_a_throwaway_server_once(new_project, database):
+    tests = """
+        await cleanUp();
+        const vouched = test.extend({ arcadeSettings: { throwaway: true } });
+        vouched("first", ({ arcade }) => arcade.advance("1h"));
+        test("second", ({ arcade }) => arcade.advance("1h"));
+    """
+    done = run_vitest(new_project, database, tests)
     assert len(done.passed) == 2, done.stdout
     assert done.stdout.count(f"{database.address} {NOTICE}") == 1
+
+
+def test_vitest_keeps_a_moved_date_from_a_users_server_in_later_tests_too(new_project, database):
+    tests = """
+        test("alone", ({ arcade }) => arcade.advance("90d"));
+        test("without the fixture", cleanUp);
+        test("without an advance", ({ arcade }) => cleanUp());
+    """
+    done = run_vitest(new_project, database, tests)
+    assert (done.passed, len(done.failed), database.statements) == (["alone"], 2, []), done.stdout
+    assert all(REFUSAL in message for message in done.failed.values())
+
+
+def test_a_refused_command_cannot_be_sent_again_after_the_test(new_project, database):
+    (new_project / "script.cjs").write_text(f"""
+        const {{ emulate }} = require("arcade-emulator");
+        const send = () => require("node:net").connect({database.address}, "127.0.0.1")
+          .on("error", () => console.log("cut off")).end("DELETE\\n").resume();
+        setTimeout(send, 3_600_000);
+        emulate((arcade) => arcade.advance("1h")).catch(send);
+    """)
+    done = run(new_project, "node", "script.cjs")
+    assert (done.stdout.count("cut off\n"), database.statements) == (2, []), done.stdout

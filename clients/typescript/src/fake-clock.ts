@@ -26,6 +26,9 @@ export function installedClock(): FakeClock | undefined {
   return Reflect.get(Date, "clock");
 }
 
+/** The runner's clocks that we have installed, so that the user has not chosen to move the date. */
+export const unaskedClocks = new WeakSet<FakeClock>();
+
 export function timersOf({ timers = {} }: FakeClock): FakeTimer[] {
   return Symbol.iterator in timers ? [...timers.values()] : Object.values(timers);
 }

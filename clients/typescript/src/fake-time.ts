@@ -1,7 +1,14 @@
 // Keeps the date and the timers of this process on the emulator's clock.
 import type { Socket } from "node:net";
 import type { Variables } from "./api.js";
-import { type FakeClock, type FakeTimer, installedClock, jumpTo, timersOf } from "./fake-clock.js";
+import {
+  type FakeClock,
+  type FakeTimer,
+  installedClock,
+  jumpTo,
+  timersOf,
+  unaskedClocks,
+} from "./fake-clock.js";
 import { OutsideStores } from "./outside-stores.js";
 import { ownClock, replaceDate } from "./own-timers.js";
 import { realTime } from "./real-time.js";
@@ -19,28 +26,39 @@ interface Options {
   onError: (error: unknown) => void;
 }
 
+/** A moved date stays on the runner's clock, or in a refused command that its client will resend. */
+let hasDateOutlasted = false;
+/** The last test's watch on connections then goes on until the next test begins. */
+let lingering: Traffic | undefined;
+
 export class FakeTime {
   readonly #onError: Options["onError"];
   readonly #traffic: Traffic;
   readonly #outside: OutsideStores;
   readonly #ticker = realTime.tick(() => this.#runInRealTime());
-  #restoreDate = () => {};
+  readonly #isUnasked: boolean;
+  #restoreDate: (() => void) | undefined;
   #target = Date.now();
   #jump = Promise.resolve();
   #stops: Stops | undefined;
   #isClosed = false;
 
   constructor({ variables, throwaway, isWaiting, onError }: Options) {
+    const runners = installedClock();
+    if (!runners) this.#restoreDate = replaceDate();
     // Whoever has faked the runner's timers has chosen to move the date.
-    const isRunnersClock = installedClock() !== undefined;
-    if (!isRunnersClock) this.#restoreDate = replaceDate();
+    this.#isUnasked = runners !== undefined && unaskedClocks.has(runners);
+    const hasConsent = throwaway || (runners !== undefined && !this.#isUnasked);
     this.#onError = onError;
-    this.#outside = new OutsideStores(variables, !isRunnersClock && !throwaway);
+    this.#outside = new OutsideStores(variables, !hasConsent, hasDateOutlasted);
+    lingering?.close();
+    lingering = undefined;
     this.#traffic = new Traffic(isWaiting, (socket) => this.#checkConnection(socket));
   }
 
   /** Sets the date without firing timers. They keep the time that they had left. */
   startAt(date: number): void {
+    if (hasDateOutlasted) this.#outside.beforeDateMoves();
     this.#target = date;
     for (const clock of clocks()) clock.setSystemTime(date);
   }
@@ -103,8 +121,10 @@ export class FakeTime {
   close(): void {
     this.#isClosed = true;
     this.#ticker.stop();
-    this.#traffic.close();
-    this.#restoreDate();
+    this.#restoreDate?.();
+    hasDateOutlasted ||= this.#isUnasked && this.#outside.hasDateMoved && !this.#restoreDate;
+    if (hasDateOutlasted && this.#outside.mustBeAbsent) lingering = this.#traffic;
+    else this.#traffic.close();
   }
 
   async #jumpTo(target: number): Promise<void> {
@@ -131,8 +151,9 @@ export class FakeTime {
     try {
       this.#outside.beforeUseOf(socket);
     } catch (error) {
+      hasDateOutlasted = true;
       socket.destroy(error as Error);
-      this.#onError(error);
+      if (!this.#isClosed) this.#onError(error);
     }
   }
 

@@ -5,20 +5,22 @@ import type { Variables } from "./api.js";
 import { lastingSqliteFiles, listDescriptors } from "./descriptors.js";
 import { listSockets } from "./sockets.js";
 
-const toldOf = new Set<string>();
+/** Those beside which a test was allowed to move the date. Their data may be lost in later ones too. */
+const allowed = new Set<string>();
 
 export class OutsideStores {
   readonly #ownPorts: unknown[];
   readonly #names = new Set<string>();
-  readonly #mustBeAbsent: boolean;
+  readonly mustBeAbsent: boolean;
   #seenInodes = new Set<number>();
-  #hasDateMoved = false;
+  hasDateMoved: boolean;
 
   /** The variables hold the URLs of the emulator and of the stores that it has started. */
-  constructor(variables: Variables, mustBeAbsent: boolean) {
+  constructor(variables: Variables, mustBeAbsent: boolean, hasDateMoved: boolean) {
     const urls = Object.values(variables).filter((value) => URL.canParse(value));
     this.#ownPorts = urls.map((url) => Number(new URL(url).port));
-    this.#mustBeAbsent = mustBeAbsent;
+    this.mustBeAbsent = mustBeAbsent;
+    this.hasDateMoved = hasDateMoved;
   }
 
   /** Throws if the date may not move, or move further. */
@@ -27,16 +29,16 @@ export class OutsideStores {
     const inodes = new Set(listDescriptors().map(({ inode }) => inode));
     const hasOpened = [...inodes].some((inode) => !this.#seenInodes.has(inode));
     this.#seenInodes = inodes;
-    if (hasOpened || !this.#hasDateMoved) this.#look();
+    if (hasOpened || !this.hasDateMoved) this.#look();
     this.#refuseOrTell();
-    this.#hasDateMoved = true;
+    this.hasDateMoved = true;
   }
 
   /** Throws if the socket, which is about to send, may not be used at the present date. */
   beforeUseOf(socket: Socket): void {
     if (this.#ownPorts.includes(socket.remotePort)) return;
     this.#look();
-    if (this.#hasDateMoved) this.#refuseOrTell();
+    if (this.hasDateMoved) this.#refuseOrTell();
   }
 
   #look(): void {
@@ -47,8 +49,8 @@ export class OutsideStores {
   }
 
   #refuseOrTell(): void {
-    const names = [...this.#names];
-    if (this.#mustBeAbsent && names.length) {
+    const names = [...this.#names].filter((name) => !allowed.has(name));
+    if (this.mustBeAbsent && names.length) {
       throw new Error(
         `The app uses ${names.join(" and ")}, so its date may not move: a clean-up would delete ` +
           "whatever looks old. If that data may be lost, give the test the setting " +
@@ -56,8 +58,8 @@ export class OutsideStores {
           "`arcade-emulator exec --postgres VARIABLE` or `--redis VARIABLE`",
       );
     }
-    for (const name of names.filter((each) => !toldOf.has(each))) {
-      toldOf.add(name);
+    for (const name of names) {
+      allowed.add(name);
       console.warn(
         `arcade-emulator: The clock of ${name} keeps real time, so a test does not see what it ` +
           "would expire. A store that `arcade-emulator exec` starts follows the clock.",

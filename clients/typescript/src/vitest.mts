@@ -2,7 +2,7 @@
 import { test as base, vi } from "vitest";
 import { Api } from "./api.js";
 import { Arcade } from "./arcade.js";
-import { installedClock } from "./fake-clock.js";
+import { installedClock, unaskedClocks } from "./fake-clock.js";
 import { realTime } from "./real-time.js";
 import { isTestRunning, Session, type Settings } from "./session.js";
 import { addTimeline } from "./timeline.js";
@@ -29,6 +29,7 @@ function installFakeTimers(): void {
     ],
   });
   ownClock = installedClock();
+  if (ownClock) unaskedClocks.add(ownClock);
 }
 
 // An app often starts its clean-up timer at import, and only a fake timer will feel an advance.
