@@ -397,6 +397,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/_emulator/orgs/{org_id}/projects/{project_id}/webhooks/{webhook_id}/replay_since_creation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Replay since creation
+         * @description Arcade's replay goes by time, which cannot tell earlier events under a frozen clock.
+         */
+        post: operations["replaySinceCreation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/_emulator/orgs/{org_id}/projects/{project_id}/webhooks/{webhook_id}/retired_secrets": {
         parameters: {
             query?: never;
@@ -1137,6 +1157,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/_emulator/orgs/{org_id}/projects/{project_id}/tool_calls/unaccepted": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List unaccepted calls
+         * @description The latest requests whose body was refused, so that they became no call.
+         */
+        get: operations["listUnacceptedCalls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/_emulator/orgs/{org_id}/projects/{project_id}/tool_calls/{call_id}": {
         parameters: {
             query?: never;
@@ -1285,6 +1325,26 @@ export interface paths {
         };
         /** Trace trigger */
         get: operations["traceTrigger"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/_emulator/orgs/{org_id}/projects/{project_id}/triggers/{trigger_id}/unaccepted": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List mails left out
+         * @description The latest mails that a poll found, and that the trigger's filters left out.
+         */
+        get: operations["listMailsLeftOut"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2259,6 +2319,10 @@ export interface components {
             missed_events: number;
             missed_before_creation: number;
         };
+        /** Count */
+        Count: {
+            count: number;
+        };
         /** Page[RetiredSecret] */
         Page_RetiredSecret_: {
             items: components["schemas"]["RetiredSecret"][];
@@ -2666,7 +2730,7 @@ export interface components {
         };
         /**
          * Unaccepted
-         * @description A callback that became no event, or a connector's request that became no message.
+         * @description A request or a mail that became no event, no message of a connector, or no call of a tool.
          */
         Unaccepted: {
             /** Format: date-time */
@@ -3058,6 +3122,7 @@ export interface components {
             scopes?: string[];
             /** @default null */
             result_url?: string | null;
+            read_only?: boolean;
         };
         /** ToolCallQuery */
         ToolCallQuery: {
@@ -3260,10 +3325,6 @@ export interface components {
             /** Format: date-time */
             since: string;
         };
-        /** Count */
-        Count: {
-            count: number;
-        };
         /** DeliveryQuery */
         DeliveryQuery: {
             /** @default 25 */
@@ -3347,6 +3408,7 @@ export interface components {
             projects: components["schemas"]["Project"][];
             settings: components["schemas"]["Settings"];
             pending_deliveries: number;
+            held_deliveries: number;
             next_attempt_at: string | null;
             name: string;
             advancing: boolean;
@@ -4618,6 +4680,52 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Backlog"];
+                };
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    replaySinceCreation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                org_id: string;
+                project_id: string;
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Input"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Count"];
                 };
             };
             /** @description Refused */
@@ -7428,6 +7536,50 @@ export interface operations {
             };
         };
     };
+    listUnacceptedCalls: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                org_id: string;
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Unaccepted_"];
+                };
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getToolCall: {
         parameters: {
             query?: never;
@@ -7930,6 +8082,51 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TriggerTrace"];
+                };
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listMailsLeftOut: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                org_id: string;
+                project_id: string;
+                trigger_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Unaccepted_"];
                 };
             };
             /** @description Refused */
