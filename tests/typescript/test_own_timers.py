@@ -3,7 +3,9 @@
 import json
 import re
 import socketserver
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -53,7 +55,7 @@ def run_file(project, runner, name, **variables):
 @pytest.mark.parametrize("runner", ["node", "jest"])
 def test_a_days_retries_show_a_short_memory(project, runner):
     done = run_file(project, runner, "own-timers.cjs")
-    assert (len(done.passed), len(done.failed)) == (2, 4), done.stdout
+    assert (len(done.passed), len(done.failed)) == (5, 4), done.stdout
     for name, message in done.failed.items():
         assert name.startswith("wrong") and "the order was paid 2 times" in message, done.stdout
     assert NOTICE not in done.stdout
@@ -89,14 +91,85 @@ def test_with_consent_it_moves_and_the_server_is_named_once(project, runner, dat
     assert done.stdout.count(f"{database.address} {NOTICE}") == 1
 
 
-def test_vitest_names_the_server_once(new_project, database):
-    (new_project / "app.test.ts").write_text(f"""
+def advance_beside(project, opening, *before_node, **variables):
+    """The app runs `opening` in its first hour, and would clean up in its third."""
+    (project / "script.cjs").write_text(f"""
+        const {{ emulate }} = require("arcade-emulator");
+        emulate((arcade) => {{
+          setTimeout(() => {{ {opening} }}, 3_600_000).unref();
+          setTimeout(() => console.log("DELETE"), 3 * 3_600_000).unref();
+          return arcade.advance("4h");
+        }}).catch(console.log);
+    """)
+    return run(project, *before_node, "node", "script.cjs", **variables)
+
+
+@pytest.mark.parametrize(("folder", "is_refused"), [("project", True), ("temporary", False)])
+def test_the_date_moves_beside_a_sqlite_file_only_if_that_is_temporary(
+    new_project, tmp_path_factory, folder, is_refused
+):
+    temporary = tmp_path_factory.mktemp("temporary")
+    file = (new_project if folder == "project" else temporary) / "dev.db"
+    with closing(sqlite3.connect(file)) as db:
+        db.execute("CREATE TABLE inbox (id)")
+    opening = f"require('node:fs').openSync('{file}', 'r+')"
+    done = advance_beside(new_project, opening, TMPDIR=str(temporary.parent))
+    assert (f"SQLite file {file}, {REFUSAL}" in done.stdout) == is_refused, done.stdout
+    assert ("DELETE" in done.stdout) != is_refused
+
+
+def test_a_connection_that_node_did_not_make_is_seen(new_project, database):
+    connecting = f'exec 99<>/dev/tcp/127.0.0.1/{database.address}; exec "$@"'
+    done = advance_beside(new_project, "", "bash", "-c", connecting, "bash")
+    assert f"127.0.0.1:{database.address}, {REFUSAL}" in done.stdout
+    assert "DELETE" not in done.stdout
+
+
+def run_vitest(project, database, tests):
+    (project / "app.test.ts").write_text(f"""
         import {{ once }} from "node:events";
         import {{ connect }} from "node:net";
         import {{ test }} from "arcade-emulator/vitest";
-        await once(connect({database.address}, "127.0.0.1"), "connect");
-        test.for([1, 2])("advances", (_, {{ arcade }}) => arcade.advance("1h"));
+        async function cleanUp() {{
+          const socket = connect({database.address}, "127.0.0.1");
+          socket.write("DELETE\\n");
+          await once(socket, "data");
+        }}
+        {tests}
     """)
-    done = run_with_report(new_project, "vitest", "run")
+    return run_with_report(project, "vitest", "run")
+
+
+def test_vitest_names_a_throwaway_server_once(new_project, database):
+    tests = """
+        await cleanUp();
+        const vouched = test.extend({ arcadeSettings: { throwaway: true } });
+        vouched("first", ({ arcade }) => arcade.advance("1h"));
+        test("second", ({ arcade }) => arcade.advance("1h"));
+    """
+    done = run_vitest(new_project, database, tests)
     assert len(done.passed) == 2, done.stdout
     assert done.stdout.count(f"{database.address} {NOTICE}") == 1
+
+
+def test_vitest_keeps_a_moved_date_from_a_users_server_in_later_tests_too(new_project, database):
+    tests = """
+        test("alone", ({ arcade }) => arcade.advance("90d"));
+        test("without the fixture", cleanUp);
+        test("without an advance", ({ arcade }) => cleanUp());
+    """
+    done = run_vitest(new_project, database, tests)
+    assert (done.passed, len(done.failed), database.statements) == (["alone"], 2, []), done.stdout
+    assert all(REFUSAL in message for message in done.failed.values())
+
+
+def test_a_refused_command_cannot_be_sent_again_after_the_test(new_project, database):
+    (new_project / "script.cjs").write_text(f"""
+        const {{ emulate }} = require("arcade-emulator");
+        const send = () => require("node:net").connect({database.address}, "127.0.0.1")
+          .on("error", () => console.log("cut off")).end("DELETE\\n").resume();
+        setTimeout(send, 3_600_000);
+        emulate((arcade) => arcade.advance("1h")).catch(send);
+    """)
+    done = run(new_project, "node", "script.cjs")
+    assert (done.stdout.count("cut off\n"), database.statements) == (2, []), done.stdout
