@@ -115,6 +115,13 @@ def receive_mail(call: Call, connection_id: str, body: Mail) -> ReceivedMail:
     return ReceivedMail(gmail.receive_mail(call.world, connection, body))
 
 
+@routes.control("DELETE /connections/{connection_id}/gmail/messages/{message_id}", 204)
+def delete_mail(call: Call, connection_id: str, message_id: str) -> None:
+    connection = call.get(accounts.Connection, connection_id)
+    mailbox = gmail.Mailbox(call.world, connection.project, connection.user_id)
+    call.world.records.delete(mailbox.get(message_id))
+
+
 @routes.control(
     "POST /connections/{connection_id}/gmail/eml", 201, file_type="application/octet-stream"
 )

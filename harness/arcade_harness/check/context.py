@@ -1,7 +1,8 @@
-"""What the probes share: the receiver, the history, and ways to send events and count effects."""
+"""What the probes share: the receiver, the history, and ways to send events and see effects."""
 
 import json
 import math
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
@@ -13,9 +14,11 @@ from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Name, Payload
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.history import judge
-from arcade_harness.check.history.entries import Counted, History, Jumped, Sent
+from arcade_harness.check.history.entries import Change, History, Jumped, Read, Sent
 from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.ledger import Ledger
 from arcade_harness.check.history.message import Message
+from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.receivers import receiver_of
 from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.check.receivers.client import timed_out
@@ -29,13 +32,15 @@ from arcade_harness.check.report.verdicts import (
     describe,
     is_server_error,
 )
-from arcade_harness.client.effects import Effects
+from arcade_harness.client.effects import Effects, Seen
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.own_subscription import current_subscription
+from arcade_harness.client.patience import Patience
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.client.sample_accounts import data_of_new_event
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs import arguments
+from arcade_harness.inputs.sources import Source
 from arcade_harness.inputs.target import Target
 
 __tracebackhide__ = True
@@ -59,18 +64,26 @@ class ProbeContext:
         self.client = receiver.client
         self.history = history
         self.event_type, self.data = _event_type_and_data(target)
-        self.effects = Effects.of(self.session, target)
+        self.patience = Patience(self.session, target)
+        self.effects = Effects(project, target, self.patience) if target.counts_effects else None
+        self.ledger = Ledger(history, target.effects_per_event)
+        self.outcomes: list[Outcome] = []
+        """Each that was waited for, in order."""
+        self.judged_ids: set[str] = set()
+        """The events of trials. The judge sees what becomes of them."""
         self.progress = Progress()
         self.verdicts: dict[str, Verdict] = {}
         """Those of the probes that have ended, by name."""
         self.stopped = ""
         """Why no further probe can be checked."""
-        self.postpones_counting = False
-        """Whether several probes are sharing one wait for their effects."""
         self.last_call_before = id_of_last_call(project)
         """The id of the last tool call that was made before the check."""
         self._learned: dict[object, Any] = {}
         self._accepted_ids: set[str] = set()
+        self._in_flight_from = 0
+        """The place in the history from which no outcome was asked for."""
+        self._last_seen: dict[Source, Seen] = {}
+        self._mails: dict[str, str] = {}
 
     @classmethod
     async def open(cls, project: ProjectApi, target: Target) -> "ProbeContext":
@@ -90,10 +103,6 @@ class ProbeContext:
             self._learned[find_out] = await find_out(self)
         learned: T = self._learned[find_out]
         return learned
-
-    def forget(self) -> None:
-        """For probes that are run again, because what they had learned was not to be trusted."""
-        self._learned.clear()
 
     @property
     def secret(self) -> str:
@@ -130,14 +139,25 @@ class ProbeContext:
         at: int | None = None,
         data: Payload | None = None,
         event_type: str = "",
+        int64: int | None = None,
     ) -> Message:
         """A new event's delivery. It happened `age` seconds ago, or `at` a time in microseconds."""
-        body = envelope(
-            event_type or self.event_type,
-            (self.client.now() - age) * SECOND if at is None else at,
-            data_of_new_event(self.project, data or self.data).text,
+        new = data_of_new_event(self.project, data or self.data, int64)
+        time = (self.client.now() - age) * SECOND if at is None else at
+        body = envelope(event_type or self.event_type, time, new.data.text)
+        message = Message.with_new_id(body, new.marks)
+        self.receiver.app.host.traffic.marks.extend(
+            each.encode() for each in (message.id, *new.marks)
         )
-        return Message.with_new_id(body)
+        if new.mail:
+            self._mails[message.id] = new.mail
+        return message
+
+    def remove_unused_mail(self) -> None:
+        """An app that lists the mailbox would find the mail of a forgery, and act on it."""
+        for id in self._mails.keys() - self._accepted_ids:
+            self.project.call("DELETE", self._mails[id])
+        self._mails.clear()
 
     def sign(self, message: Message, skew: int = 0, secret: str = "") -> dict[str, str]:
         timestamp = self.client.now() + skew
@@ -222,60 +242,81 @@ class ProbeContext:
             return Lack("effect_is_counted has to pass first")
         return None
 
-    def require_effects(self) -> Effects:
+    async def read_effects(self) -> None:
+        """Records what has changed in each source."""
         if lack := self.why_effects_are_not_counted():
             raise NotChecked(lack)
         assert self.effects
-        return self.effects
+        changes = []
+        for source, seen in (await self.effects.read()).items():
+            last, self._last_seen[source] = self._last_seen.get(source), seen
+            if seen != last:
+                now, before = Counter(seen.items), Counter(last.items if last else ())
+                came, went = tuple((now - before).elements()), tuple((before - now).elements())
+                changes.append(
+                    Change(source, came, went, seen.unlisted - (last or Seen([])).unlisted)
+                )
+        if changes or self.history[-1:] != [Read()]:
+            self.history.append(Read(tuple(changes)))
 
-    async def count_now(self) -> None:
-        """Records the count as it is, as before the first event or after a restart."""
-        self.history.append(Counted(await self.require_effects().read()))
+    async def wait_for_effects(self, start: int) -> int:
+        """Waits for those of the requests since a place. Returns how many are still missing."""
 
-    async def events_acted_on(self, expected: int, or_more: bool = False) -> float:
-        """How many more events have taken effect, once the count has come to rest.
+        async def count_missing() -> int:
+            await self.read_effects()
+            return self.ledger.outcome(start).missing
 
-        With `or_more`, no time is spent on watching for an effect too many.
-        """
-        effects, before = self.require_effects(), Counted(judge.last_count(self.history))
-        awaited = before.count + expected * effects.per_event
         copies = sum(each.is_copy for each in judge.accepted(self.history[-_RECENT_ENTRIES:]))
-        count = await (
-            effects.reach(awaited, copies)
-            if or_more
-            else effects.settle(awaited, before.count, copies)
-        )
-        self.history.append(Counted(count, awaited))
-        return judge.events_acted_on([before, self.history[-1]], effects.per_event) or 0
+        return await self.patience.wait(count_missing, copies)
 
-    async def catch_up(self) -> bool:
-        """Lets earlier requests take effect, so that they are not taken for the next ones'.
+    async def outcome(self, since: int | None = None, watches: bool = True) -> Outcome:
+        """What became of the requests since the last outcome, or since a place in the history.
 
-        Returns False if an effect is missing.
+        Unless it `watches`, no time is spent on an effect too many.
         """
-        awaited = judge.awaited_events(self.history) if self.counts_effects else 0
-        return not awaited or await self.events_acted_on(awaited, or_more=True) >= awaited
+        start = self._in_flight_from if since is None else since
+        if not await self.wait_for_effects(start):
+            if self.ledger.outcome(start).due:
+                self.patience.note_effect()
+            if watches:
+                await self.patience.watch()
+                await self.read_effects()
+        return self.close_outcome(start)
+
+    def close_outcome(self, start: int) -> Outcome:
+        """From here on, an effect with no mark belongs to later requests."""
+        self.outcomes.append(self.ledger.outcome(start))
+        self._in_flight_from = len(self.history)
+        return self.outcomes[-1]
+
+    async def took_effect(self) -> bool:
+        """Whether nothing is lost since the last outcome. With no source of effects, it is True."""
+        return not self.counts_effects or not (await self.outcome(watches=False)).lost
+
+    async def finish_earlier_events(self) -> None:
+        """Before a probe or a trial, since an effect with no mark cannot tell whose it is."""
+        if self.counts_effects and self.ledger.outcome(self._in_flight_from).due:
+            await self.outcome(watches=False)
 
     async def deliver(self) -> Message:
         """A valid delivery that has taken effect, for a probe to build on."""
-        await self.catch_up()
         message = self.message()
         # Signing a little earlier gives a later copy another timestamp and signature.
         answer = await self.send_with_retries(message, self.sign(message, skew=-5))
         if not answer.succeeded:
             raise NotChecked(f"its valid first delivery got {describe(answer)}")
-        if self.counts_effects and await self.events_acted_on(1) != 1:
-            raise NotChecked("its valid first delivery did not take effect exactly once")
+        if self.counts_effects and not (outcome := await self.outcome()).is_exact:
+            raise NotChecked(f"its valid first delivery had {outcome}")
         return message
 
     async def require_still_working(self) -> None:
         """Raises if a new event takes no effect. After a jump that is no fault of the
         receiver's."""
-        await self.catch_up()
+        await self.finish_earlier_events()
         answer = await self.send_with_retries(self.message())
         if not answer.succeeded:
             raise await self.receiver.stopped_after_jump(f"a new one got {describe(answer)}")
-        if self.counts_effects and await self.events_acted_on(1) < 1:
+        if self.counts_effects and (await self.outcome()).lost:
             raise await self.receiver.stopped_after_jump(
                 f"a new one got {answer.status_code}, and no effect"
             )

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from itertools import groupby
 
 from arcade_emulator.protocol.errors import suggest
 from arcade_emulator.protocol.tools import tool_key
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.probes import (
     account_state,
+    ageing,
     authorization,
     capacity,
     concurrency,
@@ -19,8 +19,9 @@ from arcade_harness.check.probes import (
     free_text,
     handler_failure,
     lasting_faults,
-    memory,
+    own_data,
     poison,
+    restart,
     subscription,
     tool_errors,
     valid_variants,
@@ -29,8 +30,7 @@ from arcade_harness.check.probes.definition import ProbeDefinition
 from arcade_harness.check.report.report import Probe, Report
 from arcade_harness.check.report.request_log import log_total
 from arcade_harness.check.report.verdicts import RATE_LIMIT
-from arcade_harness.check.run_probe import ALWAYS_NEEDED, run_probe
-from arcade_harness.check.shared_wait import results_of_one_wait
+from arcade_harness.check.run_probe import ALWAYS_NEEDED, revised_after_recovery, run_probe
 from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.own_subscription import started_and_subscribed
 from arcade_harness.client.project import ProjectApi
@@ -70,9 +70,10 @@ PROBES = [
     forgeries.malformed_signature,
     forgeries.refusal_has_no_effect,
     concurrency.concurrent_duplicates,
-    concurrency.concurrent_events,
     valid_variants.response_time,
-    memory.survives_restart,
+    restart.survives_restart,
+    own_data.own_data,
+    own_data.concurrent_events,
     each_step.crash_at_each_step,
     each_step.store_failure_at_each_step,
     each_step.race_at_each_step,
@@ -85,7 +86,7 @@ PROBES = [
     lasting_faults.graceful_stop,
     lasting_faults.burst,
     account_state.late_event,
-    memory.remembers_ids,
+    ageing.remembers_ids,
     capacity.keeps_many_ids,
     free_text.unusual_text,
     poison.poison_events,
@@ -117,23 +118,29 @@ async def run_check(
     results: list[Probe] = []
     asked_for = as_list(context.target.only)
     probes = _chosen_probes(context.target)
-    for shares_wait, neighbours in groupby(probes, lambda probe: probe.shares_wait):
-        group = list(neighbours)
-        known = await results_of_one_wait(group, context) if shares_wait else {}
-        for probe in group:
+    timekeeper = context.receiver.app.timekeeper
+    timekeeper.cleans_after_each_jump = False
+    try:
+        for probe in probes:
             # What earlier probes have seen may decide whether there is anything to try.
-            if probe.name not in asked_for and probe.applies_if(context):
-                continue
-            results.append(known.get(probe.name) or await run_probe(probe, context))
-            on_probe(results[-1])
-    log_total(context.session, context.history)
-    if not context.stopped:
-        # Work that is still queued would disturb the count of a check that follows this one.
-        await context.catch_up()
+            if probe.name in asked_for or not probe.applies_if(context):
+                results.append(await run_probe(probe, context))
+                on_probe(results[-1])
+        log_total(context.session, context.history)
+        if not context.stopped:
+            # Work that is still queued would disturb a check that follows this one.
+            await context.finish_earlier_events()
+    finally:
+        timekeeper.cleans_after_each_jump = True
+    for number, result in enumerate(results):
+        if revised := revised_after_recovery(result, context):
+            results[number] = revised
+            on_probe(revised)
     # The last probes send so many requests that any rate limit may stop them.
     may_be_limited = {probe.name for probe in probes if probe.may_disturb}
     limited = {result.name for result in results if result.lack == RATE_LIMIT} - may_be_limited
-    return Report(results, frozenset(as_list(context.target.skip)), frozenset(limited))
+    waived = as_list(context.target.skip) + as_list(context.target.waive)
+    return Report(results, frozenset(waived), frozenset(limited))
 
 
 def partial_report(target: Target, results: list[Probe]) -> Report:
@@ -152,7 +159,7 @@ def partial_report(target: Target, results: list[Probe]) -> Report:
 def _chosen_probes(target: Target) -> list[ProbeDefinition]:
     """In the order in which they run."""
     by_name = {probe.name: probe for probe in PROBES}
-    only, skip = as_list(target.only), as_list(target.skip)
+    only, skip = as_list(target.only), as_list(target.skip) + as_list(target.waive)
     for name in only + skip:
         if name not in by_name:
             raise InvalidInput(f"There is no probe `{name}`{suggest(name, by_name)}")
@@ -161,4 +168,4 @@ def _chosen_probes(target: Target) -> list[ProbeDefinition]:
     wanted = {probe.name for probe in (ALWAYS_NEEDED if only else PROBES)}
     wanted |= {earlier for name in only for earlier in (name, *by_name[name].rests_on)}
     chosen = [probe for probe in PROBES if probe.name in wanted]
-    return sorted(chosen, key=lambda probe: (probe.may_disturb, probe.moves_clock))
+    return sorted(chosen, key=lambda probe: 2 if probe.may_disturb else probe.moves_clock)

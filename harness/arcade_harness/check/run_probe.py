@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.history import judge
 from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.probes import first_delivery
 from arcade_harness.check.probes.deduplication import distinct_events
 from arcade_harness.check.probes.definition import ProbeDefinition
@@ -50,11 +50,12 @@ async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
     context.progress.show_probe(probe.name)
     try:
         if probe.name in as_list(context.target.skip):
-            verdict = not_checked(Lack(f"waived with {option('skip')}"))
+            verdict = not_checked(Lack(f"left out with {option('skip')}"))
         elif context.stopped:
             verdict = not_checked(Lack(context.stopped))
         else:
             verdict = told_once(await _guarded_verdict(probe, context), context.verdicts)
+            context.remove_unused_mail()
     finally:
         context.progress.clear()
     if probe.stops_check and verdict.outcome != "passed":
@@ -116,7 +117,9 @@ async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
 
 
 async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
-    start = len(context.history)
+    if probe not in ALWAYS_NEEDED:
+        await context.finish_earlier_events()
+    start, earlier_outcomes = len(context.history), len(context.outcomes)
     try:
         for need in (probe.applies_if, *probe.needs):
             if lack := need(context):
@@ -132,10 +135,14 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
         if probe.stops_check:
             raise ArcadeError(f"Cannot check this receiver: {reason}") from None
         verdict = not_checked(reason.lack)
-    may_compare = distinct_events.has_passed(context) and not (
-        context.stopped or context.postpones_counting
-    )
-    if may_compare and judge.has_missed_an_effect(context.history[start:]):
+    has_failed = any(each.outcome == "failed" for each in (verdict, *context.verdicts.values()))
+    if not has_failed and (later := context.ledger.doubled_later(start, context.judged_ids)):
+        outcome = Outcome(doubled=later[:1])
+        if verdict.outcome == "passed" or not outcome.is_exact:
+            sent = "nothing for that event, which had taken effect before this probe"
+            return bugs.REPEATS_LATER.of_repeat(outcome, sent, str(outcome))
+    has_lost = any(each.lost and not each.is_mixed for each in context.outcomes[earlier_outcomes:])
+    if has_lost and distinct_events.has_passed(context) and not context.stopped:
         with suppress(NotChecked):
             return await _loss_of_plain_events(context) or verdict
     return verdict
@@ -143,17 +150,31 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
 
 async def _loss_of_plain_events(context: ProbeContext) -> Verdict | None:
     """A loss is blamed on what a probe did only if the same event is not lost without that."""
-    await context.catch_up()
-    answers = [
-        await context.send_with_retries(context.message()) for _ in range(_PLAIN_EVENTS_TO_COMPARE)
-    ]
-    accepted = sum(answer.succeeded for answer in answers)
-    acted_on = await context.events_acted_on(accepted, or_more=True)
+    await context.finish_earlier_events()
+    for _ in range(_PLAIN_EVENTS_TO_COMPARE):
+        await context.send_with_retries(context.message())
+    outcome = await context.outcome(watches=False)
+    effects = len(outcome.due) * context.target.effects_per_event
     # If none at all takes effect, the probe may have blocked a queue, which is its own finding.
-    if not 0 < acted_on < accepted:
+    if not any(each.effects < effects for each in outcome.lost):
         return None
     context.stopped = "it loses plain events"
     return bugs.LOSES_PLAIN_EVENTS.failed(
-        f"{accepted} plain valid events, one after another",
-        f"a 2xx for each, and {acted_on:g} effects",
+        f"{len(outcome.due)} plain valid events, one after another",
+        f"a 2xx for each, and {outcome}",
     )
+
+
+def revised_after_recovery(result: Probe, context: ProbeContext) -> Probe | None:
+    """For the end of a run, by when a later restart, jump or event may have cured a loss."""
+    lost = context.verdicts[result.name].lost
+    if not lost or result.outcome != "failed":
+        return None
+    events = {id for each in lost.lost for id in each.events}
+    if context.ledger.outcome(*lost.span, must_come=events).lost:
+        return None
+    cause = (
+        "the event that was called lost has taken effect after all, more than a week later. The "
+        "remaining faults were not tried; let the app make up for a fault sooner"
+    )
+    return Probe.of(result.name, not_checked(Lack(cause)), result.seconds)

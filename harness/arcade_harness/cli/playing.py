@@ -79,7 +79,7 @@ class Player:
                 if limit and project.session.now() + length > limit.latest:
                     result = Result(scenario.name, "skipped", limit.reason)
                 else:
-                    effects = Effects.of(project.session, target, lags)
+                    effects = Effects.of(project, target, lags)
                     result = run_to_end(play(project, scenario, target, effects))
             ended = result.ends_run
             yield result

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -20,6 +22,7 @@ from arcade_harness.cli.app_options import (
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.inputs.options import CHECK_OPTIONS, GRADING_OPTIONS
 from arcade_harness.inputs.samples import quote_bare_marks
+from arcade_harness.inputs.sources import Reading, Source, numbered, reading_of_lines
 from arcade_harness.output.passwords import remember_secret, remember_secrets_in
 from arcade_harness.output.text import excerpt
 
@@ -32,6 +35,7 @@ def _data(text: str) -> Payload:
     return wire.decode(quote_bare_marks(text), Payload)
 
 
+_LONGEST_ANSWER = 64 * 2**20
 _SECRET = Parsed("secret", Secret.parse)
 next_secret_option = click.option(
     "--next-secret", type=_SECRET, help="A second secret that it accepts."
@@ -63,9 +67,14 @@ def target_options() -> Callable[[Any], Any]:
         click.option(
             "--effects-url",
             type=Parsed("url", Url.parse),
-            help="A GET that answers with the number of events that the handler has acted on.",
+            multiple=True,
+            help="A GET that answers with a JSON array of the handler's effects, or their count.",
         ),
-        click.option("--effects-cmd", help="A shell command that prints that number."),
+        click.option(
+            "--effects-cmd",
+            multiple=True,
+            help="A shell command that prints a line for each effect, or their count.",
+        ),
         as_flags(GRADING_OPTIONS),
         click.option("--break-cmd", help="A shell command that makes the handler fail."),
         click.option("--mend-cmd", help="A shell command that undoes that."),
@@ -100,11 +109,6 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
             "With --server the app and its stores are running already; leave out --start, "
             "--service, --postgres and --redis"
         )
-    effects_url, effects_cmd = given["effects_url"], given["effects_cmd"]
-    if sum(map(bool, (effects_url, effects_cmd, given["effects_tool"], given["effects_sql"]))) > 1:
-        raise CannotRun(
-            "Give only one of --effects-sql, --effects-url, --effects-cmd and --effects-tool"
-        )
     if given["state_cmd"] and given["state_sql"]:
         raise CannotRun("Give only one of --state-sql and --state-cmd")
     if bool(given["break_cmd"]) != bool(given["mend_cmd"]):
@@ -114,19 +118,26 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
     for secret in (given["secret"], given.get("next_secret")):
         remember_secret(secret or "")
 
-    def shell(name: str) -> bytes:
+    def shell(name: str, command: str = "") -> bytes:
         from arcade_harness.cli.commands import output_of
 
         # While a target's commands run, our own environment has its variables, all filled in.
         variables = {} if target.has_commands else process_fields["env"]
-        return output_of(
-            f"--{name.replace('_', '-')}", given[name], variables, process_fields["cwd"]
-        )
+        flag = f"--{name.replace('_', '-')}"
+        return output_of(flag, command or given[name], variables, process_fields["cwd"])
 
-    def effects() -> int:
-        if effects_url:
-            return _number("--effects-url", _get(effects_url))
-        return _number("--effects-cmd", shell("effects_cmd"))
+    def lines_of(command: str) -> Reading:
+        lines = shell("effects_cmd", command).decode(errors="replace").split("\n")
+        return reading_of_lines([line for line in lines if line.strip()])
+
+    sources = [
+        Source(name, read=partial(read, each))
+        for flag, values, read in (
+            ("--effects-url", given["effects_url"], _reading_at),
+            ("--effects-cmd", given["effects_cmd"], lines_of),
+        )
+        for name, each in zip(numbered(flag, len(values)), values, strict=True)
+    ]
 
     def state() -> str:
         return shell("state_cmd").decode(errors="replace")
@@ -144,7 +155,7 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
         secret=given["secret"],
         next_secret=given.get("next_secret"),
         data=given["data"],
-        effects=effects if effects_url or effects_cmd else None,
+        effects=sources,
         break_handler=break_handler if given["break_cmd"] else None,
         state=state if given["state_cmd"] else None,
         **take_fields(dict(given), GRADING_OPTIONS | CHECK_OPTIONS),
@@ -153,12 +164,13 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
     return target
 
 
-def _number(option: str, output: bytes) -> int:
-    try:
-        return int(output)
-    except ValueError:
-        got = excerpt(output.decode(errors="replace"), 60) or "nothing"
-        raise CannotRun(f"{option} must give one whole number, and gave {got}") from None
+def _reading_at(url: str) -> Reading:
+    body = _get(url)
+    with suppress(ValueError):
+        if isinstance(value := json.loads(body), list) or type(value) is int:
+            return cast(Reading, value)
+    got = excerpt(body.decode(errors="replace"), 60) or "nothing"
+    raise CannotRun(f"--effects-url must give a JSON array or one whole number, and gave {got}")
 
 
 def _get(url: str) -> bytes:
@@ -173,6 +185,6 @@ def _get(url: str) -> bytes:
     try:
         request = Request(str(where.url), headers=headers)
         with build_opener(ProxyHandler({})).open(request, timeout=TIMEOUT_SECONDS) as response:
-            return bytes(response.read(4096))
+            return bytes(response.read(_LONGEST_ANSWER))
     except (OSError, HTTPException, UnicodeError) as error:
         raise CannotRun(f"--effects-url cannot be read: {error}") from None

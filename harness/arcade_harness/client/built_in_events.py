@@ -64,10 +64,10 @@ async def _publish(scratch: _ScratchProject, event_type: str) -> Json:
     arcade = ArcadeClient[Any](scratch)
     if event_type == SLACK:
         slack = await arcade.ingress("slack", await arcade.connect(SAMPLE_USER, "slack"))
-        await slack.send_message()
+        await slack.send_message(f"Hello {_MARK}")
     elif event_type == GITHUB:
         github = await arcade.ingress("github", await arcade.connect(SAMPLE_USER, "github"))
-        await github.push()
+        await github.push(f"Update the README {_MARK}")
     elif event_type == GMAIL:
         account = await arcade.connect(SAMPLE_USER, "google")
         await arcade.trigger(GMAIL, account)

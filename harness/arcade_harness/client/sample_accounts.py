@@ -1,5 +1,7 @@
 """Makes what a sample event speaks of exist at the emulator, for an app that we start."""
 
+from typing import NamedTuple
+
 from arcade_emulator.protocol.accounts import Connection
 from arcade_emulator.protocol.event_types import CREATED
 from arcade_emulator.protocol.triggers import GITHUB, GMAIL, SLACK, Trigger
@@ -7,14 +9,18 @@ from arcade_emulator.protocol.webhooks import Webhook
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.inputs.arguments import present
-from arcade_harness.inputs.samples import fill_unique
+from arcade_harness.inputs.samples import fill_unique, marks_in, new_values
 from arcade_harness.inputs.target import Target
 
 __tracebackhide__ = True
 
 SAMPLE_USER = "user@example.com"
 SAMPLE_MAIL_ID = "e{{unique}}"
-SAMPLE_MAIL = {"subject": "Invoice 7", "from": "billing@example.com", "body": "It is due today."}
+SAMPLE_MAIL = {
+    "subject": "Invoice {{unique}}",
+    "from": "billing@example.com",
+    "body": "Invoice {{unique}} is due today.",
+}
 _PROVIDERS = {GMAIL: "google", SLACK: "slack", GITHUB: "github"}
 _SCOPES = {
     GMAIL: [f"https://www.googleapis.com/auth/gmail.{each}" for each in ("readonly", "send")]
@@ -34,17 +40,27 @@ async def connect_sample_user(project: ProjectApi, target: Target) -> None:
     await project.cause_events(f"{project.control}/connections", account)
 
 
-def data_of_new_event(project: ProjectApi, data: Payload) -> Payload:
+class NewData(NamedTuple):
+    data: Payload
+    marks: tuple[str, ...]
+    mail: str | None
+    """The path of the mail that was made for it."""
+
+
+def data_of_new_event(project: ProjectApi, data: Payload, int64: int | None = None) -> NewData:
     """Fills in the marks. This may call the emulator, so keep it off the harness's thread."""
-    processes = project.session.started_processes
+    processes, values = project.session.started_processes, new_values(int64)
     programs = processes.host.programs if processes else []
     has_app, quoted = any(each.role == "app" for each in programs), f'"{SAMPLE_MAIL_ID}"'
-    if has_app and quoted in data.text and (mail_id := _new_mail(project)):
-        data = Payload(data.text.replace(quoted, f'"{mail_id}"'))
-    return fill_unique(data)
+    mail = _new_mail(project, values) if has_app and quoted in data.text else None
+    if mail:
+        values["mail"] = mail.rpartition("/")[2]
+        data = Payload(data.text.replace(quoted, f'"{values["mail"]}"'))
+    data = fill_unique(data, values)
+    return NewData(data, marks_in(data, values), mail)
 
 
-def _new_mail(project: ProjectApi) -> str | None:
+def _new_mail(project: ProjectApi, values: dict[str, str]) -> str | None:
     connection = _connection(project, _PROVIDERS[GMAIL])
     if connection is None:
         return None
@@ -53,7 +69,8 @@ def _new_mail(project: ProjectApi) -> str | None:
     if any(each.connection_id == connection.id for each in triggers):
         return None
     path = f"{project.control}/connections/{connection.id}/gmail/messages"
-    return str(project.call("POST", path, SAMPLE_MAIL)["id"])
+    mail = project.call("POST", path, fill_unique(Payload.parse(SAMPLE_MAIL), values).load())
+    return f"{path}/{mail['id']}"
 
 
 def _connection(project: ProjectApi, provider: str) -> Connection | None:

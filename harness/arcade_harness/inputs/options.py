@@ -83,7 +83,10 @@ GRADING_OPTIONS = {
         "A type that it handles; by default, its subscription's first.",
     ),
     "effects_sql": Option(
-        "--effects-sql", "text", "QUERY", "A query that counts the effects in the app's SQL store."
+        "--effects-sql",
+        "texts",
+        "QUERY",
+        "A query that gives a row for each effect, or a count.",
     ),
     "state_sql": Option(
         "--state-sql", "text", "QUERY", "A query that shows the receiver's view of an account."
@@ -94,22 +97,25 @@ GRADING_OPTIONS = {
         "NAME",
         "Where those queries run, if the app has two stores: a URL's variable, or a SQLite file.",
     ),
-    "effects_tool": Option("--effects-tool", "text", "NAME", "A tool whose calls are the effects."),
+    "effects_tool": Option(
+        "--effects-tool", "texts", "NAME", "A tool whose calls are the effects."
+    ),
     "effects_wait": Option(
         "--effects-wait", "duration", "DURATION", "How long an effect may take to show: 2s."
     ),
     "effects_per_event": Option(
-        "--effects-per-event", "count", "N", "How much one event adds to the count of effects: 1."
+        "--effects-per-event", "count", "N", "How many effects one event has in each source: 1."
     ),
     "at_most_once": Option(
         "--at-most-once",
         "flag",
         "",
-        "The app records a call of a second system first, and would rather lose than repeat it.",
+        "The app records each call of a tool or a service first, and would rather lose than repeat.",
     ),
-    "skip": Option(
-        "--skip", "texts", "PROBE", "Waive a probe, so that a strict check can pass without it."
+    "waive": Option(
+        "--waive", "texts", "PROBE", "Let a strict check pass if this probe is not checked."
     ),
+    "skip": Option("--skip", "texts", "PROBE", "Do not run this probe at all."),
 }
 CHECK_OPTIONS = {
     "only": Option(
@@ -124,7 +130,7 @@ OPTIONS = {
         "--effects-sql, --effects-cmd or --effects-url",
         "special",
         "",
-        "Counts the events that the handler has acted on. A tool stands for its calls.",
+        "Returns an item for each effect, or their count. A tool stands for its calls.",
     ),
     "break_handler": Option(
         "--break-cmd and --mend-cmd",

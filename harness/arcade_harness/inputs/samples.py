@@ -10,6 +10,8 @@ INT64_MARK = "{{unique:int64}}"
 _MARK = re.compile(r'"\{\{unique:int(?:64)?\}\}"|\{\{unique(?::uuid|:int|:int64)?\}\}')
 _STRING_OR_BARE_MARK = re.compile(r'("(?:[^"\\]|\\.)*")|\{\{unique(:int64|:int)?\}\}')
 
+_issued: set[str] = set()
+
 
 def has_unique(data: Payload) -> bool:
     return bool(_MARK.search(data.text))
@@ -27,12 +29,32 @@ def new_int64() -> int:
     return 2**62 + 1024 * secrets.randbelow(2**51)
 
 
-def fill_unique(data: Payload, int64: int | None = None) -> Payload:
-    """Digits fit more schemas than letters do, and `{{unique:int}}` fits a 32-bit column."""
+def fill_unique(data: Payload, values: dict[str, str] | None = None) -> Payload:
+    values = values or new_values()
+    return Payload(_MARK.sub(lambda mark: values[mark[0].strip('"')], data.text))
+
+
+def new_values(int64: int | None = None) -> dict[str, str]:
+    """One event's value for each mark. Digits fit more schemas than letters do."""
+    number = ""
+    while not number or number in _issued:
+        # It fits a 32-bit column, and is smaller than any time in seconds that a row may hold.
+        number = str(10**9 + secrets.randbelow(6 * 10**8))
     values = {
-        "{{unique}}": 10**14 + secrets.randbelow(9 * 10**14),
-        "{{unique:uuid}}": uuid.uuid4(),
-        "{{unique:int}}": 10**8 + secrets.randbelow(2 * 10**9),
-        INT64_MARK: int64 or new_int64(),
+        "{{unique}}": str(10**14 + secrets.randbelow(9 * 10**14)),
+        "{{unique:uuid}}": str(uuid.uuid4()),
+        "{{unique:int}}": number,
+        INT64_MARK: str(int64 or new_int64()),
     }
-    return Payload(_MARK.sub(lambda mark: str(values[mark[0].strip('"')]), data.text))
+    _issued.update(values.values())
+    return values
+
+
+def was_issued(text: str) -> bool:
+    return text in _issued
+
+
+def marks_in(data: Payload, values: dict[str, str]) -> tuple[str, ...]:
+    """The values that filled data holds. Digits that the user has put beside a number join it."""
+    patterns = (rf"\d*{each}\d*" if each.isdigit() else each for each in values.values())
+    return tuple(set(re.findall("|".join(patterns), data.text)))

@@ -9,8 +9,8 @@ from typing import Any, Protocol
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness.inputs.arguments import Json, Span, present
 from arcade_harness.inputs.options import OPTIONS
+from arcade_harness.inputs.sources import ReadEffects, Source
 
-CountEffects = Callable[[], int | Awaitable[int]]
 ReadState = Callable[[], str | Awaitable[str]]
 BreakHandler = Callable[[], AbstractContextManager[Any] | AbstractAsyncContextManager[Any]]
 Names = str | Sequence[str]
@@ -26,6 +26,9 @@ class CountsEffects(Protocol):
 
     @property
     def effects(self) -> int: ...
+
+
+GivenEffects = ReadEffects | CountsEffects | Source
 
 
 @dataclass
@@ -46,9 +49,9 @@ class Target:
     cwd: str | os.PathLike[str] | None = None
     """The folder in which the commands run."""
     # `options.py` describes the others, since each is a flag of the command too.
-    effects: CountEffects | CountsEffects | None = None
-    effects_sql: str | None = None
-    effects_tool: str | None = None
+    effects: GivenEffects | Sequence[GivenEffects] | None = None
+    effects_sql: Names | None = None
+    effects_tool: Names | None = None
     effects_wait: Span = 2
     effects_per_event: int = 1
     at_most_once: bool = False
@@ -70,6 +73,7 @@ class Target:
     env_file: Names | os.PathLike[str] = ()
     start_timeout: Span = 60
     allowed_hosts: Names = ()
+    waive: Names = ()
     skip: Names = ()
     only: Names = ()
 
@@ -92,7 +96,14 @@ class Target:
     @property
     def counts_effects(self) -> bool:
         """Whether it gives a way to count effects."""
-        return any(each is not None for each in (self.effects, self.effects_sql, self.effects_tool))
+        return any((self.effect_sources, self.effects_sql, self.effects_tool))
+
+    @property
+    def effect_sources(self) -> list[Any]:
+        """What it gives as `effects`, as a list."""
+        if isinstance(self.effects, list | tuple):
+            return list(self.effects)
+        return [] if self.effects is None else [self.effects]
 
 
 Target.__doc__ = "\n".join(

@@ -44,7 +44,7 @@ class AsyncArcade(ArcadeClient[AsyncHook], ProcessMethods):
     ) -> Report:
         """Grades a receiver, or a `Target`. It moves the clock.
 
-        `details` are the fields of `Target`. `effects()` counts what the handler has done. With
+        `details` are the fields of `Target`. `effects()` lists what the handler has done. With
         `start`, `services` and `stores`, the app is started, crashed, and moved through time.
         """
         from arcade_harness.check.run import check_target
@@ -68,7 +68,7 @@ class AsyncArcade(ArcadeClient[AsyncHook], ProcessMethods):
         loaded = load(os.fspath(scenario))
         given = as_target(receiver, **details)
         async with started_and_subscribed(self._project, given) as target:
-            result = await play(self._project, loaded, target, Effects.of(self._session, target))
+            result = await play(self._project, loaded, target, Effects.of(self._project, target))
         return result.unless_unmet()
 
     async def chaos(

@@ -114,7 +114,7 @@ class Survey:
 
     def unrelayed_peers(self) -> list[str]:
         """Where the started app connects to past the relays."""
-        relayed = {relay.address.place for relay in self._host.relays} | {self._emulator_port}
+        relayed = self._relay_places() | {self._emulator_port}
         return sorted({str(peer) for peer in self._app_peers() if peer.place not in relayed})
 
     def own_peers(self) -> set[Peer]:
@@ -128,6 +128,9 @@ class Survey:
             return bool(works_below) and not self._connections.peers_of({process.pid})
         return False
 
+    def _relay_places(self) -> set[int | str | None]:
+        return {each.place for relay in self._host.relays for each in relay.addresses.values()}
+
     def _is_foreign(self, peer: Peer) -> bool:
         return not self._host.guard.addresses.is_ours(peer)
 
@@ -136,7 +139,7 @@ class Survey:
         named = {each.store: each.name for each in relays if each.has_been_used}
         named |= {store.peer: store.name for store in self._host.stores}
         known = {peer.place for peer in named} - {None} | {self._emulator_port}
-        known |= {relay.address.place for relay in relays}
+        known |= self._relay_places()
         others = {peer for peer in (*self._app_peers(), *own_peers) if peer.place not in known}
         return named | {peer: f"what it talks to at {peer}" for peer in sorted(others)}
 

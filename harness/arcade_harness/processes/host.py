@@ -159,7 +159,8 @@ class ProcessHost:
 
     async def add_relay(self, group: Group, store: Store, protocol: str | None = None) -> str:
         """Returns the store's URL by way of a new relay."""
-        relay = Relay(store.name, store.peer, protocol or store.protocol, self.traffic)
+        protocol = protocol or store.protocol
+        relay = Relay(store.name, store.peer, protocol, self.traffic, store.is_known_store)
         await relay.start()
         group.relays.append(relay)
         self.traffic.knows_background = False
@@ -173,8 +174,10 @@ class ProcessHost:
             # One store may be reached at both addresses of `localhost`.
             twin = next((each for each in group.relays if each.store.means(peer)), None)
             name = twin.name if twin else self.guard.addresses.name_of(peer)
-            relay = Relay(name, peer, twin.protocol if twin else "", self.traffic)
-            await relay.start(None if peer.port else self.folder / secrets.token_hex(8))
+            url = self.guard.addresses.store_at(peer)
+            is_store = bool(url and url.is_known_store)
+            relay = Relay(name, peer, twin.protocol if twin else "", self.traffic, is_store)
+            await relay.start(None if peer.port else self.folder)
             group.relays.append(relay)
             return relay
 

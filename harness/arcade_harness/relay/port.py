@@ -2,7 +2,10 @@
 
 import asyncio
 import os
+import secrets
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from arcade_emulator.defaults import DEFAULT_HOST
@@ -32,8 +35,14 @@ async def open_connection(peer: Peer) -> Streams:
 
 
 class Relay:
-    def __init__(self, name: str, store: Peer, protocol: str, traffic: Traffic) -> None:
+    def __init__(
+        self, name: str, store: Peer, protocol: str, traffic: Traffic, is_known_store: bool = False
+    ) -> None:
         """If `protocol` is empty, the first bytes of each connection tell it."""
+        self._is_known_store = is_known_store
+        self.addresses: dict[str, Peer] = {}
+        self._servers: list[asyncio.Server] = []
+        self._opening = asyncio.Lock()
         self.name = name
         self.store = store
         self.protocol = protocol
@@ -44,16 +53,38 @@ class Relay:
         self._connections: set[asyncio.Task[None]] = set()
         self._opened_ahead: list[Streams] = []
 
-    async def start(self, socket_path: Path | None = None) -> None:
-        """A Unix socket can connect only to another, so such a store's relay needs a path."""
-        if socket_path:
-            self._server = await asyncio.start_unix_server(self._accept, socket_path)
+    @property
+    def is_store(self) -> bool:
+        """If we cannot read its messages, only its URL or its port tells it from a service."""
+        if self.protocol:
+            return PROTOCOLS[self.protocol].is_store
+        return self._is_known_store or any(
+            self.store.port in each.usual_ports.values()
+            for each in PROTOCOLS.values()
+            if each.is_store
+        )
+
+    async def start(self, socket_folder: Path | None = None) -> None:
+        """A Unix socket can connect only to another, so such a store's relay needs a folder."""
+        self._socket_folder = socket_folder
+        self.address = await self.address_for("")
+
+    async def address_for(self, sender: str) -> Peer:
+        """Each program gets an address of its own, which tells whose a connection is."""
+        async with self._opening:
+            if sender not in self.addresses:
+                self.addresses[sender] = await self._listen(partial(self._accept, sender))
+        return self.addresses[sender]
+
+    async def _listen(self, accept: Callable[..., None]) -> Peer:
+        if self._socket_folder:
+            path = self._socket_folder / secrets.token_hex(8)
+            self._servers.append(await asyncio.start_unix_server(accept, path))
             # The store takes whoever comes through here for our own user.
-            socket_path.chmod(0o600)
-            self.address = Peer(os.fspath(socket_path), 0)
-        else:
-            self._server = await asyncio.start_server(self._accept, DEFAULT_HOST, 0, backlog=1024)
-            self.address = Peer(DEFAULT_HOST, self._server.sockets[0].getsockname()[1])
+            path.chmod(0o600)
+            return Peer(os.fspath(path), 0)
+        self._servers.append(await asyncio.start_server(accept, DEFAULT_HOST, 0, backlog=1024))
+        return Peer(DEFAULT_HOST, self._servers[-1].sockets[0].getsockname()[1])
 
     async def connect_ahead(self) -> None:
         """Connects to the store for a client that is about to come. If that raises, the client
@@ -72,7 +103,8 @@ class Relay:
         )
 
     async def close(self) -> None:
-        self._server.close()
+        for server in self._servers:
+            server.close()
         for streams in list(self._opened_ahead):
             self._drop_if_unused(streams)
         for task in self._connections:
@@ -86,9 +118,11 @@ class Relay:
             self._opened_ahead.remove(streams)
             streams[1].close()
 
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def _accept(
+        self, sender: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         self.has_been_used = True
-        task = asyncio.create_task(_Connection(self, reader, writer).run())
+        task = asyncio.create_task(_Connection(self, sender, reader, writer).run())
         self._connections.add(task)
         task.add_done_callback(self._connections.discard)
         task.add_done_callback(lambda _: writer.close())
@@ -96,9 +130,9 @@ class Relay:
 
 class _Connection:
     def __init__(
-        self, relay: Relay, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+        self, relay: Relay, sender: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
-        self._relay = relay
+        self._relay, self._sender = relay, sender
         self._from_app, self._to_app = reader, writer
         self._reader = Reader(relay.protocol, self._note_reading_error)
         # What comes after a held step waits here, and is still seen to have come.
@@ -159,21 +193,14 @@ class _Connection:
             if statement.tool in relay.traffic.reading_tools:
                 statement = replace(statement, access="read")
             lasts = self._may_last(statement)
-            if self._is_step(statement):
+            if self._is_step(statement, chunk):
                 statements.append(statement)
                 may_last |= lasts
         if not statements:
             return None
         relay.protocol = relay.protocol or self._reader.protocol
         name = relay.name_of(self._reader.database)
-        return self._own(relay.traffic.add_step(self, name, self._system, statements, may_last))
-
-    @property
-    def _system(self) -> str:
-        relay = self._relay
-        if PROTOCOLS[relay.protocol or self._reader.protocol].is_one_system:
-            return str(relay.store.place or relay.store)
-        return relay.name_of(self._reader.database)
+        return self._own(relay.traffic.add_step(self, name, statements, may_last, relay.is_store))
 
     def _own(self, trap: Trap | None) -> Trap | None:
         """Notes in a trap that has sprung here whose connection this is."""
@@ -191,9 +218,10 @@ class _Connection:
         self._has_open_change |= changes and not statement.begins_transaction
         return changes and not self._in_transaction
 
-    def _is_step(self, statement: Statement) -> bool:
+    def _is_step(self, statement: Statement, chunk: bytes) -> bool:
         """A poller commits too, so a commit is a step only if it ends one."""
-        is_background = self._relay.traffic.is_background(self._relay.name, statement)
+        relay = self._relay
+        is_background = relay.traffic.is_background(self._sender, relay.name, statement, chunk)
         self._awaits_job = is_background and statement.asks_for_job
         if statement.ends_transaction:
             self._in_transaction = False
@@ -230,7 +258,7 @@ class _Connection:
                 asyncio.get_running_loop().call_later(_REST_OF_REPLY_SECONDS, self._cut)
                 continue
             has_job = self._awaits_job and len(reply) > _LONGEST_EMPTY_REPLY
-            if has_job and (trap := self._own(self._relay.traffic.add_taken_job(self._system))):
+            if has_job and (trap := self._own(self._relay.traffic.add_taken_job())):
                 await trap.released.wait()
             self._relay.traffic.unanswered.pop(self, None)
             self._reader.hear(reply)

@@ -1,6 +1,7 @@
 """What passes through all of an app's relays: which messages are steps, and which one to break."""
 
 import asyncio
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,8 +14,11 @@ from arcade_harness.relay.protocols.base import OPAQUE, SQLITE, Access, Statemen
 Action = Literal["cut", "lose_reply", "pass"]
 Shape = tuple[str, str]
 """A store's name, and a statement's shape."""
+Poll = tuple[str, str, str]
+"""The program that sends it, and its shape."""
 StepKey = tuple[str, str, int]
 
+_MOST_MARKS = 100
 _MOST_RECORDED = 10_000
 _STRONGEST_FIRST: tuple[Access, ...] = ("write", "unknown", "read")
 
@@ -31,9 +35,8 @@ class Step:
     access: Access = "unknown"
     may_last: bool = True
     """False for a proven read, and inside an open transaction: a crash after it leaves nothing."""
-    system: str = ""
-    """Steps that one transaction could span have the same."""
-    can_join_transaction: bool = True
+    is_call: bool = False
+    """Whether it may change something in a tool or a service, which is no store."""
 
     @property
     def key(self) -> StepKey:
@@ -77,12 +80,10 @@ class Traffic:
         """Since `record` was last called."""
         self.job_taken_after: int | None = None
         """How many of them had come when a worker's poll first got a job."""
-        self.queue: str | None = None
-        """The system from which it got that job."""
         self.step_count = 0
         self.write_count = 0
         self.cut_count = 0
-        self.polls: set[Shape] = set()
+        self.polls: set[Poll] = set()
         """What the app sends while it has nothing to do."""
         self.knows_background = False
         """Whether the polls, and the queries of the count of effects, have been learned."""
@@ -90,6 +91,8 @@ class Traffic:
         """The `tool_key` of each tool that changes nothing."""
         self.reading_error: str | None = None
         """How our own code has failed to read a message. Its steps are then not to be trusted."""
+        self.marks: deque[bytes] = deque(maxlen=_MOST_MARKS)
+        """Those of the latest events. A message that holds one is no poll."""
         self.trap: Trap | None = None
         self.failing: set[str] = set()
         """The names of the relays that cut every connection on which anything is sent."""
@@ -97,21 +100,21 @@ class Traffic:
         """By a relay's name: nothing passes to that store until the event is set."""
         self.unanswered: dict[object, float] = {}
         """For each connection whose last step has no reply yet: when that was sent."""
-        self._reads: set[Shape] = set()
+        self._reads: set[Poll] = set()
         self._is_reading = False
-        self._learning: set[Shape] | None = None
+        self._learning: set[Poll] | None = None
         self._occurrences: dict[Shape, int] = {}
 
     def record(self, trap: Trap | None = None) -> None:
         """Starts a new list of steps."""
         self.steps, self._occurrences, self.trap = [], {}, trap
-        self.job_taken_after = self.queue = None
+        self.job_taken_after = None
 
     def step_keys(self) -> set[StepKey]:
         return {step.key for step in self.steps}
 
     @contextmanager
-    def learning_polls(self) -> Iterator[set[Shape]]:
+    def learning_polls(self) -> Iterator[set[Poll]]:
         """Yields the shapes of all that passes meanwhile, none of which is a step."""
         self._learning = set()
         try:
@@ -133,22 +136,25 @@ class Traffic:
         finally:
             self._is_reading = False
 
-    def is_background(self, store: str, statement: Statement) -> bool:
-        shape = store, statement.shape
+    def is_background(
+        self, sender: str, store: str, statement: Statement, sent: bytes = b""
+    ) -> bool:
+        """`sender` is the program's name, or is empty if it does not load our library."""
+        poll = sender, store, statement.shape
         if self._learning is not None:
             if not statement.only_waits:
-                self._learning.add(shape)
+                self._learning.add(poll)
             return True
-        is_read = self._is_reading and shape in self._reads
-        return statement.only_waits or shape in self.polls or is_read
+        is_poll = poll in self.polls and not any(mark in sent for mark in self.marks)
+        return statement.only_waits or is_poll or (self._is_reading and poll in self._reads)
 
     def add_step(
         self,
         connection: object,
         store: str,
-        system: str,
         statements: list[Statement],
         may_last: bool,
+        is_store: bool = True,
     ) -> Trap | None:
         """Statements that came together are one step. Returns the trap, if it springs on it."""
         shape = "; ".join(statement.shape for statement in statements)
@@ -160,14 +166,7 @@ class Traffic:
         accesses = {statement.access for statement in statements}
         access = next(each for each in _STRONGEST_FIRST if each in accesses)
         step = Step(
-            store,
-            text,
-            shape,
-            occurrence,
-            access,
-            may_last,
-            system,
-            statements[0].can_join_transaction,
+            store, text, shape, occurrence, access, may_last, access != "read" and not is_store
         )
         self.step_count += 1
         self.write_count += access == "write"
@@ -178,10 +177,10 @@ class Traffic:
             self.unanswered[connection] = real_seconds()
         return trap
 
-    def add_taken_job(self, system: str) -> Trap | None:
+    def add_taken_job(self) -> Trap | None:
         """A poll is no step, but the one that gets a job may hold its only copy."""
         if self.job_taken_after is None:
-            self.job_taken_after, self.queue = len(self.steps), system
+            self.job_taken_after = len(self.steps)
         return self._spring(None)
 
     def _spring(self, step: Step | None) -> Trap | None:

@@ -57,13 +57,13 @@ async def _context_of(scenario: ScenarioContext) -> ProbeContext | None:
 
 async def _problem_of_plain_delivery(context: ProbeContext) -> str | None:
     if context.effects:
-        await context.count_now()
+        await context.read_effects()
     try:
         answer = await context.send(context.message())
     except (ReceiverGone, ReceiverHangs, RateLimited):
         return None
     if not answer.succeeded:
         return f"a new one got {describe(answer)}"
-    if context.effects and await context.events_acted_on(1) < 1:
+    if not await context.took_effect():
         return f"a new one got {answer.status_code}, and no effect"
     return None

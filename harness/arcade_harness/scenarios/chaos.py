@@ -82,7 +82,7 @@ class _Trials:
         """That of a scenario after which no other can be played."""
         self.unchecked: Result | None = None
         """That of a scenario whose time the app did not feel."""
-        self._effects = Effects.of(project.session, target)
+        self._effects = Effects.of(project, target)
         self._deadline = float("inf")
 
     async def fails(self, plan: list[Move]) -> bool:

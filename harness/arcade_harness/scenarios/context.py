@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, ClassVar
@@ -72,8 +72,8 @@ class ScenarioContext:
         self.rehearsal = rehearsal
         """Nothing is sent and nothing is expected: this only finds what the emulator refuses."""
         self.start = self.arcade.now
-        self.effects_at_start = 0
-        self.effects_at_crash: int | None = None
+        self.effects_at_start = Counter[str]()
+        self.effects_at_crash: Counter[str] | None = None
         """While the app is down: the count of effects just before that."""
         self.hangs = False
         """Whether attempts have begun to time out."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -107,7 +108,7 @@ async def play(
     context = ScenarioContext(project, target, scenario.document.path.parent, effects, rehearsal)
     # Counting effects may need what the app sets up when it starts.
     await project.session.apps.start(target.receiver)
-    context.effects_at_start = await effects.read() if effects else 0
+    context.effects_at_start = await effects.counts() if effects else Counter()
     try:
         with watching_for_a_hang(context):
             failure = await _run_steps(scenario, context)
@@ -200,7 +201,7 @@ async def _finish_earlier_deliveries(
     path = f"{project.control}/webhooks/{own.id}/deliveries"
     if project.newest(path, DeliveryTrace, 1, status="pending").items:
         await project.session.call_and_serve("/_emulator/clock/drain")
-        await project.session.sleep(effects.quiet_seconds if effects else 0)
+        await project.session.sleep(effects.patience.quiet_seconds if effects else 0)
 
 
 async def _move_to_start(project: ProjectApi, scenario: Scenario, start: Time) -> None:

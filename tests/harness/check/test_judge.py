@@ -6,14 +6,24 @@ import pytest
 
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.disturbances.store_failures import Cut
-from arcade_harness.check.history.entries import Counted, Disturbed, Jumped, Killed, Sent, Stepped
+from arcade_harness.check.history.entries import (
+    Change,
+    Disturbed,
+    Jumped,
+    Killed,
+    Read,
+    Sent,
+    Stepped,
+)
 from arcade_harness.check.history.judge import judge_trial
 from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.ledger import Ledger
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.plan import Place, StepPlan
 from arcade_harness.check.report.report import Probe, Report, told_once
 from arcade_harness.check.report.verdicts import Verdict, not_checked
 from arcade_harness.check.trials.verdict import verdict_on_trials
+from arcade_harness.inputs.sources import Source
 from arcade_harness.relay.traffic import Step
 
 REAL_TIME = Lack("its Redis keeps real time", ("redis",))
@@ -25,19 +35,19 @@ BROKEN = Disturbed(frozenset(["event"]))
 
 
 def write(store="db", text="INSERT"):
-    return Step(store, text, text, access="write", system=store)
+    return Step(store, text, text, access="write")
 
 
 def read(store="db"):
-    return Step(store, "SELECT", "SELECT", access="read", may_last=False, system=store)
+    return Step(store, "SELECT", "SELECT", access="read", may_last=False)
 
 
 def in_transaction(store="db"):
-    return Step(store, "UPDATE", "UPDATE", access="write", may_last=False, system=store)
+    return Step(store, "UPDATE", "UPDATE", access="write", may_last=False)
 
 
 def unknown(store="db"):
-    return Step(store, "(9 bytes)", "opaque", system=store)
+    return Step(store, "(9 bytes)", "opaque")
 
 
 def plan_of(*steps, **facts):
@@ -48,14 +58,20 @@ def sent(status, id="event"):
     return Sent(Message(id, b""), PostResult(status_code=status))
 
 
-def judged(*entries, plan=None, index=1, per_event=1):
+class Counted(int):
+    """A reading of a bare number."""
+
+
+def judged(*entries, plan=None, index=1, per_event=1, kind="unknown"):
     """The count is 10 before the trial."""
-    return judge_trial(
-        [Counted(10), *entries],
-        plan or plan_of(write(), write(text="PAY")),
-        Place(index),
-        per_event,
-    )
+    source, history, count = Source("paid", kind), [], 0
+    for entry in (Counted(10), *entries):
+        if isinstance(entry, Counted):
+            entry, count = Read((Change(source, rise=entry - count),)), entry
+        history.append(entry)
+    [ids] = [entry.ids for entry in entries if isinstance(entry, Disturbed)]
+    outcome = Ledger(history, per_event).outcome(1, must_come=ids)
+    return judge_trial(history, outcome, plan or plan_of(write(), write(text="PAY")), Place(index))
 
 
 HISTORIES = {
@@ -67,6 +83,10 @@ HISTORIES = {
         [sent(204), BROKEN, Counted(11), HOURS, Counted(12)],
     ),
     "a sweep makes up for it": ("once", [sent(204), BROKEN, Counted(10), HOURS, Counted(11)]),
+    "a lease of a day runs out": (
+        "late",
+        [sent(204), BROKEN, HOURS, Counted(10), Jumped(86_400), Counted(11)],
+    ),
     "only another event took effect": (
         "lost",
         [sent(204), BROKEN, sent(204, "other"), HOURS, Counted(11)],
@@ -95,7 +115,7 @@ HISTORIES = {
     ),
     "a count in memory was read first": (
         "once",
-        [sent(204), BROKEN, HOURS, Counted(10), Killed(), Counted(0), HOURS, Counted(1)],
+        [sent(204), BROKEN, Counted(10), Killed(), Counted(0), HOURS, Counted(1)],
     ),
     "the step never came": (
         "unknown",
@@ -159,78 +179,45 @@ def test_between_two_lasting_writes_only_the_first_step_and_the_last_are_broken(
     assert plan_of(*steps).edges == edges
 
 
-def verdict(plan, count, at_most_once=False, index=1):
-    judgement = judged(sent(500), BROKEN, sent(204), HOURS, Counted(count), plan=plan, index=index)
+def verdict(plan, count, at_most_once=False, index=1, kind="unknown"):
+    entries = sent(500), BROKEN, sent(204), HOURS, Counted(count)
+    judgement = judged(*entries, plan=plan, index=index, kind=kind)
     return verdict_on_trials(plan, plan.edges, {Cut(index): judgement}, "it holds", at_most_once)
 
 
 @pytest.mark.parametrize(
-    ("first_step", "outcome"),
+    ("kind", "makes_calls", "outcome"),
     [
-        (write("cache"), "warning"),
-        (read("cache"), "failed"),
-        (unknown("cache"), "failed"),
-        (write(), "failed"),
+        ("store", True, "failed"),
+        ("tool", False, "warning"),
+        ("unknown", True, "warning"),
+        ("unknown", False, "failed"),
     ],
 )
-def test_only_a_write_to_a_second_system_excuses_a_second_effect(first_step, outcome):
-    assert verdict(plan_of(first_step, write()), count=12).outcome == outcome
+def test_only_a_call_excuses_a_second_effect(kind, makes_calls, outcome):
+    plan = plan_of(write("cache"), write(), makes_calls=makes_calls)
+    assert verdict(plan, count=12, kind=kind).outcome == outcome
 
 
 @pytest.mark.parametrize(
-    ("second_store", "index", "count", "outcome"),
+    ("kind", "index", "count", "outcome"),
     [
-        ("slack", 1, 10, "warning"),
-        ("slack", 1, 12, "failed"),
-        ("slack", 0, 10, "failed"),
-        ("db", 1, 10, "failed"),
+        ("tool", 1, 10, "warning"),
+        ("tool", 1, 12, "failed"),
+        ("tool", 0, 10, "failed"),
+        ("store", 1, 10, "failed"),
     ],
 )
-def test_at_most_once_allows_only_a_loss_between_the_record_and_the_call(
-    second_store, index, count, outcome
-):
-    plan = plan_of(write(), write(second_store))
-    assert verdict(plan, count, at_most_once=True, index=index).outcome == outcome
+def test_at_most_once_allows_only_the_loss_of_a_call_that_was_recorded(kind, index, count, outcome):
+    plan = plan_of(write(), write("slack"), makes_calls=True)
+    assert verdict(plan, count, at_most_once=True, index=index, kind=kind).outcome == outcome
 
 
-def call(store="slack"):
-    return Step(store, "POST", "POST", access="write", system=store, can_join_transaction=False)
-
-
-@pytest.mark.parametrize(
-    ("steps", "count", "at_most_once", "outcome"),
-    [
-        ([write(), write(), write("metrics")], 12, False, "failed"),
-        ([write(), write(), write("metrics")], 10, True, "failed"),
-        ([call(), call(), write()], 12, False, "warning"),
-        ([write(), unknown("mail")], 10, True, "warning"),
-    ],
-)
-def test_a_second_system_excuses_only_a_fault_beside_it(steps, count, at_most_once, outcome):
-    assert verdict(plan_of(*steps), count, at_most_once).outcome == outcome
-
-
-@pytest.mark.parametrize(
-    ("work", "outcome"),
-    [
-        ([write(), write(text="PAY")], "failed"),
-        ([write(), write("queue", "ACK")], "failed"),
-        ([in_transaction(), write("queue", "PAY"), write()], "warning"),
-        ([write(), write("cache")], "warning"),
-        ([call(), write()], "warning"),
-        ([call(), write("queue", "ACK")], "warning"),
-        ([unknown("mail"), write()], "warning"),
-    ],
-)
-def test_the_queue_that_hands_out_a_job_excuses_no_second_effect(work, outcome):
-    plan = plan_of(write("queue"), *work, queue="queue", job_taken_after=1)
-    assert verdict(plan, count=12, index=2).outcome == outcome
-
-
-def test_a_function_that_a_job_calls_in_its_queues_store_may_be_its_effect():
-    work = in_transaction(), Step("queue", "FCALL", "FCALL", system="queue"), write()
-    plan = plan_of(write("queue"), *work, queue="queue", job_taken_after=1)
-    assert verdict(plan, count=12, index=3).outcome == "warning"
+def test_a_loss_says_how_long_it_was_waited_for():
+    assert (
+        "1 effect missing in paid, for event, after 3 hours"
+        in verdict(plan_of(write()), 10, index=0).detail
+    )
 
 
 def test_every_statement_is_cut_but_not_every_repeat():
@@ -247,7 +234,9 @@ def test_no_trial_is_no_pass():
     ("count", "outcome"), [(11, "not_checked"), (12, "not_checked"), (10, "failed")]
 )
 def test_steps_that_may_go_unseen_leave_only_a_failure_standing(count, outcome):
-    plan = plan_of(write(), write("slack"), unseen=(Lack("it also talks to another store"),))
+    plan = plan_of(
+        write(), write("slack"), makes_calls=True, unseen=(Lack("it also talks to another store"),)
+    )
     assert verdict(plan, count).outcome == outcome
 
 
@@ -278,4 +267,4 @@ def test_advice_comes_from_what_is_lacking_and_not_from_its_words():
         [Probe.of(f"probe_{number}", not_checked(lack)) for number, lack in enumerate(lacks)]
     )
     assert report.left_out().endswith("To check the most, give redis=")
-    assert report.probes[-1].detail.endswith('to waive it, give skip="probe_3"')
+    assert report.probes[-1].detail.endswith('to waive it, give waive="probe_3"')

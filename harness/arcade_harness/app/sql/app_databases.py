@@ -1,14 +1,17 @@
 """Finds the SQL stores that an app uses, and the one that the user's queries are meant for."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 
 from arcade_harness.app.sql.databases import SERVERS, Database, QueryFailed, Rows, SqliteFile
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import option
-from arcade_harness.inputs.target import Target
+from arcade_harness.inputs.sources import Reading, Source, reading_of_lines
+from arcade_harness.inputs.target import Target, as_list
 from arcade_harness.output.text import excerpt, printable
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.exempt import is_cache
@@ -17,6 +20,13 @@ from arcade_harness.processes.stores.sqlite_steps import name_of_file
 from arcade_harness.processes.stores.store import Store
 
 __tracebackhide__ = True
+
+_PLAIN_COUNT = re.compile(
+    r"""(?isx) \s* select \s+ count \( \s* [*1] \s* \) (?: \s+ as \s+ \w+ )? \s+
+    (?! .* \b (?: group | having | limit | offset | fetch | union | intersect | except ) \b )
+    ( from \b .* )"""
+)
+_MOST_ROWS = 10_000
 
 
 class CannotQuery(InvalidInput):
@@ -49,14 +59,13 @@ def databases_of(group: Group) -> list[Database]:
 @contextmanager
 def with_queries(target: Target, group: Group) -> Iterator[Target]:
     """Yields the target with a function in place of each of its queries."""
-    if target.effects_sql and (target.effects is not None or target.effects_tool):
-        raise InvalidInput(f"Give {option('effects_sql')} or another way to count, and not both")
     if target.state_sql and target.state:
         raise InvalidInput(f"Give {option('state_sql')} or {option('state')}, and not both")
     with closing(_Queries(target, group)) as queries:
+        sources = map(queries.source, as_list(target.effects_sql or ()))
         yield replace(
             target,
-            effects=queries.count if target.effects_sql else target.effects,
+            effects=[*target.effect_sources, *sources],
             state=queries.state if target.state_sql else target.state,
             effects_sql=None,
             state_sql=None,
@@ -69,29 +78,39 @@ class _Queries:
         self._group = group
         self._database: Database | None = None
 
-    def count(self) -> int:
-        rows = self._rows("effects_sql")
-        if len(rows) == 1 and len(rows[0]) == 1:
-            # A sum is NULL while there is no row, and a decimal in some stores.
-            with suppress(TypeError, ValueError, OverflowError):
-                if (value := rows[0][0] if rows[0][0] is not None else 0) == int(value):
-                    return int(value)
-        got = excerpt(_as_text(rows), 60) if len(rows) == 1 else f"{len(rows)} rows"
-        raise InvalidInput(
-            f"{option('effects_sql')} must give one whole number, as count(*) does, and gave {got}"
-        )
+    def source(self, query: str) -> Source:
+        """A plain `SELECT count(*)` is read as its rows, unless they are very many."""
+        counted = _PLAIN_COUNT.fullmatch(query)
+
+        @cache
+        def query_for_rows() -> str | None:
+            if counted and self._rows("effects_sql", query)[0][0] <= _MOST_ROWS:
+                with suppress(CannotQuery):
+                    self._rows("effects_sql", rows := f"SELECT * {counted[1]}")
+                    return rows
+            return None
+
+        def read() -> Reading:
+            rows = self._rows("effects_sql", query_for_rows() or query)
+            if query_for_rows():
+                return list(map(_as_line, rows))
+            # A sum is NULL while there is no row.
+            return 0 if [*map(list, rows)] == [[None]] else reading_of_lines([*map(_as_line, rows)])
+
+        return Source(f"`{excerpt(query, 200)}`", "store", read)
 
     def state(self) -> str:
-        return _as_text(self._rows("state_sql"))
+        assert self._target.state_sql
+        return "\n".join(map(_as_line, self._rows("state_sql", self._target.state_sql)))
 
     def close(self) -> None:
         if self._database:
             self._database.close()
 
-    def _rows(self, keyword: str) -> Rows:
+    def _rows(self, keyword: str, query: str) -> Rows:
         database = self._database or self._choose(keyword)
         try:
-            rows = database.rows(getattr(self._target, keyword))
+            rows = database.rows(query)
         except QueryFailed as error:
             cause = f"{option(keyword)} failed on {database.name}: {excerpt(str(error), 200)}"
             raise CannotQuery(cause) from None
@@ -139,5 +158,5 @@ class _Queries:
         return SqliteFile(name_of_file(path, group), path)
 
 
-def _as_text(rows: Rows) -> str:
-    return "\n".join("|".join(map(str, row)) for row in rows)
+def _as_line(row: Sequence[object]) -> str:
+    return "|".join(map(str, row))

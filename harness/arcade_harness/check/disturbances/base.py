@@ -1,14 +1,17 @@
 """What every disturbance has, and the advice that holds for most."""
 
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.disturbances.delivery import HeldDelivery
 from arcade_harness.check.history.judge import Fate, Judgement, is_failure
 from arcade_harness.check.history.plan import Place, StepPlan
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm
 from arcade_harness.inputs.arguments import option
+from arcade_harness.relay.protocols.http import TOOL_CALL
 
 
 @dataclass(frozen=True)
@@ -23,10 +26,16 @@ class Disturbance:
     is_at_one_place: ClassVar[bool] = True
     is_loss_a_choice: ClassVar[bool] = False
     """Whether a sound app may give the event up, so that a loss is only a warning."""
+    needs_warm_app: ClassVar[bool] = False
+    """Whether a plain delivery has to come first, to show that all works without this fault."""
 
     @property
     def place(self) -> Place:
         return Place(self.index, self.is_after_step, self.is_at_one_place)
+
+    def surrounding(self, context: ProbeContext) -> AbstractAsyncContextManager[None]:
+        """What it does on the test's own thread, before and after `play`."""
+        return nullcontext()
 
     async def play(self, delivery: HeldDelivery, plan: StepPlan) -> None:
         """This runs on the harness's own thread."""
@@ -56,54 +65,46 @@ class Disturbance:
         if not judgement.last_answer.succeeded:
             return bugs.NEVER_RECOVERS
         if not judgement.first_answer.succeeded:
-            if plan.writes_to_one_system and not plan.is_before_call(self.place):
-                return bugs.RECORDS_ID_FIRST
+            either = f"{bugs.ONE_TRANSACTION}; or {bugs.INBOX_AND_SWEEP}"
+            if not any(plan.is_call(each.source) for each in judgement.outcome.lost):
+                return (
+                    replace(bugs.RECORDS_ID_FIRST, fix=either)
+                    if plan.has_worker
+                    else bugs.RECORDS_ID_FIRST
+                )
             choice = (
                 ". If you would rather lose a call than repeat it, say so with "
                 f"{option('at_most_once')}"
             )
-            is_call = plan.is_before_call(self.place) and not plan.has_worker
-            return replace(
-                bugs.RECORDS_ID_FIRST, fix=bugs.INBOX_AND_SWEEP + (choice if is_call else "")
-            )
+            return replace(bugs.RECORDS_ID_FIRST, fix=bugs.INBOX_AND_SWEEP + choice)
         if self.can_be_noticed and not judgement.disturbed.answered_first:
             return bugs.HIDES_FAILURE
         if not plan.has_worker:
             return bugs.ANSWERS_TOO_SOON
         queue = (
-            "A queue can lose a job that a worker has just taken, as Celery on Redis does "
-            "even with acks_late"
+            "A queue can lose a job that a worker has just taken, as Celery on Redis does even "
+            "with acks_late, or take it back only by chance and much later, as dramatiq does"
         )
         return replace(
             bugs.ANSWERS_TOO_SOON, production=f"{bugs.ANSWERS_TOO_SOON.production}. {queue}"
         )
 
-    def harm_of_repeat(self, plan: StepPlan, at_most_once: bool) -> Harm:
-        record_first = "record the call, and commit that, before you make it"
-        if len(plan.systems_of_work) <= 1 and plan.unreadable_stores and not at_most_once:
-            unread = " or ".join(plan.unreadable_stores)
-            fix = (
-                f"{bugs.ONE_TRANSACTION}. If the effect is a call of {unread}, then "
-                f"{record_first}, and give {option('at_most_once')}"
-            )
-            return replace(bugs.WORKS_BEFORE_RECORDING, fix=fix)
-        if len(plan.systems_of_work) <= 1 or (
-            self.is_at_one_place and not plan.spans_systems_at(self.place)
-        ):
+    def harm_of_repeat(self, plan: StepPlan, judgement: Judgement, at_most_once: bool) -> Harm:
+        sources = [each.source for each in judgement.outcome.doubled]
+        if not all(map(plan.is_call, sources)):
             return bugs.WORKS_BEFORE_RECORDING
+        record_first = "record the call, and commit that, before you make it"
         if at_most_once:
             fix = f"{record_first}; and do not make it again after an error"
-        elif plan.calls_tools:
+        elif any(each.shape.startswith(TOOL_CALL) and each.is_call for each in plan.steps):
             fix = (
-                "Arcade's tool calls take no idempotency key, so a second call cannot "
-                "be ruled out. "
-                "Before a repeat, look for the first call's result. Or, if a lost call does less "
-                f"harm than a second, {record_first}, and give {option('at_most_once')}"
+                "Arcade's tool calls take no idempotency key, so a second call cannot be ruled "
+                "out. Before a repeat, look for the first call's result. Or, if a lost call does "
+                f"less harm than a second, {record_first}, and give {option('at_most_once')}"
             )
         else:
-            systems = " and ".join(plan.systems_of_work.values())
             fix = (
-                f"no transaction spans {systems}. Pass the webhook-id as an "
-                "idempotency key to the one that holds the effect, so that it ignores a repeat"
+                "no transaction holds a call. Pass the webhook-id to the service as an "
+                "idempotency key, so that it ignores a repeat"
             )
         return replace(bugs.WORKS_BEFORE_RECORDING, fix=fix)

@@ -47,10 +47,10 @@ class Burst(Disturbance):
             "drops events under a burst",
         )
 
-    def harm_of_repeat(self, plan: StepPlan, at_most_once: bool) -> Harm:
+    def harm_of_repeat(self, plan: StepPlan, judgement: Judgement, at_most_once: bool) -> Harm:
         return Harm(
             "under a burst it does some of the work twice",
-            super().harm_of_repeat(plan, at_most_once).fix,
+            super().harm_of_repeat(plan, judgement, at_most_once).fix,
             "repeats work under a burst",
         )
 

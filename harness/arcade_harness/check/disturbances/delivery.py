@@ -1,7 +1,7 @@
 """One delivery, and all that a disturbance can do to it. This runs on the harness's own thread."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from urllib.parse import quote
@@ -34,7 +34,12 @@ _LONGEST_HOLD_SECONDS = ARCADE_TIMEOUT / 3
 
 class HeldDelivery:
     def __init__(
-        self, context: ProbeContext, programs: list[Program], moves_date: bool, has_jobs: bool
+        self,
+        context: ProbeContext,
+        message: Message,
+        programs: list[Program],
+        moves_date: bool,
+        has_jobs: bool,
     ) -> None:
         self._moves_date, self._has_jobs = moves_date, has_jobs
         self.retries_sent = 0
@@ -42,12 +47,46 @@ class HeldDelivery:
         self._programs = programs
         self._host = context.receiver.app.host
         self._timekeeper = context.receiver.app.timekeeper
-        self._effects = context.require_effects()
-        self._first = context.message()
+        self._patience = context.patience
+        self._first = message
         self._requests: list[tuple[Message, Request]] = []
         self._trap = Trap(None)
         self.disturbed = Disturbed(frozenset([self._first.id]), happened=False)
         self.killed: list[Program] = []
+
+    @classmethod
+    async def of(cls, context: ProbeContext, message: Message, has_jobs: bool) -> "HeldDelivery":
+        receiver = context.receiver
+        programs, moves_date = await receiver.app.programs(), not await receiver.clock_doubts()
+        return cls(context, message, programs, moves_date, has_jobs)
+
+    async def play(
+        self, disturbing: Awaitable[object], should_take_effect: bool = True
+    ) -> list[tuple[Message, PostResult]]:
+        """For the test's thread: lets a disturbance act, and records each request that it made."""
+
+        async def disturb() -> list[tuple[Message, PostResult]]:
+            try:
+                await disturbing
+                return await self.wait_for_answers()
+            finally:
+                self._close()
+
+        answers = await self._context.session.in_background(disturb())
+        for message, answer in answers:
+            self._context.record(message, answer, should_take_effect=should_take_effect)
+        return answers
+
+    async def retry(self, messages: list[Message]) -> list[PostResult]:
+        """For the test's thread, after `play`."""
+
+        async def send() -> list[PostResult]:
+            return await self._answers_to([asyncio.ensure_future(self._post(m)) for m in messages])
+
+        answers = await self._context.session.in_background(send())
+        for message, answer in zip(messages, answers, strict=True):
+            self._context.record(message, answer)
+        return answers
 
     async def hold_at(self, step: Step | None) -> bool:
         """Sends the event, and returns whether a step came. None is a worker's taking its job."""
@@ -82,9 +121,17 @@ class HeldDelivery:
     async def send_others(self, count: int) -> list[Request]:
         # A sample's mail is made at the emulator, and the emulator runs on this thread.
         messages = await asyncio.to_thread(lambda: [self._context.message() for _ in range(count)])
-        ids = self.disturbed.ids | {message.id for message in messages}
-        self.disturbed = replace(self.disturbed, ids=ids)
-        return list(map(self._send, messages))
+        return list(map(self.send_other, messages))
+
+    def send_other(self, message: Message) -> Request:
+        self.disturbed = replace(self.disturbed, ids=self.disturbed.ids | {message.id})
+        return self._send(message)
+
+    async def send_together(self, copies: int) -> None:
+        headers = await asyncio.to_thread(self._context.sign, self._first)
+        held = await self._context.client.start_together([(headers, self._first.body)] * copies)
+        self._requests += [(self._first, request) for request in held]
+        self.disturbed = replace(self.disturbed, happened=True)
 
     async def send_undisturbed(self) -> bool:
         """Returns whether it got a 2xx."""
@@ -106,7 +153,7 @@ class HeldDelivery:
         have_ended = all(request.done() for request in requests)
         if self._has_jobs and have_ended:
             self._timekeeper.expect_work()
-            await self._timekeeper.hurry(self._effects.patience)
+            await self._timekeeper.hurry(self._patience.seconds)
         has_got_on = have_ended or self._host.traffic.step_count > steps_before
         self.disturbed = replace(self.disturbed, was_overtaken=has_got_on, is_fair=is_fair)
 
@@ -210,12 +257,7 @@ class HeldDelivery:
             (message, answer) for (message, _), answer in zip(self._requests, answers, strict=True)
         ]
 
-    async def retry(self, messages: list[Message]) -> list[PostResult]:
-        return await self._answers_to(
-            [asyncio.ensure_future(self._post(each)) for each in messages]
-        )
-
-    def close(self) -> None:
+    def _close(self) -> None:
         self._host.traffic.trap = None
         self._trap.released.set()
         for _, request in self._requests:
@@ -242,8 +284,8 @@ class HeldDelivery:
         while not has_sprung() and not request.done():
             await asyncio.sleep(_POLL_SECONDS)
         if not has_sprung():
-            await self._timekeeper.hurry(self._effects.patience, until=has_sprung)
-        seconds = self._effects.quiet_seconds * 2
+            await self._timekeeper.hurry(self._patience.seconds, until=has_sprung)
+        seconds = self._patience.quiet_seconds * 2
         if await comes_true(has_sprung, seconds):
             return True
         may_have_woken = await self._timekeeper.end_back_off(until=has_sprung)

@@ -32,7 +32,7 @@ class Terminate(Disturbance):
             "loses work as it shuts down",
         )
 
-    def harm_of_repeat(self, plan: StepPlan, at_most_once: bool) -> Harm:
+    def harm_of_repeat(self, plan: StepPlan, judgement: Judgement, at_most_once: bool) -> Harm:
         return Harm(
             "it survives a crash here, but what it does on SIGTERM makes the work happen twice",
             "on SIGTERM finish the work in hand, or else hand it back, but not both",

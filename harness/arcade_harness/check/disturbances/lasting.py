@@ -99,13 +99,13 @@ class Stall(Disturbance):
             "drops an event whose step is slow",
         )
 
-    def harm_of_repeat(self, plan: StepPlan, at_most_once: bool) -> Harm:
+    def harm_of_repeat(self, plan: StepPlan, judgement: Judgement, at_most_once: bool) -> Harm:
         fix = (
             "make the last write conditional on still holding the lease, in one "
             "transaction with the work"
         )
-        if not plan.writes_to_one_system:
-            across = super().harm_of_repeat(plan, at_most_once).fix
+        if plan.makes_calls:
+            across = super().harm_of_repeat(plan, judgement, at_most_once).fix
             fix += f". That is enough if the work is in the lease's own store. If not: {across}"
         return Harm(
             "a lease runs out under its holder, so the retry or another worker does the work too",

@@ -36,8 +36,8 @@ class RaceWithCopy(Disturbance):
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
         return bugs.LOSES_COPIES
 
-    def harm_of_repeat(self, plan: StepPlan, at_most_once: bool) -> Harm:
-        if len(plan.systems_of_work) <= 1:
+    def harm_of_repeat(self, plan: StepPlan, judgement: Judgement, at_most_once: bool) -> Harm:
+        if not all(plan.is_call(each.source) for each in judgement.outcome.doubled):
             return bugs.LOOKS_THEN_RECORDS
         claim = "claim the id in one step, with a unique constraint or a SET NX lease"
         return replace(bugs.LOOKS_THEN_RECORDS, fix=claim)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
+from arcade_harness.inputs.sources import Source
 from arcade_harness.relay.traffic import StepKey
 
 
@@ -23,12 +24,21 @@ class Sent:
 
 
 @dataclass(frozen=True)
-class Counted:
-    """The count of effects, once it has come to rest."""
+class Change:
+    """How one source differs from its last reading."""
 
-    count: int
-    awaited: int | None = None
-    """The count that was waited for, if that wait was the last."""
+    source: Source
+    came: tuple[str, ...] = ()
+    went: tuple[str, ...] = ()
+    rise: int = 0
+    """That of a number, for a source that gives no items."""
+
+
+@dataclass(frozen=True)
+class Read:
+    """Every source of effects was read."""
+
+    changes: tuple[Change, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -75,5 +85,5 @@ class Jumped:
     """False for a receiver on real time, whose own jobs have had no time to run."""
 
 
-Entry = Sent | Counted | Disturbed | Stepped | Killed | Jumped
+Entry = Sent | Read | Disturbed | Stepped | Killed | Jumped
 History = list[Entry]

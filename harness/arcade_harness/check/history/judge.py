@@ -1,27 +1,20 @@
-"""Pure functions from a history to what became of its events: the source of verdicts on effects."""
+"""Pure functions from the history of a trial, and its outcome, to the fate of its events."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Literal, TypeVar
 
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness.check.history.entries import (
-    Counted,
-    Disturbed,
-    Entry,
-    Jumped,
-    Killed,
-    Sent,
-    Stepped,
-)
+from arcade_harness.check.history.entries import Disturbed, Entry, Jumped, Killed, Sent, Stepped
 from arcade_harness.check.history.lack import Lack
-from arcade_harness.check.history.message import Message
+from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.history.plan import Place, StepPlan
 from arcade_harness.relay.traffic import Step, StepKey
 
 E = TypeVar("E")
-Fate = Literal["once", "lost", "doubled", "unknown"]
+Fate = Literal["once", "late", "lost", "doubled", "mixed", "unknown"]
+
+LATE_SECONDS = 3 * 3600
 
 
 @dataclass(frozen=True)
@@ -29,29 +22,33 @@ class Judgement:
     """What became of the events of one trial."""
 
     fate: Fate
-    effects: float
-    first_answer: PostResult
+    outcome: Outcome
+    answers: tuple[PostResult, ...]
+    """Those of every attempt."""
     last_answer: PostResult
     disturbed: Disturbed
+    steps: frozenset[StepKey]
+    """All that the app has taken."""
+    waits: tuple[float, ...]
+    """The jumps that the app has felt after the last attempt, until its effects came."""
     lack: Lack | None = None
     """Why the fate is unknown."""
 
-    answers: tuple[PostResult, ...] = ()
-    """Those of every attempt."""
-    steps: frozenset[StepKey] = frozenset()
-    """All that the app has taken."""
+    @property
+    def first_answer(self) -> PostResult:
+        return self.answers[0]
 
     @property
     def is_finding(self) -> bool:
-        return self.fate in ("lost", "doubled")
+        return self.fate not in ("once", "unknown")
+
+    @property
+    def is_missed(self) -> bool:
+        return self.fate == "unknown" and not self.disturbed.happened
 
 
 def entries(kind: type[E], history: Iterable[Entry]) -> list[E]:
     return [entry for entry in history if isinstance(entry, kind)]
-
-
-def last_count(history: Sequence[Entry]) -> int:
-    return next((entry.count for entry in reversed(history) if isinstance(entry, Counted)), 0)
 
 
 def accepted(history: Iterable[Entry]) -> list[Sent]:
@@ -61,66 +58,38 @@ def accepted(history: Iterable[Entry]) -> list[Sent]:
     ]
 
 
-def awaited_events(history: Sequence[Entry]) -> int:
-    """How many events were accepted since the last count."""
-    since = takewhile(lambda entry: not isinstance(entry, Counted), reversed(history))
-    return sum(not each.is_copy for each in accepted(since))
-
-
-def has_missed_an_effect(history: Iterable[Entry]) -> bool:
-    return any(
-        each.awaited is not None and each.count < each.awaited for each in entries(Counted, history)
-    )
-
-
-def events_acted_on(history: Sequence[Entry], effects_per_event: int) -> float | None:
-    """By how many events the count rose from the first entry, which is a count, to the last.
-
-    None if it cannot be told, because the app keeps its count in memory and lost a part unread.
-    """
-    first, *rest = history
-    assert isinstance(first, Counted)
-    total, count, was_killed, is_read = 0, first.count, False, True
-    for entry in rest:
-        if isinstance(entry, Counted):
-            has_begun_again = was_killed and entry.count < count
-            if has_begun_again and not is_read:
-                return None
-            total += 0 if has_begun_again else entry.count - count
-            count, was_killed, is_read = entry.count, False, True
-        else:
-            was_killed |= isinstance(entry, Killed)
-            is_read &= isinstance(entry, Killed)
-    return total / effects_per_event
-
-
 def judge_trial(
-    history: Sequence[Entry], plan: StepPlan, place: Place, effects_per_event: int = 1
+    history: Sequence[Entry], outcome: Outcome, plan: StepPlan, place: Place
 ) -> Judgement:
-    """`history` is the trial's own, from the count before it to the count after it."""
+    """The outcome tells which part of the history is the trial's."""
+    start, end = outcome.span
+    history = history[start:end]
     [disturbed] = entries(Disturbed, history)
     own = [each for each in entries(Sent, history) if each.message.id in disturbed.ids]
-    others = {each.message.id for each in accepted(history)} - disturbed.ids
     # A 2xx ends the attempts, so it is an event's last answer even if a copy's came later.
     last_answers = {
         each.message.id: each.answer for each in sorted(own, key=lambda each: each.answer.succeeded)
     }
     last_answer = min(last_answers.values(), key=lambda answer: answer.succeeded)
-    acted_on = events_acted_on(history, effects_per_event)
-    effects = max((acted_on or 0) - len(others), 0)
+    last_attempt = max(index for index, each in enumerate(history) if each is own[-1])
+    waiting = history[last_attempt : None if outcome.lost else outcome.last_effect - start]
+    waits = tuple(jump.seconds for jump in entries(Jumped, waiting) if jump.was_felt)
 
     def judgement(fate: Fate, lack: Lack | None = None) -> Judgement:
         answers = tuple(each.answer for each in own)
         steps = frozenset[StepKey]().union(*(each.steps for each in entries(Stepped, history)))
-        return Judgement(fate, effects, answers[0], last_answer, disturbed, lack, answers, steps)
+        return Judgement(fate, outcome, answers, last_answer, disturbed, steps, waits, lack)
 
     step = f"step {place.index + 1}"
-    if acted_on is None:
-        fell = "the count of effects fell when the app was started again; count them in a store"
+    if outcome.is_uncertain:
+        fell = "its effects were gone when the app was started again; keep them in a store"
         return judgement("unknown", Lack(fell))
-    if effects > len(disturbed.ids):
+    if outcome.is_mixed:
+        return judgement("mixed")
+    # A repeated call may be only a warning, and so must not hide a loss.
+    if any(not outcome.lost or not plan.is_call(each.source) for each in outcome.doubled):
         return judgement("doubled")
-    if effects < len(disturbed.ids):
+    if outcome.lost:
         if doubt := _doubt_of_loss(history, plan, place, last_answer):
             missing = f"the effect was missing after a fault at {step}, but recovery may need time:"
             return judgement("unknown", doubt.after(missing))
@@ -130,7 +99,7 @@ def judge_trial(
         return judgement("unknown", Lack(stayed))
     if not disturbed.happened and not _did_without_step(history, plan, disturbed):
         return judgement("unknown", Lack(f"{step} did not come again when it was to be broken"))
-    return judgement("once")
+    return judgement("late" if sum(waits[:-1]) >= LATE_SECONDS else "once")
 
 
 def _doubt_of_loss(
@@ -154,8 +123,10 @@ def _doubt_of_loss(
 
 
 def _did_without_step(history: Sequence[Entry], plan: StepPlan, disturbed: Disturbed) -> bool:
-    """A step that a whole delivery can do without only warms up a new worker or connection.
-    That does not hold for one that came too late to be broken."""
+    """Whether the delivery took effect without the step, which then only warms something up.
+
+    An example is a query that a worker makes on each new connection.
+    """
     steps = disturbed.steps_before
     is_as_planned = bool(steps) and steps <= {step.key for step in plan.steps}
     return is_as_planned and Stepped(steps) in history
@@ -167,28 +138,20 @@ def was_taken_again(step: Step, plan: StepPlan, judgement: Judgement) -> bool:
     return (step.store, step.shape, usual) in judgement.steps
 
 
-def odd_event_without_effect(history: Sequence[Entry]) -> Message | None:
-    """The last odd event that was accepted, was waited for by itself, and took no effect."""
-    found, awaited = None, list[Sent]()
-    for entry in history:
-        if isinstance(entry, Counted):
-            if len(awaited) == 1 and awaited[0].message.is_odd and has_missed_an_effect([entry]):
-                found = awaited[0].message
-            awaited = []
-        else:
-            awaited += [each for each in accepted([entry]) if not each.is_copy]
-    return found
-
-
 def is_failure(judgement: Judgement, plan: StepPlan, place: Place, at_most_once: bool) -> bool:
-    """Across two systems an app has to choose between a loss and a second effect. The one that it
-    has chosen is only a warning."""
-    if judgement.fate == "doubled":
-        return at_most_once or not (
-            plan.spans_systems_at(place) if place.is_exact else len(plan.systems_of_work) > 1
-        )
+    """After a fault, a call is either lost or repeated. The one that the app has chosen is only a
+    warning. A store leaves no such choice, since a key in it would rule a second effect out."""
+    outcome = judgement.outcome
+    if judgement.fate not in ("lost", "doubled"):
+        return judgement.fate == "mixed"
+    if any(at_most_once or not plan.is_call(each.source) for each in outcome.doubled):
+        return True
     # A fault that goes on may have let its own step through.
-    places = [place] if place.is_exact else [place, Place(place.index, is_after=True)]
-    is_before_call = any(map(plan.is_before_call, places))
-    is_chosen = at_most_once and is_before_call and len(judgement.disturbed.ids) == 1
+    latest = Place(place.index, place.is_after or not place.is_exact)
+    is_chosen = (
+        at_most_once
+        and plan.may_have_stored(latest)
+        and len(judgement.disturbed.ids) == 1
+        and all(plan.is_call(each.source) for each in outcome.lost)
+    )
     return judgement.fate == "lost" and not is_chosen

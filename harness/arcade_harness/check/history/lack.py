@@ -1,8 +1,9 @@
 """Why there is no verdict."""
 
+import json
 from typing import NamedTuple
 
-from arcade_harness.inputs.arguments import option
+from arcade_harness.inputs.arguments import for_caller, option
 
 
 class Lack(NamedTuple):
@@ -21,3 +22,11 @@ class Lack(NamedTuple):
     def after(self, words: str) -> "Lack":
         """The same, as the second half of a sentence."""
         return self._replace(text=f"{words} {self.text}")
+
+
+def waiver(probes: list[str]) -> str:
+    """What to give so that a strict check passes though these are not checked."""
+    names = f'"{probes[0]}"' if len(probes) == 1 else json.dumps(probes)
+    return for_caller(
+        command=" ".join(f"--waive {name}" for name in probes), python=f"waive={names}"
+    )

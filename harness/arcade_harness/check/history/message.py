@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 class Message:
     id: str
     body: bytes
+    marks: tuple[str, ...] = ()
+    """The values in its data that no other event has."""
     is_odd: bool = False
     """Whether its body is written, or holds text, unlike that of a plain event."""
 
     @classmethod
-    def with_new_id(cls, body: bytes) -> "Message":
-        return cls(f"msg_{os.urandom(12).hex()}", body)
+    def with_new_id(cls, body: bytes, marks: tuple[str, ...] = ()) -> "Message":
+        return cls(f"msg_{os.urandom(12).hex()}", body, marks)
 
     def rewritten(self, body: bytes) -> "Message":
         return replace(self, body=body, is_odd=True)

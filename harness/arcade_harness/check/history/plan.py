@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from arcade_harness.check.history.lack import Lack
+from arcade_harness.inputs.sources import Source
 from arcade_harness.relay.protocols.base import OPAQUE
-from arcade_harness.relay.protocols.http import TOOL_CALL
 from arcade_harness.relay.traffic import Step
 
 MOST_TRIED_STEPS = 25
@@ -33,12 +32,12 @@ class StepPlan:
     """How many of them had been taken when the receiver answered."""
     job_taken_after: int | None = None
     """How many of them had been taken when a worker's poll got a job, if one always did."""
-    queue: str | None = None
-    """The system from which it got that job."""
     has_worker: bool = False
     """Whether more than one command runs the app."""
     polls: bool = False
     has_cleanup: bool = False
+    makes_calls: bool = False
+    """Whether it changes something through a tool or a service, which is no store."""
     unseen: tuple[Lack, ...] = ()
     """Each reason why the app may take steps that no relay sees."""
 
@@ -51,28 +50,9 @@ class StepPlan:
     def has_jobs(self) -> bool:
         return self.works_in_background or self.has_cleanup
 
-    @property
-    def writes_to_one_system(self) -> bool:
-        """Whether one transaction could span all that it is known to write."""
-        return len({step.system for step in self.steps if step.access == "write"}) <= 1
-
-    @cached_property
-    def systems_of_work(self) -> dict[str, str]:
-        """The systems in which the effect or its record may lie, each with its name."""
-        systems = {step.system: step.store for step in self.steps if step.access == "write"}
-        if self.queue and self._only_hands_out_jobs(self.queue):
-            systems.pop(self.queue, None)
-        return systems
-
-    @property
-    def unreadable_stores(self) -> list[str]:
-        return list(dict.fromkeys(step.store for step in self.steps if step.shape == OPAQUE))
-
-    @property
-    def calls_tools(self) -> bool:
-        return any(
-            step.shape.startswith(TOOL_CALL) and step.access == "write" for step in self.steps
-        )
+    def is_call(self, source: Source) -> bool:
+        """Whether the effects in a source are calls, which no key in a store could make safe."""
+        return self.makes_calls if source.kind == "unknown" else source.kind != "store"
 
     @property
     def everywhere(self) -> list[int]:
@@ -124,39 +104,6 @@ class StepPlan:
     def may_have_stored(self, place: Place) -> bool:
         """Whether anything of an event may have lasted by a place."""
         return not self.steps or any(step.may_last for step in self.steps[: place.steps_done])
-
-    def is_before_call(self, place: Place) -> bool:
-        """Whether something has lasted at a place, and the next change is in another system."""
-        written = {step.system for step in self.steps[: place.steps_done] if step.may_last}
-        return bool(written) and any(
-            step.system not in written for step in self._next_change(place)
-        )
-
-    def spans_systems_at(self, place: Place) -> bool:
-        """Whether no transaction could join what was written by a place to the next change."""
-        written = self.systems_of_work
-        done = [step for step in self.steps[: place.steps_done] if step.access == "write"]
-        involved = [step for step in done + self._next_change(place) if step.system in written]
-        has_call = not all(step.can_join_transaction for step in involved)
-        return len(written) > 1 and (has_call or len({step.system for step in involved}) > 1)
-
-    def _only_hands_out_jobs(self, queue: str) -> bool:
-        """A queue may hand any job out twice, and a job can make that harmless with a transaction.
-
-        That does not hold for a job that makes a call. Nor does it for one that writes to the
-        queue's store in the middle of its other steps, since that write may be its effect.
-        """
-        writes = [step for step in self.steps if step.access == "write"]
-        if self.unreadable_stores or not all(step.can_join_transaction for step in writes):
-            return False
-        job = self.steps[self.job_taken_after :]
-        elsewhere = [index for index, step in enumerate(job) if step.system != queue]
-        work = job[elsewhere[0] : elsewhere[-1] + 1] if elsewhere else []
-        changed = {step.system for step in work if step.access != "read"}
-        return any(step.access == "write" for step in work) and queue not in changed
-
-    def _next_change(self, place: Place) -> list[Step]:
-        return [step for step in self.steps[place.steps_done :] if step.access != "read"][:1]
 
     def _is_edge(self, index: int) -> bool:
         def continues(earlier: Step, later: Step) -> bool:

@@ -22,7 +22,6 @@ def _needs_accounts(context: ProbeContext) -> Lack | None:
 
 @probe(_needs_state, applies_if=_needs_accounts, moves_clock=True)
 async def late_event(context: ProbeContext) -> Verdict:
-    await context.catch_up()
     account = await Account.of(context)
     try:
         await account.introduce()
@@ -32,7 +31,7 @@ async def late_event(context: ProbeContext) -> Verdict:
         await account.finish()
         # Which of these events count as effects is the receiver's own affair.
         if context.counts_effects:
-            await context.events_acted_on(0)
+            await context.outcome()
 
 
 class _Search:

@@ -58,8 +58,7 @@ def _another(tenant: object) -> object:
 async def _must_not_act(
     context: ProbeContext, message: Message, sent: str, harm: Harm
 ) -> Verdict | None:
-    await context.catch_up()
     answer = await context.send_with_retries(message, should_take_effect=False)
-    if (answer.succeeded or context.counts_effects) and await context.events_acted_on(0):
-        return harm.warning(sent, f"{describe(answer)}, and an effect")
+    if (answer.succeeded or context.counts_effects) and (outcome := await context.outcome()).extra:
+        return harm.warning(sent, f"{describe(answer)}, and an effect: {outcome}")
     return None

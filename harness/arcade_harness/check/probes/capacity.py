@@ -1,26 +1,32 @@
 """The probe of an inbox that has room for only the latest ids."""
 
-from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.history.lack import Lack
-from arcade_harness.check.probes.concurrency import concurrent_events, send_again
-from arcade_harness.check.probes.deduplication import distinct_events, duplicate_effect
+from arcade_harness.check.probes.concurrency import send_again
+from arcade_harness.check.probes.deduplication import (
+    distinct_events,
+    duplicate_effect,
+    finding_on_copy,
+)
 from arcade_harness.check.probes.definition import (
     needs_effects,
     needs_passed,
     probe,
     uses_outcome_of,
 )
-from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, describe, passed
+from arcade_harness.check.probes.own_data import concurrent_events, own_data
+from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, not_checked, passed
 
 # Caches of 1,000 and 1,024 ids are the largest that are common.
 _EVENTS = 1100
 # A small server's queue of connections holds about this many.
 _AT_ONCE = 5
-# The first count shows early whether all of them could be done in time. No queue builds up.
-_EVENTS_BETWEEN_COUNTS = (10, 90, *[250] * 4)
-# A slow worker would otherwise make this one probe longer than the rest of the check.
-_MOST_SECONDS = 180
+# No queue builds up if its effects are waited for this often.
+_EVENTS_BETWEEN_WAITS = (10, 90, *[250] * 4)
+OTHERS = f"{_EVENTS:,} other events"
+_KEEPS_ONLY_THE_LATEST = Harm(
+    "it keeps only the latest ids, so on a busy day a retry does the work again",
+    "keep every webhook-id for more than 90 days, however many there are",
+)
 
 
 @probe(
@@ -31,24 +37,26 @@ _MOST_SECONDS = 180
     may_disturb=True,
 )
 async def keeps_many_ids(context: ProbeContext) -> Verdict:
-    message = await context.deliver()
-    await _send_other_events(context)
-    answer = await context.send_with_retries(message)
-    others = f"{_EVENTS:,} other events"
-    if await context.events_acted_on(0):
-        return Harm(
-            "it keeps only the latest ids, so on a busy day a retry does the work again",
-            "keep every webhook-id for more than 90 days, however many there are",
-        ).failed(f"the same id after {others}", f"{describe(answer)}, and a second effect")
-    if not answer.succeeded:
-        raise NotChecked(f"after {others}, the copy got {describe(answer)}")
-    return passed(f"an id is still known after {others}")
+    return await context.learn(after_many_events)
+
+
+async def after_many_events(context: ProbeContext) -> Verdict:
+    """Give this to `context.learn`, since the same events also serve `remembers_ids`."""
+    try:
+        message = await context.deliver()
+        await _send_other_events(context)
+        finding = await finding_on_copy(context, message, OTHERS, _KEEPS_ONLY_THE_LATEST)
+    except NotChecked as reason:
+        return not_checked(reason.lack)
+    return finding or passed(f"an id is still known after {OTHERS}")
 
 
 async def _send_other_events(context: ProbeContext) -> None:
-    at_once = 1 if concurrent_events.has_failed(context) else _AT_ONCE
-    began, events = real_seconds(), 0
-    for batch in _EVENTS_BETWEEN_COUNTS:
+    at_once = (
+        1 if concurrent_events.has_failed(context) or own_data.has_failed(context) else _AT_ONCE
+    )
+    events = 0
+    for batch in _EVENTS_BETWEEN_WAITS:
         for _ in range(batch // at_once):
             context.progress.show_part("event", events + 1, _EVENTS)
             messages = [context.message() for _ in range(at_once)]
@@ -57,10 +65,5 @@ async def _send_other_events(context: ProbeContext) -> None:
                 if not answer.succeeded:
                     await send_again(context, message)
             events += at_once
-        if not await context.catch_up():
-            raise NotChecked(f"among {events:,} events, one did not take effect")
-        # One wait for a worker is a part of every batch, however small.
-        seconds = real_seconds() - began - context.require_effects().lag
-        if events < _EVENTS and seconds / events * _EVENTS > _MOST_SECONDS:
-            slow = f"{events:,} events took {seconds:.0f} s, so {_EVENTS:,} would take too long"
-            raise NotChecked(Lack(slow, is_final=True))
+        if (outcome := await context.outcome(watches=False)).lost:
+            raise NotChecked(f"among {events:,} events, there was {outcome}")

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 
 from arcade_emulator.protocol.signing import new_secret
-from arcade_emulator.protocol.times import SECOND, real_seconds
+from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history import judge
 from arcade_harness.check.history.message import Message
-from arcade_harness.check.probes.deduplication import distinct_events, duplicate_effect
+from arcade_harness.check.probes.deduplication import duplicate_effect
 from arcade_harness.check.probes.definition import needs_effects, needs_passed, probe
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import (
     DeliveriesFail,
-    Harm,
     NotChecked,
     Verdict,
     describe,
@@ -22,6 +21,7 @@ from arcade_harness.check.report.verdicts import (
 
 _NEED_OVERLAP = [
     "concurrent_duplicates",
+    "own_data",
     "concurrent_events",
     "race_at_each_step",
     "copies_during_failure",
@@ -35,7 +35,6 @@ _LEAST_VISIBLE_WORK_SECONDS = 0.01
 
 @probe(needs_effects, needs_passed(duplicate_effect))
 async def concurrent_duplicates(context: ProbeContext) -> Verdict:
-    await context.catch_up()
     events = 0
     for _ in rounds(context, least=2, most=10):
         events += 1
@@ -43,42 +42,21 @@ async def concurrent_duplicates(context: ProbeContext) -> Verdict:
         answers = await context.send_together([message] * AT_ONCE)
         if not any(answer.succeeded for answer in answers):
             await send_again(context, message)
-    acted = await context.events_acted_on(events)
+    outcome = await context.outcome()
     sent = f"{events} events, each as {AT_ONCE} copies at once"
-    if acted != events:
-        harm = bugs.LOOKS_THEN_RECORDS if acted > events else bugs.LOSES_COPIES
-        return harm.failed(sent, f"{acted:g} effects")
+    if outcome.lost:
+        return bugs.LOSES_COPIES.failed(sent, str(outcome))
+    if outcome.doubled:
+        return bugs.LOOKS_THEN_RECORDS.of_repeat(outcome, sent, str(outcome))
     await require_overlap(context)
     return passed(f"{sent}, took effect once each")
-
-
-@probe(needs_effects, needs_passed(distinct_events), needs_passed(duplicate_effect))
-async def concurrent_events(context: ProbeContext) -> Verdict:
-    await context.catch_up()
-    events = 0
-    for _ in rounds(context, least=1, most=4, effects_in_each=AT_ONCE):
-        events += AT_ONCE
-        # They share one time, so that a guard against late events has none to ignore.
-        now = context.client.now() * SECOND
-        messages = [context.message(at=now) for _ in range(AT_ONCE)]
-        for message, answer in zip(messages, await context.send_together(messages), strict=True):
-            if not answer.succeeded:
-                await send_again(context, message)
-    acted = await context.events_acted_on(events)
-    sent = f"{events} different events, {AT_ONCE} at once"
-    if acted != events:
-        twice = Harm("events that overlap make it do some work twice", bugs.LOSES_UPDATES.fix)
-        harm = bugs.LOSES_UPDATES if acted < events else twice
-        return harm.failed(sent, f"a 2xx for each, and {acted:g} effects")
-    await require_overlap(context)
-    return passed(f"{sent}, all took effect")
 
 
 def rounds(
     context: ProbeContext, least: int, most: int, effects_in_each: int = 1
 ) -> Iterator[None]:
     """A race may need several tries. A slow receiver gets fewer, as its window is wider."""
-    lag = context.require_effects().lag * effects_in_each
+    lag = context.patience.lag * effects_in_each
     deadline = real_seconds() + _ROUNDS_SECONDS
     for done in range(most):
         if done >= least and real_seconds() + done * lag >= deadline:
@@ -96,7 +74,9 @@ async def require_overlap(context: ProbeContext) -> None:
 async def _overlaps_requests(context: ProbeContext) -> bool:
     # An older id may have left a small inbox, and its copy's effect would spoil the next count.
     known = judge.accepted(context.history)[-1].message
-    overlapped = await context.client.overlapped(context.sign(known), known.body)
+    overlapped, answers = await context.client.overlapped(context.sign(known), known.body)
+    for answer in answers:
+        context.record(known, answer)
     return overlapped and not await _handler_blocks_the_server(context)
 
 
@@ -117,16 +97,20 @@ async def _handler_blocks_the_server(context: ProbeContext) -> bool:
     work, known = context.quickest_seconds, context.first_accepted.message
     if work < _LEAST_VISIBLE_WORK_SECONDS:
         return False
-    forgery = context.sign(known, secret=new_secret()), known.body
-    refusal = min([(await context.client.post(*forgery)).duration_ms for _ in range(3)]) / 1000
+    forged = context.sign(known, secret=new_secret())
+    refusal = (
+        min([(await context.send_forgery(known, forged)).duration_ms for _ in range(3)]) / 1000
+    )
     if work < _LEAST_VISIBLE_WORK_SECONDS + 3 * refusal:
         return False
     for _ in range(3):
         message = context.message()
-        overtaken = await context.client.overtakes(
-            (context.sign(message), message.body), forgery, work / 4
+        overtaken, answer, refused = await context.client.overtakes(
+            (context.sign(message), message.body), (forged, known.body), work / 4
         )
-        await context.events_acted_on(1)
+        context.record(message, answer)
+        context.record(known, refused, should_take_effect=False)
+        await context.outcome()
         if overtaken:
             return False
     return True

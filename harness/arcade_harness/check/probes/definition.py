@@ -19,8 +19,6 @@ class ProbeDefinition:
     needs: tuple[Need, ...]
     applies_if: Need
     """Where this is not met, the probe is left out of the report, unless it was asked for."""
-    shares_wait: bool
-    """Such probes send only valid events, so that one wait for a slow worker can serve them all."""
     moves_clock: bool
     """Such probes run last, because a receiver may not work any more months later."""
     may_disturb: bool
@@ -60,14 +58,13 @@ def _always(context: ProbeContext) -> None:
 def probe(
     *needs: Need,
     applies_if: Need = _always,
-    shares_wait: bool = False,
     moves_clock: bool = False,
     may_disturb: bool = False,
     stops_check: str = "",
 ) -> Callable[[Callable[[ProbeContext], Awaitable[Verdict]]], ProbeDefinition]:
     """Declares a probe. The first of its `needs` that is not met is why it is not checked."""
     return lambda run: ProbeDefinition(
-        run, needs, applies_if, shares_wait, moves_clock, may_disturb, stops_check
+        run, needs, applies_if, moves_clock, may_disturb, stops_check
     )
 
 
@@ -81,7 +78,7 @@ class _RestsOn:
     must_pass: bool
 
     def __call__(self, context: ProbeContext) -> Lack | None:
-        if self.must_pass and not self.earlier.has_passed(context):
+        if self.must_pass and self.earlier.outcome(context) not in ("passed", "warning"):
             return Lack(f"{self.earlier.name} has to pass first")
         return None
 

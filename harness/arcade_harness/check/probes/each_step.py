@@ -22,7 +22,7 @@ from arcade_harness.check.probes.definition import (
     needs_passed,
     probe,
 )
-from arcade_harness.check.probes.memory import needs_killable_app, survives_restart
+from arcade_harness.check.probes.restart import needs_killable_app, survives_restart
 from arcade_harness.check.report.verdicts import NotChecked, Verdict, passed
 from arcade_harness.check.trials.trials import Judgements, trials_of
 from arcade_harness.check.trials.verdict import verdict_on_trials
@@ -111,7 +111,7 @@ async def shows_again(
 def verdict_on(
     context: ProbeContext,
     plan: StepPlan,
-    indexes: Sequence[int],
+    indexes: Sequence[int] | None,
     judgements: Judgements,
     holds: str,
 ) -> Verdict:

@@ -10,7 +10,6 @@ from arcade_emulator.protocol.signing import PREFIX, new_secret
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.app.sql.app_databases import CannotQuery
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.history import judge
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.probes.definition import probe
 from arcade_harness.check.probes.forgery_rules import UNSET_KEYS, Request
@@ -34,13 +33,15 @@ async def valid_delivery(context: ProbeContext) -> Verdict:
         # Each try is a new event, and a failed one may have had an effect.
         if context.effects:
             try:
-                await context.count_now()
+                await context.read_effects()
             except CannotQuery:
                 # An app may make its file or its tables only when the first event comes.
                 if not (first := await context.send(context.message())).succeeded:
                     return first
-                await context.receiver.app.finish_work(context.effects.patience)
-                await context.count_now()
+                await context.receiver.app.finish_work(context.patience.seconds)
+                await context.read_effects()
+            # What came before this reading is no effect of the next request.
+            context.close_outcome(len(context.history))
         return await context.send(context.message())
 
     answer = await context.with_retries(attempt)
@@ -62,36 +63,41 @@ async def valid_delivery(context: ProbeContext) -> Verdict:
 async def effect_is_counted(context: ProbeContext) -> Verdict:
     if context.effects is None:
         raise NotChecked(await lack_of_count(context))
-    effects, before = context.require_effects(), judge.last_count(context.history)
-    acted_on = await context.events_acted_on(1)
-    counts = f"the count went from {before} to {judge.last_count(context.history)}"
-    if acted_on == 1:
-        return passed(counts)
-    if acted_on > 0:
-        rise = judge.last_count(context.history) - before
+    outcome, per_event = await context.outcome(), context.target.effects_per_event
+    if outcome.is_exact:
+        return passed(f"one event had {_effects(per_event)}{_where(context)}")
+    extra = [each for each in outcome.extra if each.source.is_required]
+    if extra or all(each.effects < per_event for each in outcome.lost):
         # Work that was left in a queue before the check would not come a second time.
         await context.send_with_retries(context.message())
-        if await context.events_acted_on(1) == 1:
-            return passed(f"{counts} with earlier work, and then rose by {effects.per_event}")
+        if (await context.outcome()).is_exact:
+            return passed(f"after earlier work, one event had {_effects(per_event)}")
+        count = per_event + (extra[0].effects if extra else -outcome.lost[0].effects)
         declare = for_caller(
-            command=f"--effects-per-event {rise}", python=f"effects_per_event={rise}"
+            command=f"--effects-per-event {count}", python=f"effects_per_event={count}"
         )
         return Harm(
             "every event takes effect more than once"
-            if acted_on > 1
+            if extra
             else "a part of each event's work is lost",
-            f"do the work once. If one event is meant to add {rise} to the count, give {declare}",
-        ).failed("one valid delivery", f"{counts}, where it should rise by {effects.per_event}")
+            f"do the work once. If one event is meant to have {_effects(count)}, give {declare}. A "
+            "lone integer is read as a count, unless it is a {{unique}} value",
+        ).failed("one valid delivery", str(outcome))
     lost = Harm(
         "an event that is acknowledged and not acted on is never sent again",
         "act on the event, and count that. If the handler is keyed by a value in the data, mark "
         "that value as {{unique}}; if it is slow, raise " + option("effects_wait"),
     )
-    got = (
-        f"a count of {judge.last_count(context.history)} after {effects.patience:g} s, "
-        f"where it was {before}"
-    )
+    got = f"{outcome}, after {context.patience.seconds:g} s"
     return await _with_clues(context, lost.failed("a valid delivery, which was accepted", got))
+
+
+def _effects(count: int) -> str:
+    return "one effect" if count == 1 else f"{count} effects"
+
+
+def _where(context: ProbeContext) -> str:
+    return ", which holds its mark" if context.ledger.shows_marks() else ""
 
 
 async def _with_clues(context: ProbeContext, finding: Verdict) -> Verdict:

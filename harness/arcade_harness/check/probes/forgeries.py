@@ -120,16 +120,16 @@ async def future_timestamp(context: ProbeContext) -> Verdict:
 
 @probe(needs_effects, uses_outcome_of(wrong_signature))
 async def refusal_has_no_effect(context: ProbeContext) -> Verdict:
-    acted = await context.events_acted_on(0)
+    outcome = await context.outcome()
     accepting = (_NO_VERIFICATION, _WEAK_VERIFICATION, _SKIPS_VERIFICATION, _NO_FRESHNESS)
     if any(_pointer_to(context, bug) for bug in accepting):
         raise NotChecked("it accepted requests that it should have refused")
     if wrong_signature.outcome(context) == "not_checked":
         raise NotChecked(f"{wrong_signature.name} has to be checked first")
-    if acted:
+    if outcome.extra:
         return Harm(
             f"it acts before it verifies, so {_ANYONE}", "verify before the handler runs"
-        ).failed("forged and stale requests, which it refused", f"{acted:g} effects")
+        ).failed("forged and stale requests, which it refused", str(outcome))
     return passed("no refused request took effect")
 
 
@@ -167,8 +167,6 @@ def _derive(
 
 
 async def _must_refuse(context: ProbeContext, forgeries: list[_Forgery], success: str) -> Verdict:
-    # From here on, any effect is a forgery's.
-    await context.catch_up()
     ignored: list[tuple[_Forgery, PostResult]] = []
     error: tuple[str, PostResult] | None = None
     last_sent = ""
@@ -218,7 +216,7 @@ async def _let_in(context: ProbeContext, forgery: _Forgery, answer: PostResult) 
     harm, bug, got = forgery.harm, forgery.bug, describe(answer)
     effect_would_show = context.counts_effects and not distinct_events.has_failed(context)
     if effect_would_show and forgery.has_new_id:
-        if not await context.events_acted_on(0):
+        if not (await context.outcome()).extra:
             return None
         got += ", and an effect"
     if forgery.words == ANOTHER_SECRET:
@@ -236,7 +234,7 @@ async def _acknowledged(
 ) -> Verdict:
     """The verdict on forgeries that got a 2xx, of which the first had no effect."""
     (first, answer), *others = ignored
-    if others and await context.events_acted_on(0):
+    if others and (await context.outcome()).extra:
         for forgery, _ in others:
             if verdict := await _let_in(context, forgery, await _send(context, forgery)):
                 return verdict
@@ -255,7 +253,6 @@ async def _acknowledged(
 async def _unanswered(context: ProbeContext, forgery: _Forgery, answer: PostResult) -> Verdict:
     # If a valid delivery times out too, the whole receiver hangs, and the check ends here.
     await context.send(context.message())
-    await context.catch_up()
     warning = Harm(
         "each bad request holds a connection open",
         "catch all that verification raises, and answer 400",

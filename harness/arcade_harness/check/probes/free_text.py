@@ -43,7 +43,7 @@ _NEVER_SUCCEEDS = Harm(
 )
 
 
-@probe(uses_outcome_of(raw_body), needs_no_failure(raw_body), shares_wait=True)
+@probe(uses_outcome_of(raw_body), needs_no_failure(raw_body))
 async def unicode_body(context: ProbeContext) -> Verdict:
     places = await _free_text_places(context)
     raw = _with_text(context, places, _NOT_ASCII)
@@ -65,7 +65,7 @@ async def unicode_body(context: ProbeContext) -> Verdict:
     ).failed(sent, loss.got)
 
 
-@probe(uses_outcome_of(unicode_body), shares_wait=True)
+@probe(uses_outcome_of(unicode_body))
 async def split_body(context: ProbeContext) -> Verdict:
     halved = Variant(context.message, pause_at=lambda body: len(body) // 2)
     if loss := await first_loss(context, {"a body in two pieces, with a pause between": halved}):

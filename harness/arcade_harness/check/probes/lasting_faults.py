@@ -21,7 +21,7 @@ from arcade_harness.check.probes.each_step import (
     verdict_on,
     where,
 )
-from arcade_harness.check.probes.memory import needs_killable_app, survives_restart
+from arcade_harness.check.probes.restart import needs_killable_app, survives_restart
 from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, describe
 
 

@@ -1,7 +1,6 @@
 """The probe of events that a receiver accepts and can never handle. They must block no other."""
 
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.history import judge
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.probes.deduplication import distinct_events
@@ -13,6 +12,7 @@ from arcade_harness.check.probes.definition import (
 )
 from arcade_harness.check.probes.free_text import unusual_text
 from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, describe, passed
+from arcade_harness.check.trials.recovery import pass_hours
 
 # A poller takes fewer rows than this at a time.
 _EVENTS = 50
@@ -20,11 +20,16 @@ _EVENTS = 50
 _TRIES = 12
 
 
+def _poison_of(context: ProbeContext) -> Message | None:
+    """The last odd event that was accepted, was waited for by itself, and took no effect."""
+    alone = (each.due[0] for each in reversed(context.outcomes) if each.lost and len(each.due) == 1)
+    return next((message for message in alone if message.is_odd), None)
+
+
 def _needs_poison(context: ProbeContext) -> Lack | None:
-    has_poison = distinct_events.has_passed(context) and judge.odd_event_without_effect(
-        context.history
-    )
-    return None if has_poison else Lack("it was not seen to accept an event that it cannot handle")
+    if distinct_events.has_passed(context) and _poison_of(context):
+        return None
+    return Lack("it was not seen to accept an event that it cannot handle")
 
 
 @probe(
@@ -35,17 +40,18 @@ def _needs_poison(context: ProbeContext) -> Lack | None:
     may_disturb=True,
 )
 async def poison_events(context: ProbeContext) -> Verdict:
-    poison, receiver = judge.odd_event_without_effect(context.history), context.receiver
+    poison, receiver = _poison_of(context), context.receiver
     assert poison
     sent = "a plain event, after one that it had accepted to no effect"
     if await _plain_event_takes_effect(context):
         # Events that were stuck behind the first must not be taken for the next plain one.
-        await receiver.pass_hours()
-        while await context.events_acted_on(0) > 0:
-            await receiver.pass_hours()
+        await pass_hours(context)
+        while (await context.outcome()).extra:
+            await pass_hours(context)
         for _ in range(_EVENTS):
-            await context.send(Message.with_new_id(poison.body), should_take_effect=False)
-        await context.events_acted_on(0)
+            twin = Message.with_new_id(poison.body, poison.marks)
+            await context.send(twin, should_take_effect=False)
+        await context.outcome()
         if await _plain_event_takes_effect(context):
             return passed(f"a plain event takes effect behind {_EVENTS} that it cannot handle")
         sent = f"{_EVENTS} events like one that it had accepted to no effect, and then a plain one"
@@ -63,31 +69,30 @@ async def poison_events(context: ProbeContext) -> Verdict:
 
 
 async def _plain_event_soon_takes_effect(context: ProbeContext) -> bool:
+    start = len(context.history)
     answer = await context.send_with_retries(context.message())
     if not answer.succeeded:
         raise NotChecked(f"after events that it cannot handle, a plain one got {describe(answer)}")
-    if await context.catch_up():
+    if await context.took_effect():
         return True
-    await context.receiver.pass_hours()
-    return await context.events_acted_on(1, or_more=True) >= 1
+    await pass_hours(context)
+    return not (await context.outcome(start, watches=False)).lost
 
 
 async def _plain_event_takes_effect(context: ProbeContext) -> bool:
-    receiver = context.receiver
+    start, receiver = len(context.history), context.receiver
     if await _plain_event_soon_takes_effect(context):
         return True
-
-    async def let_it_try_each_event() -> None:
-        for _ in range(_EVENTS):
-            await receiver.pass_time(60)
-
-    traffic = receiver.app.host.traffic
-    for wait in [receiver.run_hourly_jobs, *[let_it_try_each_event] * _TRIES]:
-        writes = traffic.write_count
-        await wait()
-        if await context.events_acted_on(1, or_more=True) >= 1:
-            return True
+    for _ in range(_TRIES):
+        writes = receiver.app.host.traffic.write_count
+        # An hour has a stop for each of the events.
+        await receiver.run_hourly_jobs()
+        await context.patience.let_work_end()
+        await context.read_effects()
         # A worker that writes nothing any more is not setting those events aside.
-        if traffic.write_count == writes:
+        if (
+            not context.ledger.outcome(start).lost
+            or receiver.app.host.traffic.write_count == writes
+        ):
             break
-    return False
+    return not (await context.outcome(start, watches=False)).lost

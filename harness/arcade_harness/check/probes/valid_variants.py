@@ -52,15 +52,12 @@ class Loss(NamedTuple):
 
 async def first_loss(context: ProbeContext, variants: dict[str, Variant]) -> Loss | None:
     """Sends each variant in turn. A 2xx is not enough where its effect can be looked for."""
-    watch = every_event_counts(context) and not context.postpones_counting
-    if watch:
-        await context.catch_up()
     for sent, variant in variants.items():
         answer = await send_variant(context, variant)
         if not answer.succeeded:
             await require_plain_delivery(context, sent)
             return Loss(sent, answer)
-    if not watch or await context.catch_up():
+    if not every_event_counts(context) or await context.took_effect():
         return None
     await require_plain_delivery(context, "; ".join(variants))
     if len(variants) == 1:
@@ -97,22 +94,19 @@ async def old_event(context: ProbeContext) -> Verdict:
         "it judges freshness by the event's own time, so late retries and replays are lost",
         "check the webhook-timestamp header, which is new on every attempt, not the body's time",
     )
-    await context.catch_up()
     for age, words in ((28 * 3600, "28 hours"), (89 * 86400, "89 days")):
         sent = f"an event {words} old, under a fresh webhook-timestamp"
         answer = await send_variant(context, Variant(partial(context.message, age=age)))
         if not answer.succeeded:
             await require_plain_delivery(context, sent)
             return harm.failed(sent, answer)
-        if distinct_events.has_passed(context) and not await context.events_acted_on(
-            1, or_more=True
-        ):
+        if distinct_events.has_passed(context) and not await context.took_effect():
             await _require_no_ordering_guard(context)
             return harm.failed(sent, f"{describe(answer)}, and no effect")
     return passed("old events under a fresh timestamp are accepted")
 
 
-@probe(uses_outcome_of(old_event), shares_wait=True)
+@probe(uses_outcome_of(old_event))
 async def time_formats(context: ProbeContext) -> Verdict:
     def with_fraction(fraction: str) -> Variant:
         return Variant(lambda: context.message(age=1).with_fraction(fraction))
@@ -131,7 +125,7 @@ async def time_formats(context: ProbeContext) -> Verdict:
     return passed("an event's time may have no fraction, or 3, 6 or 9 digits")
 
 
-@probe(uses_outcome_of(old_event), shares_wait=True)
+@probe(uses_outcome_of(old_event))
 async def raw_body(context: ProbeContext) -> Verdict:
     def rewriting(template: bytes) -> Variant:
         def message() -> Message:
@@ -168,7 +162,7 @@ async def raw_body(context: ProbeContext) -> Verdict:
     return passed("other spacing, escapes and order of keys are accepted")
 
 
-@probe(uses_outcome_of(old_event), uses_outcome_of(duplicate_effect), shares_wait=True)
+@probe(uses_outcome_of(old_event), uses_outcome_of(duplicate_effect))
 async def header_variants(context: ProbeContext) -> Verdict:
     def renaming(rename: Callable[[str], str]) -> Variant:
         return Variant(
@@ -200,7 +194,7 @@ async def header_variants(context: ProbeContext) -> Verdict:
     return passed("header names in any letter case, and a charset, are accepted")
 
 
-@probe(uses_outcome_of(old_event), shares_wait=True)
+@probe(uses_outcome_of(old_event))
 async def multiple_signatures(context: ProbeContext) -> Verdict:
     def among(position: int, *others: Callable[[Message], str]) -> Variant:
         def headers(message: Message, signed: Headers) -> Headers:
@@ -231,7 +225,7 @@ async def multiple_signatures(context: ProbeContext) -> Verdict:
     return passed("the right signature is found first, in the middle and last")
 
 
-@probe(uses_outcome_of(old_event), shares_wait=True)
+@probe(uses_outcome_of(old_event))
 async def clock_drift(context: ProbeContext) -> Verdict:
     def skewed(skew: int) -> Variant:
         return Variant(context.message, lambda message, _: context.sign(message, skew))
@@ -257,7 +251,7 @@ def _needs_whole_bodies(context: ProbeContext) -> Lack | None:
     )
 
 
-@probe(needs_passed(raw_body), _needs_whole_bodies, shares_wait=True)
+@probe(needs_passed(raw_body), _needs_whole_bodies)
 async def large_body(context: ProbeContext) -> Verdict:
     def padded() -> Message:
         message = context.message()
@@ -290,13 +284,13 @@ def every_event_counts(context: ProbeContext) -> bool:
 
 async def require_plain_delivery(context: ProbeContext, after: str) -> None:
     """A loss counts against a variant only while plain deliveries still work."""
-    await context.catch_up()
+    await context.finish_earlier_events()
     answer = await send_variant(context, Variant(context.message))
     if not answer.succeeded and distinct_events.has_failed(context):
         raise NotChecked(f"mend what {distinct_events.name} found first")
     if not answer.succeeded:
         raise DeliveriesFail(describe(answer), after)
-    if every_event_counts(context) and not await context.catch_up():
+    if every_event_counts(context) and not await context.took_effect():
         raise DeliveriesFail(f"{describe(answer)}, and no effect", after)
 
 
@@ -305,12 +299,12 @@ async def _copy_that_takes_effect(context: ProbeContext, variant: Variant) -> Po
     if not (duplicate_effect.has_passed(context) and every_event_counts(context)):
         return None
     known = context.message()
-    if not (await context.send_with_retries(known)).succeeded or not await context.catch_up():
+    if not (await context.send_with_retries(known)).succeeded or not await context.took_effect():
         raise NotChecked("a plain valid delivery did not take effect")
     # One effect too many might be a late one of an earlier request.
     for _ in range(2):
         answer = await send_variant(context, variant._replace(message=lambda: known))
-        if await context.events_acted_on(0) <= 0:
+        if (await context.outcome()).is_exact:
             return None
     return answer
 
@@ -319,9 +313,9 @@ async def _require_no_ordering_guard(context: ProbeContext) -> None:
     """A sound guard against late events also ignores one that is only a moment behind."""
     newer, older = context.message(), context.message(age=5)
     await context.send_with_retries(newer)
-    await context.catch_up()
+    await context.took_effect()
     await context.send_with_retries(older)
-    if not await context.events_acted_on(1):
+    if not await context.took_effect():
         raise NotChecked(
             "it ignores any event that is behind a newer one; mark the value by which it orders "
             "events as {{unique}}"

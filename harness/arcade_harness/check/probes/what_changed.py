@@ -11,7 +11,7 @@ from arcade_harness.app.sql.databases import QueryFailed
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.client.tools import all_tools
-from arcade_harness.inputs.arguments import for_caller, option, seconds
+from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.output.text import printable
 
 __tracebackhide__ = True
@@ -65,7 +65,7 @@ async def lack_of_count(context: ProbeContext) -> Lack:
 
 async def _let_it_work(context: ProbeContext) -> None:
     """With no count, nothing tells when a worker has finished."""
-    app, patience = context.receiver.app, seconds(context.target.effects_wait, "effects_wait")
+    app, patience = context.receiver.app, context.patience.seconds
     await app.finish_work(patience)
     if len(await app.programs()) > 1 or not context.receiver.has_timers:
         await context.session.sleep(patience)

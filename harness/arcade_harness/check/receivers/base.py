@@ -4,26 +4,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 
-from arcade_emulator.protocol.times import SECOND
+from arcade_emulator.protocol.times import DAY, HOUR, SECOND
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.app.running_app import RunningApp, run_cleanup_functions
 from arcade_harness.backend.session import Session
 from arcade_harness.check.history.entries import History, Jumped, Killed
-from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.lack import Lack, waiver
 from arcade_harness.check.receivers.client import ProbeClient
 from arcade_harness.check.report.verdicts import NotChecked
 from arcade_harness.errors import ArcadeError, ProcessFailed
-from arcade_harness.inputs.arguments import for_caller, option
+from arcade_harness.inputs.arguments import option
 from arcade_harness.inputs.target import Target
 from arcade_harness.processes.programs.program import Program
 from arcade_harness.processes.stores.redis_expiry import CannotExpire, age_keys
 from arcade_harness.processes.stores.store import Store
 
 __tracebackhide__ = True
-
-# One long jump would let a queued job expire, and some queues sweep only on every tenth tick.
-RECOVERY_STEP_SECONDS = 600
-RECOVERY_STEPS = 20
 
 
 class Receiver(ABC):
@@ -75,10 +71,7 @@ class Receiver(ABC):
         how = "run two processes of it, as `gunicorn --workers 2` and Node's `cluster` do"
         if any(group.sqlite_files for group in self.app.host.groups):
             how += ", with a busy timeout for SQLite"
-        waiver = for_caller(
-            command=" ".join(f"--skip {name}" for name in probes), python=f"skip={probes}"
-        )
-        return Lack(f"{how}. If production too takes one request at a time, give {waiver}")
+        return Lack(f"{how}. If production too takes one request at a time, give {waiver(probes)}")
 
     async def serves_from_one_process(self) -> bool:
         return True
@@ -109,9 +102,9 @@ class Receiver(ABC):
             lacks.append(Lack(f"{', '.join(strangers)} uses a store too; {worker}"))
         return lacks
 
-    async def why_claims_may_not_lapse(self) -> Lack | None:
-        """Whether a claim on an id, wherever it is kept, may not have had its hours."""
-        return next(iter(await self.clock_doubts()), None)
+    async def doubts_of_recovery(self) -> list[Lack]:
+        """Each reason why a claim on an id, or a job that waits, may not have had its time."""
+        return await self.clock_doubts()
 
     async def may_have_part_on_real_time(self) -> bool:
         return bool(await self.app.look_for_clock_doubts())
@@ -131,20 +124,22 @@ class Receiver(ABC):
         """
         await self._jump(seconds, ids, moves_date=not await self.clock_doubts())
 
-    async def pass_hours(self, ids: Collection[str] = (), gently: bool = True) -> None:
-        """Gives it time to recover. With no sign of a queue, the hours can pass in two steps."""
-        steps = RECOVERY_STEPS if gently else 2
-        for _ in range(steps):
-            await self.pass_time(RECOVERY_STEP_SECONDS * RECOVERY_STEPS / steps, ids)
-            await self.restart_what_exited(has_settled=True)
-
     async def age(self, seconds: float, ids: Collection[str]) -> None:
         """Moves the date of all that lives on our clock, and runs the app's periodic jobs."""
         await self._jump(seconds, ids, moves_date=True)
+        await self.run_cleanup()
+
+    async def run_cleanup(self) -> None:
+        if self.app.host.groups:
+            await self._session.in_background(self.app.timekeeper.run_cleanup())
+        await run_cleanup_functions(self._session, self._target)
 
     async def run_hourly_jobs(self) -> None:
-        """Lets a scheduler's sweep run, where there can be one."""
-        return
+        """Lets an hour pass, in such a way that a scheduler's sweep can run."""
+        await self.pass_time(HOUR / SECOND)
+
+    async def run_daily_jobs(self) -> None:
+        await self.pass_time(DAY / SECOND)
 
     async def restart(self, programs: list[Program] | None = None) -> list[Program]:
         """Kills some of its commands, by default all, and starts them again. Returns them."""
@@ -200,19 +195,21 @@ class Receiver(ABC):
             await session.in_background(
                 self.app.timekeeper.jump(round(seconds * SECOND), moves_date)
             )
-        await run_cleanup_functions(session, self._target)
         for store in await self._redis_beyond_clock():
             for webhook_id in ids:
                 try:
                     await session.in_background(age_keys(store, webhook_id, seconds))
                 except CannotExpire as error:
                     raise NotChecked(str(error)) from None
+        await self._note_jump(seconds, moves_date, traffic.step_count > steps)
+
+    async def _note_jump(self, seconds: float, moves_date: bool, saw_steps: bool) -> None:
         self._history.append(
             Jumped(
                 seconds,
                 moved_date=moves_date and (self.feels_time or bool(self.app.host.programs)),
-                doubts=tuple(await self.clock_doubts()),
-                saw_polls=bool(traffic.polls) or traffic.step_count > steps,
+                doubts=tuple(await self.doubts_of_recovery()),
+                saw_polls=bool(self.app.host.traffic.polls) or saw_steps,
                 was_felt=self.feels_time,
             )
         )

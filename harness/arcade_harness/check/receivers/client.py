@@ -116,46 +116,52 @@ class ProbeClient:
         return await self._session.in_background(send())
 
     async def post_together(self, requests: list[RawRequest]) -> list[PostResult]:
-        """Every request is sent but for its last byte; then all the last bytes go at once."""
-
         async def send() -> list[PostResult]:
-            go = asyncio.Event()
-            held = [await self._hold(headers, body, go) for headers, body in requests]
-            await asyncio.sleep(_SECONDS_TO_READ)
-            go.set()
-            return await asyncio.gather(*held)
+            return await asyncio.gather(*await self.start_together(requests))
 
         self._session.dispatcher.most_at_once = 0
         return await self._session.in_background(send())
 
-    async def overlapped(self, headers: dict[str, str], body: bytes) -> bool:
-        """Whether the receiver really had the last `post_together` in hand at one time."""
+    async def start_together(self, requests: list[RawRequest]) -> list[asyncio.Future[PostResult]]:
+        """Every request is sent but for its last byte; then all the last bytes go at once."""
+        go = asyncio.Event()
+        held = [await self._hold(headers, body, go) for headers, body in requests]
+        await asyncio.sleep(_SECONDS_TO_READ)
+        go.set()
+        return held
+
+    async def overlapped(
+        self, headers: dict[str, str], body: bytes
+    ) -> tuple[bool, list[PostResult]]:
+        """Whether the receiver really had the last `post_together` in hand at one time. The
+        answers to the requests that it took to learn that follow."""
         if self._app is not None:
-            return self._session.dispatcher.most_at_once > 1
+            return self._session.dispatcher.most_at_once > 1, []
 
         # A server can overlap requests only if it answers one while another is unfinished.
-        async def overtake() -> bool:
+        async def overtake() -> tuple[bool, list[PostResult]]:
             go = asyncio.Event()
             first = await self._hold(headers, body, go)
             second = asyncio.ensure_future(self._post(headers, body))
             patience = max(_LEAST_SECONDS_TO_OVERTAKE, 2 * self.slowest_seconds)
             done, _ = await asyncio.wait([second], timeout=min(patience, ARCADE_TIMEOUT / 3))
             go.set()
-            await asyncio.gather(first, second)
-            return bool(done)
+            return bool(done), [*await asyncio.gather(first, second)]
 
         return await self._session.in_background(overtake())
 
-    async def overtakes(self, slow: RawRequest, quick: RawRequest, delay: float) -> bool:
-        """Whether a quick request, sent `delay` after a slow one, is answered well before it."""
+    async def overtakes(
+        self, slow: RawRequest, quick: RawRequest, delay: float
+    ) -> tuple[bool, PostResult, PostResult]:
+        """Whether a quick request, sent `delay` after a slow one, is answered well before it.
+        The two answers follow."""
 
-        async def race() -> bool:
+        async def race() -> tuple[bool, PostResult, PostResult]:
             first = asyncio.ensure_future(self._post(*slow))
             await asyncio.sleep(delay)
-            await self._post(*quick)
+            second = await self._post(*quick)
             _, unfinished = await asyncio.wait([first], timeout=delay)
-            await first
-            return bool(unfinished)
+            return bool(unfinished), await first, second
 
         return await self._session.in_background(race())
 

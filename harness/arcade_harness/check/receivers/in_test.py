@@ -33,8 +33,9 @@ class InTestReceiver(Receiver):
             Lack("an app inside the test keeps its timers and its stores on real time", ("start",))
         ]
 
-    async def why_claims_may_not_lapse(self) -> Lack | None:
-        return (await self.clock_doubts())[0] if await self.app.foreign_stores() else None
+    async def doubts_of_recovery(self) -> list[Lack]:
+        """With no store in another process, a claim goes by the test's own time."""
+        return await self.clock_doubts() if self.app.host.stores else []
 
     @property
     def _peers(self) -> list[Peer]:
@@ -93,4 +94,4 @@ class InTestReceiver(Receiver):
         return "its jobs ran, but caches that expire by the monotonic clock were not tested"
 
     async def pass_time(self, seconds: float, ids: Collection[str] = ()) -> None:
-        await self.age(seconds, ids)
+        await self._jump(seconds, ids, moves_date=True)

@@ -34,7 +34,7 @@ async def run_rare_jobs(session: Session, app: RunningApp, within_seconds: float
     last_day = date.fromtimestamp(now / SECOND + within_seconds - (DAY + HOUR) / SECOND)
     week = [last_day - timedelta(days) for days in range(7)]
     sunday = _midnight(next(day for day in week if day.weekday() == _SUNDAY))
-    minutes = {*range(sunday, sunday + _NIGHT, MINUTE), *range(sunday, sunday + DAY, 5 * MINUTE)}
+    minutes = {*range(sunday, sunday + DAY, MINUTE)}
     for start in map(_midnight, [*week, last_day.replace(day=1)]):
         minutes.update(range(start, start + _NIGHT + 1, HOUR))
     intervals = _whole_periods_after_start(programs, _midnight(week[-1]), 7 * DAY)
@@ -42,16 +42,18 @@ async def run_rare_jobs(session: Session, app: RunningApp, within_seconds: float
     app.timekeeper.count_toward_next_advance(clock.now() - now)
 
 
-async def run_hourly_jobs(session: Session, app: RunningApp, keeps_date: bool) -> None:
-    """Goes through one hour. With `keeps_date`, the date is then put back, to stay in step with
-    a store that keeps real time."""
+async def stop_on_each(
+    session: Session, app: RunningApp, interval: int, during: int, moves_date: bool
+) -> None:
+    """Without `moves_date`, the date is then put back, to stay in step with a store that keeps
+    real time."""
     programs, clock = await _programs_on_clock(app), app.host.clock
     if not (programs and clock):
         return
-    offset, start = clock.offset, clock.now() // MINUTE * MINUTE + MINUTE
-    minutes = list(range(start, start + HOUR, MINUTE))
-    await _visit(session, app, minutes, _whole_periods_after_start(programs, start, HOUR))
-    if keeps_date:
+    offset, start = clock.offset, clock.now() // interval * interval + interval
+    minutes = list(range(start, start + during, interval))
+    await _visit(session, app, minutes, _whole_periods_after_start(programs, start, during))
+    if not moves_date:
         clock.set(clock.now() - clock.offset + offset)
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
-from arcade_emulator.protocol.times import DAY, SECOND
+from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.receivers import scheduled_jobs
 from arcade_harness.check.receivers.base import Receiver
@@ -114,8 +114,15 @@ class StartedReceiver(Receiver):
         await super().age(last_part, ids)
 
     async def run_hourly_jobs(self) -> None:
-        keeps_date = bool(await self.clock_doubts())
-        await scheduled_jobs.run_hourly_jobs(self._session, self.app, keeps_date)
+        await self._stop_on_each(MINUTE, during=HOUR)
+
+    async def run_daily_jobs(self) -> None:
+        await self._stop_on_each(30 * MINUTE, during=DAY)
+
+    async def _stop_on_each(self, interval: int, during: int) -> None:
+        moves_date, steps = not await self.clock_doubts(), self.app.host.traffic.step_count
+        await scheduled_jobs.stop_on_each(self._session, self.app, interval, during, moves_date)
+        await self._note_jump(during / SECOND, moves_date, self.app.host.traffic.step_count > steps)
 
     def _past_the_relays(self, peers: list[str]) -> Lack:
         if self._has_library:
@@ -137,4 +144,8 @@ class StartedReceiver(Receiver):
         if not all(map(host.guard.addresses.is_ours, stores)):
             own = " or ".join(map(option, _OWN_STORES))
             return [Lack(f"{text}. Let the run start that store, with {own}", _OWN_STORES)]
+        if not self.app.has_cleanup(self._target) and any(
+            map(host.guard.addresses.is_ours, stores)
+        ):
+            text += f". A prune that runs in its store can still be found, with {option('cleanup')}"
         return [Lack(text, is_final=True)]

@@ -55,6 +55,22 @@ LOSES_UPDATES = Harm(
     "nothing of one request in a variable that others share",
     "lets events that overlap overwrite each other's work",
 )
+MIXES_EVENTS = Harm(
+    "when events overlap, one of them is handled with the data of another",
+    "keep nothing of a request in a variable that others share, such as a global or a field of "
+    "the handler; pass the event along as an argument",
+    "handles one event with the data of another",
+)
+COMES_LATE = Harm(
+    "after such a fault the event waits for more than three hours",
+    "none, if that is soon enough. Otherwise shorten the lease, or let the sweep run more often",
+    "needs hours to make up for a fault",
+)
+REPEATS_LATER = Harm(
+    "work that was done is done again, with no new delivery to cause that",
+    "mark each event as done in the same transaction as its work, and let no job take it again",
+    "does finished work again later",
+)
 ACCEPTS_COPY_TOO_SOON = Harm(
     "a copy gets a 2xx while the first is in hand; when the first then fails, Arcade does not "
     "retry and the event is lost",

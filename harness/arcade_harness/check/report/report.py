@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import indent
 
-from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.lack import Lack, waiver
 from arcade_harness.check.report.verdicts import Outcome, Verdict, not_checked
 from arcade_harness.errors import ArcadeError
 from arcade_harness.inputs.arguments import for_caller, option
@@ -60,8 +60,7 @@ class Probe:
                 python=f'\nRepeat: arcade.check(..., only="{name}")',
             )
         if verdict.lack and verdict.lack.is_final:
-            waiver = for_caller(command=f"--skip {name}", python=f'skip="{name}"')
-            detail += f". No verdict is possible; to waive it, give {waiver}"
+            detail += f". No verdict is possible; to waive it, give {waiver([name])}"
         return cls(name, verdict.outcome, detail, seconds, verdict.lack)
 
     def __str__(self) -> str:
@@ -77,7 +76,7 @@ class Report:
 
     probes: list[Probe]
     waived: frozenset[str] = frozenset()
-    """The names of the probes that were skipped on purpose, which even a strict check allows."""
+    """The names of the probes that even a strict check allows not to be checked."""
     rate_limited: frozenset[str] = frozenset()
     """The names of the probes that the receiver's rate limit kept from being checked."""
 
@@ -88,12 +87,14 @@ class Report:
 
     def against(self, strict: bool) -> list[Probe]:
         """The probes that count against the receiver."""
-        bad = ("failed", "not_checked") if strict else ("failed",)
         return [
             probe
             for probe in self.probes
-            if (probe.outcome in bad or probe.name in self.rate_limited)
-            and probe.name not in self.waived
+            if probe.outcome == "failed"
+            or (
+                probe.name not in self.waived
+                and (probe.name in self.rate_limited or (strict and probe.outcome == "not_checked"))
+            )
         ]
 
     @property

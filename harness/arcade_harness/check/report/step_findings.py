@@ -5,10 +5,16 @@ import re
 from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
-from arcade_harness.check.report.bugs import chosen_loss
-from arcade_harness.check.report.verdicts import Verdict, describe
+from arcade_harness.check.report.bugs import COMES_LATE, MIXES_EVENTS, chosen_loss
+from arcade_harness.check.report.verdicts import Outcome, Verdict, describe
 
 _STEPS_SHOWN_AROUND = 8
+_FATES = {
+    "lost": "{} effect never came",
+    "doubled": "{} effect came twice",
+    "mixed": "one took effect with the data of another",
+    "late": "{} effect came late",
+}
 
 
 def finding_on(
@@ -21,15 +27,20 @@ def finding_on(
             if fails or disturbance.is_loss_a_choice
             else chosen_loss()
         )
+    elif judgement.fate == "doubled":
+        harm = disturbance.harm_of_repeat(plan, judgement, at_most_once)
     else:
-        harm = disturbance.harm_of_repeat(plan, at_most_once)
+        harm = MIXES_EVENTS if judgement.fate == "mixed" else COMES_LATE
     lines = [
         *_trace(plan, disturbance),
         f"Got: {_got(judgement)}",
+        f"Seen: {_seen(judgement)}",
         f"In production: {harm.production}",
         f"Fix: {harm.fix}",
     ]
-    return Verdict("failed" if fails else "warning", "\n".join(lines), harm.bug, is_repeatable=True)
+    lost = judgement.outcome if judgement.fate == "lost" else None
+    outcome: Outcome = "failed" if fails else "warning"
+    return Verdict(outcome, "\n".join(lines), harm.bug, is_repeatable=True, lost=lost)
 
 
 def _trace(plan: StepPlan, disturbance: Disturbance) -> list[str]:
@@ -51,19 +62,26 @@ def _trace(plan: StepPlan, disturbance: Disturbance) -> list[str]:
 
 def _got(judgement: Judgement) -> str:
     first, last = judgement.first_answer, judgement.last_answer
-    count = "1 effect" if judgement.effects == 1 else f"{judgement.effects:g} effects"
     if (events := len(judgement.disturbed.ids)) > 1:
-        answered = (
-            f"were answered {describe(last)}"
-            if last.succeeded
-            else f"got {describe(last)} to the last"
-        )
-        return f"{'two' if events == 2 else events} events {answered}, and had {count} in all"
-    if not last.succeeded:
+        ending = "were answered {}" if last.succeeded else "got {} to the last"
+        answered = f"{'two' if events == 2 else events} events {ending.format(describe(last))}"
+    elif not last.succeeded:
         answered = f"all 8 attempts failed, the last with {describe(last)}"
     elif first.succeeded:
         answered = f"it was answered {first.status_code}"
     else:
         answered = f"the retry was answered {last.status_code}"
-    came = "the effect never came" if judgement.effects == 0 else f"there were {count}"
-    return f"{answered}, and {came}"
+    return f"{answered}, and {_FATES[judgement.fate].format('an' if events > 1 else 'the')}"
+
+
+def _seen(judgement: Judgement) -> str:
+    waits = judgement.waits
+    if judgement.fate == "late":
+        events = ", ".join(sorted(judgement.disturbed.ids)[:1])
+        return f"{events} took effect after {_hours(sum(waits[:-1]))} to {_hours(sum(waits))}"
+    is_waited_for = judgement.fate == "lost" and waits
+    return str(judgement.outcome) + (f", after {_hours(sum(waits))}" if is_waited_for else "")
+
+
+def _hours(seconds: float) -> str:
+    return f"{seconds / 86400:.0f} days" if seconds > 3 * 86400 else f"{seconds / 3600:.0f} hours"

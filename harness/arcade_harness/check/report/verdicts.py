@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.outcome import Outcome as EventsOutcome
 from arcade_harness.output.text import before_traceback, excerpt
 
 Outcome = Literal["passed", "failed", "warning", "not_checked"]
@@ -19,6 +20,8 @@ class Verdict(NamedTuple):
     """Why it is not checked."""
     is_repeatable: bool = False
     """Whether it is worth telling how to run just this probe."""
+    lost: EventsOutcome | None = None
+    """For a trial's loss, which stays open until the run ends."""
 
 
 class NotChecked(Exception):
@@ -63,6 +66,10 @@ class Harm:
 
     def warning(self, sent: str, got: str | PostResult) -> Verdict:
         return Verdict("warning", self._tell(sent, got), self.bug)
+
+    def of_repeat(self, outcome: EventsOutcome, sent: str, got: str) -> Verdict:
+        """A second call of a tool that no option names is only a warning."""
+        return (self.warning if outcome.is_exact else self.failed)(sent, got)
 
     def _tell(self, sent: str, got: str | PostResult) -> str:
         came = got if isinstance(got, str) else describe(got)

@@ -17,16 +17,15 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
     receiver = context.receiver
     traffic, seen, answers, jobs = receiver.app.host.traffic, [], [], []
     for _ in range(_DELIVERIES):
-        await context.catch_up()
+        await context.finish_earlier_events()
         traffic.record()
         with receiver.watching_delivery():
             answer = await context.send_with_retries(context.message())
         answers.append(len(traffic.steps))
-        if not answer.succeeded or await context.events_acted_on(1) != 1:
+        if not answer.succeeded or not (await context.outcome()).is_exact:
             raise NotChecked("an undisturbed delivery did not take effect exactly once")
         seen.append(list(traffic.steps))
         jobs.append(traffic.job_taken_after)
-        queue = traffic.queue
     common = set.intersection(*({step.key for step in steps} for steps in seen))
 
     unseen = await receiver.unseen_steps()
@@ -48,9 +47,9 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
         # next.
         answered_after=min(map(in_plan, seen, answers)),
         job_taken_after=None if None in jobs else in_plan(seen[-1], jobs[-1]),
-        queue=None if None in jobs else queue,
         has_worker=len(await receiver.app.programs()) > 1,
         polls=bool(traffic.polls),
         has_cleanup=receiver.app.has_cleanup(context.target),
+        makes_calls=any(step.is_call and step.key in common for step in seen[-1]),
         unseen=tuple(unseen),
     )

@@ -11,15 +11,16 @@ from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.delivery import HeldDelivery
-from arcade_harness.check.history import judge
-from arcade_harness.check.history.entries import Counted, History, Stepped
+from arcade_harness.check.history.entries import Stepped
+from arcade_harness.check.history.judge import Judgement, judge_trial
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.plan import StepPlan
-from arcade_harness.check.receivers.base import RECOVERY_STEP_SECONDS
 from arcade_harness.check.receivers.client import timed_out
 from arcade_harness.check.report.verdicts import RateLimited
+from arcade_harness.check.trials import recovery
 from arcade_harness.processes.programs.program import Program
 from arcade_harness.relay.protocols.base import OPAQUE
+from arcade_harness.relay.traffic import StepKey
 
 __tracebackhide__ = True
 
@@ -30,62 +31,62 @@ class Trial:
         self._plan = plan
         self._disturbance = disturbance
         self._receiver = context.receiver
-        self._effects = context.require_effects()
 
-    async def record(self) -> History:
-        """Returns the trial's own part of the history."""
-        context, receiver = self._context, self._receiver
-        await context.catch_up()
-        if any(step.shape == OPAQUE for step in self._plan.steps):
+    async def play(self) -> None:
+        """Follows its events until they have taken effect, or have had a week to."""
+        context = self._context
+        await context.finish_earlier_events()
+        if self._disturbance.needs_warm_app or any(
+            step.shape == OPAQUE for step in self._plan.steps
+        ):
             # Opening a connection takes steps that cannot be told from the others.
             await context.deliver()
+        await context.read_effects()
         self._start = len(context.history)
-        context.history.append(Counted(judge.last_count(context.history)))
-        self._delivery = delivery = HeldDelivery(
-            context,
-            await receiver.app.programs(),
-            moves_date=not await receiver.clock_doubts(),
-            has_jobs=self._plan.works_in_background,
+        self._delivery = delivery = await HeldDelivery.of(
+            context, context.message(), self._plan.works_in_background
         )
-        answers = await context.session.in_background(self._disturb())
-        self._ids = delivery.disturbed.ids
-        for message, answer in answers:
-            context.record(message, answer)
+        async with self._disturbance.surrounding(context):
+            answers = await delivery.play(self._disturbance.play(delivery, self._plan))
+        self.ids = delivery.disturbed.ids
         context.history.append(delivery.disturbed)
         await self._supervise(delivery.killed)
         acknowledged = {message for message, answer in answers if answer.succeeded}
         messages = dict.fromkeys(message for message, _ in answers)
         await self._retry([message for message in messages if message not in acknowledged])
-        if is_complete := await self._count(self._effects.quiet_seconds):
-            context.history.append(Stepped(frozenset(receiver.app.host.traffic.step_keys())))
-        # Hours pass even if the effect has come, since a queue may hand out the same job again.
-        await receiver.pass_hours(self._ids, gently=not is_complete or self._may_have_left_a_job())
-        if not await self._count(self._effects.patience):
-            await receiver.run_hourly_jobs()
-            if not await self._count(self._effects.quiet_seconds):
-                await self._give_last_chance()
-        context.history.append(
-            Stepped(frozenset(receiver.app.host.traffic.step_keys()), is_at_end=True)
-        )
-        context.history.append(Counted(judge.last_count(context.history), self._awaited_count()))
-        return context.history[self._start :]
+        self._needed_time = not await self._is_complete(context.patience.quiet_seconds)
+        if self._needed_time:
+            await recovery.wait_for_recovery(context, self.ids, self._is_complete, self._restart)
+        else:
+            context.history.append(Stepped(self._steps()))
+        self.end()
 
-    def _may_have_left_a_job(self) -> bool:
+    @property
+    def may_have_left_a_job(self) -> bool:
         """Whether a worker may have been kept from finishing a job, which then comes again."""
         killed = self._delivery.killed
         may_be_worker = any(not program.ports for program in killed) or (
             killed and not self._plan.has_worker
         )
-        return self._plan.works_in_background and bool(
-            may_be_worker or self._delivery.disturbed.answered_first
+        return self._needed_time or (
+            self._plan.works_in_background
+            and bool(may_be_worker or self._delivery.disturbed.answered_first)
         )
 
-    async def _disturb(self) -> list[tuple[Message, PostResult]]:
-        try:
-            await self._disturbance.play(self._delivery, self._plan)
-            return await self._delivery.wait_for_answers()
-        finally:
-            self._delivery.close()
+    def end(self) -> None:
+        """From here on, only effects with the marks of its events are its own."""
+        self._context.history.append(Stepped(self._steps(), is_at_end=True))
+        self._end = len(self._context.history)
+        self._context.judged_ids |= self.ids
+        self._context.close_outcome(self._start)
+
+    def judgement(self) -> Judgement:
+        context = self._context
+        outcome = context.ledger.outcome(self._start, self._end, must_come=self.ids)
+        return judge_trial(context.history, outcome, self._plan, self._disturbance.place)
+
+    def _steps(self) -> frozenset[StepKey]:
+        return frozenset(self._receiver.app.host.traffic.step_keys())
 
     async def _supervise(self, killed: list[Program] | None = None) -> None:
         """An app that exits under our fault is started again, and that is no finding."""
@@ -95,30 +96,30 @@ class Trial:
             else await self._receiver.restart_what_exited()
         )
         if restarted:
-            await self._context.count_now()
+            await self._context.read_effects()
         if any(not program.ports for program in restarted):
             # A worker may need real time before it takes jobs, and the hours must not pass first.
             await self._send_another_event()
 
     async def _retry(self, messages: list[Message]) -> None:
-        answers: list[PostResult] = []
+        context, answers = self._context, list[PostResult]()
         for delay in RETRY_DELAYS[self._delivery.retries_sent :] if messages else ():
+            seconds = delay / SECOND
             # Without a poller there is no job that a long jump could harm.
-            steps = (
-                math.ceil(delay / SECOND / RECOVERY_STEP_SECONDS)
-                if self._plan.works_in_background
-                else 1
-            )
+            steps = math.ceil(seconds / recovery.STEP_SECONDS)
+            steps = steps if self._plan.works_in_background else 1
             for _ in range(steps):
-                await self._receiver.pass_time(delay / SECOND / steps, self._ids)
-                await self._receiver.restart_what_exited(has_settled=True)
+                await recovery.pass_time(context, seconds / steps, self.ids)
+            if seconds >= recovery.STEP_SECONDS:
+                # That job may be what frees the claim on an id.
+                await self._receiver.run_cleanup()
             if not self._receiver.feels_time:
                 # An app that keeps real time may still need a moment to connect again.
-                await self._context.session.sleep(min(delay / SECOND, self._effects.patience) / 4)
+                await context.session.sleep(min(seconds, context.patience.seconds) / 4)
             answers = []
             while waiting := messages[len(answers) :]:
                 # One after another, each gets its chance. If it hangs, they share one timeout.
-                answers += await self._send(
+                answers += await self._delivery.retry(
                     waiting if any(map(timed_out, answers)) else waiting[:1]
                 )
             await self._supervise()
@@ -130,33 +131,30 @@ class Trial:
         if any(answer.status_code == 429 for answer in answers):
             raise RateLimited
 
-    async def _count(self, patience: float) -> bool:
-        """Counts once the app is at rest. Returns whether no effect is missing."""
-        context = self._context
-        await self._receiver.app.finish_work(self._effects.patience)
-        await self._supervise()
-        awaited = self._awaited_count()
-        count = await self._effects.wait_for(awaited, patience)
-        if count >= awaited and self._effects.lag:
-            await context.session.sleep(self._effects.quiet_seconds)
-            count = await self._effects.read()
-        context.history.append(Counted(count))
-        return count >= awaited
+    async def _is_complete(self, real_seconds: float) -> bool:
+        """With time to wait, it also lets the app finish the work that it has."""
+        context, patience = self._context, self._context.patience
+        if real_seconds:
+            await self._receiver.app.finish_work(patience.seconds)
+            await self._supervise()
+        if await patience.wait_in_real_time(self._count_missing, real_seconds):
+            return False
+        if patience.lag and not context.ledger.names_every_event:
+            await context.session.sleep(patience.quiet_seconds)
+            await context.read_effects()
+        return True
 
-    def _awaited_count(self) -> int:
-        history, per_event = self._context.history[self._start :], self._effects.per_event
-        events = len(self._ids | {each.message.id for each in judge.accepted(history)})
-        acted_on = judge.events_acted_on(history, per_event)
-        missing = 0 if acted_on is None else events - acted_on
-        return judge.last_count(history) + round(missing * per_event)
+    async def _count_missing(self) -> int:
+        await self._context.read_effects()
+        outcome = self._context.ledger.outcome(self._start, must_come=self.ids)
+        return 0 if outcome.is_uncertain else outcome.missing
 
-    async def _give_last_chance(self) -> None:
+    async def _restart(self) -> None:
         """An app may make up for a fault as it starts, or when the next event comes."""
         context, receiver = self._context, self._receiver
-        can_restart = receiver.why_not_killable() is None
-        if can_restart:
+        if receiver.why_not_killable() is None:
             await receiver.restart()
-            await context.count_now()
+            await context.read_effects()
         answer, took_effect = await self._send_another_event()
         if answer.succeeded and not took_effect and context.has_jumped:
             raise await receiver.stopped_after_jump(
@@ -164,23 +162,15 @@ class Trial:
             )
         if not took_effect:
             context.stopped = "it never recovered from the fault of an earlier probe"
-        elif can_restart:
-            await receiver.pass_hours(self._ids)
-        await self._count(self._effects.quiet_seconds)
 
     async def _send_another_event(self) -> tuple[PostResult, bool]:
-        """Returns its answer, and whether the count rose."""
-        context, before = self._context, await self._effects.read()
-        message = context.message()
+        """Returns its answer, and whether an effect followed."""
+        context = self._context
+        await context.read_effects()
+        start, message = len(context.history), context.message()
 
         async def attempt() -> PostResult:
-            return (await self._send([message]))[0]
+            return (await self._delivery.retry([message]))[0]
 
         answer = await context.with_retries(attempt)
-        return answer, answer.succeeded and await self._effects.reach(before + 1, copies=0) > before
-
-    async def _send(self, messages: list[Message]) -> list[PostResult]:
-        answers = await self._context.session.in_background(self._delivery.retry(messages))
-        for message, answer in zip(messages, answers, strict=True):
-            self._context.record(message, answer)
-        return answers
+        return answer, answer.succeeded and not await context.wait_for_effects(start)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.disturbances.base import Disturbance
-from arcade_harness.check.history.judge import Judgement, judge_trial
+from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.verdicts import NotChecked
+from arcade_harness.check.trials import recovery
 from arcade_harness.check.trials.learning import learn_steps
 from arcade_harness.check.trials.trial import Trial
 
@@ -15,8 +16,8 @@ __tracebackhide__ = True
 Judgements = dict[Disturbance, Judgement]
 _MOST_REPEATS = 2
 _NOT_EACH_TIME = (
-    "the count of effects went wrong, but not each time that the same fault was tried. "
-    "Either there is a race, or something else changes the count"
+    "{}, but not each time that the same fault was tried. Either there is a race, or something "
+    "else changes the effects"
 )
 
 
@@ -39,28 +40,31 @@ class Trials:
     ) -> Judgements:
         """The judgements that concern a probe, up to the first failure."""
         context, found = self._context, Judgements()
+        if context.ledger.names_every_event:
+            await self._play_with_shared_hours(disturbances)
         for number, disturbance in enumerate(disturbances, 1):
-            context.progress.show_part("trial", number, len(disturbances))
+            if disturbance not in self._judgements:
+                if context.stopped:
+                    break
+                context.progress.show_part("trial", number, len(disturbances))
             disturbance = await self._simplest_cause(disturbance)
             judgement = self._judgements[disturbance]
             if concerns(judgement):
-                fails = disturbance.is_failure(judgement, self.plan, context.target.at_most_once)
+                fails = self._fails(disturbance, judgement)
                 is_first_finding = judgement.is_finding and not any(
                     each.is_finding for each in found.values()
                 )
-                if fails or is_first_finding:
+                if fails or (is_first_finding and judgement.fate != "late"):
                     await self._confirm(disturbance)
                 found[disturbance] = judgement
                 if fails:
                     break
-            if context.stopped:
-                break
         return found
 
     async def shows_again(
         self, disturbance: Disturbance, shows: Callable[[Judgement], object]
     ) -> bool:
-        """Repeats a trial whose count of effects was right, to make sure of a warning.
+        """Repeats a trial whose effects were right, to make sure of a warning.
 
         A repeat in which the fault did not happen is no evidence against the warning.
         """
@@ -68,21 +72,55 @@ class Trials:
         for _ in range(_MOST_REPEATS):
             judgement = await self._judge(disturbance)
             if judgement.is_finding:
-                raise NotChecked(_NOT_EACH_TIME)
+                raise NotChecked(_NOT_EACH_TIME.format(judgement.outcome))
             if shows(judgement):
                 return True
             was_sound |= judgement.fate == "once" and bool(judgement.disturbed.happened)
         return not was_sound
 
+    async def _play_with_shared_hours(self, disturbances: Sequence[Disturbance]) -> None:
+        """Marks tell whose effect comes a second time, so the hours need to pass only once."""
+        context, played = self._context, dict[Disturbance, Trial]()
+        for number, disturbance in enumerate(disturbances, 1):
+            if disturbance not in self._judgements:
+                context.progress.show_part("trial", number, len(disturbances))
+                played[disturbance] = trial = Trial(context, self.plan, disturbance)
+                await trial.play()
+                if context.stopped or self._fails(disturbance, trial.judgement()):
+                    break
+        await self._pass_hours(list(played.values()))
+        for disturbance, trial in played.items():
+            judgement = trial.judgement()
+            # The others are played again, alone.
+            if context.stopped or (context.ledger.names_every_event and not judgement.is_missed):
+                self._judgements[disturbance] = judgement
+
+    async def _pass_hours(self, trials: list[Trial]) -> None:
+        """Hours pass even if the effects have come, since a queue may hand a job out again."""
+        context = self._context
+        if trials and not context.stopped:
+            ids = frozenset[str]().union(*(trial.ids for trial in trials))
+            await recovery.pass_hours(
+                context, ids, any(each.may_have_left_a_job for each in trials)
+            )
+            await context.receiver.app.finish_work(context.patience.seconds)
+            if context.patience.lag:
+                await context.session.sleep(context.patience.quiet_seconds)
+            await context.read_effects()
+
+    def _fails(self, disturbance: Disturbance, judgement: Judgement) -> bool:
+        return disturbance.is_failure(judgement, self.plan, self._context.target.at_most_once)
+
     async def _simplest_cause(self, disturbance: Disturbance) -> Disturbance:
         """The disturbance itself, unless a part of it is enough for the same finding."""
         judgement = await self._judgement_of(disturbance)
         for part in disturbance.simpler(judgement.fate) if judgement.is_finding else ():
-            if self._context.stopped:
+            if self._context.stopped or judgement.fate == "late":
                 break
             fate = (await self._judgement_of(part)).fate
             # A loss is excused only if the app is seen to outlast the part.
-            if fate == judgement.fate or (fate != "once" and disturbance.is_chosen_loss(judgement)):
+            is_unexcused = fate not in ("once", "late") and disturbance.is_chosen_loss(judgement)
+            if fate == judgement.fate or is_unexcused:
                 return await self._simplest_cause(part)
         return disturbance
 
@@ -93,21 +131,24 @@ class Trials:
 
     async def _judge(self, disturbance: Disturbance) -> Judgement:
         judgement = await self._judge_once(disturbance)
-        is_missed = judgement.fate == "unknown" and not judgement.disturbed.happened
-        return await self._judge_once(disturbance) if is_missed else judgement
+        return await self._judge_once(disturbance) if judgement.is_missed else judgement
 
     async def _judge_once(self, disturbance: Disturbance) -> Judgement:
-        history = await Trial(self._context, self.plan, disturbance).record()
-        return judge_trial(
-            history, self.plan, disturbance.place, self._context.require_effects().per_event
-        )
+        trial = Trial(self._context, self.plan, disturbance)
+        await trial.play()
+        # An event that is still missing has had its week.
+        if not trial.judgement().outcome.lost:
+            await self._pass_hours([trial])
+            trial.end()
+        return trial.judgement()
 
     async def _confirm(self, disturbance: Disturbance) -> None:
-        """Raises unless the same fault has the same result again."""
+        """Raises unless the same fault has the same result again, with no other beside it."""
         if disturbance in self._confirmed or self._context.stopped:
             return
+        first = self._judgements[disturbance]
         for _ in range(_MOST_REPEATS):
-            if (await self._judge(disturbance)).fate == self._judgements[disturbance].fate:
+            if (await self._judge(disturbance)).fate == first.fate:
                 self._confirmed.add(disturbance)
                 return
-        raise NotChecked(_NOT_EACH_TIME)
+        raise NotChecked(_NOT_EACH_TIME.format(first.outcome))

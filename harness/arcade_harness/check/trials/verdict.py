@@ -11,12 +11,12 @@ from arcade_harness.check.trials.trials import Judgements
 
 def verdict_on_trials(
     plan: StepPlan,
-    indexes: Sequence[int],
+    indexes: Sequence[int] | None,
     judgements: Judgements,
     holds: str,
     at_most_once: bool = False,
 ) -> Verdict:
-    """`indexes` are those of the steps that had to be tried, and `holds` is what a pass says."""
+    """`indexes` are those of the steps that had to be tried, if any. A pass says `holds`."""
     findings = [each for each in judgements if judgements[each].is_finding]
     failures = [each for each in findings if each.is_failure(judgements[each], plan, at_most_once)]
     if failures:
@@ -29,10 +29,12 @@ def verdict_on_trials(
     return not_checked(lack.after(f"{warning.detail}\nBeyond that,")) if lack else warning
 
 
-def _lack(plan: StepPlan, indexes: Sequence[int], judgements: Judgements) -> Lack | None:
+def _lack(plan: StepPlan, indexes: Sequence[int] | None, judgements: Judgements) -> Lack | None:
     for judgement in judgements.values():
         if judgement.fate == "unknown":
             return judgement.lack
+    if indexes is None:
+        return None
     if plan.unseen:
         return plan.unseen[0].after("nothing was lost, but") if judgements else plan.unseen[0]
     if not any(judgement.disturbed.happened for judgement in judgements.values()):

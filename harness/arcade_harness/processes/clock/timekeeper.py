@@ -52,6 +52,8 @@ class Timekeeper:
         self._turn = asyncio.Lock()
         self._on_clock: dict[tuple[int, Peer], bool] = {}
         self._may_have_work = self._is_unhurried = self._may_back_off = False
+        self.cleans_after_each_jump = True
+        """The check chooses the moments itself, as a clean-up may wait for a lock that it holds."""
         self.lag_seconds = 0.0
         """How long, in real time, the app was seen to work after an answer."""
         self.error: ArcadeError | None = None
@@ -129,6 +131,10 @@ class Timekeeper:
         self._is_unhurried = True
         self._may_back_off |= micros > _LONGEST_POLL
         await self._restart_failed(running)
+        if self.cleans_after_each_jump:
+            await self.run_cleanup()
+
+    async def run_cleanup(self) -> None:
         for group in self._host.groups:
             for command in group.cleanup_commands:
                 await self._host.run_to_end(group, command)

@@ -38,7 +38,7 @@ class Addresses:
     def relay_at(self, peer: Peer) -> Relay | None:
         """The relay that listens at an address."""
         relays = (relay for group in self._groups for relay in group.relays)
-        return next((relay for relay in relays if relay.address == peer), None)
+        return next((relay for relay in relays if peer in relay.addresses.values()), None)
 
     def owners_at(self, peer: Peer) -> set[Owner]:
         """Empty if nobody is seen to listen there."""
@@ -69,7 +69,7 @@ class Addresses:
 
     def refusal_of(self, peer: Peer, group: Group) -> Refusal:
         """What to say of a store that is not throwaway."""
-        store = self._store_at(peer)
+        store = self.store_at(peer)
         own = [each.name for each in group.stores if each.peer in group.own_stores]
         variable, protocol = (store.name, store.protocol) if store else (None, "")
         return advice.of_store(str(self.spellings(peer)[0]), variable, protocol, own)
@@ -87,10 +87,10 @@ class Addresses:
         """What a report calls the store at an address."""
         is_local = peer.port and peer.place
         address = Peer("localhost", peer.port) if is_local else self.spellings(peer)[0]
-        store = self._store_at(peer)
+        store = self.store_at(peer)
         return store.name if store else printable(str(address))
 
-    def _store_at(self, peer: Peer) -> Store | None:
+    def store_at(self, peer: Peer) -> Store | None:
         """The first variable that holds the URL of an address."""
         for group in self._groups:
             for store in (*group.stores, *stores_in(group.environment)):

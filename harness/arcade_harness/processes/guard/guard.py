@@ -96,7 +96,10 @@ class Guard:
             return _NO_CONNECTION
         if any(isinstance(owner, Program) and owner.role == "app" for owner in owners):
             return _GO_ON
-        if relay or not (group.relays_all and program.role == "app"):
+        if relay:
+            program.peers.add(peer)
+            return Answer(relay=await relay.address_for(program.library_name))
+        if not (group.relays_all and program.role == "app"):
             program.peers.add(peer)
             return _GO_ON
         relay = await self._relay_to(group, peer)
@@ -104,7 +107,7 @@ class Guard:
             await asyncio.wait_for(relay.connect_ahead(), _CONNECT_SECONDS)
         except (OSError, asyncio.TimeoutError) as failure:
             return Answer(getattr(failure, "errno", None) or errno.ETIMEDOUT)
-        return Answer(relay=relay.address)
+        return Answer(relay=await relay.address_for(program.library_name))
 
     def _may_reach(
         self, group: Group, program: Program, peer: Peer, owners: set[Owner] | None = None

@@ -65,7 +65,9 @@ class SqliteSteps:
         """Those in which one of the recorded steps cannot be told from what an idle app does."""
         traffic = self._traffic()
         steps = (step for step in traffic.steps if step.is_in_sqlite)
-        return sorted({step.store for step in steps if (step.store, step.shape) in traffic.polls})
+        return sorted(
+            {step.store for step in steps if ("", step.store, step.shape) in traffic.polls}
+        )
 
     async def answer(
         self, group: Group, program: Program, event: str, path: str, thread: str
@@ -171,7 +173,7 @@ class SqliteSteps:
             return
         text = await _describe(transaction) if has_changed else "a transaction that changed nothing"
         statement = Statement(text, transaction.shape, "write" if has_changed else "unknown")
-        is_background = self._traffic().is_background(transaction.store, statement)
+        is_background = self._traffic().is_background("", transaction.store, statement)
         # A poll that finds work looks like any other poll until it has committed.
         if has_changed or not is_background:
             self._add_step(transaction, statement, has_changed)
@@ -183,7 +185,7 @@ class SqliteSteps:
         if statement.text:
             # It has ended, so it is too late to hold it.
             traffic.trap = None
-        trap = traffic.add_step(self, transaction.store, transaction.path, [statement], may_last)
+        trap = traffic.add_step(self, transaction.store, [statement], may_last)
         traffic.trap = armed
         traffic.unanswered.pop(self, None)
         return trap

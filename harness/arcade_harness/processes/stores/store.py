@@ -93,6 +93,13 @@ class Store:
         return self._in_query("db", "dbname") or unquote((self._parts["path"] or "").strip("/"))
 
     @property
+    def is_known_store(self) -> bool:
+        """Whether its scheme is that of a store, and not of a service such as HTTP or SMTP."""
+        return (self._parts["scheme"] or "").lower() in _SCHEMES and PROTOCOLS[
+            self.protocol
+        ].is_store
+
+    @property
     def starts_with_tls(self) -> bool:
         return (self._parts["scheme"] or "").lower() in PROTOCOLS[self.protocol].tls_schemes
 

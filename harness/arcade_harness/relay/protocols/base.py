@@ -32,8 +32,6 @@ class Statement:
     access: Access = "unknown"
     begins_transaction: bool = False
     ends_transaction: bool = False
-    can_join_transaction: bool = True
-    """False for a call that no transaction could hold, such as an HTTP request."""
     only_waits: bool = False
     """It blocks until there is work, as BRPOP does."""
     asks_for_job: bool = False
@@ -55,8 +53,8 @@ class Protocol:
     """With these, TLS comes before anything else."""
     first_bytes: ClassVar[re.Pattern[bytes] | None] = None
     """How a connection begins, whichever side speaks first."""
-    is_one_system: ClassVar[bool] = False
-    """Whether one transaction can reach all that the server holds."""
+    is_store: ClassVar[bool] = True
+    """False for a service, a call of which no key in a store can make safe to repeat."""
 
     def __init__(self) -> None:
         self.buffer = bytearray()

@@ -23,6 +23,7 @@ class Http(Protocol):
     first_bytes: ClassVar[re.Pattern[bytes] | None] = re.compile(
         rb"(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) "
     )
+    is_store = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -75,7 +76,6 @@ class Http(Protocol):
         return Statement(
             f"{method} {without_ids(path)}",
             access="read" if reads else "write",
-            can_join_transaction=False,
         )
 
 
@@ -98,6 +98,5 @@ class ArcadeApi(Http):
         return Statement(
             f"{TOOL_CALL} {excerpt(name, 80)}".strip(),
             access="write",
-            can_join_transaction=False,
             tool=tool_key(name),
         )

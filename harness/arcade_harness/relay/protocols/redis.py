@@ -10,7 +10,7 @@ _CHORES = re.compile("AUTH|HELLO|CLIENT|SELECT|PING|ECHO|INFO|QUIT|COMMAND|CONFI
 _WAITS = re.compile("B[LRZ](POP|MPOP|MOVE).*|P?SUBSCRIBE")
 _POPS = re.compile("B?[LRSZ](POP|MPOP|MOVE).*|XREADGROUP")
 _SET_FLAGS = (b"NX", b"XX", b"EX", b"PX")
-# Every other command is a write, but for a script, which does what its own calls do.
+# Every other command is a write. So is a script, unless Redis itself runs it read-only.
 _READS = re.compile(
     r"""(?x)
       M?GET | GETRANGE | GETBIT | STRLEN | BITCOUNT | BITPOS | EXISTS | TYPE | P?TTL | P?EXPIRETIME
@@ -23,17 +23,12 @@ _READS = re.compile(
     """
 )
 
-_CALL_IN_SCRIPT = re.compile(rb"""(?:redis|server)\.p?call\s*\(\s*(?:['"]([\w.]+)['"])?""")
-_scripts: dict[str, Access] = {}
-"""By its hash, since a client sends a script whole only once, and on any of its connections."""
-
 
 class Redis(Protocol):
     name = "redis"
     usual_ports = dict.fromkeys(["redis", "rediss", "valkey", "valkeys"], 6379)
     tls_schemes = ("rediss", "valkeys")
     first_bytes = re.compile(rb"\*[0-9]+\r\n")
-    is_one_system = True
 
     @staticmethod
     def greeting(user: str, database: str) -> bytes:
@@ -46,8 +41,6 @@ class Redis(Protocol):
     def read(self) -> Iterator[Statement | None]:
         while words := self._take_command():
             name = without_ids(words[0]).upper()
-            if name == "SCRIPT" and len(words) == 3:
-                _note_script(words[2])
             if not _CHORES.fullmatch(name):
                 yield _statement(name, words[1:])
 
@@ -78,9 +71,8 @@ def _statement(name: str, words: list[bytes]) -> Statement:
     if is_script:
         # A queue's scripts share their keys. A client sends each whole, and then by its hash.
         is_whole = name in ("EVAL", "EVAL_RO")
-        script = _note_script(words[0]) if is_whole else words[0].decode().lower()
+        script = hashlib.sha1(words[0]).hexdigest() if is_whole else words[0].decode().lower()
         shape = " ".join([script, *key])
-        access = "read" if access == "read" else _scripts.get(script, "unknown")
     return Statement(
         text,
         shape,
@@ -90,14 +82,6 @@ def _statement(name: str, words: list[bytes]) -> Statement:
         only_waits=bool(_WAITS.fullmatch(name)) or "BLOCK" in flags,
         asks_for_job=bool(_POPS.fullmatch(name)),
     )
-
-
-def _note_script(script: bytes) -> str:
-    """Returns its hash. A call whose command is worked out as the script runs has no name here."""
-    digest, names = hashlib.sha1(script).hexdigest(), _CALL_IN_SCRIPT.findall(script)
-    writes = any(name and not _READS.fullmatch(name.decode().upper()) for name in names)
-    _scripts[digest] = "write" if writes else "read" if names and all(names) else "unknown"
-    return digest
 
 
 def _flags(name: str, words: list[bytes]) -> list[str]:

@@ -96,7 +96,7 @@ class Emit(NamingStep):
         given = self.data or (None if self.type else target.data)
         data = await data_or_sample(context.arcade._project, event_type, given)
         return await context.arcade.emit(
-            event_type, data_of_new_event(context.arcade._project, data)
+            event_type, data_of_new_event(context.arcade._project, data).data
         )
 
 

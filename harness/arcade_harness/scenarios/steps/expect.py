@@ -1,6 +1,7 @@
 """The steps that can fail a scenario."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Annotated, Literal, get_args
 
@@ -14,6 +15,7 @@ from arcade_emulator.protocol.wire import Duration, Name, Payload, given
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.run import run_check
 from arcade_harness.client.effects import Effects
+from arcade_harness.client.patience import CountMissing, Patience
 from arcade_harness.client.tools import find_tool
 from arcade_harness.errors import ArcadeError
 from arcade_harness.scenarios.after_jump import require_no_part_left_behind
@@ -96,12 +98,7 @@ class Expect(ScenarioStep):
             ]
             comparisons.append(("events", self.events, len(since)))
         if self.effects is not None and context.effects:
-            start = context.effects_at_start
-            wanted = self.effects * context.effects.per_event
-            count = await context.effects.settle(start + wanted, start, _COPIES_AHEAD)
-            if count - start < wanted:
-                await require_no_part_left_behind(context)
-            comparisons.append(("effects", wanted, count - start))
+            comparisons += await _of_effects(context, context.effects, self.effects)
         if self.tool:
             outcomes = await self._outcomes(context, self.tool)
             comparisons.append(("calls", self.calls, len(outcomes)))
@@ -129,11 +126,10 @@ class Expect(ScenarioStep):
         def outcomes() -> list[CallOutcome]:
             return [call.outcome for call in tool.calls if call.called_at >= context.start]
 
-        calls = Effects.of(
-            context.session, replace(context.target, effects=lambda: len(outcomes()))
-        )
-        assert calls
-        await calls.settle(max(self.calls or 0, len(self.outcomes or [])), 0, _COPIES_AHEAD)
+        async def count_missing() -> int:
+            return max(max(self.calls or 0, len(self.outcomes or [])) - len(outcomes()), 0)
+
+        await _wait(Patience(context.session, context.target), count_missing, outcomes)
         return outcomes()
 
     async def _deliveries(self, context: ScenarioContext, webhook: str) -> list[DeliveryTrace]:
@@ -198,13 +194,40 @@ class Check(ScenarioStep):
         target = context.target
         if self.type:
             target = replace(target, event_type=self.type, data=None)
-        before = await context.effects.read() if context.effects else 0
+        before = await context.effects.counts() if context.effects else Counter()
         target = replace(target, data=self.data or target.data)
         report = await run_check(await ProbeContext.open(context.project, target))
         if context.effects:
             # What the check's own events did is not the scenario's.
-            context.effects_at_start += await context.effects.read() - before
+            context.effects_at_start.update(await context.effects.counts())
+            context.effects_at_start.subtract(before)
         if report.undone:
             raise ArcadeError(report.undone)
         if against := report.against(self.strict):
             raise Unmet("\n".join(map(str, against)))
+
+
+async def _of_effects(context: ScenarioContext, effects: Effects, events: int) -> list[Comparison]:
+    wanted, rises = events * effects.per_event, dict[str, int]()
+
+    async def count_missing() -> int:
+        for name, count in (await effects.counts()).items():
+            rises[name] = count - context.effects_at_start[name]
+        return sum(max(wanted - rise, 0) for rise in rises.values())
+
+    if await _wait(effects.patience, count_missing, lambda: any(rises.values())):
+        await require_no_part_left_behind(context)
+    named = len(rises) > 1
+    return [(f"effects in {name}" if named else "effects", wanted, rises[name]) for name in rises]
+
+
+async def _wait(
+    patience: Patience, count_missing: CountMissing, has_any: Callable[[], object]
+) -> int:
+    """Waits for what is missing, and then long enough to see one too many."""
+    missing = await patience.wait(count_missing, _COPIES_AHEAD)
+    if has_any():
+        patience.note_effect()
+    if not missing:
+        await patience.watch()
+    return missing or await count_missing()

@@ -27,8 +27,9 @@ class Restart(WebhookStep):
         _require_same_subscription(context, context.hook(self.webhook))
         if context.effects and context.effects_at_crash is not None:
             # A count that the app keeps in memory has begun again.
-            fall = context.effects_at_crash - await context.effects.read()
-            context.effects_at_start -= max(fall, 0)
+            context.effects_at_start.subtract(
+                context.effects_at_crash - await context.effects.counts()
+            )
         context.effects_at_crash = None
 
 
@@ -50,4 +51,4 @@ def _require_same_subscription(context: ScenarioContext, hook: AsyncHook) -> Non
 
 async def _note_count(context: ScenarioContext) -> None:
     if context.effects and context.effects_at_crash is None:
-        context.effects_at_crash = await context.effects.read()
+        context.effects_at_crash = await context.effects.counts()

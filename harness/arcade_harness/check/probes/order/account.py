@@ -6,12 +6,12 @@ from arcade_emulator.protocol.event_types import ACCOUNT_TYPES, CREATED, EXPIRED
 from arcade_emulator.protocol.wire import Payload
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.disturbances.delivery import HeldDelivery
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.probes.order.emulated_account import EmulatedAccount
 from arcade_harness.check.probes.order.event_times import EventTimes
-from arcade_harness.check.probes.order.overtaking import overtake
 from arcade_harness.check.probes.order.plays import Play, Status, status_after
-from arcade_harness.check.probes.order.state_reader import StateReader
+from arcade_harness.check.probes.order.state import read_state, wait_for_state
 from arcade_harness.check.report.verdicts import NotChecked, describe, is_server_error
 from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.sample_accounts import SAMPLE_USER
@@ -35,7 +35,8 @@ class Account:
         self._context = context
         self._template, self._is_sample = template, is_sample
         self._data = fill_unique(template).load() | ({"user_id": SAMPLE_USER} if is_sample else {})
-        self._times, self._reader = EventTimes(context), StateReader(context)
+        self._times, self._patience = EventTimes(context), context.patience
+        self._patience.note_effect()
         user, provider = self._data.get("user_id"), self._data.get("provider_id", "google")
         self.emulated = EmulatedAccount(context.project, str(user or SAMPLE_USER), str(provider))
         self.status: Status = "active"
@@ -69,7 +70,7 @@ class Account:
             self._data["connection_id"] = self.emulated.connection_id
         [time] = await self._times.seconds_apart(1)
         await self._context.send(self._message(CREATED, time), should_take_effect=False)
-        await self._reader.let_work_end()
+        await self._patience.let_work_end()
 
     async def learn_texts(self) -> None:
         """Changes the status and changes it back, which also sets a wrong state right."""
@@ -87,7 +88,7 @@ class Account:
             await self._prepare_for(event_type, whole_seconds)
             [time] = await self._next_times(1, whole_seconds)
             await self._change_status(time, records_steps=True)
-            await self._reader.let_work_end()
+            await self._patience.let_work_end()
             seen.append(list(traffic.steps))
         keys = {step.key for step in seen[0]}
         return [step for step in seen[1] if step.key in keys]
@@ -101,12 +102,8 @@ class Account:
         answers: dict[int, PostResult] = {}
         newest, expected = len(messages) - 1, self.texts[self.status]
         if play.held_at:
-            result = await overtake(self._context, self._reader, play.held_at, *messages)
-            answers = dict(enumerate(result.answers))
-            self.was_overtaken |= result.was_overtaken
-            if not result.was_held:
-                self.missed_steps.add(play.held_at)
-            await self._reader.let_work_end()
+            answers = dict(enumerate(await self._overtake(play.held_at, *messages)))
+            await self._patience.let_work_end()
         # A receiver may turn an event away until the one before it has come. Arcade then retries.
         rounds: list[tuple[Callable[..., Awaitable[PostResult]], Sequence[int]]] = [
             (self._context.send, play.arrivals),
@@ -117,17 +114,33 @@ class Account:
                 if place in answers and answers[place].succeeded:
                     continue
                 answers[place] = await send(messages[place], should_take_effect=False)
-                await self._reader.let_work_end()
+                await self._patience.let_work_end()
                 if self.texts_vary and place == newest:
-                    expected = await self._reader.read()
+                    expected = await read_state(self._context)
         for place, answer in answers.items():
             _require_handled(play.history[place], answer, may_refuse=place != newest)
-        state = await self._reader.wait_for(lambda state: state == expected)
+        state = await wait_for_state(self._context, lambda state: state == expected)
         return None if state == expected else state
 
     async def finish(self) -> None:
         self.emulated.leave_as_found()
         await self._times.leave_the_second()
+
+    async def _overtake(self, step: Step, older: Message, newer: Message) -> list[PostResult]:
+        delivery = await HeldDelivery.of(self._context, older, has_jobs=True)
+
+        async def hold() -> None:
+            is_held = await delivery.hold_at(step)
+            request = delivery.send_other(newer)
+            if is_held:
+                await delivery.wait_until_blocked(request)
+                await delivery.release("pass")
+
+        answers = await delivery.play(hold(), should_take_effect=False)
+        self.was_overtaken |= delivery.disturbed.was_overtaken and delivery.disturbed.is_fair
+        if not delivery.disturbed.happened:
+            self.missed_steps.add(step)
+        return [answer for _, answer in answers]
 
     async def _prepare_for(self, event_type: str, whole_seconds: bool) -> None:
         """Brings the account to where such an event can happen."""
@@ -139,7 +152,7 @@ class Account:
         elif self.status == status_after(event_type):
             [time] = await self._next_times(1, whole_seconds)
             await self._change_status(time)
-            await self._reader.let_work_end()
+            await self._patience.let_work_end()
 
     async def _texts_after_changes(self) -> dict[Status, str]:
         texts = {}
@@ -153,13 +166,13 @@ class Account:
     async def _state_after_change(self) -> str:
         # Earlier work may end while the time passes, so the state is read after that.
         [time] = await self._times.seconds_apart(1)
-        before = await self._reader.read()
+        before = await read_state(self._context)
         await self._change_status(time)
         known = self.texts.get(self.status)
-        await self._reader.wait_for(lambda state: state != before or state == known)
+        await wait_for_state(self._context, lambda state: state != before or state == known)
         # The first change may be only a part of the work.
-        await self._reader.let_work_end()
-        return await self._reader.read()
+        await self._patience.let_work_end()
+        return await read_state(self._context)
 
     async def _change_status(self, time: int, records_steps: bool = False) -> None:
         event_type = EXPIRED if self.status == "active" else RECONNECTED

@@ -1,0 +1,66 @@
+"""The probe of an inbox that forgets: an id is still known months later."""
+
+from arcade_emulator.protocol.times import DAY, HOUR, SECOND
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.message import Message
+from arcade_harness.check.probes.capacity import OTHERS, after_many_events, keeps_many_ids
+from arcade_harness.check.probes.deduplication import duplicate_effect, finding_on_copy
+from arcade_harness.check.probes.definition import needs_effects, needs_passed, probe
+from arcade_harness.check.probes.restart import survives_restart
+from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, passed
+from arcade_harness.inputs.target import as_list
+
+_AGES = ((28 * HOUR, "28 hours"), (89 * DAY, "89 days"))
+_FORGETS_IN_TIME = Harm(
+    "it forgets ids too soon: retries go on for 28 hours and recovery for 90 days",
+    "keep each webhook-id for more than 90 days",
+)
+
+
+@probe(needs_effects, needs_passed(duplicate_effect), moves_clock=True, may_disturb=True)
+async def remembers_ids(context: ProbeContext) -> Verdict:
+    async with context.receiver.watching_age() as doubts:
+        message = await context.deliver()
+        finding = await _forgets_with_age(context, message)
+    is_busy = keeps_many_ids.name not in as_list(context.target.skip)
+    if is_busy and not finding:
+        finding = await _forgets_after_traffic(context, message)
+    restarts = [doubt for doubt in doubts if doubt.is_like_a_restart]
+    if finding and (not restarts or survives_restart.has_passed(context)):
+        return finding
+    if restarts:
+        raise NotChecked(restarts[0])
+    if doubts:
+        together = Lack(
+            "; ".join(doubt.text for doubt in doubts),
+            tuple(keyword for doubt in doubts for keyword in doubt.options),
+            is_final=any(doubt.is_final for doubt in doubts),
+        )
+        raise NotChecked(together.after("no id was seen to be forgotten, but"))
+    after = "28 hours and 89 days" + (f", also after {OTHERS}" if is_busy else "")
+    return passed(f"an id is still known after {after}; {context.receiver.what_aged()}")
+
+
+async def _forgets_with_age(context: ProbeContext, message: Message) -> Verdict | None:
+    age = 0
+    for wanted_age, words in _AGES:
+        seconds, age = (wanted_age - age) / SECOND, wanted_age
+        await context.receiver.age(seconds, [message.id])
+        # What the app has pruned of its own effects must not hide a new one.
+        await context.read_effects()
+        # This also prunes an inbox that is pruned when something new is put in.
+        await context.require_still_working()
+        if finding := await finding_on_copy(context, message, words, _FORGETS_IN_TIME):
+            return finding
+    return None
+
+
+async def _forgets_after_traffic(context: ProbeContext, message: Message) -> Verdict | None:
+    """An app may prune on every 500th event, or on a share of its requests."""
+    verdict = await context.learn(after_many_events)
+    if verdict.outcome == "failed":
+        raise NotChecked(f"it forgets even a new id after {OTHERS}; see {keeps_many_ids.name}")
+    if verdict.lack:
+        raise NotChecked(verdict.lack)
+    return await finding_on_copy(context, message, f"89 days and {OTHERS}", _FORGETS_IN_TIME)

@@ -1,0 +1,66 @@
+"""Gives an app every chance to make up for a fault, before an event is called lost."""
+
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from functools import partial
+
+from arcade_emulator.protocol.times import DAY, SECOND
+from arcade_harness.check.context import ProbeContext
+
+__tracebackhide__ = True
+
+# One long jump would let a queued job expire, and some queues sweep only on every tenth tick.
+STEP_SECONDS = 600
+_STEPS_OF_HOURS = 20
+# With the hour of scheduled jobs and one more step, these make three hours.
+_FIRST_STEPS = 11
+_WEEK_SECONDS = 7 * DAY // SECOND
+
+
+async def pass_hours(context: ProbeContext, ids: Collection[str] = (), gently: bool = True) -> None:
+    """Lets a queue hand a job out again. With no sign of a queue, two long steps will do."""
+    steps = _STEPS_OF_HOURS if gently else 2
+    for _ in range(steps):
+        await pass_time(context, STEP_SECONDS * _STEPS_OF_HOURS / steps, ids)
+    await context.receiver.run_cleanup()
+
+
+async def pass_time(context: ProbeContext, seconds: float, ids: Collection[str]) -> None:
+    await context.receiver.pass_time(seconds, ids)
+    if await context.receiver.restart_what_exited(has_settled=True):
+        await context.read_effects()
+
+
+async def wait_for_recovery(
+    context: ProbeContext,
+    ids: Collection[str],
+    has_recovered: Callable[[float], Awaitable[bool]],
+    restart: Callable[[], Awaitable[None]],
+) -> None:
+    """Ends as soon as it can. `has_recovered` takes the real seconds for which it may wait."""
+    receiver, patience = context.receiver, context.patience
+
+    def after(seconds: float) -> Callable[[], Awaitable[None]]:
+        return partial(pass_time, context, seconds, ids)
+
+    stages: list[tuple[Callable[[], Awaitable[None]], float]] = [
+        *[(after(STEP_SECONDS), 0)] * _FIRST_STEPS,
+        (receiver.run_cleanup, patience.seconds),
+        (receiver.run_hourly_jobs, patience.quiet_seconds),
+        (restart, patience.quiet_seconds),
+        *((after(seconds), 0) for seconds in _growing_steps()),
+        (receiver.run_daily_jobs, 0),
+        (receiver.run_cleanup, patience.quiet_seconds),
+    ]
+    for stage, real_seconds in stages:
+        await stage()
+        if await has_recovered(real_seconds) or context.stopped:
+            return
+
+
+def _growing_steps() -> Iterator[int]:
+    """They make a week, with the stages before them and the day after them."""
+    left = _WEEK_SECONDS - DAY // SECOND - 3600 - _FIRST_STEPS * STEP_SECONDS
+    seconds = STEP_SECONDS
+    while left:
+        yield (step := min(seconds, left))
+        left, seconds = left - step, 2 * seconds
