@@ -37,7 +37,7 @@ def _shop(stores="postgresql"):
 
 def _check(shop, *options, **variables):
     common = ["--secret", SECRET, "--event-type", "order.paid"]
-    common += ["--effects-cmd", f"{_PSQL} -c 'SELECT total FROM paid'"]
+    common += ["--effects-cmd", f"{_PSQL} -c 'SELECT count(*) FROM payments'"]
     env = shop.env | variables
     return timed(
         lambda: run_command(

@@ -23,6 +23,9 @@ class Shop:
         self._broken = False
         self._lock = threading.Lock()
 
+    def effects(self):
+        return self.handled
+
     def count(self):
         return len(self.handled)
 

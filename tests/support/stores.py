@@ -16,9 +16,10 @@ from typing import NamedTuple
 from tests.support.programs import lacking, program
 
 TABLES = [
-    "DROP TABLE IF EXISTS inbox, paid, audit",
+    "DROP TABLE IF EXISTS inbox, payments, paid, audit",
     "CREATE TABLE inbox (id VARCHAR(99) PRIMARY KEY, at TIMESTAMP DEFAULT now(),"
     " done BOOLEAN DEFAULT false)",
+    "CREATE TABLE payments (id TEXT)",
     "CREATE TABLE paid (total INTEGER)",
     "CREATE TABLE audit (id TEXT)",
     "INSERT INTO paid VALUES (0)",

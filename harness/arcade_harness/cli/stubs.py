@@ -35,7 +35,7 @@ tool_option = click.option(
 
 
 def build_stubs(given: dict[str, Any]) -> Stubs:
-    stubs: Stubs = {given["effects_tool"]: None} if given["effects_tool"] else {}
+    stubs: Stubs = dict.fromkeys(given["effects_tool"])
     if (stubs or given["tools"]) and not (given["start"] or given["server"]):
         option = "--effects-tool" if stubs else "--tool"
         raise CannotRun(f"{option} needs an app that calls our emulator: give --start or --server")

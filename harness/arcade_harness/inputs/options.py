@@ -110,7 +110,7 @@ GRADING_OPTIONS = {
         "--at-most-once",
         "flag",
         "",
-        "The app records each call of a tool or a service first, and would rather lose than repeat.",
+        "The app records a call before it makes it, and would rather lose than repeat it.",
     ),
     "waive": Option(
         "--waive", "texts", "PROBE", "Let a strict check pass if this probe is not checked."

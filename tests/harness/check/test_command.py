@@ -90,7 +90,6 @@ def test_a_receivers_text_stays_text(tmp_path):
         (["--data", "{"], "--data"),
         (["--data", "[]"], "JSON object"),
         (["--secret", "hunter2"], "whsec_"),
-        (["--effects-cmd", "echo many"], "one whole number, and gave many"),
         (["--effects-cmd", shlex.join([sys.executable, "-c", "exit(3)"])], "exited with 3"),
         (["--break-cmd", "true"], "--mend-cmd"),
     ],

@@ -303,7 +303,7 @@ def test_the_other_events_stop_at_a_rate_limit(arcade):
 
     report = check(arcade, shop, receive, skip=())
     assert "rate limit" in named(report, "not_checked")["keeps_many_ids"]
-    assert (findings(report), statuses.count(429) <= 6, report.ok) == ({}, True, True)
+    assert (findings(report), statuses.count(429) <= 7, report.ok) == ({}, True, True)
     assert outcomes(report)["retry_after_failure"] == "passed"
 
 

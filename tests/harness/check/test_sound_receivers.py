@@ -9,7 +9,8 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import httpx
+import httpxfrom dataclasses import replace
+
 import pytest
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
@@ -51,7 +52,8 @@ def test_a_function_with_a_one_minute_tolerance(arcade):
 def test_a_threaded_server_with_a_one_hour_tolerance_passes_every_probe(arcade):
     shop = Shop(tolerance=3600, accept=200, refuse=422)
     with receiving(shop.over_http) as server:
-        last = assert_no_alarm(arcade, target(server.url, shop.count, break_handler=shop.broken))
+        given = target(server.url, shop.effects, break_handler=shop.broken)
+        last = assert_no_alarm(arcade, replace(given, data={"order_id": "{{unique:int}}"}))
     assert [name for name, outcome in last.items() if outcome != "passed"] == NEED_A_STARTED_APP
 
 

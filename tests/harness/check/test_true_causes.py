@@ -58,15 +58,45 @@ def test_svix_headers_are_named_though_the_handler_then_fails(arcade):
     assert "it reads only the svix-* headers" in named(report, "failed")["valid_delivery"]
 
 
-def test_a_receiver_too_slow_for_all_the_other_events_does_not_pass_on_a_few(arcade):
+@pytest.mark.slow
+def test_a_slow_receiver_gets_all_the_other_events(arcade):
+    """At the pace of its first ten events, all of them would take minutes."""
+
     class Slow(Shop):
         def _handle(self, event):
-            time.sleep(0.2 if len(self.inbox) > 24 else 0)
+            time.sleep(0.2 if len(self.inbox) < 30 else 0)
             super()._handle(event)
 
     shop = Slow()
-    details = {"secret": SECRET, "effects": shop.count, "only": "keeps_many_ids"}
-    reason = named(arcade.check(shop, "order.paid", DATA, **details), "not_checked")[
-        "keeps_many_ids"
-    ]
-    assert reason.endswith('to waive it, give skip="keeps_many_ids"')
+    details = {"secret": SECRET, "effects": shop.effects, "only": "keeps_many_ids"}
+    assert outcomes(arcade.check(shop, "order.paid", DATA, **details))["keeps_many_ids"] == "passed"
+
+
+@pytest.mark.parametrize(("bug", "is_ok"), [("none", True), ("no_dedup", False)])
+def test_a_waiver_allows_not_checked_and_no_failure(arcade, bug, is_ok):
+    shop, probes = Shop(bug), ["duplicate_effect", "survives_restart"]
+    details = {"secret": SECRET, "effects": shop.effects, "only": probes, "waive": probes}
+    report = arcade.check(shop, "order.paid", DATA, **details)
+    assert outcomes(report)["survives_restart"] == "not_checked"
+    assert [probe.name for probe in report.against(strict=True)] == ([] if is_ok else probes[:1])
+
+
+@pytest.mark.parametrize(("bugs", "times"), [((), "twice"), (("key_is_data",), "once")])
+def test_equal_data_under_two_ids_may_take_effect_once_or_twice(arcade, bugs, times):
+    shop, data = Shop(*bugs), {"order_id": "{{unique:int}}"}
+    details = {"secret": SECRET, "effects": shop.effects, "only": "distinct_events"}
+    report = arcade.check(shop, "order.paid", data, **details)
+    assert f"it acted {times}" in named(report, "passed")["distinct_events"]
+
+
+def test_work_that_a_job_does_again_days_later_fails(arcade):
+    shop, began = Shop(), time.time()
+
+    def repeat_the_first():
+        if time.time() - began > 86400 and shop.handled.count(shop.handled[0]) == 1:
+            shop.handled.append(shop.handled[0])
+
+    details = {"secret": SECRET, "effects": shop.effects, "cleanup": repeat_the_first}
+    details |= {"only": "remembers_ids", "skip": "keeps_many_ids"}
+    report = arcade.check(shop, "order.paid", {"order_id": "{{unique}}"}, **details)
+    assert "with no new delivery to cause that" in named(report, "failed")["remembers_ids"]

@@ -51,16 +51,14 @@ def check(arcade, receiver):
             {"order_id": 7},
             secret=SECRET,
             effects=lambda: len(receiver.handled),
-            effects_wait=0.3,
+            effects_wait=0.3 + 2 * receiver.lag,
             only=VARIANT_PROBES,
         )
 
 
-@pytest.fixture(params=["one by one", "with one wait"])
-def lag(request, monkeypatch):
-    least = 0 if request.param == "with one wait" else 100
-    monkeypatch.setattr("arcade_harness.check.shared_wait._LEAST_LAG_SECONDS", least)
-    return 0.005
+@pytest.fixture(params=[0.005, pytest.param(0.22, marks=pytest.mark.slow)])
+def lag(request):
+    return request.param
 
 
 @pytest.mark.parametrize(

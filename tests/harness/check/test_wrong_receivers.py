@@ -48,12 +48,9 @@ def test_a_bug_fails_its_own_probe_and_no_other(arcade, bug, probes):
     assert list(failures) == probes
     assert not report.ok
     for detail in failures.values():
-        assert [line.split(":")[0] for line in detail.splitlines()] == [
-            "Sent",
-            "Got",
-            "In production",
-            "Fix",
-        ]
+        parts = [line.split(":")[0] for line in detail.splitlines()]
+        always = [part for part in parts if part not in ("Seen", "Repeat")]
+        assert always == ["Sent", "Got", "In production", "Fix"]
 
 
 @pytest.mark.parametrize(
@@ -79,6 +76,7 @@ def test_copies_that_never_overlapped_are_not_checked(arcade):
     report = check(arcade, Shop("check_then_insert"))
     assert [name for name in named(report, "not_checked") if name not in NEED_A_STARTED_APP] == [
         "concurrent_duplicates",
+        "own_data",
         "concurrent_events",
         "copies_during_failure",
         "keeps_many_ids",
@@ -184,3 +182,25 @@ def test_a_break_that_breaks_nothing_checks_nothing(arcade):
 def test_nobody_listening_is_an_error_not_a_report(arcade):
     with closed_port() as url, pytest.raises(ArcadeError, match=r"Cannot reach.*refused"):
         arcade.check(url, "order.paid", DATA, secret=SECRET)
+
+
+@pytest.mark.parametrize(
+    ("bug", "probe"),
+    [
+        ("no_dedup", "duplicate_effect"),
+        ("remembers_only_the_last", "duplicate_effect"),
+        ("dedup_first", "verifies_before_dedup"),
+        ("acts_first", "refusal_has_no_effect"),
+        ("no_verification", "wrong_signature"),
+        ("drops_old_events", "old_event"),
+        ("does_nothing", "effect_is_counted"),
+        ("records_first", "retry_after_failure"),
+        ("swallows_failure", "failure_is_reported"),
+        ("forgets_in_a_month", "remembers_ids"),
+    ],
+)
+def test_with_marks_the_finding_names_the_event(arcade, bug, probe):
+    shop, data = Shop(bug), {"order_id": "{{unique:int}}"}
+    details = {"effects": shop.effects, "effects_wait": 0.05, "break_handler": shop.broken}
+    report = arcade.check(shop, "order.paid", data, secret=SECRET, only=probe, **details)
+    assert "in effects=, for msg_" in named(report, "failed")[probe]

@@ -34,6 +34,8 @@ class Project:
     def check(self, design, *more, only="remembers_ids", **variables):
         """The finished command, with `outcome` and `detail` of the one probe if it got that far."""
         arguments = [self.url, *self.options(design, *more), "--only", only, "--json"]
+        if only == "remembers_ids":
+            arguments += ["--skip", "keeps_many_ids"]
         done = run_command("check", *arguments, env=self.env | variables, cwd=self.folder)
         probe = json.loads(done.stdout)["probes"][-1] if done.stdout else {}
         done.outcome, done.detail = probe.get("outcome"), probe.get("detail")

@@ -50,7 +50,7 @@ class Shop:
             secret=SECRET,
             event_type="order.paid",
             data={"order_id": 7},
-            effects=self.count,
+            effects=self.effects,
             start=start,
             services=self.services,
             stores=list(self.urls),
@@ -81,16 +81,20 @@ class Shop:
         if "mariadb" in self.stores:
             self._mariadb("CREATE DATABASE IF NOT EXISTS shop", "USE shop", *TABLES)
 
-    def count(self):
+    def effects(self):
+        """The ids in `payments`, and a blank for each effect of the designs with a mere counter."""
         if self.stores.startswith("postgresql"):
-            return self.postgresql("SELECT total FROM paid")
+            return payments_in(self.postgresql)
         if self.stores.startswith("mariadb"):
-            return self._mariadb("SELECT total FROM shop.paid")
+            return (self._mariadb("SELECT group_concat(id, ' ') FROM shop.payments") or "").split()
         if self.stores.startswith("redis"):
             with self.redis() as db:
-                return int(db.get("paid") or 0)
+                return db.lrange("payments", 0, -1) + [""] * int(db.get("paid") or 0)
         file = self.folder / "effects"
-        return len(file.read_text().split()) if file.exists() else 0
+        return file.read_text().split() if file.exists() else []
+
+    def count(self):
+        return len(self.effects())
 
     def redis(self):
         return redis.from_url(self.urls["REDIS_URL"])
@@ -126,6 +130,12 @@ class Shop:
             self.services = []
             self.create_tables()
             yield
+
+
+def payments_in(query):
+    return query(
+        "SELECT array(SELECT id FROM payments) || array_fill(''::text, array[total]) FROM paid"
+    )
 
 
 def outcomes(report):

@@ -39,7 +39,7 @@ def shop_that(works, **details):
 
 
 def remembers(arcade, target):
-    report = arcade.check(target, only="remembers_ids")
+    report = arcade.check(target, only="remembers_ids", skip="keeps_many_ids")
     return outcomes(report)["remembers_ids"], detail(report, "remembers_ids")
 
 

@@ -18,7 +18,7 @@ from tests.support.programs import program
 from tests.support.server import COMMAND, clean_environment, run_command, serve
 from tests.support.stores import free_port
 
-REDIS_COUNT = 'redis-cli -u "$REDIS_URL" INCRBY paid 0'
+REDIS_COUNT = 'redis-cli -u "$REDIS_URL" LRANGE payments 0 -1'
 
 
 def options(shop, design):
@@ -46,7 +46,9 @@ def test_a_finding_is_in_every_report_and_no_secret_is(shop_on, tmp_path):
     done = run_command("check", *arguments, "--json", env=shop.env | password, cwd=shop.apps)
     finding = json.loads(done.stdout)["probes"][-1]
     assert (done.returncode, finding["outcome"]) == (1, "failed")
-    assert "SET inbox:* EX NX\n     killed here\n  2  REDIS_URL  INCRBY paid" in finding["detail"]
+    assert (
+        "SET inbox:* EX NX\n     killed here\n  2  REDIS_URL  RPUSH payments" in finding["detail"]
+    )
     assert finding["detail"] in ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text
     assert not any(secret in done.stdout + done.stderr for secret in ("hunter2", SECRET))
 

@@ -111,7 +111,7 @@ def test_one_sync_worker_passes_with_the_waivers_that_it_is_given(tmp_path, on_f
     check = f"arcade-emulator check --target target.yaml --start '{start}' --strict"
     done = shell(check, folder)
     assert (done.returncode, "`gunicorn --workers 2`" in done.stdout) == (1, True), done.stdout
-    waivers = re.search(r"at a time, give((\s+--skip\s+\w+)+)", done.stdout)[1].split()
+    waivers = re.search(r"at a time, give((\s+--waive\s+\w+)+)", done.stdout)[1].split()
     done = shell(" ".join([check, *waivers]), folder)
     assert done.returncode == 0, done.stdout
 
@@ -126,12 +126,15 @@ def test_the_scenario_with_a_crash_in_the_docs(tmp_path, on_free_ports):
 
 
 @pytest.mark.timeout(900)
-def test_bullmq_passes_a_strict_check(tmp_path, on_free_ports):
+@pytest.mark.parametrize(
+    ("version", "only"), [("6.9.0", ""), ("5.58.0", "--only crash_at_each_step")]
+)
+def test_bullmq_passes_a_strict_check(tmp_path, on_free_ports, version, only):
     postgresql_programs()
     program("redis-server")
     folder = copy_example("bullmq", tmp_path, on_free_ports)
-    install = f"{program('npm')} install --no-audit --no-fund --prefer-offline"
-    check = "arcade-emulator check --target target.yaml --strict"
+    install = f"{program('npm')} install --no-audit --no-fund --prefer-offline bullmq@{version}"
+    check = f"arcade-emulator check --target target.yaml --strict {only}"
     done = shell(f"{install} && {check}", folder)
     assert done.returncode == 0, done.stdout
 

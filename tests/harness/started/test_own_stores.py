@@ -94,7 +94,7 @@ def test_a_setting_can_take_the_parts_of_a_url(project):
     ("stores", "language", "design", "step"),
     [
         ("postgresql", "node", "claim_then_work", "DATABASE_URL  UPDATE paid"),
-        ("redis", "python", "redis_expiry", "REDIS_URL  INCRBY paid"),
+        ("redis", "python", "redis_expiry", "REDIS_URL  RPUSH payments"),
         ("mariadb", "node", "mysql_claim_then_work", "MYSQL_URL  UPDATE paid"),
     ],
 )
@@ -157,7 +157,7 @@ def test_the_parts_of_a_url_may_be_in_its_query(arcade, shop_on):
     shop = shop_on("postgresql")
     address = shop.urls["DATABASE_URL"].partition("@")[2].partition("/")[0]
     shop.env["JDBC_URL"] = f"jdbc:postgresql://{address}/postgres?user=sh%6Fp&password=hunter2"
-    query = "SELECT total FROM paid WHERE current_user = 'shop'"
+    query = "SELECT * FROM payments WHERE current_user = 'shop'"
     counting = {"effects": None, "effects_sql": query, "stores": ["JDBC_URL"]}
     target = shop.python("postgresql_claim_then_work", sql_store="JDBC_URL", **counting)
     arcade.check(target, only="effect_is_counted").assert_ok(strict=True)

@@ -7,7 +7,7 @@ import sys
 import psycopg
 import pytest
 
-from tests.harness.started.shops import PYTHON, STEP_PROBES, outcomes
+from tests.harness.started.shops import PYTHON, STEP_PROBES, detail, outcomes, payments_in
 from tests.support.stores import TABLES, postgresql_programs
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
@@ -27,7 +27,7 @@ def check(arcade, shop, *start, setup=(), only=FAULTS):
         *start,
         postgres="DATABASE_URL",
         setup=[lambda: execute("; ".join(TABLES)), *setup],
-        effects=lambda: execute("SELECT total FROM paid"),
+        effects=lambda: payments_in(execute),
     )
     return arcade.check(target, only=only)
 
@@ -81,3 +81,21 @@ def test_503_for_arqs_none_is_right_only_without_a_job_id(arcade, shop_on, varia
     target = shop_on("redis", **variables).uvicorn("arq", worker)
     report = arcade.check(target, only="duplicate_answer")
     assert (outcomes(report)["duplicate_answer"] == "passed") == passes, str(report)
+
+
+def check_dramatiq(arcade, shop, only):
+    web = f"exec {PYTHON} {shop.apps}/dramatiq_shop.py"
+    worker = f"PYTHONPATH={shop.apps} exec {PYTHON} -m dramatiq dramatiq_shop -p 1 -t 2"
+    details = {"data": {"order_id": "{{unique:int}}"}, "effects_sql": "SELECT * FROM paid"}
+    target = shop.target(web, worker, redis="REDIS_URL", effects=None, cwd=shop.folder, **details)
+    return arcade.check(target, only=only)
+
+
+def test_dramatiqs_enqueue_is_a_step_though_it_has_the_shape_of_a_poll(arcade, shop_on):
+    report = check_dramatiq(arcade, shop_on(), "store_failure_at_each_step")
+    assert outcomes(report)["store_failure_at_each_step"] == "failed", str(report)
+    assert "answers 2xx when a step has failed" in detail(report, "store_failure_at_each_step")
+
+
+def test_dramatiq_with_an_inbox_and_a_sweep(arcade, shop_on):
+    check_dramatiq(arcade, shop_on(SWEEPS=1), STEP_PROBES).assert_ok(strict=True)

@@ -217,7 +217,7 @@ def test_compressed_mysql_is_read(arcade, shop_on):
     shop = shop_on("mariadb")
     shop.env["MYSQL_URL"] += "?compress=true"
     report = arcade.check(shop.node("mysql_claim_then_work", effects_wait=0.5), only=PROBES[0])
-    assert "MYSQL_URL  UPDATE paid SET total" in detail(report, PROBES[0])
+    assert "MYSQL_URL  INSERT INTO payments" in detail(report, PROBES[0])
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ from tests.support.programs import program
 
 
 def remembers(arcade, target, **details):
-    report = arcade.check(target, only="remembers_ids", **details)
+    report = arcade.check(target, only="remembers_ids", skip="keeps_many_ids", **details)
     return outcomes(report)["remembers_ids"], detail(report, "remembers_ids")
 
 

@@ -87,7 +87,7 @@ def test_a_file_that_the_first_event_creates_is_found(project):
 def test_a_server_is_counted_on_and_never_written(arcade, shop_on, store, design):
     shop = shop_on(store)
     target = replace(getattr(shop, design[0])(design[1]), effects=None, only="duplicate_effect")
-    query = "SELECT sum(total) FROM paid WHERE 'a' LIKE 'a%'"
+    query = "SELECT sum(1) FROM payments WHERE 'a' LIKE 'a%'"
     arcade.check(target, effects_sql=query).assert_ok(strict=True)
     with pytest.raises(ArcadeError, match=r"(?i)read.only"):
         arcade.check(target, effects_sql="DROP TABLE paid")

@@ -73,7 +73,7 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
     assert finding.splitlines()[:4] == [
         "  1  DATABASE_URL  INSERT INTO inbox (id) VALUES ($1) ON CONFLICT DO NOTHING",
         "     killed here",
-        "  2  DATABASE_URL  UPDATE paid SET total = total + 1",
+        "  2  DATABASE_URL  INSERT INTO payments VALUES ($1)",
         "Got: the retry was answered 204, and the effect never came",
     ]
     assert finding.endswith('only="crash_at_each_step")')
@@ -203,7 +203,7 @@ def test_a_second_effect_across_two_stores_is_a_warning(arcade, shop_on):
     outcome, finding = check_one(arcade, target, "store_failure_at_each_step")
     assert (outcome, "idempotency key" in finding) == ("warning", True)
     assert around_the_mark(finding) == [
-        "2 REDIS_URL INCR paid",
+        "2 REDIS_URL RPUSH payments",
         "the connection was cut here",
         "3 DATABASE_URL COMMIT",
     ]

@@ -202,10 +202,10 @@ async def verifies_before_dedup(context: ProbeContext) -> Verdict:
             "it trusts an id that it knows, so a request with such an id is never verified",
             harm.fix,
         ).failed("a forgery with the id of an earlier delivery", known)
-    if (await context.outcome()).lost:
+    if (outcome := await context.outcome()).lost:
         if not distinct_events.has_passed(context):
             raise NotChecked("it drops events that look alike")
-        return harm.failed(sent, f"{describe(answer)}, and no effect")
+        return harm.failed(sent, f"{describe(answer)}, and no effect: {outcome}")
     return passed("a forgery does not use up the id of the real delivery")
 
 

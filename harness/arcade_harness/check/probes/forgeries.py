@@ -216,9 +216,9 @@ async def _let_in(context: ProbeContext, forgery: _Forgery, answer: PostResult) 
     harm, bug, got = forgery.harm, forgery.bug, describe(answer)
     effect_would_show = context.counts_effects and not distinct_events.has_failed(context)
     if effect_would_show and forgery.has_new_id:
-        if not (await context.outcome()).extra:
+        if not (outcome := await context.outcome()).extra:
             return None
-        got += ", and an effect"
+        got += f", and an effect: {outcome}"
     if forgery.words == ANOTHER_SECRET:
         bug = _NO_VERIFICATION
         if not effect_would_show:

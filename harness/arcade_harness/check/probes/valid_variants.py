@@ -10,6 +10,7 @@ from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
+from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.probes.deduplication import distinct_events, duplicate_effect
 from arcade_harness.check.probes.definition import needs_passed, probe, uses_outcome_of
 from arcade_harness.check.receivers.client import ARCADE_TIMEOUT
@@ -44,10 +45,11 @@ class Loss(NamedTuple):
 
     sent: str
     answer: PostResult
+    outcome: Outcome | None = None
 
     @property
     def got(self) -> str:
-        return describe(self.answer) + (", and no effect" if self.answer.succeeded else "")
+        return describe(self.answer) + (f", and no effect: {self.outcome}" if self.outcome else "")
 
 
 async def first_loss(context: ProbeContext, variants: dict[str, Variant]) -> Loss | None:
@@ -59,9 +61,10 @@ async def first_loss(context: ProbeContext, variants: dict[str, Variant]) -> Los
             return Loss(sent, answer)
     if not every_event_counts(context) or await context.took_effect():
         return None
+    loss: Loss | None = Loss(sent, answer, context.outcomes[-1])
     await require_plain_delivery(context, "; ".join(variants))
     if len(variants) == 1:
-        return Loss(sent, answer)
+        return loss
     for sent, variant in variants.items():
         if loss := await first_loss(context, {sent: variant}):
             return loss
@@ -101,8 +104,9 @@ async def old_event(context: ProbeContext) -> Verdict:
             await require_plain_delivery(context, sent)
             return harm.failed(sent, answer)
         if distinct_events.has_passed(context) and not await context.took_effect():
+            outcome = context.outcomes[-1]
             await _require_no_ordering_guard(context)
-            return harm.failed(sent, f"{describe(answer)}, and no effect")
+            return harm.failed(sent, f"{describe(answer)}, and no effect: {outcome}")
     return passed("old events under a fresh timestamp are accepted")
 
 

@@ -55,6 +55,8 @@ def _trace(plan: StepPlan, disturbance: Disturbance) -> list[str]:
     if len(after) > _STEPS_SHOWN_AROUND:
         after = [*after[:_STEPS_SHOWN_AROUND], "     ..."]
     mark = disturbance.mark
+    if not plan.steps:
+        return [f"Sent: an event; {mark}"]
     if any(step.is_in_sqlite for step in plan.steps[disturbance.index :][:1]):
         mark = re.sub("(the|one of its) connections? was cut", 'it got "database is locked"', mark)
     return [*before, f"     {mark}", *after]

@@ -6,7 +6,9 @@ from arq import Retry
 from arq.connections import RedisSettings
 from redis import RedisError
 
-PAY_ONCE = "if redis.call('SET', KEYS[1], 1, 'NX') then redis.call('INCR', 'paid') end"
+PAY_ONCE = (
+    "if redis.call('SET', KEYS[1], 1, 'NX') then redis.call('RPUSH', 'payments', KEYS[1]) end"
+)
 
 
 async def pay(context, webhook_id):

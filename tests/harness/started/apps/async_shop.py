@@ -50,5 +50,5 @@ async def receive(request: Request):
             return Response(status_code=503)
     elif webhook_id not in inbox:
         inbox[webhook_id] = time.time()
-        pay_in_file()
+        pay_in_file(webhook_id)
     return Response(status_code=204)

@@ -11,8 +11,8 @@ const pool = new pg.Pool({ connectionString: DATABASE_URL }).on("error", ignore)
 const boss = await new PgBoss(DATABASE_URL).on("error", ignore).start();
 await boss.createQueue("pay");
 
-const PAY_ONCE = `WITH marked AS (UPDATE inbox SET done = true WHERE id = $1 AND NOT done RETURNING 1)
-  UPDATE paid SET total = total + (SELECT count(*) FROM marked)`;
+const PAY_ONCE = `WITH marked AS (UPDATE inbox SET done = true WHERE id = $1 AND NOT done RETURNING id)
+  INSERT INTO payments SELECT id FROM marked`;
 await boss.work("pay", { batchSize: 100 }, async (jobs) => {
   for (const { data } of jobs) await pool.query(PAY_ONCE, [data.id]);
 });

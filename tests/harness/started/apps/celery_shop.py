@@ -13,7 +13,7 @@ queue = Celery(broker=os.environ["REDIS_URL"])
 queue.conf.update(task_acks_late=True, task_reject_on_worker_lost=True)
 db = redis.from_url(os.environ["REDIS_URL"])
 PAY_ONCE = """
-if redis.call('SET', KEYS[1], 1, 'NX') then redis.call('INCR', 'paid') end
+if redis.call('SET', KEYS[1], 1, 'NX') then redis.call('RPUSH', 'payments', KEYS[1]) end
 redis.call('SREM', 'not_done', ARGV[1])
 """
 

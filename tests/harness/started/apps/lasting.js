@@ -31,10 +31,10 @@ async function transaction(work) {
 
 const changes = async (db, ...query) => (await db.query(...query)).rowCount > 0;
 const claim = (db, id) => changes(db, "INSERT INTO inbox (id) VALUES ($1) ON CONFLICT DO NOTHING", [id]);
-const pay = (db) => db.query("UPDATE paid SET total = total + 1");
+const pay = (db, id) => db.query("INSERT INTO payments VALUES ($1)", [id]);
 const finish = (id) =>
   transaction(async (db) => {
-    if (await changes(db, "UPDATE inbox SET done = true WHERE id = $1 AND NOT done", [id])) await pay(db);
+    if (await changes(db, "UPDATE inbox SET done = true WHERE id = $1 AND NOT done", [id])) await pay(db, id);
   });
 const openRows = async (most) =>
   (await pool.query("SELECT id FROM inbox WHERE NOT done AND at <= now() ORDER BY at LIMIT $1", [most])).rows;
@@ -63,7 +63,7 @@ const designs = {
     async receive(id) {
       if (failuresInARow >= 3) return 500;
       failuresInARow++;
-      await transaction(async (db) => (await claim(db, id)) && pay(db));
+      await transaction(async (db) => (await claim(db, id)) && pay(db, id));
       failuresInARow = 0;
     },
   },
@@ -97,7 +97,7 @@ const designs = {
       transaction(async (db) => {
         if (!(await claim(db, id))) return;
         await callTool("Slack.SendMessage");
-        await pay(db);
+        await pay(db, id);
       }),
   },
   // It never calls the tool again after its first error, so the fault cannot be repeated.
@@ -106,7 +106,7 @@ const designs = {
       return transaction(async (db) => {
         if (!(await claim(db, id))) return;
         if (!this.isOff) this.isOff = !(await callTool("Slack.SendMessage"));
-        await pay(db);
+        await pay(db, id);
       });
     },
   },
@@ -142,7 +142,7 @@ const designs = {
     async receive(id) {
       const turn = Symbol();
       this.line.add(turn);
-      const work = async () => this.line.delete(turn) && transaction(async (db) => (await claim(db, id)) && pay(db));
+      const work = async () => this.line.delete(turn) && transaction(async (db) => (await claim(db, id)) && pay(db, id));
       const result = Promise.resolve(this.last).then(work);
       this.last = result.catch(() => !MENDED && this.line.size > 5 && this.line.clear());
       await result;
@@ -165,7 +165,7 @@ const designs = {
   sheds_load_once: {
     async receive(id) {
       if (pool.waitingCount > 5 && !this.hasShed) return (this.hasShed = 503);
-      await transaction(async (db) => (await claim(db, id)) && pay(db));
+      await transaction(async (db) => (await claim(db, id)) && pay(db, id));
     },
   },
   lease_runs_out: {
@@ -178,7 +178,7 @@ const designs = {
       await pool.query("SELECT count(*) FROM audit");
       if (MENDED) return finish(id);
       await transaction(async (db) => {
-        await pay(db);
+        await pay(db, id);
         await db.query("UPDATE inbox SET done = true WHERE id = $1", [id]);
       });
     },
@@ -188,13 +188,13 @@ const designs = {
       transaction(async (db) => {
         if (!(await claim(db, id))) return;
         await (MENDED ? db : pool).query("SELECT count(*) FROM audit");
-        await pay(db);
+        await pay(db, id);
       }),
   },
   sheds_load: {
     async receive(id) {
       if (pool.waitingCount > 5) return MENDED ? 429 : 503;
-      await transaction(async (db) => (await claim(db, id)) && pay(db));
+      await transaction(async (db) => (await claim(db, id)) && pay(db, id));
     },
   },
   job_overtakes_commit: {

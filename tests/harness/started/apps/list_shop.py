@@ -11,7 +11,7 @@ from receiving import serve
 
 db = redis.from_url(os.environ["REDIS_URL"])
 PAY_ONCE = """
-if redis.call('SET', KEYS[1], 1, 'NX') then redis.call('INCR', 'paid') end
+if redis.call('SET', KEYS[1], 1, 'NX') then redis.call('RPUSH', 'payments', KEYS[1]) end
 redis.call('SREM', 'not_done', ARGV[1])
 """
 

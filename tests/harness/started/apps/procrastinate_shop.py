@@ -21,7 +21,7 @@ async def pay(webhook_id):
     async with await psycopg.AsyncConnection.connect(URL) as db:
         claim = "INSERT INTO inbox (id) VALUES (%s) ON CONFLICT DO NOTHING"
         if (await db.execute(claim, [webhook_id])).rowcount:
-            await db.execute("UPDATE paid SET total = total + 1")
+            await db.execute("INSERT INTO payments VALUES (%s)", [webhook_id])
 
 
 @queue.periodic(cron=os.environ.get("SWEEP_AT", "*/5 * * * *"))

@@ -1,5 +1,6 @@
 """What the Python receivers here share."""
 
+import json
 import os
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -14,23 +15,26 @@ def refusal(body, headers):
         event = Webhook(os.environ["SECRET"]).verify(body, dict(headers))
     except Exception:
         return 400
-    return None if event["type"] == "order.paid" else 403
+    return None if event["type"] == os.environ.get("EVENT_TYPE", "order.paid") else 403
 
 
-def pay_in_file():
+def pay_in_file(webhook_id="paid"):
     with open(os.environ["EFFECTS_FILE"], "a") as file:
-        file.write("paid\n")
+        file.write(f"{webhook_id}\n")
 
 
-def serve(handle, server=ThreadingHTTPServer):
-    """`handle` takes a webhook-id. It may return a function, which is run after the answer."""
+def serve(handle, server=ThreadingHTTPServer, with_data=False):
+    """`handle` takes a webhook-id, and perhaps the data. It may return a function, which is run
+    after the answer."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             afterwards = None
-            status = refusal(self.rfile.read(int(self.headers["content-length"])), self.headers)
+            body = self.rfile.read(int(self.headers["content-length"]))
+            status = refusal(body, self.headers)
             try:
-                afterwards = status or handle(self.headers["webhook-id"])
+                data = [json.loads(body)["data"]] if with_data and not status else []
+                afterwards = status or handle(self.headers["webhook-id"], *data)
             except Exception:
                 status = 500
             self.send_response(status or 204)

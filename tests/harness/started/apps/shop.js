@@ -33,9 +33,9 @@ async function transaction(work) {
 const claim = async (db, id) =>
   (await db.query("INSERT INTO inbox (id) VALUES ($1) ON CONFLICT DO NOTHING", [id])).rowCount;
 const isKnown = async (id) => (await pool.query("SELECT id FROM inbox WHERE id = $1", [id])).rowCount;
-const pay = (db) => db.query("UPDATE paid SET total = total + 1");
-const payOnce = (id) => transaction(async (db) => (await claim(db, id)) && pay(db));
-const payInFile = () => appendFileSync(EFFECTS_FILE, "paid\n");
+const pay = (db, id) => db.query("INSERT INTO payments VALUES ($1)", [id]);
+const payOnce = (id) => transaction(async (db) => (await claim(db, id)) && pay(db, id));
+const payInFile = (id) => appendFileSync(EFFECTS_FILE, `${id}\n`);
 const seen = new Map();
 let cache;
 
@@ -47,24 +47,24 @@ const designs = {
       for (let step = 3; step < (process.env.STEPS ?? 4); step++) {
         await db.query("INSERT INTO audit VALUES ($1)", [id]);
       }
-      await pay(db);
+      await pay(db, id);
     }),
   async claim_then_work(id) {
-    if (await claim(pool, id)) await pay(pool);
+    if (await claim(pool, id)) await pay(pool, id);
   },
   async claims_then_posts(id) {
     if (await claim(pool, id)) await fetch(process.env.SERVICE_URL, { method: "POST" });
   },
   async work_then_claim(id) {
     if (await isKnown(id)) return;
-    await pay(pool);
+    await pay(pool, id);
     await claim(pool, id);
   },
   async look_then_insert(id) {
     if (await isKnown(id)) return;
     await transaction(async (db) => {
       await claim(db, id);
-      await pay(db);
+      await pay(db, id);
     });
   },
   reads_a_flag_first: (id) => redis.get("flag").then(() => designs.look_then_insert(id)),
@@ -95,15 +95,15 @@ const designs = {
   pausing_worker: (id) => designs.list_queue(id),
   visibility_timeout: (id) => redis.xAdd("jobs", "*", { id }).then(ignore),
   async work_in_another_store(id) {
-    await transaction(async (db) => (await claim(db, id)) && redis.incr("paid"));
+    await transaction(async (db) => (await claim(db, id)) && redis.rPush("payments", id));
   },
   async records_then_calls(id) {
-    if (await claim(pool, id)) await redis.incr("paid");
+    if (await claim(pool, id)) await redis.rPush("payments", id);
   },
   async reads_a_flag_then_pays_first(id) {
     await pool.query("SELECT count(*) FROM audit");
     if (await redis.hGet("inbox", id)) return;
-    await redis.incr("paid");
+    await redis.rPush("payments", id);
     await redis.hSet("inbox", id, "block");
   },
   async gives_up_on_a_middle_read(id) {
@@ -118,19 +118,19 @@ const designs = {
   },
   async has_a_key_for_each_event(id) {
     await redis.incr("requests");
-    if (await redis.sAdd(`seen:${id.slice(-8).replace(/\d/g, (digit) => "ghijklmnop"[digit])}`, id)) payInFile();
+    if (await redis.sAdd(`seen:${id.slice(-8).replace(/\d/g, (digit) => "ghijklmnop"[digit])}`, id)) payInFile(id);
   },
   tries_twice: (id) => payOnce(id).catch(() => payOnce(id)),
   async redis_script(id) {
-    const script = "if redis.call('SET', KEYS[1], 1, 'NX', 'EX', ARGV[1]) then redis.call('INCR', KEYS[2]) end";
-    await redis.eval(script, { keys: [`inbox:${id}`, "paid"], arguments: [String(keepSeconds)] });
+    const script = "if redis.call('SET', KEYS[1], 1, 'NX', 'EX', ARGV[1]) then redis.call('RPUSH', KEYS[2], KEYS[1]) end";
+    await redis.eval(script, { keys: [`inbox:${id}`, "payments"], arguments: [String(keepSeconds)] });
   },
   async redis_look_then_insert(id) {
-    if (!(await redis.get(`inbox:${id}`))) await redis.multi().set(`inbox:${id}`, "1").incr("paid").exec();
+    if (!(await redis.get(`inbox:${id}`))) await redis.multi().set(`inbox:${id}`, "1").rPush("payments", id).exec();
   },
   async mysql_claim_then_work(id) {
     const [{ affectedRows }] = await mysql.execute("INSERT IGNORE INTO inbox (id) VALUES (?)", [id]);
-    if (affectedRows) await mysql.execute("UPDATE paid SET total = total + 1");
+    if (affectedRows) await mysql.execute("INSERT INTO payments VALUES (?)", [id]);
   },
   async sql_prunes(id) {
     await pool.query("DELETE FROM inbox WHERE at < now() - make_interval(secs => $1)", [keepSeconds]);
@@ -138,10 +138,10 @@ const designs = {
   },
   async lru_cache(id) {
     cache ??= new (await import("lru-cache")).LRUCache({ max: 1e5, ttl: keepSeconds * 1000 });
-    if (!cache.has(id)) payInFile(cache.set(id, true));
+    if (!cache.has(id)) cache.set(id, true) && payInFile(id);
   },
   interval_sweep(id) {
-    if (!seen.has(id)) payInFile(seen.set(id, Date.now()));
+    if (!seen.has(id)) seen.set(id, Date.now()) && payInFile(id);
   },
 };
 
@@ -151,7 +151,7 @@ const workers = {
       const { rows } = await db.query("SELECT id FROM inbox WHERE NOT done FOR UPDATE SKIP LOCKED");
       if (rows.length) await sleep(pause);
       for (const { id } of rows) {
-        await pay(db);
+        await pay(db, id);
         await db.query("UPDATE inbox SET done = true WHERE id = $1", [id]);
       }
     });
@@ -161,13 +161,11 @@ const workers = {
   async lagging_with_no_inbox() {
     if (!(await pool.query("SELECT FROM audit")).rowCount) return sleep(200);
     await sleep(1000);
-    await pool.query(
-      "WITH jobs AS (DELETE FROM audit RETURNING 1) UPDATE paid SET total = total + (SELECT count(*) FROM jobs)",
-    );
+    await pool.query("WITH jobs AS (DELETE FROM audit RETURNING id) INSERT INTO payments SELECT id FROM jobs");
   },
   async claim_then_enqueue() {
-    await redis.brPop("jobs", 0);
-    await pay(pool);
+    const { element: id } = await redis.brPop("jobs", 0);
+    await pay(pool, id);
   },
   async list_queue() {
     const { element: id } = await redis.brPop("jobs", 0);

@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from receiving import KEEP_SECONDS, pay_in_file, serve
 
-PAY = "UPDATE paid SET total = total + 1"
+PAY = "INSERT INTO payments VALUES (%s)"
 in_memory = set()
 noted_at = {}
 
@@ -30,7 +30,7 @@ def mariadb():
 def mariadb_one_transaction(webhook_id):
     with mariadb() as (db, cursor):
         if cursor.execute("INSERT IGNORE INTO inbox (id) VALUES (%s)", [webhook_id]):
-            cursor.execute(PAY)
+            cursor.execute(PAY, [webhook_id])
         db.commit()
 
 
@@ -38,7 +38,7 @@ def mariadb_work_then_claim(webhook_id):
     with mariadb() as (db, cursor):
         db.autocommit(True)
         if not cursor.execute("SELECT id FROM inbox WHERE id = %s", [webhook_id]):
-            cursor.execute(PAY)
+            cursor.execute(PAY, [webhook_id])
             cursor.execute("INSERT IGNORE INTO inbox (id) VALUES (%s)", [webhook_id])
 
 
@@ -48,7 +48,7 @@ def postgresql_claim_then_work(webhook_id):
     with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as db:
         claim = "INSERT INTO inbox (id) VALUES (%s) ON CONFLICT DO NOTHING"
         if db.execute(claim, [webhook_id]).rowcount:
-            db.execute(PAY)
+            db.execute(PAY, [webhook_id])
 
 
 def redis_expiry(webhook_id):
@@ -56,7 +56,7 @@ def redis_expiry(webhook_id):
 
     with redis.from_url(os.environ["REDIS_URL"]) as db:
         if db.set(f"inbox:{webhook_id}", 1, nx=True, ex=KEEP_SECONDS):
-            db.incr("paid")
+            db.rpush("payments", webhook_id)
 
 
 def sqlite(webhook_id):
@@ -64,7 +64,7 @@ def sqlite(webhook_id):
         db.execute("CREATE TABLE IF NOT EXISTS inbox (id PRIMARY KEY, at DEFAULT (unixepoch()))")
         db.execute("DELETE FROM inbox WHERE at < unixepoch() - ?", [KEEP_SECONDS])
         if db.execute("INSERT OR IGNORE INTO inbox (id) VALUES (?)", [webhook_id]).rowcount:
-            pay_in_file()
+            pay_in_file(webhook_id)
 
 
 def sqlite_answer_then_work(webhook_id):
@@ -75,7 +75,7 @@ def answer_then_work_in_file(webhook_id):
     def work():
         with suppress(FileExistsError):
             os.mkdir(f"{os.environ['EFFECTS_FILE']}-{webhook_id}")
-            pay_in_file()
+            pay_in_file(webhook_id)
 
     return work
 
@@ -83,7 +83,7 @@ def answer_then_work_in_file(webhook_id):
 def scheduled_prune(webhook_id):
     if webhook_id not in noted_at:
         noted_at[webhook_id] = time.time()
-        pay_in_file()
+        pay_in_file(webhook_id)
 
 
 def prune():
@@ -97,7 +97,7 @@ def claim_in_redis_then_work_in_file(webhook_id):
 
     with redis.from_url(os.environ["REDIS_URL"]) as db:
         if db.set(f"inbox:{webhook_id}", 1, nx=True):
-            pay_in_file()
+            pay_in_file(webhook_id)
 
 
 def swept_inbox(webhook_id):
@@ -113,7 +113,7 @@ def pay_if_not_done(webhook_id):
 
     script = """
     if redis.call('SREM', 'not_done', KEYS[1]) == 1 and redis.call('SET', KEYS[1], 1, 'NX') then
-        redis.call('INCR', 'paid')
+        redis.call('RPUSH', 'payments', KEYS[1])
     end"""
     with redis.from_url(os.environ["REDIS_URL"]) as db:
         db.eval(script, 1, webhook_id)
@@ -130,7 +130,7 @@ def sweep():
 def set_in_memory(webhook_id):
     if webhook_id not in in_memory:
         in_memory.add(webhook_id)
-        pay_in_file()
+        pay_in_file(webhook_id)
 
 
 def calls_a_tool(webhook_id):
@@ -157,7 +157,7 @@ def pays_then_calls(webhook_id):
     )
     with redis.from_url(os.environ["REDIS_URL"]) as db:
         if not db.exists(f"inbox:{webhook_id}"):
-            db.incr("paid")
+            db.rpush("payments", webhook_id)
             build_opener(ProxyHandler({})).open(call).close()
             db.set(f"inbox:{webhook_id}", 1)
 

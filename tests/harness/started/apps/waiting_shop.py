@@ -71,7 +71,7 @@ def sweep(wait):
 def handle(webhook_id):
     if webhook_id not in noted_at:
         noted_at[webhook_id] = time.time()
-        pay_in_file()
+        pay_in_file(webhook_id)
 
 
 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])
