@@ -7,10 +7,10 @@ import re
 import threading
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import httpxfrom dataclasses import replace
-
+import httpx
 import pytest
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
