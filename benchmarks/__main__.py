@@ -14,7 +14,7 @@ MEASURES = [
     fixture.one_test,
     starting.one_check,
     started_app.whole_check,
-    started_app.django_check,
+    started_app.example_checks,
     started_app.lagging_worker,
     growth.ten_times,
     growth.pending,

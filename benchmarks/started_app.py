@@ -18,7 +18,7 @@ from tests.support.server import COMMAND, clean_environment, run_command
 from tests.support.stores import TABLES, postgresql_cluster, postgresql_programs
 
 _ROOT = Path(__file__).parents[1]
-_VERSION_0_2_0 = "07c674e"
+_VERSION_0_3_0 = "7e5b588"
 _PSQL = f'{postgresql_programs()}/psql "$DATABASE_URL" -At'
 # A check of an app that was started by hand cannot run these.
 _NEED_START = [*STEP_PROBES, "survives_restart", "remembers_ids"]
@@ -35,9 +35,9 @@ def _shop(stores="postgresql"):
         yield Shop(Path(folder), apps, lambda: postgresql, stores)
 
 
-def _check(shop, *options, **variables):
+def _check(shop, *options, effects="id", **variables):
     common = ["--secret", SECRET, "--event-type", "order.paid"]
-    common += ["--effects-cmd", f"{_PSQL} -c 'SELECT count(*) FROM payments'"]
+    common += ["--effects-cmd", f"{_PSQL} -c 'SELECT {effects} FROM payments'"]
     env = shop.env | variables
     return timed(
         lambda: run_command(
@@ -47,14 +47,13 @@ def _check(shop, *options, **variables):
 
 
 @contextmanager
-def _version_0_2_0():
-    """Yields the variables with which the command is that version's."""
+def _version_0_3_0():
+    """Yields its folder, and the variables with which the command is that version's."""
     with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(
-            ["git", "archive", _VERSION_0_2_0, "emulator", "harness"], cwd=_ROOT
-        )
+        parts = ["emulator", "harness", "fixtures/receivers"]
+        archive = subprocess.check_output(["git", "archive", _VERSION_0_3_0, *parts], cwd=_ROOT)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        yield {"PYTHONPATH": f"{folder}/emulator{os.pathsep}{folder}/harness"}
+        yield Path(folder), {"PYTHONPATH": f"{folder}/emulator{os.pathsep}{folder}/harness"}
 
 
 def _starting(shop, *commands):
@@ -66,21 +65,24 @@ def _starting(shop, *commands):
 
 
 def whole_check():
-    with _shop() as shop, _version_0_2_0() as earlier:
+    with _shop() as shop, _version_0_3_0() as (_, earlier):
         options = [*_starting(shop, "exec node shop.js four_steps"), "--strict"]
-        throwaway = ["--throwaway", shop.throwaway[0]]
+        options += ["--throwaway", shop.throwaway[0]]
         before, four, sixteen = medians(
             3,
-            lambda: _check(shop, *options, "--store", "DATABASE_URL", **earlier),
-            *(lambda n=n: _check(shop, *options, *throwaway, STEPS=n) for n in ("4", "16")),
+            lambda: _check(shop, *options, effects="count(*)", **earlier),
+            *(
+                lambda n=n: _check(shop, *options, "--waive", "own_data", STEPS=n)
+                for n in ("4", "16")
+            ),
         )
     yield Row(
         "A whole `check` of Node on PostgreSQL, 4 statements",
         f"{four:.1f} s",
-        f"0.2.0: {before:.1f} s",
+        f"0.3.0: {before:.1f} s",
         four / before,
-        target="≤ 1.5",
-        met=four <= 1.5 * before,
+        target="≤ 1.3",
+        met=four <= 1.3 * before,
     )
     yield Row(
         "The same with 16",
@@ -92,58 +94,34 @@ def whole_check():
     )
 
 
-def django_check():
-    """Version 0.2.0 has no stores of its own, so both get the same services."""
-    with _shop("postgresql redis") as shop, _version_0_2_0() as earlier:
-        # Version 0.2.0 leads an app to a relay only through a URL.
-        port = "DB_PORT=${DATABASE_URL##*:}; export DB_PORT=${DB_PORT%/*}; exec"
-        commands = [
-            f"gunicorn shop.wsgi --bind 127.0.0.1:{shop.port} --workers 2",
-            "celery -A shop.tasks worker --concurrency 2",
-            "celery -A shop.tasks beat",
-        ]
-        options = [
-            *(f"{shop.url}events", "--secret", SECRET, "--event-type", "order.paid"),
-            *("--data", '{"order_id": 7}', "--store", "DATABASE_URL", "--store", "REDIS_URL"),
-            *("--setup-cmd", f"{_PSQL} -c 'DROP TABLE IF EXISTS shop_delivery, shop_payment'"),
-            *("--setup-cmd", f"{port} python -m django migrate --run-syncdb"),
-            *("--effects-cmd", f"{_PSQL} -c 'SELECT count(*) FROM shop_payment'"),
-            *(word for each in shop.services for word in ("--service", each)),
-            *(word for each in commands for word in ("--start", f"{port} {each}")),
-        ]
-        settings = {
-            "DB_HOST": "127.0.0.1",
-            "DB_USER": "shop",
-            "DB_PASSWORD": "",
-            "DB_NAME": "postgres",
-        }
-        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-        env = shop.env | settings | {"DJANGO_SETTINGS_MODULE": "shop.settings", "PATH": path}
+def example_checks():
+    examples = [
+        ("fastapi-postgresql", "FastAPI on PostgreSQL", 1.3),
+        ("django-celery", "Django under gunicorn, with a Celery worker and beat", 1),
+    ]
+    for name, words, limit in examples:
+        with _version_0_3_0() as (folder, earlier):
+            before = _check_example(folder, name, **earlier)
+        now = _check_example(_ROOT, name)
+        yield Row(
+            f"A whole `check` of {words}",
+            f"{now:.0f} s",
+            f"0.3.0: {before:.0f} s",
+            now / before,
+            target=f"≤ {limit}",
+            met=now <= limit * before,
+        )
 
-        def check(*more, **variables):
-            with tempfile.TemporaryDirectory() as folder:
-                app = shutil.copytree(
-                    _ROOT / "fixtures/receivers/django-celery", Path(folder, "app")
-                )
-                command = [*COMMAND, "check", *options, *more]
-                environment = clean_environment(**env, **variables)
-                return timed(
-                    lambda: subprocess.run(
-                        command, env=environment, cwd=app, capture_output=True, check=True
-                    )
-                )
 
-        before = check(**earlier)
-        now = check("--throwaway", shop.throwaway[0])
-    work = "A whole `check` of Django under gunicorn, with a Celery worker and beat"
-    yield Row(
-        work,
-        f"{now:.0f} s",
-        f"0.2.0: {before:.0f} s",
-        now / before,
-        target="≤ 1",
-        met=now <= before,
-    )
+def _check_example(root, name, **variables):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = clean_environment(PATH=path, **variables)
+    command = [*COMMAND, "check", "--target", "target.yaml", "--strict"]
+    with tempfile.TemporaryDirectory() as folder:
+        app = shutil.copytree(root / "fixtures/receivers" / name, Path(folder, "app"))
+        return timed(
+            lambda: subprocess.run(command, env=env, cwd=app, capture_output=True, check=True)
+        )
 
 
 def lagging_worker():

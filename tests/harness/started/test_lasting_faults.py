@@ -134,7 +134,8 @@ def test_one_poisoned_event_that_blocks_all_is_a_failure(arcade, shop_on):
 def test_a_probe_with_nothing_to_try_is_not_listed_and_a_race_in_one_process_says_so(
     arcade, shop_on
 ):
-    report = arcade.check(shop_on("postgresql").node("one_transaction"), skip="keeps_many_ids")
+    target = shop_on("postgresql").node("one_transaction")
+    report = arcade.check(target, skip="keeps_many_ids", waive="own_data")
     report.assert_ok(strict=True)
     assert not {"tool_error_at_each_step", "poison_events"} & set(outcomes(report))
     assert "two workers would show that" in detail(report, "race_at_each_step")

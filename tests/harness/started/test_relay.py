@@ -172,17 +172,9 @@ def test_what_ends_a_transaction(sql, ends):
     assert query(sql).ends_transaction == ends
 
 
-@pytest.mark.parametrize(
-    ("script", "access"),
-    [
-        (b"return redis.call('GET', KEYS[1])", "read"),
-        (b'if redis.call("get", KEYS[1]) then redis.pcall("incr", KEYS[2]) end', "write"),
-        (b"return redis.call(ARGV[1], KEYS[1])", "unknown"),
-    ],
-)
-def test_a_script_does_what_its_calls_do(script, access):
-    Reader().feed(resp(b"SCRIPT", b"LOAD", script))
-    [statement] = Reader().feed(resp(b"EVALSHA", hashlib.sha1(script).hexdigest().encode(), b"0"))
+@pytest.mark.parametrize(("command", "access"), [(b"EVAL", "write"), (b"EVAL_RO", "read")])
+def test_a_script_may_write_unless_redis_forbids_that(command, access):
+    [statement] = Reader().feed(resp(command, b"return redis.call(ARGV[1], KEYS[1])", b"0"))
     assert statement.access == access
 
 

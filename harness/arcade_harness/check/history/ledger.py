@@ -175,7 +175,8 @@ class Ledger:
         self._sources[source] = None
         if not self._first_sent:
             return
-        if self._was_killed and (change.rise < 0 or len(change.went) > len(change.came)):
+        has_shrunk = change.rise < 0 or len(change.went) > len(change.came)
+        if self._was_killed and has_shrunk and source.kind != "store":
             self._is_in_memory = True
         for item in change.went:
             gone.update(owners := self._owners_of(source, item))
