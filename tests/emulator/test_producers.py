@@ -49,6 +49,17 @@ def test_an_eml_file_is_read_however_it_was_saved(api, content):
     }
 
 
+def test_a_mail_that_is_deleted_before_the_poll_makes_no_event(api):
+    connection = connect(api)
+    path = trigger(api, connection)
+    mailbox = f"{api.control_scope}/connections/{connection}/gmail/messages"
+    gone, _ = (api.call("POST", mailbox, {"subject": subject}) for subject in ("gone", "kept"))
+    api.call("DELETE", f"{mailbox}/{gone['id']}")
+    assert api.send("DELETE", f"{mailbox}/{gone['id']}").status_code == 404
+    api.advance(60)
+    assert [event["data"]["subject"] for event in listed(api, f"{path}/events")] == ["kept"]
+
+
 def test_what_is_not_mail_is_refused(api):
     mailbox = f"{api.control_scope}/connections/{connect(api)}/gmail"
     refused(api.send("POST", f"{mailbox}/eml", content=b"%PDF-1.7\n\xff"), 400, "From")

@@ -56,7 +56,7 @@ def test_one_transaction_passes_in_threads(check, journal):
 @pytest.mark.parametrize("journal", JOURNALS)
 def test_a_look_before_the_transaction_loses_the_race(check, journal):
     [(outcome, detail)] = check("python", "looks_first", "race_at_each_step", JOURNAL=journal)
-    assert (outcome, "there were 2 effects" in detail) == ("failed", True), detail
+    assert (outcome, "the effect came twice" in detail) == ("failed", True), detail
     assert "a transaction that changed nothing\n     held here" in detail
 
 
@@ -85,7 +85,7 @@ def test_a_locked_database_does_not_outlast_its_request_on_a_thread_that_pauses(
 def test_one_process_of_node_is_told_how_to_overlap(check):
     [(outcome, detail)] = check("node", "one_transaction", "race_at_each_step")
     assert (outcome, "\n" in detail) == ("not_checked", False), detail
-    assert "`cluster`" in detail and "skip=['race_at_each_step']" in detail
+    assert "`cluster`" in detail and 'waive="race_at_each_step"' in detail
 
 
 def test_two_processes_of_node_overlap(check):
