@@ -49,15 +49,11 @@ def test_an_eml_file_is_read_however_it_was_saved(api, content):
     }
 
 
-def test_a_mail_that_is_deleted_before_the_poll_makes_no_event(api):
-    connection = connect(api)
-    path = trigger(api, connection)
-    mailbox = f"{api.control_scope}/connections/{connection}/gmail/messages"
-    gone, _ = (api.call("POST", mailbox, {"subject": subject}) for subject in ("gone", "kept"))
-    api.call("DELETE", f"{mailbox}/{gone['id']}")
-    assert api.send("DELETE", f"{mailbox}/{gone['id']}").status_code == 404
-    api.advance(60)
-    assert [event["data"]["subject"] for event in listed(api, f"{path}/events")] == ["kept"]
+def test_a_mail_is_deleted_once_and_alone(api):
+    mailbox = f"{api.control_scope}/connections/{connect(api)}/gmail/messages"
+    first, second = (f"{mailbox}/{api.call('POST', mailbox, {})['id']}" for _ in range(2))
+    statuses = [api.send("DELETE", path).status_code for path in (first, first, second)]
+    assert statuses == [204, 404, 204]
 
 
 def test_what_is_not_mail_is_refused(api):

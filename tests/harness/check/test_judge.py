@@ -267,4 +267,4 @@ def test_advice_comes_from_what_is_lacking_and_not_from_its_words():
         [Probe.of(f"probe_{number}", not_checked(lack)) for number, lack in enumerate(lacks)]
     )
     assert report.left_out().endswith("To check the most, give redis=")
-    assert report.probes[-1].detail.endswith('to waive it, give waive="probe_3"')
+    assert report.probes[-1].detail.endswith('to allow that, give waive="probe_3"')

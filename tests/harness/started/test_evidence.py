@@ -89,7 +89,7 @@ def test_a_scenario_whose_app_has_no_clock_is_no_pass(project, tmp_path, strict,
 @pytest.mark.slow
 def test_advice_to_an_app_with_no_store_is_not_to_give_what_was_given(project):
     done = project.check("in_memory", only="store_failure_at_each_step")
-    assert done.detail.endswith("to waive it, give --skip store_failure_at_each_step")
+    assert done.detail.endswith("to allow that, give --waive store_failure_at_each_step")
     assert "--start" not in done.detail
 
 

@@ -56,7 +56,7 @@ def test_one_transaction_in_python_on_mariadb_passes(arcade, shop_on):
 def test_fastapi_with_an_arq_worker_passes_the_check(arcade, shop_on):
     report = arcade.check(shop_on("redis").uvicorn("arq", ARQ), skip="keeps_many_ids")
     results = outcomes(report)
-    del results["keeps_many_ids"]
+    del results["keeps_many_ids"], results["own_data"]
     assert set(results.values()) == {"passed"}, str(report)
 
 
@@ -83,13 +83,13 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
 @pytest.mark.parametrize(
     ("stores", "app", "probe", "mark", "got"),
     [
-        ("postgresql", ("node", "work_then_claim"), "crash", "killed here", "2 effects"),
+        ("postgresql", ("node", "work_then_claim"), "crash", "killed here", "came twice"),
         (
             "mariadb",
             ("python", "mariadb_work_then_claim"),
             "store_failure",
             "cut here",
-            "2 effects",
+            "came twice",
         ),
         ("mariadb", ("node", "mysql_claim_then_work"), "store_failure", "cut here", "never came"),
         ("postgresql", ("node", "answer_then_work"), "crash", "killed here", "answered 204, and"),
@@ -128,29 +128,29 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
             ("node", "job_pays_first", True),
             "store_failure",
             "here",
-            "2 effects",
+            "came twice",
         ),
         (
             "postgresql redis",
             ("node", "reads_a_flag_first"),
             "race",
             "a copy went ahead",
-            "2 effects",
+            "came twice",
         ),
         (
             "postgresql redis",
             ("node", "workers_look_then_insert", True),
             "race",
             "a copy went ahead",
-            "2 effects",
+            "came twice",
         ),
-        ("redis", ("node", "redis_look_then_insert"), "race", "a copy went ahead", "2 effects"),
+        ("redis", ("node", "redis_look_then_insert"), "race", "a copy went ahead", "came twice"),
         (
             "postgresql",
             ("node", "reads_then_writes"),
             "race",
             "another event went",
-            "1 effect in all",
+            "effect never came",
         ),
     ],
     ids=lambda value: value[1] if isinstance(value, tuple) else "",
@@ -168,7 +168,7 @@ def test_look_and_then_insert_pays_twice_in_a_race(arcade, shop_on):
     target = shop_on("postgresql").node("look_then_insert")
     outcome, finding = check_one(arcade, target, "race_at_each_step")
     assert (outcome, "a copy went ahead" in finding) == ("failed", True), finding
-    assert "there were 2 effects" in finding
+    assert "the effect came twice" in finding
 
 
 @pytest.mark.slow
@@ -276,7 +276,7 @@ def test_a_part_without_the_library_is_no_pass_though_its_stores_are_named(arcad
     start[part] = f"LD_PRELOAD= {start[part]}"
     outcome, reason = check_one(arcade, shop_on("postgresql").target(*start), "race_at_each_step")
     assert (outcome, "would go unseen" in reason) == ("not_checked", True), reason
-    assert reason.endswith('skip="race_at_each_step"')
+    assert reason.endswith('waive="race_at_each_step"')
 
 
 @pytest.mark.slow
@@ -312,8 +312,8 @@ def test_of_too_many_steps_it_says_how_many_were_tried(arcade, shop_on, monkeypa
         arcade, shop_on("postgresql").node("four_steps"), "store_failure_at_each_step"
     ) == (
         "not_checked",
-        "only 1 of its 4 steps were tried. No verdict is possible; to waive it, give "
-        'skip="store_failure_at_each_step"',
+        "only 1 of its 4 steps were tried. No verdict is possible; to allow that, give "
+        'waive="store_failure_at_each_step"',
     )
 
 

@@ -60,7 +60,7 @@ class Probe:
                 python=f'\nRepeat: arcade.check(..., only="{name}")',
             )
         if verdict.lack and verdict.lack.is_final:
-            detail += f". No verdict is possible; to waive it, give {waiver([name])}"
+            detail += f". No verdict is possible; to allow that, give {waiver([name])}"
         return cls(name, verdict.outcome, detail, seconds, verdict.lack)
 
     def __str__(self) -> str:
