@@ -72,6 +72,7 @@ class ProbeContext:
         self.judged_ids: set[str] = set()
         """The events of trials. The judge sees what becomes of them."""
         self.progress = Progress()
+        self.running_probe = ""
         self.verdicts: dict[str, Verdict] = {}
         """Those of the probes that have ended, by name."""
         self.stopped = ""

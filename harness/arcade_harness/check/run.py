@@ -30,7 +30,8 @@ from arcade_harness.check.probes.definition import ProbeDefinition
 from arcade_harness.check.report.report import Probe, Report
 from arcade_harness.check.report.request_log import log_total
 from arcade_harness.check.report.verdicts import RATE_LIMIT
-from arcade_harness.check.run_probe import ALWAYS_NEEDED, revised_after_recovery, run_probe
+from arcade_harness.check.run_end import revisions
+from arcade_harness.check.run_probe import ALWAYS_NEEDED, run_probe
 from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.own_subscription import started_and_subscribed
 from arcade_harness.client.project import ProjectApi
@@ -130,12 +131,13 @@ async def run_check(
         if not context.stopped:
             # Work that is still queued would disturb a check that follows this one.
             await context.finish_earlier_events()
+        revised = await revisions(context, results)
     finally:
         timekeeper.cleans_after_each_jump = True
     for number, result in enumerate(results):
-        if revised := revised_after_recovery(result, context):
-            results[number] = revised
-            on_probe(revised)
+        if verdict := revised.get(result.name):
+            results[number] = Probe.of(result.name, verdict, result.seconds)
+            on_probe(results[number])
     # The last probes send so many requests that any rate limit may stop them.
     may_be_limited = {probe.name for probe in probes if probe.may_disturb}
     limited = {result.name for result in results if result.lack == RATE_LIMIT} - may_be_limited

@@ -47,6 +47,7 @@ _HANGS = Harm(
 async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
     began, start = real_seconds(), len(context.history)
     context.verdicts.pop(probe.name, None)
+    context.running_probe = probe.name
     context.progress.show_probe(probe.name)
     try:
         if probe.name in as_list(context.target.skip):
@@ -136,10 +137,10 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
             raise ArcadeError(f"Cannot check this receiver: {reason}") from None
         verdict = not_checked(reason.lack)
     has_failed = any(each.outcome == "failed" for each in (verdict, *context.verdicts.values()))
-    if not has_failed and (later := context.ledger.doubled_later(start, context.judged_ids)):
+    if not has_failed and (later := context.ledger.doubled_unasked(start, context.judged_ids)):
         outcome = Outcome(doubled=later[:1])
         if verdict.outcome == "passed" or not outcome.is_exact:
-            sent = "nothing for that event, which had taken effect before this probe"
+            sent = "no copy of that event, in this probe"
             return bugs.REPEATS_LATER.of_repeat(outcome, sent, str(outcome))
     has_lost = any(each.lost and not each.is_mixed for each in context.outcomes[earlier_outcomes:])
     if has_lost and distinct_events.has_passed(context) and not context.stopped:
@@ -163,18 +164,3 @@ async def _loss_of_plain_events(context: ProbeContext) -> Verdict | None:
         f"{len(outcome.due)} plain valid events, one after another",
         f"a 2xx for each, and {outcome}",
     )
-
-
-def revised_after_recovery(result: Probe, context: ProbeContext) -> Probe | None:
-    """For the end of a run, by when a later restart, jump or event may have cured a loss."""
-    lost = context.verdicts[result.name].lost
-    if not lost or result.outcome != "failed":
-        return None
-    events = {id for each in lost.lost for id in each.events}
-    if context.ledger.outcome(*lost.span, must_come=events).lost:
-        return None
-    cause = (
-        "the event that was called lost has taken effect after all, more than a week later. The "
-        "remaining faults were not tried; let the app make up for a fault sooner"
-    )
-    return Probe.of(result.name, not_checked(Lack(cause)), result.seconds)

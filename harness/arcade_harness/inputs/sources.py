@@ -19,6 +19,8 @@ class Source:
     kind: Literal["store", "tool", "unnamed tool", "unknown"] = "unknown"
     """Each event must show in each source, but for a tool that no option names."""
     read: ReadEffects = field(default=list, compare=False, repr=False)
+    only_counts: bool = False
+    """Whether the user asked for the number of its items, so that their columns are our choice."""
 
     @property
     def is_required(self) -> bool:

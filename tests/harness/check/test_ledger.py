@@ -54,9 +54,43 @@ def test_the_right_count_of_the_wrong_rows_is_a_mix():
 
 @pytest.mark.parametrize("in_one_reading", [True, False])
 def test_a_row_with_one_events_id_and_anothers_order_is_a_mix(in_one_reading):
-    crossed, own = "msg_aaaa|1000000002", "msg_bbbb|1000000002"
+    earlier = [sent(A), rows("msg_aaaa|1000000001")]
+    crossed, own = "msg_bbbb|1000000003", "msg_cccc|1000000003"
     readings = [rows(crossed, own)] if in_one_reading else [rows(crossed), rows(own)]
-    assert outcome_of(sent(A), sent(B), *readings).is_mixed
+    assert outcome_of(sent(B), sent(C), *readings, earlier=earlier).is_mixed
+
+
+@pytest.mark.parametrize(
+    "came",
+    [
+        ("msg_bbbb|1000000003", "msg_cccc|1000000002"),
+        ("msg_bbbb|1000000001", "msg_cccc|1000000001"),
+        ("msg_bbbb|1000000003|msg_aaaa", "msg_cccc|1000000003|msg_bbbb"),
+    ],
+    ids=["swapped", "always-the-first", "with-references"],
+)
+def test_an_event_that_has_anothers_data_for_its_own_is_a_mix(came):
+    earlier = [sent(A), rows("msg_aaaa|1000000001")]
+    assert outcome_of(sent(B), sent(C), rows(*came), earlier=earlier).is_mixed
+
+
+def test_a_row_with_no_mark_lacks_the_data_that_the_first_one_had():
+    outcome = outcome_of(sent(B), rows("2|"), earlier=[sent(A), rows("1|1000000001")])
+    assert (named(outcome.lacking_data), outcome.is_mixed) == ([B], False)
+
+
+def test_rows_that_name_their_successor_are_neither_doubled_nor_mixed():
+    came = ("1000000001|1000000002", "1000000002|1000000003", "1000000003|")
+    earlier = [sent(A), rows("1000000001|")]
+    outcome = outcome_of(sent(B), sent(C), rows(*came, went=("1000000001|",)), earlier=earlier)
+    assert (outcome.is_exact, outcome.is_mixed) == (True, False)
+
+
+def test_a_uuid_is_a_mark_without_its_dashes_too():
+    uuid = "0b9f3c52-7a1e-4d2b-9c6f-5e8a7d4b3c21"
+    event = Sent(Message(A, b"", (uuid,)), PostResult(status_code=204))
+    [lost] = outcome_of(event, sent(B), rows(uuid.replace("-", ""))).lost
+    assert (lost.events, lost.is_named) == ((B,), True)
 
 
 def test_a_digest_is_one_effect_of_each_of_its_events():
@@ -116,7 +150,7 @@ def test_the_late_effect_of_an_earlier_event_is_not_this_ones():
 
 def test_an_earlier_event_that_takes_effect_again_is_found():
     history = [rows(), sent(A), rows("1|1000000001"), sent(B), rows("2|1000000001", "1000000002")]
-    assert named(Ledger(history).doubled_later(3, judged=set())) == [A]
+    assert named(Ledger(history).doubled_unasked(3, judged=set())) == [A]
 
 
 def test_equal_data_under_another_id_does_not_hide_a_later_mix():

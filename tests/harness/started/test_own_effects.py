@@ -98,6 +98,31 @@ def test_a_long_lease_is_a_warning_that_says_when_the_effect_came(check, hours, 
     assert (outcome, "took effect after" in words) == (expected, expected == "warning"), words
 
 
+def test_a_second_effect_that_comes_a_day_after_the_fault_fails(check):
+    variables = {"LEASE_HOURS": 24, "DONE_APART": 1}
+    outcome, words = check("inbox", "store_failure_at_each_step", variables)
+    assert (outcome, "came twice" in words) == ("failed", True), words
+
+
+def test_a_double_among_many_plain_events_fails(check):
+    outcome, words = check("pays_every_200th_twice", "keeps_many_ids")
+    assert (outcome, "1 effect too many" in words) == ("failed", True), words
+
+
+def test_an_effect_that_lacks_its_data_is_no_pass(check):
+    outcome, words = check("takes_from_a_shared_variable", "own_data")
+    assert outcome == "failed" or "without its data" in words, words
+
+
+@MENDED
+def test_a_row_that_each_copy_changes_is_no_pass(check, mended):
+    query = "SELECT * FROM credits"
+    outcome, words = check("credits_a_balance", "duplicate_effect", mended, effects_sql=query)
+    assert (outcome, "` became `" in words) == (
+        ("passed", False) if mended else ("not_checked", True)
+    ), words
+
+
 def test_a_forgery_leaves_no_mail_for_an_app_that_lists_the_mailbox(arcade, shop_on):
     shop = shop_on(EVENT_TYPE="gmail.message.received")
     target = shop.target(

@@ -97,7 +97,7 @@ class _Queries:
             # A sum is NULL while there is no row.
             return 0 if [*map(list, rows)] == [[None]] else reading_of_lines([*map(_as_line, rows)])
 
-        return Source(f"`{excerpt(query, 200)}`", "store", read)
+        return Source(f"`{excerpt(query, 200)}`", "store", read, bool(counted))
 
     def state(self) -> str:
         assert self._target.state_sql

@@ -5,10 +5,21 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from arcade_emulator.transport.sender import PostResult
-from arcade_harness.check.history.entries import Disturbed, Entry, Jumped, Killed, Sent, Stepped
+from arcade_harness.check.history.entries import (
+    Disturbed,
+    Entry,
+    Jumped,
+    Killed,
+    Read,
+    Sent,
+    Stepped,
+)
 from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.marks import Marks
+from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.history.plan import Place, StepPlan
+from arcade_harness.output.text import excerpt
 from arcade_harness.relay.traffic import Step, StepKey
 
 E = TypeVar("E")
@@ -56,6 +67,19 @@ def accepted(history: Iterable[Entry]) -> list[Sent]:
     return [
         each for each in entries(Sent, history) if each.answer.succeeded and each.should_take_effect
     ]
+
+
+def rewritten_item(history: Iterable[Entry], message: Message) -> str:
+    """Words for an item with the event's mark that has changed in a history, or nothing."""
+    marks = Marks()
+    for value in (message.id, *message.marks):
+        marks.add(value, message.id)
+    for change in (change for read in entries(Read, history) for change in read.changes):
+        went, came = ([*filter(marks.found_in, each)] for each in (change.went, change.came))
+        if went and came and not change.source.only_counts:
+            before, after = (excerpt(each[0], 200) for each in (went, came))
+            return f"`{before}` became `{after}` in {change.source.name}"
+    return ""
 
 
 def judge_trial(

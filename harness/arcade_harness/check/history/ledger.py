@@ -7,10 +7,12 @@ the events that were in flight: those of the part of the history that is asked a
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from arcade_harness.check.history.entries import Change, Entry, Killed, Read, Sent
-from arcade_harness.check.history.marks import Marks
+from arcade_harness.check.history.marks import Mark, Marks
+from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Miss, Outcome
 from arcade_harness.inputs.sources import Source
 
@@ -21,7 +23,6 @@ class _Effect(NamedTuple):
     source: Source
     event: str | None
     number: int = 1
-    crossed_with: tuple[str, ...] = ()
 
 
 class Ledger:
@@ -37,9 +38,10 @@ class Ledger:
         self._valid: set[str] = set()
         self._twin_of: dict[str, str] = {}
         """For a request with the data of an earlier one: that one."""
-        self._digests: dict[tuple[Source, str], tuple[str, ...]] = {}
+        self._shown: defaultdict[tuple[Source, str], set[tuple[Mark, Mark]]] = defaultdict(set)
+        """For each event, the pairs of its own marks that have been in one item together."""
+        self._shared_an_item: set[tuple[Source, str]] = set()
         self._usual_calls = Counter[Source]()
-        self._linked: set[Source] = set()
         self._unmarked: set[Source] = set()
         self._shows_marks = self._shows_data = False
         self._killed_unread: list[int] = []
@@ -82,33 +84,47 @@ class Ledger:
             own = [each for each in effects if each.source == source]
             for kind, miss in self._misses(source, own, list(sent), due, refused):
                 found[kind].append(miss)
+        bare = [self._lacking_data(source, map(sent.__getitem__, due)) for source in self._sources]
         return Outcome(
             [sent[id] for id in due],
             found["lost"],
             found["doubled"],
             found["unexpected"],
-            [
-                Miss(each.source, each.crossed_with, 1)
-                for each in effects
-                if each.crossed_with and each.source not in self._linked
-            ][:1],
+            [each for each in bare if each.events],
+            any((each.source, id) in self._shared_an_item for each in bare for id in each.events),
             self._is_in_memory and any(start <= place < end for place in self._killed_unread),
             (start, end),
             max((each.place for each in effects if each.source.is_required), default=start),
         )
 
-    def doubled_later(self, start: int, judged: set[str]) -> list[Miss]:
-        """The events that have taken effect again since a place, though they were not sent again.
+    def doubled_unasked(self, start: int, judged: Collection[str]) -> list[Miss]:
+        """The events that have taken effect again since a place, though no copy was sent since.
         Those in `judged` are left out."""
         self._work_through()
-        sent = {each.message.id for each in self._history[start:] if isinstance(each, Sent)}
-        earlier = self._accepted.keys() - sent - judged - set(self._twin_of.values())
+        copied = {
+            each.message.id
+            for place, each in enumerate(self._history[start:], start)
+            if isinstance(each, Sent) and self._first_sent[each.message.id] < place
+        }
+        events = self._accepted.keys() - copied - {*judged, *self._twin_of.values()}
         return [
             Miss(each.source, (each.event,), 1)
             for each in self._effects
-            if each.place >= start and each.event in earlier
+            if each.place >= start and each.event in events
+            if each.source.is_required or self._first_sent[each.event] < start
             if self._count(each.source, each.event) > (self._share_of(each.source) or 1)
         ]
+
+    def _lacking_data(self, source: Source, due: Iterable[Message]) -> Miss:
+        """The events whose effects hold less of their own data than those of the first event."""
+        first = next(iter(self._accepted), "")
+        usual = len(self._shown.get((source, first), ())) * source.is_required
+        ids = [
+            each.id
+            for each in due
+            if not each.is_odd and len(self._shown.get((source, each.id), ())) < usual
+        ]
+        return Miss(source, tuple(ids), len(ids))
 
     def _misses(
         self,
@@ -181,13 +197,16 @@ class Ledger:
         for item in change.went:
             gone.update(owners := self._owners_of(source, item))
             unmarked -= not owners
-        before = len(self._effects)
+        before, new, changed = len(self._effects), [], []
         for owners in sorted((self._owners_of(source, item) for item in change.came), key=len):
             unmarked += not owners
             # A row that has only changed is no new effect.
-            kept = {id for id in owners if gone[id] > 0}
-            gone.subtract(kept)
-            self._credit(place, source, owners - kept, is_new_item=not kept)
+            if kept := {id for id in owners if gone[id] > 0}:
+                gone.subtract(kept)
+                changed.append(owners - kept)
+            elif owners:
+                new.append(owners)
+        self._credit(place, source, new, changed)
         if unmarked > 0:
             self._effects.append(_Effect(place, source, None, unmarked))
             self._unmarked.add(source)
@@ -210,21 +229,33 @@ class Ledger:
             self._shows_marks |= bool(marks)
             self._shows_data |= any(mark.value != mark.event for mark in marks)
         owners = {mark.event for mark in marks}
-        return owners - {self._twin_of.get(id) for id in owners}
+        owners -= {self._twin_of.get(id) for id in owners}
+        for id in owners:
+            own = [mark for mark in marks if mark.event == id]
+            self._shown[source, id].update(product(own, own))
+            if len(owners) > 1:
+                self._shared_an_item.add((source, id))
+        return owners
 
-    def _credit(self, place: int, source: Source, owners: set[str], is_new_item: bool) -> None:
-        """An item that names several events is an effect of those that lacked one, as a digest is.
-        If it names one that had its effect before the other was sent, it only refers back."""
+    def _credit(
+        self, place: int, source: Source, new: list[set[str]], changed: list[set[str]]
+    ) -> None:
+        """An item that names several events is an effect of those that lack one, as a digest is.
+        It only refers to the others. So the items that leave no choice are taken first."""
         share = self._share_of(source) or 1
-        by_age = sorted(owners, key=self._first_sent.__getitem__)
-        served = [id for id in by_age if self._count(source, id) >= share]
-        crossed = tuple(by_age) if served and len(owners) > 1 else ()
-        if crossed and self._places[source, served[0]][-1] < self._first_sent[by_age[-1]]:
-            self._linked.add(source)
-        for id in [id for id in by_age if id not in served] or by_age[-1:] * is_new_item:
-            if id in served:
-                crossed = crossed or self._digests.get((source, id), ())
-            elif len(owners) > 1 and not served:
-                self._digests[source, id] = tuple(by_age)
-            self._places[source, id].append(place)
-            self._effects.append(_Effect(place, source, id, 1, crossed))
+
+        def lacking(owners: set[str]) -> list[str]:
+            return [id for id in owners if self._count(source, id) < share]
+
+        def add(ids: list[str]) -> None:
+            for id in ids:
+                self._places[source, id].append(place)
+                self._effects.append(_Effect(place, source, id))
+
+        while new:
+            is_plain = len(new[0]) == 1
+            owners = new[0] if is_plain else min(new, key=lambda each: len(lacking(each)))
+            new.remove(owners)
+            add(lacking(owners) or [max(owners, key=self._first_sent.__getitem__)])
+        for owners in changed:
+            add(lacking(owners))

@@ -1,10 +1,12 @@
 """Finds the marks of events in a text. A mark is a value that only one event has."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
 # No mark is shorter.
 _INDEXED_LENGTH = 8
+_UUID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Mark(NamedTuple):
@@ -19,6 +21,11 @@ class Marks:
 
     def add(self, value: str, event: str) -> Mark:
         value = value.lower()
+        # Django keeps a UUID without its dashes, where the database has no such type.
+        if _UUID.fullmatch(value):
+            self._by_start[value[:_INDEXED_LENGTH]].setdefault(
+                value.replace("-", ""), Mark(value, event)
+            )
         return self._by_start[value[:_INDEXED_LENGTH]].setdefault(value, Mark(value, event))
 
     def found_in(self, text: str) -> set[Mark]:

@@ -36,8 +36,10 @@ class Outcome:
     doubled: list[Miss] = field(default_factory=list)
     unexpected: list[Miss] = field(default_factory=list)
     """The effects of requests that should have had none."""
-    crossed: list[Miss] = field(default_factory=list)
-    """The effects that hold marks of two events, in a source where none does in turn."""
+    lacking_data: list[Miss] = field(default_factory=list)
+    """The events that show less of their own data than the first event did, or none."""
+    is_crossed: bool = False
+    """Whether an effect of one of those holds a mark of another event."""
     is_uncertain: bool = False
     """Whether the app keeps its effects in memory, and was killed before we had read them."""
     span: tuple[int, int] = (0, 0)
@@ -57,7 +59,7 @@ class Outcome:
     def is_mixed(self) -> bool:
         """For events that overlapped: whether one's effect went to another."""
         lacking = {each.source for each in self.lost if each.is_named}
-        return bool(self.crossed) or any(
+        return self.is_crossed or any(
             each.is_named and each.source in lacking for each in self.doubled
         )
 
@@ -69,5 +71,6 @@ class Outcome:
     def __str__(self) -> str:
         parts = [each.words("missing") for each in self.lost]
         parts += [each.words("too many") for each in self.extra]
-        parts += [each.words("with the marks of two events") for each in self.crossed]
+        if self.is_crossed:
+            parts += [each.words("with another event's data") for each in self.lacking_data]
         return "; ".join(parts) or "one effect for each"

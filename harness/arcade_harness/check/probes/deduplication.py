@@ -7,6 +7,7 @@ from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Payload
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.judge import rewritten_item
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
@@ -32,6 +33,7 @@ from arcade_harness.inputs.samples import INT64_MARK, has_unique, new_int64
 
 # If it takes events that look alike for one, then at most one of these takes effect.
 _MORE_ALIKE_EVENTS = 6
+_COPIES_THAT_CHANGE = 3
 
 
 @probe(needs_effects)
@@ -162,6 +164,7 @@ async def duplicate_effect(context: ProbeContext) -> Verdict:
     if copies.outcome is None:
         raise NotChecked("its valid first delivery did not take effect")
     if not copies.outcome.doubled:
+        await _require_copies_change_nothing(context, copies.outcome)
         return passed("a repeated id has no second effect")
     return Harm(
         "with no deduplication, every retry after a lost response does the work again",
@@ -170,6 +173,24 @@ async def duplicate_effect(context: ProbeContext) -> Verdict:
         copies.outcome,
         "the same webhook-id again, newly signed",
         f"{describe(copies.answer)}, and a second effect: {copies.outcome}",
+    )
+
+
+async def _require_copies_change_nothing(context: ProbeContext, outcome: Outcome) -> None:
+    """A changed row may hold a second effect, as a balance does, or only the time of the copy.
+
+    A worker may also change it by itself, but not after each of several copies.
+    """
+    message = context.first_accepted.message
+    for number in range(_COPIES_THAT_CHANGE):
+        if number:
+            await context.send_with_retries(message)
+            outcome = await context.outcome()
+        if not (change := rewritten_item(context.history[slice(*outcome.span)], message)):
+            return
+    raise NotChecked(
+        f"each copy changes its event's effect: {change}. If that is no second effect, leave the "
+        "changing part out. If it is one, or the line holds many effects, give one item for each"
     )
 
 

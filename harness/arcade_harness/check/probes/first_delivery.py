@@ -85,8 +85,9 @@ async def effect_is_counted(context: ProbeContext) -> Verdict:
         ).failed("one valid delivery", str(outcome))
     lost = Harm(
         "an event that is acknowledged and not acted on is never sent again",
-        "act on the event, so that it adds a row or a line, or raises a lone number. If the "
-        "handler is keyed by a value in the data, mark that value as {{unique}}; if it is slow, "
+        "act on the event, so that it adds a row or a line, or raises a lone number that has no "
+        "header. If the handler is keyed by a value in the data, mark that value as {{unique}}; "
+        "if it is slow, "
         f"raise {option('effects_wait')}",
     )
     got = f"{outcome}, after {context.patience.seconds:g} s"

@@ -16,7 +16,7 @@ from arcade_harness.check.probes.each_step import (
     verdict_on,
 )
 from arcade_harness.check.report import bugs
-from arcade_harness.check.report.verdicts import Harm, Verdict, passed
+from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, passed
 from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.inputs.samples import has_unique
 
@@ -55,6 +55,15 @@ async def own_data(context: ProbeContext) -> Verdict:
             return verdict_on(context, plan, None, findings, holds)
         holds += ", and with one held at each step"
     await require_overlap(context)
+
+    async def count_lacking_data() -> int:
+        await context.read_effects()
+        now = context.ledger.outcome(outcome.span[0])
+        return 0 if now.lost else sum(each.effects for each in now.lacking_data)
+
+    if await context.patience.wait_in_real_time(count_lacking_data, context.patience.seconds):
+        words = context.ledger.outcome(outcome.span[0]).lacking_data[0].words("without its data")
+        raise NotChecked(f"{words}, though that of the first event held it. Look at those effects")
     return passed(holds)
 
 

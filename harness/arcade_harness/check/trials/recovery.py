@@ -5,6 +5,8 @@ from functools import partial
 
 from arcade_emulator.protocol.times import DAY, SECOND
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.entries import Jumped
+from arcade_harness.check.history.judge import entries
 
 __tracebackhide__ = True
 
@@ -22,6 +24,17 @@ async def pass_hours(context: ProbeContext, ids: Collection[str] = (), gently: b
     for _ in range(steps):
         await pass_time(context, STEP_SECONDS * _STEPS_OF_HOURS / steps, ids)
     await context.receiver.run_cleanup()
+
+
+async def pass_rest_of_week(context: ProbeContext, since: int) -> None:
+    """A second effect gets as long to come as a lost one, counted from a place in the history."""
+    left = _WEEK_SECONDS - sum(jump.seconds for jump in entries(Jumped, context.history[since:]))
+    if left > 0:
+        await pass_time(context, left, ())
+        await pass_hours(context, gently=False)
+        await context.receiver.app.finish_work(context.patience.seconds)
+        await context.patience.watch()
+        await context.read_effects()
 
 
 async def pass_time(context: ProbeContext, seconds: float, ids: Collection[str]) -> None:

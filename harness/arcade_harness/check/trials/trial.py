@@ -29,14 +29,15 @@ class Trial:
     def __init__(self, context: ProbeContext, plan: StepPlan, disturbance: Disturbance) -> None:
         self._context = context
         self._plan = plan
-        self._disturbance = disturbance
+        self.disturbance = disturbance
         self._receiver = context.receiver
+        self.probe = context.running_probe
 
     async def play(self) -> None:
         """Follows its events until they have taken effect, or have had a week to."""
         context = self._context
         await context.finish_earlier_events()
-        if self._disturbance.needs_warm_app or any(
+        if self.disturbance.needs_warm_app or any(
             step.shape == OPAQUE for step in self._plan.steps
         ):
             # Opening a connection takes steps that cannot be told from the others.
@@ -46,8 +47,8 @@ class Trial:
         self._delivery = delivery = await HeldDelivery.of(
             context, context.message(), self._plan.works_in_background
         )
-        async with self._disturbance.surrounding(context):
-            answers = await delivery.play(self._disturbance.play(delivery, self._plan))
+        async with self.disturbance.surrounding(context):
+            answers = await delivery.play(self.disturbance.play(delivery, self._plan))
         self.ids = delivery.disturbed.ids
         context.history.append(delivery.disturbed)
         await self._supervise(delivery.killed)
@@ -83,7 +84,7 @@ class Trial:
     def judgement(self) -> Judgement:
         context = self._context
         outcome = context.ledger.outcome(self._start, self._end, must_come=self.ids)
-        return judge_trial(context.history, outcome, self._plan, self._disturbance.place)
+        return judge_trial(context.history, outcome, self._plan, self.disturbance.place)
 
     def _steps(self) -> frozenset[StepKey]:
         return frozenset(self._receiver.app.host.traffic.step_keys())

@@ -30,6 +30,7 @@ class Trials:
     def __init__(self, context: ProbeContext, plan: StepPlan) -> None:
         self._context = context
         self.plan = plan
+        self.played: list[Trial] = []
         self._judgements: Judgements = {}
         self._confirmed: set[Disturbance] = set()
 
@@ -78,14 +79,19 @@ class Trials:
             was_sound |= judgement.fate == "once" and bool(judgement.disturbed.happened)
         return not was_sound
 
+    async def _play(self, disturbance: Disturbance) -> Trial:
+        trial = Trial(self._context, self.plan, disturbance)
+        await trial.play()
+        self.played.append(trial)
+        return trial
+
     async def _play_with_shared_hours(self, disturbances: Sequence[Disturbance]) -> None:
         """Marks tell whose effect comes a second time, so the hours need to pass only once."""
         context, played = self._context, dict[Disturbance, Trial]()
         for number, disturbance in enumerate(disturbances, 1):
             if disturbance not in self._judgements:
                 context.progress.show_part("trial", number, len(disturbances))
-                played[disturbance] = trial = Trial(context, self.plan, disturbance)
-                await trial.play()
+                played[disturbance] = trial = await self._play(disturbance)
                 if context.stopped or self._fails(disturbance, trial.judgement()):
                     break
         await self._pass_hours(list(played.values()))
@@ -134,8 +140,7 @@ class Trials:
         return await self._judge_once(disturbance) if judgement.is_missed else judgement
 
     async def _judge_once(self, disturbance: Disturbance) -> Judgement:
-        trial = Trial(self._context, self.plan, disturbance)
-        await trial.play()
+        trial = await self._play(disturbance)
         # An event that is still missing has had its week.
         if not trial.judgement().outcome.lost:
             await self._pass_hours([trial])

@@ -130,6 +130,29 @@ def prunes_its_payments(webhook_id, data):
     pay_once(webhook_id, data)
 
 
+def credits_a_balance(webhook_id, data):
+    with transaction() as db:
+        db.execute("CREATE TABLE IF NOT EXISTS credits (order_id PRIMARY KEY, balance)")
+        if claim(db, webhook_id) or not IS_MENDED:
+            adding = "ON CONFLICT DO UPDATE SET balance = balance + 10"
+            db.execute(f"INSERT INTO credits VALUES (?, 10) {adding}", [data["order_id"]])
+
+
+def pays_every_200th_twice(webhook_id, data):
+    with transaction() as db:
+        if claim(db, webhook_id):
+            [[count]] = db.execute("SELECT count(*) FROM inbox")
+            for _ in range(1 if count % 200 else 2):
+                pay(db, data["order_id"])
+
+
+def takes_from_a_shared_variable(webhook_id, data):
+    current.update(data)
+    with transaction() as db:
+        if claim(db, webhook_id):
+            pay(db, current.pop("order_id", None))
+
+
 def inbox(webhook_id, data):
     with transaction() as db:
         claim(db, webhook_id, data["order_id"])
@@ -146,6 +169,8 @@ def work_under_lease():
                 db.execute("UPDATE inbox SET done = ? WHERE id = ?", [lease, webhook_id])
                 with transaction() as work:
                     pay(work, order)
+                    if "DONE_APART" in os.environ:
+                        work.commit()
                     work.execute("UPDATE inbox SET done = 'yes' WHERE id = ?", [webhook_id])
 
 

@@ -1,0 +1,49 @@
+"""What shows only by the end of a run: a loss that was made up for, and a late second effect."""
+
+from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.report.report import Probe
+from arcade_harness.check.report.step_findings import finding_on
+from arcade_harness.check.report.verdicts import Verdict, not_checked
+from arcade_harness.check.trials import recovery
+from arcade_harness.check.trials.trials import trials_of
+
+__tracebackhide__ = True
+
+_CAME_AFTER_ALL = Lack(
+    "the event that was called lost has taken effect after all, more than a week later. The "
+    "remaining faults were not tried; let the app make up for a fault sooner"
+)
+
+
+async def revisions(context: ProbeContext, results: list[Probe]) -> dict[str, Verdict]:
+    """The new verdict of each probe whose verdict no longer holds."""
+    if failed := [each.name for each in results if each.outcome == "failed"]:
+        return {
+            name: not_checked(_CAME_AFTER_ALL) for name in failed if _has_recovered(context, name)
+        }
+    return await _late_double(context)
+
+
+def _has_recovered(context: ProbeContext, probe: str) -> bool:
+    if not (lost := context.verdicts[probe].lost):
+        return False
+    events = {id for each in lost.lost for id in each.events}
+    return not context.ledger.outcome(*lost.span, must_come=events).lost
+
+
+async def _late_double(context: ProbeContext) -> dict[str, Verdict]:
+    """Its mark proves whose second effect it is, so the trial is not repeated."""
+    if not context.judged_ids or not context.ledger.shows_marks():
+        return {}
+    trials, at_most_once = await context.learn(trials_of), context.target.at_most_once
+    if not context.stopped:
+        await recovery.pass_rest_of_week(context, trials.played[-1].judgement().outcome.span[1])
+    for trial in trials.played:
+        judgement = trial.judgement()
+        is_named = any(each.is_named for each in judgement.outcome.doubled)
+        if judgement.fate == "doubled" and is_named:
+            finding = finding_on(trials.plan, trial.disturbance, judgement, at_most_once)
+            if finding.outcome == "failed":
+                return {trial.probe: finding}
+    return {}
