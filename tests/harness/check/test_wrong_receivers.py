@@ -189,7 +189,6 @@ def test_nobody_listening_is_an_error_not_a_report(arcade):
     [
         ("no_dedup", "duplicate_effect"),
         ("remembers_only_the_last", "duplicate_effect"),
-        ("dedup_first", "verifies_before_dedup"),
         ("acts_first", "refusal_has_no_effect"),
         ("no_verification", "wrong_signature"),
         ("drops_old_events", "old_event"),

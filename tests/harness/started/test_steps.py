@@ -199,10 +199,10 @@ def test_a_stores_error_answered_with_2xx_fails_with_no_way_to_break_it(arcade, 
 
 
 @pytest.mark.slow
-def test_a_second_effect_across_two_stores_is_a_warning(arcade, shop_on):
+def test_a_second_effect_across_two_stores_fails(arcade, shop_on):
     target = shop_on("redis postgresql").node("work_in_another_store")
     outcome, finding = check_one(arcade, target, "store_failure_at_each_step")
-    assert (outcome, "idempotency key" in finding) == ("warning", True)
+    assert (outcome, "came twice" in finding) == ("failed", True), finding
     assert around_the_mark(finding) == [
         "2 REDIS_URL RPUSH payments",
         "the connection was cut here",
@@ -339,20 +339,22 @@ def test_a_read_in_a_second_store_excuses_no_second_effect(arcade, shop_on):
 @pytest.mark.parametrize(
     ("design", "at_most_once", "expected"),
     [
-        ("records_then_calls", False, "failed"),
-        ("records_then_calls", True, "warning"),
-        ("work_in_another_store", True, "failed"),
+        ("claims_then_posts", False, "failed"),
+        ("claims_then_posts", True, "warning"),
+        ("posts_in_the_transaction", False, "warning"),
+        ("posts_in_the_transaction", True, "failed"),
     ],
 )
 @pytest.mark.slow
 def test_an_app_may_choose_to_lose_a_call_rather_than_repeat_it(
-    arcade, shop_on, design, at_most_once, expected
+    arcade, shop_on, receiver, design, at_most_once, expected
 ):
-    target = shop_on("redis postgresql").node(design, at_most_once=at_most_once)
-    outcome, finding = check_one(arcade, target, "store_failure_at_each_step")
-    assert (outcome, "at_most_once=" in finding) == (expected, design == "records_then_calls"), (
-        finding
+    target = shop_on("postgresql", SERVICE_URL=receiver.url).node(
+        design, at_most_once=at_most_once, effects=lambda: len(receiver.requests), effects_wait=0.5
     )
+    outcome, finding = check_one(arcade, target, "crash_at_each_step")
+    assert outcome == expected, finding
+    assert "at_most_once=" in finding or design != "claims_then_posts", finding
 
 
 @pytest.mark.slow

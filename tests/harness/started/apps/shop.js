@@ -97,8 +97,9 @@ const designs = {
   async work_in_another_store(id) {
     await transaction(async (db) => (await claim(db, id)) && redis.rPush("payments", id));
   },
-  async records_then_calls(id) {
-    if (await claim(pool, id)) await redis.rPush("payments", id);
+  async posts_in_the_transaction(id) {
+    const post = () => fetch(process.env.SERVICE_URL, { method: "POST" });
+    await transaction(async (db) => (await claim(db, id)) && post());
   },
   async reads_a_flag_then_pays_first(id) {
     await pool.query("SELECT count(*) FROM audit");
