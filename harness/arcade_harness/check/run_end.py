@@ -6,7 +6,7 @@ from arcade_harness.check.report.report import Probe
 from arcade_harness.check.report.step_findings import finding_on
 from arcade_harness.check.report.verdicts import Verdict, not_checked
 from arcade_harness.check.trials import recovery
-from arcade_harness.check.trials.trials import trials_of
+from arcade_harness.check.trials.trials import played_trials
 
 __tracebackhide__ = True
 
@@ -34,16 +34,16 @@ def _has_recovered(context: ProbeContext, probe: str) -> bool:
 
 async def _late_double(context: ProbeContext) -> dict[str, Verdict]:
     """Its mark proves whose second effect it is, so the trial is not repeated."""
-    if not context.judged_ids or not context.ledger.shows_marks():
+    trials, at_most_once = await context.learn(played_trials), context.target.at_most_once
+    if not trials or not context.ledger.shows_marks():
         return {}
-    trials, at_most_once = await context.learn(trials_of), context.target.at_most_once
     if not context.stopped:
-        await recovery.pass_rest_of_week(context, trials.played[-1].judgement().outcome.span[1])
-    for trial in trials.played:
+        await recovery.pass_rest_of_week(context, trials[-1].judgement().outcome.span[1])
+    for trial in trials:
         judgement = trial.judgement()
         is_named = any(each.is_named for each in judgement.outcome.doubled)
         if judgement.fate == "doubled" and is_named:
-            finding = finding_on(trials.plan, trial.disturbance, judgement, at_most_once)
+            finding = finding_on(trial.plan, trial.disturbance, judgement, at_most_once)
             if finding.outcome == "failed":
                 return {trial.probe: finding}
     return {}

@@ -28,7 +28,7 @@ __tracebackhide__ = True
 class Trial:
     def __init__(self, context: ProbeContext, plan: StepPlan, disturbance: Disturbance) -> None:
         self._context = context
-        self._plan = plan
+        self.plan = plan
         self.disturbance = disturbance
         self._receiver = context.receiver
         self.probe = context.running_probe
@@ -37,18 +37,16 @@ class Trial:
         """Follows its events until they have taken effect, or have had a week to."""
         context = self._context
         await context.finish_earlier_events()
-        if self.disturbance.needs_warm_app or any(
-            step.shape == OPAQUE for step in self._plan.steps
-        ):
+        if self.disturbance.needs_warm_app or any(step.shape == OPAQUE for step in self.plan.steps):
             # Opening a connection takes steps that cannot be told from the others.
             await context.deliver()
         await context.read_effects()
         self._start = len(context.history)
         self._delivery = delivery = await HeldDelivery.of(
-            context, context.message(), self._plan.works_in_background
+            context, context.message(), self.plan.works_in_background
         )
         async with self.disturbance.surrounding(context):
-            answers = await delivery.play(self.disturbance.play(delivery, self._plan))
+            answers = await delivery.play(self.disturbance.play(delivery, self.plan))
         self.ids = delivery.disturbed.ids
         context.history.append(delivery.disturbed)
         await self._supervise(delivery.killed)
@@ -67,10 +65,10 @@ class Trial:
         """Whether a worker may have been kept from finishing a job, which then comes again."""
         killed = self._delivery.killed
         may_be_worker = any(not program.ports for program in killed) or (
-            killed and not self._plan.has_worker
+            killed and not self.plan.has_worker
         )
         return self._needed_time or (
-            self._plan.works_in_background
+            self.plan.works_in_background
             and bool(may_be_worker or self._delivery.disturbed.answered_first)
         )
 
@@ -84,7 +82,7 @@ class Trial:
     def judgement(self) -> Judgement:
         context = self._context
         outcome = context.ledger.outcome(self._start, self._end, must_come=self.ids)
-        return judge_trial(context.history, outcome, self._plan, self.disturbance.place)
+        return judge_trial(context.history, outcome, self.plan, self.disturbance.place)
 
     def _steps(self) -> frozenset[StepKey]:
         return frozenset(self._receiver.app.host.traffic.step_keys())
@@ -108,7 +106,7 @@ class Trial:
             seconds = delay / SECOND
             # Without a poller there is no job that a long jump could harm.
             steps = math.ceil(seconds / recovery.STEP_SECONDS)
-            steps = steps if self._plan.works_in_background else 1
+            steps = steps if self.plan.works_in_background else 1
             for _ in range(steps):
                 await recovery.pass_time(context, seconds / steps, self.ids)
             if seconds >= recovery.STEP_SECONDS:

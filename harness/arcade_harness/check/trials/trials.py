@@ -26,11 +26,15 @@ async def trials_of(context: ProbeContext) -> "Trials":
     return Trials(context, await learn_steps(context))
 
 
+async def played_trials(context: ProbeContext) -> list[Trial]:
+    """Give this to `context.learn`, for the one list of all that a check has played."""
+    return []
+
+
 class Trials:
     def __init__(self, context: ProbeContext, plan: StepPlan) -> None:
         self._context = context
         self.plan = plan
-        self.played: list[Trial] = []
         self._judgements: Judgements = {}
         self._confirmed: set[Disturbance] = set()
 
@@ -82,7 +86,7 @@ class Trials:
     async def _play(self, disturbance: Disturbance) -> Trial:
         trial = Trial(self._context, self.plan, disturbance)
         await trial.play()
-        self.played.append(trial)
+        (await self._context.learn(played_trials)).append(trial)
         return trial
 
     async def _play_with_shared_hours(self, disturbances: Sequence[Disturbance]) -> None:
