@@ -89,7 +89,8 @@ def _ending(session: Session, group: Group) -> Iterator[None]:
     finally:
         session.processes.end(group)
         removing = session.processes.host.remove_files_of(group)
-        if removed := session.backend.submit(removing).result():
+        # The files of a container go with it, and the user would take them for the host's.
+        if (removed := session.backend.submit(removing).result()) and sys.prefix != arguments.LAYER:
             print(advice.removed_files(removed, group.folder), file=sys.stderr)
 
 

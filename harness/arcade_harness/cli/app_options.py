@@ -16,7 +16,7 @@ from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.inputs.arguments import present
 from arcade_harness.inputs.options import PROCESS_OPTIONS, STORE_OPTIONS, Option, Value
 
-_FOLDER = "arcade_harness.target_folder"
+TARGET_FOLDER = "arcade_harness.target_folder"
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 # `check` takes the receiver's URL as an argument, and `run` as an option.
 _OTHER_NAMES = {"url": "receiver", "receiver": "url"}
@@ -66,7 +66,8 @@ def take_process_fields(given: dict[str, Any]) -> dict[str, Any]:
     fields, context = take_fields(given, PROCESS_OPTIONS), click.get_current_context()
     # Any other option replaces the file's value. A variable joins the file's other variables.
     from_file = map(_assignment, (context.default_map or {}).get("env", ()))
-    return fields | {"env": dict([*from_file, *fields["env"]]), "cwd": context.meta.get(_FOLDER)}
+    env = dict([*from_file, *fields["env"]])
+    return fields | {"env": env, "cwd": context.meta.get(TARGET_FOLDER)}
 
 
 def _read_target_file(
@@ -83,7 +84,7 @@ def _read_target_file(
         context.default_map = dict(_defaults(context, document))
     except FileError as error:
         raise CannotRun(error) from None
-    context.meta[_FOLDER] = path.absolute().parent
+    context.meta[TARGET_FOLDER] = path.absolute().parent
 
 
 def _defaults(context: click.Context, document: Any) -> list[tuple[str, object]]:

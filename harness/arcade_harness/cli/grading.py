@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
@@ -39,6 +39,9 @@ _report_options = stacked(
     ),
     click.option("--json", "as_json", is_flag=True, help="Print JSON."),
 )
+_image_option = click.option(
+    "--image", metavar="NAME", help="Run all of it in a container of this image of your app."
+)
 
 
 @contextmanager
@@ -54,6 +57,13 @@ def _job(junit: Path | None) -> Iterator[None]:
             yield
     except (ArcadeError, OSError) as error:
         raise CannotRun(error) from None
+
+
+def _exit_after_run_in_image(junit: Path | None) -> NoReturn:
+    from arcade_harness.cli.image import run_in_image
+
+    with _job(junit):
+        sys.exit(run_in_image(junit))
 
 
 def _fields(result: object) -> dict[str, Any]:
@@ -72,6 +82,7 @@ def _show(outcome: str, text: str) -> None:
 @click.command()
 @click.argument("url", required=False, type=Parsed("url", Url.parse))
 @target_options()
+@_image_option
 @tool_option
 @as_flags(CHECK_OPTIONS)
 @click.option("--strict", is_flag=True, help="Fail on probes that were not checked, too.")
@@ -85,6 +96,8 @@ def check(url: str | None, strict: bool, junit: Path | None, as_json: bool, **gi
     from arcade_harness.cli.worlds import open_world
     from arcade_harness.interface.blocking import run_to_end
 
+    if given["image"]:
+        _exit_after_run_in_image(junit)
     ended: list[Probe] = []
 
     def show(probe: Probe) -> None:
@@ -142,6 +155,7 @@ def _list_library(context: click.Context, parameter: click.Parameter, wanted: bo
 @click.argument("scenarios", nargs=-1)
 @click.option("--receiver", type=Parsed("url", Url.parse), help="Its URL.")
 @target_options()
+@_image_option
 @tool_option
 @next_secret_option
 @click.option("--chaos", is_flag=True, help="Play random scenarios, and shrink one that fails.")
@@ -179,6 +193,8 @@ def run(
         raise CannotRun("Name a scenario, `all` for the library (see --list), or give --chaos")
     if seed is not None and not chaos:
         raise CannotRun("--seed goes with --chaos")
+    if given["image"]:
+        _exit_after_run_in_image(junit)
     if chaos and not (given["event_type"] or given["start"] or given["server"]):
         raise CannotRun("Chaos needs your event type: --event-type")
     if given["server"] and given["delivery_timeout"]:

@@ -53,7 +53,7 @@ class Player:
 
     def rehearse(self, names: Iterable[str]) -> None:
         """Finds what is wrong with any of the files before the receiver gets a request."""
-        self._scenarios = [load(file) for name in names for file in _files(name)]
+        self._scenarios = [load(file) for name in names for file in scenario_files(name)]
         target = self._target
         if self._app_reaches_emulator:
             # The type may come from the app's subscription, which is not known yet.
@@ -141,7 +141,7 @@ def _require_no_call_from_app(scenario: Scenario) -> None:
             )
 
 
-def _files(name: str) -> list[Path] | list[str]:
+def scenario_files(name: str) -> list[Path] | list[str]:
     if name == "all":
         return list(library().values())
     if not Path(name).is_dir() or name in library():

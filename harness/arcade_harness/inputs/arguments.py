@@ -19,6 +19,9 @@ Json = dict[str, Any]
 Span = float | dt.timedelta | str
 Moment = dt.datetime | str
 
+LAYER = "/.arcade-emulator"
+"""Where the harness and its Python lie in a container of `--image`."""
+
 _caller_is_command = False
 
 

@@ -25,10 +25,12 @@ def place_library(path: Path) -> None:
     """Puts the library at a path. It is built once, and kept in the user's cache."""
     if sys.platform != "linux":
         raise NoLibrary("the clock of a started process can be moved only on Linux")
-    cached = _cache_folder() / f"clock-{_digest()}.so"
-    if cached.is_file():
-        shutil.copyfile(cached, path)
-        return
+    cached = cache_folder() / f"clock-{_digest()}.so"
+    # The layer of `--image` brings one beside its Python, since an image has no compiler.
+    for built in (Path(sys.prefix, "lib", "arcade-emulator", cached.name), cached):
+        if built.is_file():
+            shutil.copyfile(built, path)
+            return
     _build(path)
     # Without a cache that can be written, the next run only has to build it again.
     with suppress(OSError):
@@ -38,7 +40,7 @@ def place_library(path: Path) -> None:
         partial.replace(cached)
 
 
-def _cache_folder() -> Path:
+def cache_folder() -> Path:
     return Path(
         os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "arcade-emulator"
     )
