@@ -18,7 +18,7 @@ def clean_environment(**extra):
     return kept | extra
 
 
-def run_command(*arguments, env=None, **options):
+def run_command(*arguments, env=None, timeout=120, **options):
     """The lines of progress are left out of `stderr`, since they depend on the machine's speed."""
     done = subprocess.run(
         [*COMMAND, *map(str, arguments)],
@@ -26,7 +26,7 @@ def run_command(*arguments, env=None, **options):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=120,
+        timeout=timeout,
         **options,
     )
     done.stderr = re.sub(r"(?m)^\.\.\. .*\n", "", done.stderr)

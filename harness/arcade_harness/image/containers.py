@@ -3,7 +3,6 @@
 import io
 import json
 import secrets
-import shutil
 import subprocess
 import tarfile
 from collections.abc import Iterator, Mapping
@@ -33,8 +32,11 @@ class Image(NamedTuple):
 def find_image(name: str) -> Image:
     """Asks each engine that is installed. Nothing is pulled."""
     answers = []
-    for engine in filter(shutil.which, ("docker", "podman")):
-        done = subprocess.run([engine, "image", "inspect", "--", name], capture_output=True)
+    for engine in ("docker", "podman"):
+        try:
+            done = subprocess.run([engine, "image", "inspect", "--", name], capture_output=True)
+        except FileNotFoundError:
+            continue
         if done.returncode == 0:
             details = json.loads(done.stdout)[0]
             config = details.get("Config") or {}

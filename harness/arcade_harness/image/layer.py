@@ -19,6 +19,8 @@ from arcade_harness.inputs.arguments import LAYER
 from arcade_harness.processes.preload import cache_folder
 
 _DESCRIBE_SYSTEM = "uname -m; command -v apt-get || command -v apk; cat /etc/os-release; true"
+# PostgreSQL refuses a user with no name, as under `USER 1001`. Podman gives it one, Docker does not.
+_NAME_USER = 'u=$(stat -c %u /proc/1); getent passwd $u || echo "$u:x:$u:0::/:" >>/etc/passwd'
 _BUILD = "sh", f"{LAYER}/harness/arcade_harness/image/build_layer.sh"
 
 
@@ -49,6 +51,8 @@ def add_layer(container: Container, image: Image, stores: list[str]) -> None:
         partial.replace(cached)
     container.unpack(cached.read_bytes())
     container.write(harness)
+    if "postgres" in stores:
+        container.run_as_root("sh", "-c", _NAME_USER)
 
 
 def _files_of_harness() -> dict[str, bytes]:

@@ -35,6 +35,11 @@ class StartedReceiver(Receiver):
             self.app.port in each.ports and each.has_listened for each in host.on_real_time
         )
 
+    @property
+    def _why_no_library(self) -> str:
+        clock = self.app.host.clock
+        return (clock and clock.missing) or "it does not load our library"
+
     def why_not_killable(self) -> None:
         return None
 
@@ -48,10 +53,7 @@ class StartedReceiver(Receiver):
             how = "give its command as start=, or let the app use arcade.relay(url)"
             return Lack(f"no relay saw a step: {how}", ("start",))
         if not self._has_library and not host.stores:
-            how = (
-                "it does not load our library, so name each store's variable with "
-                f"{option('stores')}"
-            )
+            how = f"{self._why_no_library}, so name each store's variable with {option('stores')}"
             return Lack(f"no relay saw a step: {how}", ("stores",))
         where = "in memory, or in a file that is no SQLite database with the usual locks"
         return Lack(f"no relay saw a step, so it keeps its data {where}", is_final=True)
@@ -73,7 +75,7 @@ class StartedReceiver(Receiver):
         reasons = (
             await self.app.look_for(Survey.without_library)
             if self._has_library
-            else ["it does not load our library"]
+            else [self._why_no_library]
         )
         if reasons:
             unseen = f"a short connection past the relays would go unseen, because {reasons[0]}"

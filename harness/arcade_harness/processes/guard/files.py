@@ -101,8 +101,13 @@ class Files:
         if path in self.created:
             if program.role != "setup":
                 self.created.note_state(path)
-        elif self.is_named(path) and not self._is_in_store_of_service(group, program, path):
+        elif self._goes_when_aged(path) and not self._is_in_store_of_service(group, program, path):
             group.changed_throwaway_files.add(path)
+
+    def _goes_when_aged(self, path: str) -> bool:
+        """`--image` names the root, and its app may need the image's files for another start."""
+        named = (each for group in self._groups for each in group.throwaway.paths if each != "/")
+        return any(map(Path(path).is_relative_to, named))
 
     def _is_in_store_of_service(self, group: Group, program: Program, path: str) -> bool:
         """In an older folder that was named, a service's files make a store that is left whole."""

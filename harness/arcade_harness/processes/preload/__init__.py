@@ -24,7 +24,10 @@ class NoLibrary(Exception):
 def place_library(path: Path) -> None:
     """Puts the library at a path. It is built once, and kept in the user's cache."""
     if sys.platform != "linux":
-        raise NoLibrary("the clock of a started process can be moved only on Linux")
+        raise NoLibrary(
+            "the clock of a started process can be moved only on Linux "
+            "(`arcade-emulator check --image` runs your app's image there)"
+        )
     cached = cache_folder() / f"clock-{_digest()}.so"
     # The layer of `--image` brings one beside its Python, since an image has no compiler.
     for built in (Path(sys.prefix, "lib", "arcade-emulator", cached.name), cached):

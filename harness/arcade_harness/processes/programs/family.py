@@ -26,7 +26,8 @@ _POLL_SECONDS = 0.002
 def refuse_on_windows(what: str) -> None:
     """Windows has neither the sessions nor the signals by which a family is found and ended."""
     if sys.platform == "win32":
-        raise InvalidInput(f"{what} on Windows. Use WSL, or start it yourself")
+        cure = "Use WSL, start it yourself, or give your app's image to `check` or `run` as --image"
+        raise InvalidInput(f"{what} on Windows. {cure}")
 
 
 def new_mark() -> str:
