@@ -65,7 +65,7 @@ class Container(NamedTuple):
         if done.returncode:
             ending = passage(done.stderr.decode(errors="replace")).splitlines()[-15:]
             raise ProcessFailed("\n    ".join(["A command failed in the container:", *ending]))
-        return done.stdout
+        return bytes(done.stdout)
 
     def unpack(self, archive: bytes) -> None:
         self.run_as_root("tar", "-xf", "-", "-C", "/", stdin=archive)

@@ -19,7 +19,7 @@ from arcade_harness.inputs.arguments import LAYER
 from arcade_harness.processes.preload import cache_folder
 
 _DESCRIBE_SYSTEM = "uname -m; command -v apt-get || command -v apk; cat /etc/os-release; true"
-# PostgreSQL refuses a user with no name, as under `USER 1001`. Podman gives it one, Docker does not.
+# PostgreSQL refuses a user with no name, which is what Docker makes of `USER 1001`.
 _NAME_USER = 'u=$(stat -c %u /proc/1); getent passwd $u || echo "$u:x:$u:0::/:" >>/etc/passwd'
 _BUILD = "sh", f"{LAYER}/harness/arcade_harness/image/build_layer.sh"
 
@@ -36,23 +36,31 @@ def add_layer(container: Container, image: Image, stores: list[str]) -> None:
     sources = [content for path, content in harness.items() if path.endswith((".c", ".h", ".sh"))]
     inputs = system, stores, sources, distribution("arcade-emulator").requires
     cached = cache_folder() / f"layer-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}.tar"
-    if not cached.exists():
-        print("Building the layer for this kind of image, which is done once", file=sys.stderr)
+    if cached.exists():
+        container.unpack(cached.read_bytes())
+    else:
+        archive = _build_layer(image, harness, stores, processor, manager.endswith("/apk"))
+        # An archive that cannot be unpacked must not be kept, or every later run would fail.
+        container.unpack(archive)
         cached.parent.mkdir(parents=True, exist_ok=True)
-        # What apt or apk changes stays in this second container, which the app never sees.
-        with container_of(image, has_network=True) as builder:
-            builder.write(harness)
-            python = builder.run_as_root(*_BUILD, "install", LAYER, *stores).decode().strip()
-            packages = fetch_packages(python, processor, has_musl=manager.endswith("/apk"))
-            builder.write({f"{LAYER}/packages/{path}": each for path, each in packages.items()})
-            archive = builder.run_as_root(*_BUILD, "pack", LAYER, *stores)
-        partial = cached.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(archive)
+        (partial := cached.with_suffix(f".{os.getpid()}")).write_bytes(archive)
         partial.replace(cached)
-    container.unpack(cached.read_bytes())
     container.write(harness)
     if "postgres" in stores:
         container.run_as_root("sh", "-c", _NAME_USER)
+
+
+def _build_layer(
+    image: Image, harness: dict[str, bytes], stores: list[str], processor: str, has_musl: bool
+) -> bytes:
+    """What apt or apk changes stays in a second container, which the app never sees."""
+    print("Building the layer for this kind of image, which is done once", file=sys.stderr)
+    with container_of(image, has_network=True) as builder:
+        builder.write(harness)
+        python = builder.run_as_root(*_BUILD, "install", LAYER, *stores).decode().strip()
+        packages = fetch_packages(python, processor, has_musl)
+        builder.write({f"{LAYER}/packages/{path}": each for path, each in packages.items()})
+        return builder.run_as_root(*_BUILD, "pack", LAYER, *stores)
 
 
 def _files_of_harness() -> dict[str, bytes]:
