@@ -7,11 +7,10 @@ So a change to the app costs nothing, and no image is added to the engine's.
 import hashlib
 import os
 import sys
+from importlib import import_module
 from importlib.metadata import distribution
 from pathlib import Path
 
-import arcade_emulator
-import arcade_harness
 from arcade_harness.errors import InvalidInput
 from arcade_harness.image.containers import NO_PACKAGE_MANAGER, Container, Image, container_of
 from arcade_harness.image.wheels import fetch_packages, files_in
@@ -66,7 +65,7 @@ def _build_layer(
 def _files_of_harness() -> dict[str, bytes]:
     metadata = distribution("arcade-emulator").read_text("METADATA") or ""
     files = {"arcade_emulator.dist-info/METADATA": metadata.encode()}
-    for package in (arcade_emulator, arcade_harness):
-        found = files_in(Path(package.__path__[0]))
-        files |= {f"{package.__name__}/{path}": content for path, content in found.items()}
+    for package in ("arcade_emulator", "arcade_harness"):
+        found = files_in(Path(import_module(package).__path__[0]))
+        files |= {f"{package}/{path}": content for path, content in found.items()}
     return {f"{LAYER}/harness/{path}": content for path, content in files.items()}
