@@ -132,6 +132,8 @@ def test_what_chaos_saves_reaches_the_host(project):
 def check_under_way(project, **options):
     command = [*COMMAND, "check", "--target", "target.yaml", "--junit", "check.xml"]
     env = clean_environment(**project.podman.variables)
+    # A shell starts a job in the background with Ctrl-C ignored, and the check would inherit that.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen(command, env=env, cwd=project.folder, start_new_session=True, **options)
 
 
