@@ -8,6 +8,7 @@ import re
 import shlex
 import sys
 import tarfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -92,7 +93,9 @@ def _serve(container: Container, request: Request) -> None:
         assert client.stdin
         client.stdin.write(pickle.dumps(tuple(request), protocol=5))
         client.stdin.flush()
-        client.wait()
+        # On Windows, Ctrl-C ends a sleep but not a wait for a process.
+        while client.poll() is None:
+            time.sleep(0.05)
     finally:
         client.communicate()
 
