@@ -1,15 +1,12 @@
 import pytest
 
-from tests.support import START
 from tests.support.receiver import receiving
-from tests.support.server import serve
+from tests.support.server import serve_for_the_session
 
 
 @pytest.fixture(scope="session")
 def shared_server():
-    with serve("--clock", "frozen", "--start-time", START) as served:
-        # An open connection to another process would be taken for a store of a later test's app.
-        served.api.http.headers["connection"] = "close"
+    with serve_for_the_session() as served:
         yield served
 
 

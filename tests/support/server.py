@@ -10,12 +10,22 @@ from dataclasses import dataclass
 
 import httpx
 
+from tests.support import START
+
 COMMAND = [sys.executable, "-m", "arcade_harness"]
 
 
 def clean_environment(**extra):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("ARCADE_")}
     return kept | extra
+
+
+@contextmanager
+def serve_for_the_session():
+    with serve("--clock", "frozen", "--start-time", START) as served:
+        # An open connection to another process would be taken for a store of a later test's app.
+        served.api.http.headers["connection"] = "close"
+        yield served
 
 
 def run_command(*arguments, env=None, timeout=120, **options):

@@ -3,9 +3,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import START
 from tests.support.programs import program
-from tests.support.server import serve
+from tests.support.server import serve_for_the_session
 
 PATIENCE_MS = 30_000
 OFFLINE = [
@@ -118,7 +117,7 @@ class Dashboard:
 
 @pytest.fixture(scope="session")
 def default_key_server():
-    with serve("--clock", "frozen", "--start-time", START) as served:
+    with serve_for_the_session() as served:
         yield served
 
 
