@@ -7,11 +7,12 @@ So a change to the app costs nothing, and no image is added to the engine's.
 import hashlib
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import distribution
 from pathlib import Path
 
-from arcade_harness.errors import InvalidInput
+from arcade_harness.errors import InvalidInput, ProcessFailed
 from arcade_harness.image.containers import NO_PACKAGE_MANAGER, Container, Image, container_of
 from arcade_harness.image.wheels import fetch_packages, files_in
 from arcade_harness.inputs.arguments import LAYER
@@ -32,21 +33,32 @@ def add_layer(container: Container, image: Image, stores: list[str]) -> None:
     if processor not in ("x86_64", "aarch64"):
         raise InvalidInput(f"--image needs an image for x86-64 or 64-bit ARM, not {processor}")
     harness = _files_of_harness()
-    sources = [content for path, content in harness.items() if path.endswith((".c", ".h", ".sh"))]
+    sources = [harness[path] for path in harness if "/image/" in path or "/preload/" in path]
     inputs = system, stores, sources, distribution("arcade-emulator").requires
     cached = cache_folder() / f"layer-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}.tar"
-    if cached.exists():
+    try:
         container.unpack(cached.read_bytes())
-    else:
+    except (OSError, ProcessFailed):
         archive = _build_layer(image, harness, stores, processor, manager.endswith("/apk"))
-        # An archive that cannot be unpacked must not be kept, or every later run would fail.
         container.unpack(archive)
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        (partial := cached.with_suffix(f".{os.getpid()}")).write_bytes(archive)
-        partial.replace(cached)
+        _keep(archive, cached)
     container.write(harness)
     if "postgres" in stores:
         container.run_as_root("sh", "-c", _NAME_USER)
+
+
+def _keep(archive: bytes, cached: Path) -> None:
+    """Another run may read the cache meanwhile, so the file gets its name only when it is whole."""
+    partial = cached.with_suffix(f".{os.getpid()}")
+    try:
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(archive)
+        partial.replace(cached)
+    except OSError as error:
+        print(f"The layer could not be kept in {cached.parent}: {error.strerror}", file=sys.stderr)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
 
 
 def _build_layer(
