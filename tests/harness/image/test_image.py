@@ -139,15 +139,16 @@ def check_under_way(project, **options):
 
 def test_ctrl_c_at_a_terminal_leaves_the_report_so_far_and_no_container(project):
     ours, theirs = pty.openpty()
+    # The terminal closes first, or after a failure the check would wait forever to write to it.
     with (
-        open(ours) as terminal,
         check_under_way(project.of_python_app(), stdout=theirs, stderr=theirs) as check,
+        open(ours) as terminal,
     ):
         os.close(theirs)
         assert terminal.readline().startswith("\x1b[32m")
         os.killpg(check.pid, signal.SIGINT)
         next(line for line in terminal if line.startswith("Not checked:"))
-    assert check.returncode == 130
+        assert check.wait(60) == 130
     cases = list(ElementTree.parse(project.folder / "check.xml").iter("testcase"))
     assert (cases[0].find("failure"), cases[-1].find("failure") is not None) == (None, True)
 
