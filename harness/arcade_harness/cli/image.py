@@ -70,8 +70,12 @@ def _files_of_scenarios(names: tuple[str, ...]) -> Iterator[Path]:
     for scenario in (load(file) for name in names for file in scenario_files(name)):
         if not scenario.is_from_library:
             yield (path := scenario.document.path)
-            mails = (getattr(step, "eml", None) for _, step in scenario.steps)
-            yield from (path.parent / name for name in mails if name)
+            for place, step in scenario.steps:
+                if mail := getattr(step, "eml", None):
+                    if os.path.isabs(mail):
+                        cure = "with --image, `eml` needs a relative path"
+                        raise CannotRun(f"{scenario.where(place)}: {cure}")
+                    yield path.parent / mail
 
 
 def _in_container(path: Path | str) -> str:
@@ -108,7 +112,8 @@ def _fetch_results(container: Container, folder: str, junit: Path | None) -> int
             # The files that we put there have no date.
             if entry.mtime and (file := tar.extractfile(entry)):
                 name = entry.name.removeprefix("./")
-                if name == STATUS_FILE:
+                # A full disk leaves this file empty.
+                if name == STATUS_FILE and entry.size:
                     status = int(file.read())
                 elif name == _JUNIT_FILE and junit:
                     junit.write_bytes(file.read())

@@ -35,7 +35,7 @@ def find_image(name: str) -> Image:
     for engine in ("docker", "podman"):
         try:
             done = subprocess.run([engine, "image", "inspect", "--", name], capture_output=True)
-        except FileNotFoundError:
+        except (FileNotFoundError, PermissionError):
             continue
         if done.returncode == 0:
             details = json.loads(done.stdout)[0]

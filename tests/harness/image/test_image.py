@@ -175,8 +175,11 @@ def is_running(process):
         return False
 
 
-def test_a_run_that_is_killed_in_the_container_is_no_verdict(project):
-    done = project.of_node_app().check("--setup-cmd", "kill -9 $PPID")
+@pytest.mark.parametrize(
+    "before", ["true", "LD_PRELOAD= touch /proc/$PPID/cwd/.status"], ids=["no status", "empty"]
+)
+def test_a_run_that_is_killed_in_the_container_is_no_verdict(project, before):
+    done = project.of_node_app().check("--setup-cmd", f"{before}; kill -9 $PPID")
     assert (done.returncode, "ended without a result" in done.stderr) == (2, True), done.stderr
 
 
