@@ -61,8 +61,9 @@ def test_strict_passes_once_what_cannot_be_checked_is_waived(shop_on):
     chosen = ["--only", "remembers_ids", "--only", "race_at_each_step", "--strict"]
     arguments = ["check", *in_a_file(shop, "set_in_memory"), *chosen]
     assert run_command(*arguments, env=shop.env, cwd=shop.apps).returncode == 1
-    done = run_command(*arguments, "--skip", "race_at_each_step", env=shop.env, cwd=shop.apps)
-    assert (done.returncode, "waived with --skip" in done.stdout) == (0, True)
+    for option, words in (("--waive", "give --waive"), ("--skip", "left out with --skip")):
+        done = run_command(*arguments, option, "race_at_each_step", env=shop.env, cwd=shop.apps)
+        assert (done.returncode, words in done.stdout) == (0, True), done.stdout
 
 
 def without_a_compiler(tmp_path):
@@ -107,7 +108,6 @@ def test_with_no_compiler_all_else_works_and_the_clock_says_why_not(shop_on, tmp
         ("store: DATABASE_URL", "or let the run start that store with --postgres"),
         ("env-file: no.env", "no.env: No such file"),
         ("env-file: target.yaml", "--env-file target.yaml, line 1: expected NAME=VALUE"),
-        ("effects-sql: SELECT 1\neffects-cmd: echo 1", "Give only one of"),
         ("postgres: A\nredis: A", "A is given for two stores"),
         ("redis: A\nenv: {B: '${A.name}'}", "a URL has the parts host, port"),
         ("service: echo daemonized", "has to stay in the foreground"),

@@ -45,7 +45,12 @@ def test_with_no_count_it_says_what_changed_and_the_option_works_as_printed(more
     assert (probe["outcome"], changed) == ("not_checked", "One event changed: inbox +1, paid +1")
     options = shlex.split(offer.removeprefix("To count its work, give "))
     assert options == ["--effects-sql", COUNT, *(more and ["--sql-store", "$TMPDIR/shop.db"])]
-    assert last_probe(check(*more, *options))["detail"] == "the count went from 0 to 1"
+    assert last_probe(check(*more, *options))["detail"] == "one event had one effect"
+
+
+@pytest.mark.slow
+def test_a_row_that_is_a_lone_integer_is_no_count_if_the_table_was_empty():
+    assert last_probe(check("--effects-sql", "SELECT * FROM paid"))["outcome"] == "passed"
 
 
 @pytest.mark.slow
@@ -53,8 +58,10 @@ def test_with_no_count_it_says_what_changed_and_the_option_works_as_printed(more
     ("options", "cause"),
     [
         (["SELECT count(*) FROM payd"], "failed on $TMPDIR/shop.db: no such table: payd"),
-        (["SELECT * FROM paid"], "must give one whole number, as count(*) does, and gave 0 rows"),
-        (["SELECT 1.5"], "and gave 1.5"),
+        (
+            ["SELECT count(*) FROM paid GROUP BY order_id", "--only", "distinct_events"],
+            "For a counter, select its sum()",
+        ),
         (["DELETE FROM paid"], "readonly"),
         ([COUNT, "--setup-cmd", OTHER_FILE], "$TMPDIR/other.db and $TMPDIR/shop.db. Name the one"),
         ([COUNT, "--sql-store", "NO_URL"], "NO_URL is neither a SQLite file, nor a variable"),

@@ -90,12 +90,26 @@ class _Queries:
                     return rows
             return None
 
+        # A count always has one row, so a query that has had more or fewer lists its items.
+        lists_items, last_number = False, None
+
         def read() -> Reading:
+            nonlocal lists_items, last_number
             rows = self._rows("effects_sql", query_for_rows() or query)
+            lines = list(map(_as_line, rows))
             if query_for_rows():
-                return list(map(_as_line, rows))
+                return lines
+            lists_items |= len(rows) != 1
             # A sum is NULL while there is no row.
-            return 0 if [*map(list, rows)] == [[None]] else reading_of_lines([*map(_as_line, rows)])
+            reading = 0 if [*map(list, rows)] == [[None]] else reading_of_lines(lines)
+            number = reading if isinstance(reading, int) else None
+            if lists_items and number and last_number and number > last_number:
+                raise CannotQuery(
+                    f"{option('effects_sql')} gave no row, and then a number that grows. For a "
+                    "counter, select its sum()"
+                )
+            last_number = number
+            return lines if lists_items else reading
 
         return Source(f"`{excerpt(query, 200)}`", "store", read, bool(counted))
 
