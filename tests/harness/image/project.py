@@ -9,10 +9,7 @@ from tests.support import SECRET
 from tests.support.server import clean_environment, run_command
 
 PSQL = "/.arcade-emulator/bin/psql"
-TABLES = (
-    "CREATE TABLE inbox (id text PRIMARY KEY); CREATE TABLE paid (total int);"
-    "INSERT INTO paid VALUES (0)"
-)
+TABLES = "CREATE TABLE inbox (id text PRIMARY KEY); CREATE TABLE payments (id text)"
 # These let podman work inside another container, where it can make no bridge and no cgroup.
 SETTINGS = """
 [containers]
@@ -69,7 +66,7 @@ class Project:
     def of_node_app(self, *instructions, **options):
         target = {
             "setup-cmd": f'{PSQL} "$DATABASE_URL" -c "{TABLES}"',
-            "effects-sql": "SELECT total FROM paid",
+            "effects-sql": "SELECT * FROM payments",
         }
         return self.of("node", *instructions, **target | options)
 
@@ -88,7 +85,7 @@ class Project:
             "url": "http://127.0.0.1:8075/events",
             "secret": SECRET,
             "event-type": "order.paid",
-            "data": {"order_id": 7},
+            "data": {"order_id": "{{unique:int}}"},
             "postgres": "DATABASE_URL",
             "redis": "CACHE_URL",
             "env": {"SECRET": SECRET, "PORT": 8075},

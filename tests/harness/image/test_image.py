@@ -25,7 +25,8 @@ def outcomes(done):
 
 
 def test_a_sound_node_app_on_postgresql_passes_strictly_from_an_imitated_mac(project):
-    done = project.of_node_app().check("--strict", "--json", **imitate("macos", project.folder))
+    project.of_node_app(waive="own_data")
+    done = project.check("--strict", "--json", **imitate("macos", project.folder))
     assert done.returncode == 0, done.stdout + done.stderr
     assert outcomes(done)["remembers_ids"] == outcomes(done)["crash_at_each_step"] == "passed"
 

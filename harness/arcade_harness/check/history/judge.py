@@ -139,7 +139,7 @@ def _doubt_of_loss(
     may_be_waiting = (
         not last_answer.succeeded
         or any(jump.saw_polls for jump in jumps)
-        or (may_be_swept and not all(jump.was_felt for jump in jumps))
+        or (may_be_swept and (plan.has_worker or not all(jump.was_felt for jump in jumps)))
     )
     return (
         next((doubt for jump in jumps for doubt in jump.doubts), None) if may_be_waiting else None

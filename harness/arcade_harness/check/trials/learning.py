@@ -1,5 +1,7 @@
 """Learns the steps of an undisturbed delivery."""
 
+from collections import Counter
+
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.plan import StepPlan
@@ -29,9 +31,9 @@ async def learn_steps(context: ProbeContext) -> StepPlan:
     common = set.intersection(*({step.key for step in steps} for steps in seen))
 
     unseen = await receiver.unseen_steps()
-    if all(
-        any(step.key not in common and step.access == "write" for step in steps) for steps in seen
-    ):
+    writes = [{each.key[:2] for each in steps if each.access == "write"} for steps in seen]
+    deliveries_with = Counter(shape for shapes in writes for shape in shapes)
+    if all(any(deliveries_with[shape] == 1 for shape in shapes) for shapes in writes):
         unseen.append(Lack("it writes with other statements or keys for each event", is_final=True))
     if not any(step.may_last and step.key in common for step in seen[-1]):
         unseen.append(
