@@ -93,9 +93,9 @@ def test_a_setting_can_take_the_parts_of_a_url(project):
 @pytest.mark.parametrize(
     ("stores", "language", "design", "step"),
     [
-        ("postgresql", "node", "claim_then_work", "DATABASE_URL  UPDATE paid"),
+        ("postgresql", "node", "claim_then_work", "DATABASE_URL  INSERT INTO payments"),
         ("redis", "python", "redis_expiry", "REDIS_URL  RPUSH payments"),
-        ("mariadb", "node", "mysql_claim_then_work", "MYSQL_URL  UPDATE paid"),
+        ("mariadb", "node", "mysql_claim_then_work", "MYSQL_URL  INSERT INTO payments"),
     ],
 )
 def test_the_first_bytes_tell_the_protocol(arcade, shop_on, stores, language, design, step):
