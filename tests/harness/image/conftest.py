@@ -38,7 +38,9 @@ CMD python3 -m flask --app shop run --port 8075
 
 @contextmanager
 def locked(path, mode):
-    with path.open("w") as file:
+    path.touch()
+    # A file that stays open for writing would be taken for a store of a later test's app.
+    with path.open() as file:
         fcntl.flock(file, mode)
         yield file
 
