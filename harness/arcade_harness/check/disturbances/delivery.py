@@ -263,6 +263,7 @@ class HeldDelivery:
     def _close(self) -> None:
         self._host.traffic.trap = None
         self._trap.released.set()
+        self._timekeeper.expect_work()
         for _, request in self._requests:
             request.cancel()
 

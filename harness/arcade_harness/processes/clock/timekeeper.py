@@ -48,7 +48,7 @@ class Timekeeper:
         self._world_time = 0
         self._head_start = 0
         """How much of the world's next advance the programs have been through already."""
-        self._last_step_at = 0.0
+        self._last_step_at = self._given_work_at = 0.0
         self._turn = asyncio.Lock()
         self._on_clock: dict[tuple[int, Peer], bool] = {}
         self._may_have_work = self._is_unhurried = self._may_back_off = False
@@ -89,6 +89,7 @@ class Timekeeper:
     def expect_work(self) -> None:
         """Notes that the programs have been given something to do, such as a request."""
         self._may_have_work = self._is_unhurried = True
+        self._given_work_at = real_seconds()
 
     def offset_at(self, url: URL) -> int | None:
         """How far the clock of a URL's server is ahead of the wall, if it is ours."""
@@ -111,7 +112,7 @@ class Timekeeper:
         running = [each for each in self._host.programs if each.exit_status is None]
         left = micros
         if self._may_have_work:
-            await asyncio.sleep(self.lag_seconds)
+            await asyncio.sleep(self._given_work_at + self.lag_seconds - real_seconds())
         has_just_settled = real_seconds() - self._last_step_at < _RECENT_SECONDS
         is_at_rest = has_just_settled and not self._may_have_work
         await self._host.settle(briefly=is_at_rest or self._has_only_stores)
