@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.errors import BadInput
@@ -43,6 +43,9 @@ from arcade_harness.inputs import arguments
 from arcade_harness.inputs.sources import Source
 from arcade_harness.inputs.target import Target
 
+if TYPE_CHECKING:
+    from arcade_harness.check.trials.trial import Trial
+
 __tracebackhide__ = True
 
 T = TypeVar("T")
@@ -69,8 +72,8 @@ class ProbeContext:
         self.ledger = Ledger(history, target.effects_per_event)
         self.outcomes: list[Outcome] = []
         """Each that was waited for, in order."""
-        self.judged_ids: set[str] = set()
-        """The events of trials. The judge sees what becomes of them."""
+        self.trials: list[Trial] = []
+        """Each that was played, in order."""
         self.progress = Progress()
         self.running_probe = ""
         self.verdicts: dict[str, Verdict] = {}

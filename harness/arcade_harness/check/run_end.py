@@ -6,7 +6,6 @@ from arcade_harness.check.report.report import Probe
 from arcade_harness.check.report.step_findings import finding_on
 from arcade_harness.check.report.verdicts import Verdict, not_checked
 from arcade_harness.check.trials import recovery
-from arcade_harness.check.trials.trials import played_trials
 
 __tracebackhide__ = True
 
@@ -34,7 +33,7 @@ def _has_recovered(context: ProbeContext, probe: str) -> bool:
 
 async def _late_double(context: ProbeContext) -> dict[str, Verdict]:
     """Its mark proves whose second effect it is, so the trial is not repeated."""
-    trials, at_most_once = await context.learn(played_trials), context.target.at_most_once
+    trials, at_most_once = context.trials, context.target.at_most_once
     if not trials or not context.ledger.shows_marks():
         return {}
     if not context.stopped:

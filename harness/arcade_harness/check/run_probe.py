@@ -137,7 +137,8 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
             raise ArcadeError(f"Cannot check this receiver: {reason}") from None
         verdict = not_checked(reason.lack)
     has_failed = any(each.outcome == "failed" for each in (verdict, *context.verdicts.values()))
-    if not has_failed and (later := context.ledger.doubled_unasked(start, context.judged_ids)):
+    judged = {id for trial in context.trials for id in trial.ids}
+    if not has_failed and (later := context.ledger.doubled_unasked(start, judged)):
         outcome = Outcome(doubled=later[:1])
         if verdict.outcome == "passed" or not outcome.is_exact:
             sent = "no copy of that event, in this probe"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from arcade_harness import ArcadeError
 from tests.harness.started.shops import PYTHON, detail, outcomes
 
 pytestmark = pytest.mark.slow
@@ -107,6 +108,21 @@ def test_a_second_effect_that_comes_a_day_after_the_fault_fails(check):
 def test_a_double_among_many_plain_events_fails(check):
     outcome, words = check("pays_every_200th_twice", "keeps_many_ids")
     assert (outcome, "1 effect too many" in words) == ("failed", True), words
+
+
+def test_a_loss_among_many_plain_events_fails(check):
+    outcome, words = check("drops_every_200th", "keeps_many_ids")
+    assert (outcome, "1 effect missing" in words) == ("failed", True), words
+
+
+def test_a_row_that_each_copy_removes_is_no_pass(check):
+    outcome, words = check("takes_a_copy_for_a_refund", "duplicate_effect")
+    assert (outcome, "was removed in" in words) == ("not_checked", True), words
+
+
+def test_a_count_beside_other_text_is_refused(check):
+    with pytest.raises(ArcadeError, match=r"`paid\|0` became `paid\|1`"):
+        check("pay_once", "effect_is_counted", effects_sql="SELECT 'paid', count(*) FROM paid")
 
 
 def test_an_effect_that_lacks_its_data_is_no_pass(check):

@@ -150,9 +150,6 @@ class HeldDelivery:
                 await self._let_run(requests, steps_before)
             # A rival that failed on the held step's read lock has not got past it.
             is_fair &= not any(each.done() and is_server_error(each.result()) for each in requests)
-        if self._has_jobs and requests:
-            # On a busy machine a slow store looks like a lock, and the workers would get no turn.
-            await asyncio.wait(requests, timeout=_UNSEEN_BLOCK_SECONDS)
         have_ended = all(request.done() for request in requests)
         if self._has_jobs and have_ended:
             self._timekeeper.expect_work()

@@ -6,6 +6,7 @@ from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
 from arcade_harness.inputs.sources import Source
+from arcade_harness.output.text import excerpt
 from arcade_harness.relay.traffic import StepKey
 
 
@@ -32,6 +33,11 @@ class Change:
     went: tuple[str, ...] = ()
     rise: int = 0
     """That of a number, for a source that gives no items."""
+
+    def __str__(self) -> str:
+        """Words for the first item that went."""
+        became = f"became `{excerpt(self.came[0], 200)}`" if self.came else "was removed"
+        return f"`{excerpt(self.went[0], 200)}` {became} in {self.source.name}"
 
 
 @dataclass(frozen=True)

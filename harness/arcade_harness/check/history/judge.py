@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.history.entries import (
+    Change,
     Disturbed,
     Entry,
     Jumped,
@@ -19,7 +20,6 @@ from arcade_harness.check.history.marks import Marks
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.history.plan import Place, StepPlan
-from arcade_harness.output.text import excerpt
 from arcade_harness.relay.traffic import Step, StepKey
 
 E = TypeVar("E")
@@ -69,17 +69,16 @@ def accepted(history: Iterable[Entry]) -> list[Sent]:
     ]
 
 
-def rewritten_item(history: Iterable[Entry], message: Message) -> str:
-    """Words for an item with the event's mark that has changed in a history, or nothing."""
+def change_of_own_item(history: Iterable[Entry], message: Message) -> Change | None:
+    """The first that rewrites or removes an item with the event's mark, with only those items."""
     marks = Marks()
     for value in (message.id, *message.marks):
         marks.add(value, message.id)
     for change in (change for read in entries(Read, history) for change in read.changes):
-        went, came = ([*filter(marks.found_in, each)] for each in (change.went, change.came))
-        if went and came and not change.source.only_counts:
-            before, after = (excerpt(each[0], 200) for each in (went, came))
-            return f"`{before}` became `{after}` in {change.source.name}"
-    return ""
+        went, came = (tuple(filter(marks.found_in, each)) for each in (change.went, change.came))
+        if went and not (came and change.source.only_counts):
+            return Change(change.source, came, went)
+    return None
 
 
 def judge_trial(

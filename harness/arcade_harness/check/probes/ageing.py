@@ -60,7 +60,7 @@ async def _forgets_after_traffic(context: ProbeContext, message: Message) -> Ver
     """An app may prune on every 500th event, or on a share of its requests."""
     verdict = await context.learn(after_many_events)
     if verdict.outcome == "failed":
-        raise NotChecked(f"it forgets even a new id after {OTHERS}; see {keeps_many_ids.name}")
+        raise NotChecked(f"it fails with {OTHERS} even for a new id; see {keeps_many_ids.name}")
     if verdict.lack:
         raise NotChecked(verdict.lack)
     return await finding_on_copy(context, message, f"89 days and {OTHERS}", _FORGETS_IN_TIME)

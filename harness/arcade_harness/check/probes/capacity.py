@@ -1,6 +1,7 @@
 """The probe of an inbox that has room for only the latest ids."""
 
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.probes.concurrency import send_again
 from arcade_harness.check.probes.deduplication import (
     distinct_events,
@@ -14,7 +15,9 @@ from arcade_harness.check.probes.definition import (
     uses_outcome_of,
 )
 from arcade_harness.check.probes.own_data import concurrent_events, own_data
+from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, not_checked, passed
+from arcade_harness.check.trials.recovery import read_after_work, wait_for_recovery
 
 # Caches of 1,000 and 1,024 ids are the largest that are common.
 _EVENTS = 1100
@@ -44,14 +47,15 @@ async def after_many_events(context: ProbeContext) -> Verdict:
     """Give this to `context.learn`, since the same events also serve `remembers_ids`."""
     try:
         message = await context.deliver()
-        await _send_other_events(context)
+        if outcome := await _first_loss_among_others(context):
+            return await _verdict_on_loss(context, outcome)
         finding = await finding_on_copy(context, message, OTHERS, _KEEPS_ONLY_THE_LATEST)
     except NotChecked as reason:
         return not_checked(reason.lack)
     return finding or passed(f"an id is still known after {OTHERS}")
 
 
-async def _send_other_events(context: ProbeContext) -> None:
+async def _first_loss_among_others(context: ProbeContext) -> Outcome | None:
     at_once = (
         1 if concurrent_events.has_failed(context) or own_data.has_failed(context) else _AT_ONCE
     )
@@ -66,4 +70,21 @@ async def _send_other_events(context: ProbeContext) -> None:
                     await send_again(context, message)
             events += at_once
         if (outcome := await context.outcome(watches=False)).lost:
-            raise NotChecked(f"among {events:,} events, there was {outcome}")
+            return outcome
+    return None
+
+
+async def _verdict_on_loss(context: ProbeContext, outcome: Outcome) -> Verdict:
+    """A worker that limits its rate goes on when time passes, so any progress excuses the loss."""
+
+    async def has_got_on(seconds: float) -> bool:
+        await read_after_work(context)
+        return context.ledger.outcome(outcome.span[0]).missing < outcome.missing
+
+    if not await context.receiver.clock_doubts():
+        await wait_for_recovery(context, (), has_got_on, context.receiver.restart_if_killable)
+        if not await has_got_on(0):
+            await context.require_still_working()
+            sent = f"{len(outcome.due)} plain valid events"
+            return bugs.LOSES_PLAIN_EVENTS.failed(sent, f"a 2xx for each, and {outcome}")
+    raise NotChecked(f"among many plain events, there was {outcome}")

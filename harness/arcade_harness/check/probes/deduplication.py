@@ -7,7 +7,7 @@ from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Payload
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.history.judge import rewritten_item
+from arcade_harness.check.history.judge import change_of_own_item
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
@@ -186,8 +186,10 @@ async def _require_copies_change_nothing(context: ProbeContext, outcome: Outcome
         if number:
             await context.send_with_retries(message)
             outcome = await context.outcome()
-        if not (change := rewritten_item(context.history[slice(*outcome.span)], message)):
+        if not (change := change_of_own_item(context.history[slice(*outcome.span)], message)):
             return
+        if not change.came:
+            message = await context.deliver()
     raise NotChecked(
         f"each copy changes its event's effect: {change}. If that is no second effect, leave the "
         "changing part out. If it is one, or the line holds many effects, give one item for each"

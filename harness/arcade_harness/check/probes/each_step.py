@@ -10,7 +10,7 @@ from arcade_harness.check.disturbances.crashes import (
     KillAfterStep,
     KillWithJob,
 )
-from arcade_harness.check.disturbances.races import RaceWithCopy, RaceWithOtherEvent
+from arcade_harness.check.disturbances.races import Pause, RaceWithCopy, RaceWithOtherEvent
 from arcade_harness.check.disturbances.store_failures import Cut, LoseReply
 from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.lack import Lack
@@ -66,8 +66,10 @@ async def store_failure_at_each_step(context: ProbeContext) -> Verdict:
 async def race_at_each_step(context: ProbeContext) -> Verdict:
     plan = await plan_of(context)
     indexes = plan.within_limit(plan.statements)
+    # Workers get their turn only once a rival request has ended, so they also race by themselves.
+    pauses = map(Pause, _lasting(plan, indexes) if plan.works_in_background else ())
     judgements = await judgements_of(
-        context, [*map(RaceWithCopy, indexes), *map(RaceWithOtherEvent, indexes)]
+        context, [*pauses, *map(RaceWithCopy, indexes), *map(RaceWithOtherEvent, indexes)]
     )
     holds = f"one effect after a race with a copy or another event, {where(plan, plan.statements)}"
     verdict = verdict_on(context, plan, plan.statements, judgements, holds)

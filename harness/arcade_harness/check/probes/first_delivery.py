@@ -10,12 +10,16 @@ from arcade_emulator.protocol.signing import PREFIX, new_secret
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.app.sql.app_databases import CannotQuery
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.entries import Read
+from arcade_harness.check.history.judge import entries
 from arcade_harness.check.history.message import Message
+from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.probes.definition import probe
 from arcade_harness.check.probes.forgery_rules import UNSET_KEYS, Request
 from arcade_harness.check.probes.what_changed import lack_of_count
 from arcade_harness.check.report.tool_calls import lines_on_calls
 from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, describe, passed
+from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.output.text import excerpt
 
@@ -83,15 +87,26 @@ async def effect_is_counted(context: ProbeContext) -> Verdict:
             f"do the work once. If one event is meant to have {_effects(count)}, give {declare}. A "
             "lone integer is read as a count, unless it is a {{unique}} value",
         ).failed("one valid delivery", str(outcome))
+    _require_countable(context, outcome)
     lost = Harm(
         "an event that is acknowledged and not acted on is never sent again",
-        "act on the event, so that it adds a row or a line, or raises a lone number that has no "
-        "header. If the handler is keyed by a value in the data, mark that value as {{unique}}; "
-        "if it is slow, "
-        f"raise {option('effects_wait')}",
+        "act on the event, so that it adds a row or a line. If the handler is keyed by a value in "
+        "the data, mark that value as {{unique}}; if it is slow, raise " + option("effects_wait"),
     )
     got = f"{outcome}, after {context.patience.seconds:g} s"
     return await _with_clues(context, lost.failed("a valid delivery, which was accepted", got))
+
+
+def _require_countable(context: ProbeContext, outcome: Outcome) -> None:
+    """A count under a header, or beside a name, only looks like an item that has changed."""
+    lacking = {each.source for each in outcome.lost}
+    for read in entries(Read, context.history[slice(*outcome.span)]):
+        for change in read.changes:
+            if change.source in lacking and change.went and change.came:
+                raise InvalidInput(
+                    f"After an event, {change}. Let it give one more item for each effect, or a "
+                    "lone number with no header"
+                )
 
 
 def _effects(count: int) -> str:

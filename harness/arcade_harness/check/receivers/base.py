@@ -147,6 +147,10 @@ class Receiver(ABC):
         self._history.append(Killed(was_seen_down=await self.app.restart(programs)))
         return programs
 
+    async def restart_if_killable(self) -> None:
+        if self.why_not_killable() is None:
+            await self.restart()
+
     async def restart_what_exited(self, has_settled: bool = False) -> list[Program]:
         """Does what a supervisor would."""
         if not has_settled:

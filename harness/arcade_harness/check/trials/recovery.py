@@ -32,9 +32,14 @@ async def pass_rest_of_week(context: ProbeContext, since: int) -> None:
     if left > 0:
         await pass_time(context, left, ())
         await pass_hours(context, gently=False)
-        await context.receiver.app.finish_work(context.patience.seconds)
+        await read_after_work(context)
+
+
+async def read_after_work(context: ProbeContext) -> None:
+    await context.receiver.app.finish_work(context.patience.seconds)
+    if context.patience.lag:
         await context.patience.watch()
-        await context.read_effects()
+    await context.read_effects()
 
 
 async def pass_time(context: ProbeContext, seconds: float, ids: Collection[str]) -> None:

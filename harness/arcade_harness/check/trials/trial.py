@@ -76,7 +76,6 @@ class Trial:
         """From here on, only effects with the marks of its events are its own."""
         self._context.history.append(Stepped(self._steps(), is_at_end=True))
         self._end = len(self._context.history)
-        self._context.judged_ids |= self.ids
         self._context.close_outcome(self._start)
 
     def judgement(self) -> Judgement:
@@ -151,9 +150,7 @@ class Trial:
     async def _restart(self) -> None:
         """An app may make up for a fault as it starts, or when the next event comes."""
         context, receiver = self._context, self._receiver
-        if receiver.why_not_killable() is None:
-            await receiver.restart()
-            await context.read_effects()
+        await receiver.restart_if_killable()
         answer, took_effect = await self._send_another_event()
         if answer.succeeded and not took_effect and context.has_jumped:
             raise await receiver.stopped_after_jump(

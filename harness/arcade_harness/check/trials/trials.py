@@ -26,11 +26,6 @@ async def trials_of(context: ProbeContext) -> "Trials":
     return Trials(context, await learn_steps(context))
 
 
-async def played_trials(context: ProbeContext) -> list[Trial]:
-    """Give this to `context.learn`, for the one list of all that a check has played."""
-    return []
-
-
 class Trials:
     def __init__(self, context: ProbeContext, plan: StepPlan) -> None:
         self._context = context
@@ -86,7 +81,7 @@ class Trials:
     async def _play(self, disturbance: Disturbance) -> Trial:
         trial = Trial(self._context, self.plan, disturbance)
         await trial.play()
-        (await self._context.learn(played_trials)).append(trial)
+        self._context.trials.append(trial)
         return trial
 
     async def _play_with_shared_hours(self, disturbances: Sequence[Disturbance]) -> None:
@@ -113,10 +108,7 @@ class Trials:
             await recovery.pass_hours(
                 context, ids, any(each.may_have_left_a_job for each in trials)
             )
-            await context.receiver.app.finish_work(context.patience.seconds)
-            if context.patience.lag:
-                await context.session.sleep(context.patience.quiet_seconds)
-            await context.read_effects()
+            await recovery.read_after_work(context)
 
     def _fails(self, disturbance: Disturbance, judgement: Judgement) -> bool:
         return disturbance.is_failure(judgement, self.plan, self._context.target.at_most_once)

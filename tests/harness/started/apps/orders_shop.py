@@ -146,6 +146,20 @@ def pays_every_200th_twice(webhook_id, data):
                 pay(db, data["order_id"])
 
 
+def drops_every_200th(webhook_id, data):
+    with transaction() as db:
+        if claim(db, webhook_id) and db.execute("SELECT count(*) % 200 FROM inbox").fetchone()[0]:
+            pay(db, data["order_id"])
+
+
+def takes_a_copy_for_a_refund(webhook_id, data):
+    with transaction() as db:
+        if claim(db, webhook_id):
+            pay(db, data["order_id"])
+        else:
+            db.execute("DELETE FROM paid WHERE order_id = ?", [data["order_id"]])
+
+
 def takes_from_a_shared_variable(webhook_id, data):
     current.update(data)
     with transaction() as db:
