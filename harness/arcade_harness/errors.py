@@ -25,5 +25,9 @@ class LastingStore(ArcadeError, PermissionError):
     """Code inside the test was not aged, because it uses a store that is not throwaway."""
 
 
+class FaultNeverSprang(AssertionError):
+    """A fault at a step was queued, and that step did not come. So the test has shown nothing."""
+
+
 class ArcadeWarning(UserWarning):
     """A run has refused the app a store or a file, so it may have tested less."""

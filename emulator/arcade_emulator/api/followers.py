@@ -1,7 +1,10 @@
 """Routes for programs that keep step with the clock, as the harness does."""
 
 from arcade_emulator.api.routing import Call, RouteTable
+from arcade_emulator.core.faults.queue import add_fault
 from arcade_emulator.core.followers import add_alarm, follower_at
+from arcade_emulator.core.subscriptions import Webhook
+from arcade_emulator.protocol.faults import ByFollower
 from arcade_emulator.protocol.followers import Callback, NewAlarm
 
 routes = RouteTable()
@@ -26,3 +29,9 @@ def remove_follower(call: Call) -> None:
 def set_alarm(call: Call, body: NewAlarm) -> None:
     """The URL gets a POST at that time, and an advance waits for its answer."""
     add_alarm(call.world, body)
+
+
+@routes.control("POST /webhooks/{webhook_id}/follower_faults", 204)
+def add_follower_fault(call: Call, webhook_id: str, body: ByFollower) -> None:
+    """Queues a fault that the follower carries out, as the harness does for a fault at a step."""
+    add_fault(call.world, call.get(Webhook, webhook_id), body)

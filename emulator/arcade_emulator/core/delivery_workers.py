@@ -15,7 +15,7 @@ from arcade_emulator.core.faults.queue import next_fault, use_fault
 from arcade_emulator.core.mounts import Mount
 from arcade_emulator.core.outgoing import Outgoing
 from arcade_emulator.core.subscriptions import Webhook
-from arcade_emulator.protocol.faults import DeliveryFault
+from arcade_emulator.protocol.faults import ByFollower, DeliveryFault, Fault
 from arcade_emulator.protocol.times import format_time
 from arcade_emulator.protocol.urls import address
 
@@ -170,7 +170,7 @@ class DeliveryWorkers:
         if fault or world.clock.stands_still:
             world.commit_own_work()
         if world.follower and (fault is None or ACTIONS[type(fault)].reaches_receiver):
-            await outgoing.tell_follower()
+            await outgoing.tell_follower(fault.key if isinstance(fault, ByFollower) else None)
         if fault:
             attempts = await ACTIONS[type(fault)].apply(fault, outgoing)
         else:
@@ -186,11 +186,11 @@ class DeliveryWorkers:
         world.deliveries.record(delivery, attempts, world.clock.now() + outgoing.pretended_duration)
         return attempts[0].request_headers is not None
 
-    def _take_fault(self, webhook: Webhook, delivery: StoredDelivery) -> DeliveryFault | None:
+    def _take_fault(self, webhook: Webhook, delivery: StoredDelivery) -> Fault | None:
         queued = next_fault(self._world, webhook)
         if queued is None:
             return None
-        fault: DeliveryFault = queued.read(DeliveryFault)
+        fault: Fault = queued.read(DeliveryFault | ByFollower)
         if not ACTIONS[type(fault)].applies_to(delivery):
             return None
         use_fault(self._world, queued)

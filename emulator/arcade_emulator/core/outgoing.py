@@ -12,11 +12,12 @@ from arcade_emulator.core.mounts import Mount
 from arcade_emulator.core.open_attempts import OpenAttempt
 from arcade_emulator.core.subscriptions import Webhook
 from arcade_emulator.protocol.events import envelope
-from arcade_emulator.protocol.followers import TimeNotice
-from arcade_emulator.protocol.headers import NOW_HEADER
+from arcade_emulator.protocol.followers import Callback, TimeNotice
+from arcade_emulator.protocol.headers import FORWARD_TO_HEADER, NO_ANSWER_HEADER, NOW_HEADER
 from arcade_emulator.protocol.signing import signed_headers
 from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.protocol.urls import address, is_loopback
+from arcade_emulator.transport.sender import PostResult
 
 if TYPE_CHECKING:
     from arcade_emulator.core.world import World
@@ -36,18 +37,19 @@ class Outgoing:
         self.address = address(webhook.url)
         self.pretended_duration = 0
         """Virtual time that a fault says the attempt took."""
+        self.via: Callback | None = None
         self._mount = world.records.find(Mount, self.address.origin)
         self._shares_clock: bool | None = None
         self._receiver_offset = self._skew = 0
         self._number = delivery.attempts
         """That of the last attempt which was sent. Each copy of a duplicate has its own."""
 
-    async def tell_follower(self) -> None:
+    async def tell_follower(self, fault_key: str | None = None) -> None:
         """Lets a receiver in another process catch up with the clock, and learns its time."""
         if follower := self.world.follower:
             url = address(self._mount.to).shown if self._mount else self.address.shown
-            answer = await follower(TimeNotice(self.started_at, url))
-            self._receiver_offset = answer.offset or 0
+            answer = await follower(TimeNotice(self.started_at, url, self.id, fault_key))
+            self._receiver_offset, self.via = answer.offset or 0, answer.via
 
     def sign(self, skew: int = 0) -> dict[str, str]:
         """The headers, stamped with the time on the receiver's own clock."""
@@ -70,6 +72,9 @@ class Outgoing:
         elif not self._may_send_to(url.host or ""):
             world.refused_hosts.add(url.raw_host or "")
             return StoredAttempt(error=f"not sent: {url.host} is not in `allowed_hosts`")
+        if self.via:
+            extra |= {FORWARD_TO_HEADER: str(url), NOW_HEADER: str(self.started_at)}
+            url, timeout = address(self.via.url).url, None
 
         def sign_again() -> dict[str, str]:
             nonlocal headers
@@ -85,6 +90,7 @@ class Outgoing:
         open_attempts.begin(opened)
         try:
             got = await (world.ask_test(posting) if mount and mount.in_test else posting)
+            got = self._as_follower_tells(got) if self.via else got
         finally:
             open_attempts.end(opened, got)
         attempt = StoredAttempt(
@@ -99,6 +105,13 @@ class Outgoing:
         if body:
             attempt.altered_body = body.decode()
         return attempt
+
+    def _as_follower_tells(self, got: PostResult) -> PostResult:
+        if not (error := dict(got.response_headers).get(NO_ANSWER_HEADER)):
+            return got
+        if got.status_code == 504:
+            self.pretended_duration = self.world.settings.delivery_timeout.micros
+        return PostResult(None, error, self.pretended_duration // 1000 or got.duration_ms)
 
     def _may_send_to(self, host: str) -> bool:
         allowed = self.world.settings.allowed_hosts

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.times import MINUTE
 from arcade_emulator.protocol.tools import ToolError, as_tool_error
-from arcade_emulator.protocol.wire import Duration, Input, Payload, Time
+from arcade_emulator.protocol.wire import Duration, Input, Name, Payload, Time
 
 
 class Fault(Input, tag_field="kind", kw_only=True):
@@ -71,6 +71,18 @@ class Tamper(Fault, tag="tamper"):
 
 
 DeliveryFault = Fail | Refuse | Timeout | LoseResponse | Duplicate | Delay | Skew | Tamper
+
+
+class ByFollower(Fault, tag="by_follower"):
+    """The clock's follower passes the attempt on, and does something to the receiver meanwhile."""
+
+    name: Name
+    """What the attempt calls its fault."""
+    key: Name
+
+    @property
+    def kind(self) -> str:
+        return self.name
 
 
 class Late(Fault, tag="late"):

@@ -27,11 +27,16 @@ class TimeNotice(Struct):
     now: int
     url: str | None = None
     """Where the request is about to go."""
+    delivery_id: str | None = None
+    fault_key: str | None = None
+    """That of the follower's own fault, if this attempt has one."""
 
 
 class FollowerAnswer(Struct):
     offset: int | None = None
     """If that receiver's clock is the follower's: how many microseconds it is ahead of the wall."""
+    via: Callback | None = None
+    """Where to send this attempt, so that the follower can pass it on."""
 
 
 Follower = Callable[[TimeNotice], Awaitable[FollowerAnswer]]

@@ -99,7 +99,7 @@ class Session:
         if self.started_processes is None:
             from arcade_harness.backend.session_processes import SessionProcesses
 
-            self.started_processes = SessionProcesses(self.backend, self.now, self.call_now)
+            self.started_processes = SessionProcesses(self)
         return self.started_processes
 
     def now(self) -> int:
@@ -133,6 +133,12 @@ class Session:
         if self.clock_limit and reply.status == 409 and b"still pending at" in reply.body:
             raise self.clock_limit.error()
         answer = self._read(reply, kind)
+        stall_end = (
+            self.started_processes.step_faults.last_stall_end if self.started_processes else 0
+        )
+        if path.endswith("/clock/drain") and stall_end > self.now():
+            # What a held step does once it goes on is a part of its delivery.
+            await self.call_and_serve("/_emulator/clock/advance", {"to": wire.Time(stall_end)}, key)
         if self._schedulers and self._schedulers.has_due_job and not path.endswith("/advance"):
             # A receiver has left its work to a job that is due at once.
             await self.settle()

@@ -1,21 +1,33 @@
 """Ties the programs that a test starts to its world, and ends them with the test."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from yarl import URL
 
 from arcade_emulator.protocol import wire
-from arcade_emulator.protocol.followers import TimeNotice
+from arcade_emulator.protocol.followers import Callback, FollowerAnswer, TimeNotice
+from arcade_emulator.protocol.headers import FORWARD_TO_HEADER
 from arcade_emulator.protocol.received import Headers
 from arcade_emulator.protocol.times import wall_clock
+from arcade_emulator.protocol.wire import Url
 from arcade_harness.backend.backend import Backend
+from arcade_harness.backend.step_faults import StepFaults
 from arcade_harness.errors import ArcadeError
 from arcade_harness.hosting.adapters.base import Answer
+from arcade_harness.inputs.arguments import optional_seconds
 from arcade_harness.processes.clock.timekeeper import Timekeeper
 from arcade_harness.processes.group import Group
+from arcade_harness.processes.held_step import ARCADE_TIMEOUT, Pace
 from arcade_harness.processes.host import ProcessHost, require_running
 from arcade_harness.processes.programs.program import Program
+from arcade_harness.relay.steps import Step
+
+if TYPE_CHECKING:
+    from arcade_harness.backend.session import Session
 
 __tracebackhide__ = True
 
@@ -23,18 +35,22 @@ _FOLLOWER = "/_emulator/clock/follower"
 
 
 class SessionProcesses:
-    def __init__(
-        self, backend: Backend, now: Callable[[], int], call: Callable[[str, str, object], object]
-    ) -> None:
-        self._backend = backend
-        self._now = now
-        self._call = call
-        self.host = host_of(backend)
+    def __init__(self, session: "Session") -> None:
+        self._backend, self._now, self._call = session.backend, session.now, session.call_now
+        self.host = host_of(self._backend)
+        self.host.trace.now = self._now
+        self.host.trace.begin()
+        self.host.traffic.record()
         self.timekeeper = Timekeeper(self.host)
+        timeout = optional_seconds(session.settings.get("delivery_timeout"), "delivery_timeout")
+        self.step_faults = StepFaults(
+            self.host, self.timekeeper, timeout or ARCADE_TIMEOUT, session.dispatcher.is_free
+        )
+        self._is_in_check = False
         self.watched: list[Program] = []
         """One of these that fails by itself fails the test."""
         self._groups: list[Group] = []
-        self._follows = False
+        self._follows = self._moves_clock = False
         self.host.guard.notices.start_afresh()
 
     @cached_property
@@ -45,10 +61,44 @@ class SessionProcesses:
 
     def follow_clock(self) -> None:
         """From now on the programs' clock moves with this world's."""
-        if not self._follows:
+        if not self._moves_clock:
             self._backend.submit(self.timekeeper.start_at(self._now())).result()
+            self._moves_clock = True
+        self.follow_attempts()
+
+    def follow_attempts(self) -> None:
+        """From now on we hear of each attempt before it is sent."""
+        if not self._follows:
             self._call("PUT", _FOLLOWER, {"url": self._backend.proxy.add_route(self._hear) + "/"})
             self._follows = True
+
+    @contextmanager
+    def in_check(self) -> Iterator[None]:
+        """The check tells one delivery's steps from the next by itself, and it chooses when a
+        clean-up runs, as that may wait for a lock that it holds. Its trials move only our clock."""
+        clock, trace = self.host.clock, self.host.trace
+        self._is_in_check, self.timekeeper.cleans_after_each_jump = True, False
+        trace.now = clock.now if clock and self.host.programs else self._now
+        try:
+            yield
+        finally:
+            self._is_in_check, self.timekeeper.cleans_after_each_jump = False, True
+            trace.now = self._now
+
+    async def last_steps(self) -> list[Step]:
+        """It may take a worker's timers to tell its polls from its steps, so those are run."""
+        traffic = self.host.traffic
+        await self.timekeeper.hurry(Pace().work)
+        if traffic.knows_background or not self.host.programs:
+            return list(traffic.steps)
+        await self.timekeeper.learn_polls()
+        polls, kept = {each[1:] for each in traffic.polls}, list[Step]()
+        for step, earlier in zip(traffic.steps, [None, *traffic.steps], strict=False):
+            ends_work = step.text == "COMMIT" and kept[-1:] == [earlier]
+            if ends_work or step.is_in_sqlite or (step.store, step.shape) not in polls:
+                kept.append(step)
+        traffic.steps = kept
+        return kept
 
     def add(self, group: Group) -> Group:
         """The group ends with the test, if it has not ended before."""
@@ -66,22 +116,46 @@ class SessionProcesses:
         with with_notices(self.host):
             if error:
                 raise error
+        self.step_faults.require_all_sprang()
 
     def check_ending(self) -> None:
         with with_notices(self.host):
             require_running(program for program in self.watched if program.exit_status)
+        self.step_faults.require_all_sprang(is_end=True)
 
     def close(self) -> None:
+        self._backend.submit(self.step_faults.abandon()).result()
         while self._groups:
             self.end(self._groups[-1])
-        if self._follows:
+        if self._moves_clock:
             self._backend.submit(self.timekeeper.start_at(wall_clock())).result()
+        if self._follows:
             # A server that has gone needs no telling.
             with suppress(ArcadeError):
                 self._call("DELETE", _FOLLOWER, None)
 
     async def _hear(self, path: str, headers: Headers, body: bytes, now: int) -> Answer:
-        return Answer(200, wire.encode(await self.timekeeper.follow(wire.decode(body, TimeNotice))))
+        notice, answer = wire.decode(body, TimeNotice), FollowerAnswer()
+        await self.step_faults.end_stalls(notice.now)
+        if self._moves_clock:
+            answer = await self.timekeeper.follow(notice)
+        if notice.delivery_id and not self._is_in_check:
+            self.host.traffic.record()
+            self.host.traffic.marks.append(notice.delivery_id.encode())
+            self.host.sqlite.name_tables(only_if_small=True)
+            self.host.trace.note("request", f"an attempt of {notice.delivery_id}")
+            if self.step_faults.wants_attempt(notice.fault_key):
+                answer.via = Callback(Url(f"{self._passing_on}/{notice.fault_key or ''}"))
+        return Answer(200, wire.encode(answer))
+
+    @cached_property
+    def _passing_on(self) -> str:
+        async def route(path: str, headers: Headers, body: bytes, now: int) -> Answer:
+            url = URL(headers.pop(FORWARD_TO_HEADER), encoded=True)
+            is_in_test = url.port == self._backend.proxy.port
+            return await self.step_faults.pass_on(path[1:], url, headers, body, now, is_in_test)
+
+        return self._backend.proxy.add_route(route)
 
 
 def host_of(backend: Backend) -> ProcessHost:

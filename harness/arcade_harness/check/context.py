@@ -150,9 +150,7 @@ class ProbeContext:
         time = (self.client.now() - age) * SECOND if at is None else at
         body = envelope(event_type or self.event_type, time, new.data.text)
         message = Message.with_new_id(body, new.marks)
-        self.receiver.app.host.traffic.marks.extend(
-            each.encode() for each in (message.id, *new.marks)
-        )
+        self.receiver.app.host.traffic.marks.append(message.id.encode())
         if new.mail:
             self._mails[message.id] = new.mail
         return message
@@ -260,6 +258,9 @@ class ProbeContext:
                 changes.append(
                     Change(source, came, went, seen.unlisted - (last or Seen([])).unlisted)
                 )
+        for change in changes:
+            for words in change.effects_in_words() if self.history else ():
+                self.receiver.app.host.trace.note("effect", words)
         if changes or self.history[-1:] != [Read()]:
             self.history.append(Read(tuple(changes)))
 

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from arcade_emulator.protocol.errors import suggest
 from arcade_emulator.protocol.tools import tool_key
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.probes import (
     account_state,
     ageing,
@@ -27,11 +28,12 @@ from arcade_harness.check.probes import (
     valid_variants,
 )
 from arcade_harness.check.probes.definition import ProbeDefinition
+from arcade_harness.check.report.grid import grid_of
 from arcade_harness.check.report.report import Probe, Report
 from arcade_harness.check.report.request_log import log_total
-from arcade_harness.check.report.verdicts import RATE_LIMIT
+from arcade_harness.check.report.verdicts import RATE_LIMIT, not_checked
 from arcade_harness.check.run_end import revisions
-from arcade_harness.check.run_probe import ALWAYS_NEEDED, run_probe
+from arcade_harness.check.run_probe import ALWAYS_NEEDED, run_probe, stopped_probe
 from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.own_subscription import started_and_subscribed
 from arcade_harness.client.project import ProjectApi
@@ -119,21 +121,21 @@ async def run_check(
     results: list[Probe] = []
     asked_for = as_list(context.target.only)
     probes = _chosen_probes(context.target)
-    timekeeper = context.receiver.app.timekeeper
-    timekeeper.cleans_after_each_jump = False
-    try:
+    with context.session.processes.in_check():
         for probe in probes:
             # What earlier probes have seen may decide whether there is anything to try.
             if probe.name in asked_for or not probe.applies_if(context):
-                results.append(await run_probe(probe, context))
+                try:
+                    results.append(await run_probe(probe, context))
+                except (SystemExit, KeyboardInterrupt):
+                    on_probe(stopped_probe(probe.name, context))
+                    raise
                 on_probe(results[-1])
         log_total(context.session, context.history)
         if not context.stopped:
             # Work that is still queued would disturb a check that follows this one.
             await context.finish_earlier_events()
         revised = await revisions(context, results)
-    finally:
-        timekeeper.cleans_after_each_jump = True
     for number, result in enumerate(results):
         if verdict := revised.get(result.name):
             results[number] = Probe.of(result.name, verdict, result.seconds)
@@ -142,7 +144,8 @@ async def run_check(
     may_be_limited = {probe.name for probe in probes if probe.may_disturb}
     limited = {result.name for result in results if result.lack == RATE_LIMIT} - may_be_limited
     waived = as_list(context.target.skip) + as_list(context.target.waive)
-    return Report(results, frozenset(waived), frozenset(limited))
+    grids = [grid_of(context.event_type, context.trials)]
+    return Report(results, frozenset(waived), frozenset(limited), grids)
 
 
 def partial_report(target: Target, results: list[Probe]) -> Report:
@@ -154,7 +157,7 @@ def partial_report(target: Target, results: list[Probe]) -> Report:
         if probe.name not in ended and not probe.is_optional
     ]
     return Report(
-        [*results, *(Probe(name, "not_checked", "the check was stopped") for name in left)]
+        [*results, *(Probe.of(name, not_checked(Lack("the check was stopped"))) for name in left)]
     )
 
 

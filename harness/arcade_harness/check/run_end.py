@@ -3,7 +3,6 @@
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.report.report import Probe
-from arcade_harness.check.report.step_findings import finding_on
 from arcade_harness.check.report.verdicts import Verdict, not_checked
 from arcade_harness.check.trials import recovery
 
@@ -33,7 +32,7 @@ def _has_recovered(context: ProbeContext, probe: str) -> bool:
 
 async def _late_double(context: ProbeContext) -> dict[str, Verdict]:
     """Its mark proves whose second effect it is, so the trial is not repeated."""
-    trials, at_most_once = context.trials, context.target.at_most_once
+    trials = context.trials
     if not trials or not context.ledger.shows_marks():
         return {}
     if not context.stopped:
@@ -41,8 +40,6 @@ async def _late_double(context: ProbeContext) -> dict[str, Verdict]:
     for trial in trials:
         judgement = trial.judgement()
         is_named = any(each.is_named for each in judgement.outcome.doubled)
-        if judgement.fate == "doubled" and is_named:
-            finding = finding_on(trial.plan, trial.disturbance, judgement, at_most_once)
-            if finding.outcome == "failed":
-                return {trial.probe: finding}
+        if judgement.fate == "doubled" and is_named and trial.finding().outcome == "failed":
+            return {trial.probe: trial.finding()}
     return {}

@@ -4,6 +4,8 @@ from contextlib import suppress
 
 from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.entries import Sent
+from arcade_harness.check.history.judge import entries
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.probes import first_delivery
@@ -11,6 +13,7 @@ from arcade_harness.check.probes.deduplication import distinct_events
 from arcade_harness.check.probes.definition import ProbeDefinition
 from arcade_harness.check.receivers.client import ReceiverGone
 from arcade_harness.check.report import bugs
+from arcade_harness.check.report.evidence import Evidence
 from arcade_harness.check.report.report import Probe, told_once
 from arcade_harness.check.report.request_log import log_requests
 from arcade_harness.check.report.verdicts import (
@@ -22,7 +25,7 @@ from arcade_harness.check.report.verdicts import (
     not_checked,
 )
 from arcade_harness.errors import ArcadeError, LastingStore
-from arcade_harness.inputs.arguments import for_caller, option
+from arcade_harness.inputs.arguments import option
 from arcade_harness.inputs.target import as_list
 
 __tracebackhide__ = True
@@ -30,6 +33,7 @@ __tracebackhide__ = True
 ALWAYS_NEEDED = (first_delivery.valid_delivery, first_delivery.effect_is_counted)
 # A receiver that loses one event in four is then seen to do so 97 times in 100.
 _PLAIN_EVENTS_TO_COMPARE = 12
+_REQUESTS_OF_A_FINDING = 6
 _GONE = Harm(
     "one request can take the receiver down",
     "read its log: this request, or the one before it, ended the process",
@@ -49,13 +53,15 @@ async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
     context.verdicts.pop(probe.name, None)
     context.running_probe = probe.name
     context.progress.show_probe(probe.name)
+    context.receiver.app.host.trace.begin()
     try:
         if probe.name in as_list(context.target.skip):
             verdict = not_checked(Lack(f"left out with {option('skip')}"))
         elif context.stopped:
             verdict = not_checked(Lack(context.stopped))
         else:
-            verdict = told_once(await _guarded_verdict(probe, context), context.verdicts)
+            verdict = _with_evidence(await _guarded_verdict(probe, context), context, start)
+            verdict = told_once(verdict, context.verdicts)
             context.remove_unused_mail()
     finally:
         context.progress.clear()
@@ -65,6 +71,30 @@ async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
     if verdict.outcome in ("failed", "warning"):
         log_requests(context.session, probe.name, context.history[start:])
     return Probe.of(probe.name, verdict, seconds=real_seconds() - began)
+
+
+def _with_evidence(verdict: Verdict, context: ProbeContext, start: int) -> Verdict:
+    """A trial brings its own. Any other finding is about the probe's last requests."""
+    requests = entries(Sent, context.history[start:])
+    if verdict.outcome not in ("failed", "warning") or verdict.evidence or not requests:
+        return verdict
+    moments = context.receiver.app.host.trace.moments()
+    asked = [number for number, each in enumerate(moments) if each.kind == "request"]
+    moments = moments[asked[-_REQUESTS_OF_A_FINDING:][0] if asked else 0 :]
+    time = moments[-1].time if moments else requests[-1].time
+    return verdict._replace(evidence=Evidence(requests[-1].message.id, time, moments))
+
+
+def stopped_probe(name: str, context: ProbeContext) -> Probe:
+    """What its trials had found when the check was stopped."""
+    trials = [each for each in context.trials if each.probe == name]
+    findings = [each.finding() for each in trials if each.judgement().is_finding]
+    if not findings:
+        so_far = f" after {len(trials)} trials, which had found nothing" if trials else ""
+        return Probe.of(name, not_checked(Lack(f"the check was stopped{so_far}")))
+    worst = min(findings, key=lambda each: each.outcome != "failed")
+    lack = Lack(f"the check was stopped before it had made sure of this:\n{worst.detail}")
+    return Probe.of(name, not_checked(lack)._replace(evidence=worst.evidence))
 
 
 async def _guarded_verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
@@ -109,8 +139,7 @@ async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
         if probe in ALWAYS_NEEDED:
             receiver.require_no_refusal()
         context.stopped = "the receiver stopped answering"
-        patience = for_caller(command="--delivery-timeout", python="delivery_timeout")
-        got = f"{error}, twice. If it is stopped in a debugger, raise {patience}"
+        got = f"{error}, twice. If it is stopped in a debugger, give {option('debugger')}"
         return _HANGS.failed("this probe's requests", got + await receiver.app.end_of_output())
     # With a worker or a store gone, any verdict would be about that.
     await receiver.app.require_helpers_running()

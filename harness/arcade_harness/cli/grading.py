@@ -15,6 +15,7 @@ from arcade_emulator.protocol.times import real_seconds
 from arcade_emulator.protocol.wire import Url
 from arcade_harness.cli.app_options import as_flags, end_in_order_on_signals
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
+from arcade_harness.cli.report_files import Case, ReportFiles
 from arcade_harness.cli.stubs import build_stubs, declare_stubs, tool_option
 from arcade_harness.cli.target import (
     build_settings,
@@ -22,6 +23,7 @@ from arcade_harness.cli.target import (
     next_secret_option,
     target_options,
 )
+from arcade_harness.cli.verdict_lines import ProbeLines, show
 from arcade_harness.errors import ArcadeError
 from arcade_harness.inputs.arguments import called_from_command_line
 from arcade_harness.inputs.options import CHECK_OPTIONS
@@ -31,11 +33,15 @@ if TYPE_CHECKING:
     from arcade_harness.check.report.report import Probe, Report
     from arcade_harness.scenarios.play import Result
 
-_COLOURS = {"passed": "green", "failed": "red", "warning": "yellow"}
 _JSON_FIELDS = ("name", "outcome", "detail", "notes")
 _report_options = stacked(
     click.option(
         "--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML."
+    ),
+    click.option(
+        "--html",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Write one page with each finding's timeline.",
     ),
     click.option("--json", "as_json", is_flag=True, help="Print JSON."),
 )
@@ -45,13 +51,10 @@ _image_option = click.option(
 
 
 @contextmanager
-def _job(junit: Path | None) -> Iterator[None]:
+def _job(files: ReportFiles) -> Iterator[None]:
     """What keeps the job from being done ends it with status 2."""
     try:
-        if junit:
-            # A bad path must show before anything is sent, and an earlier report must not stay.
-            junit.parent.mkdir(parents=True, exist_ok=True)
-            junit.write_bytes(b"")
+        files.empty()
         end_in_order_on_signals()
         with called_from_command_line():
             yield
@@ -59,24 +62,20 @@ def _job(junit: Path | None) -> Iterator[None]:
         raise CannotRun(error) from None
 
 
-def _exit_after_run_in_image(junit: Path | None) -> NoReturn:
+def _exit_after_run_in_image(files: ReportFiles) -> NoReturn:
     from arcade_harness.cli.image import run_in_image
 
-    with _job(junit):
-        sys.exit(run_in_image(junit))
+    with _job(files):
+        sys.exit(run_in_image(files))
 
 
 def _fields(result: object) -> dict[str, Any]:
     """What the JSON report shows of a probe or a scenario."""
-    return {name: value for name, value in vars(result).items() if name in _JSON_FIELDS}
-
-
-def _show(outcome: str, text: str) -> None:
-    word = outcome.replace("_", " ")
-    styled = click.style(word, fg=_COLOURS.get(outcome), dim=outcome not in _COLOURS)
-    line = styled + printable(text.removeprefix(word), keep="\n")
-    encoding = sys.stdout.encoding
-    click.echo(line.encode(encoding, "backslashreplace").decode(encoding))
+    fields = {name: value for name, value in vars(result).items() if name in _JSON_FIELDS}
+    if evidence := getattr(result, "evidence", None):
+        fields |= {"webhook_id": evidence.webhook_id, "time": evidence.when}
+        fields |= {"output": evidence.output, "scenario": evidence.scenario or None}
+    return fields
 
 
 @click.command()
@@ -86,8 +85,9 @@ def _show(outcome: str, text: str) -> None:
 @tool_option
 @as_flags(CHECK_OPTIONS)
 @click.option("--strict", is_flag=True, help="Fail on probes that were not checked, too.")
+@click.option("--verbose", is_flag=True, help="Give each probe its own line, with all its words.")
 @_report_options
-def check(url: str | None, strict: bool, junit: Path | None, as_json: bool, **given: Any) -> None:
+def check(url: str | None, strict: bool, verbose: bool, as_json: bool, **given: Any) -> None:
     """Grade the receiver at URL.
 
     Exits 0 when all holds, 1 when the receiver is at fault, 2 when it could not be checked.
@@ -96,49 +96,50 @@ def check(url: str | None, strict: bool, junit: Path | None, as_json: bool, **gi
     from arcade_harness.cli.worlds import open_world
     from arcade_harness.interface.blocking import run_to_end
 
+    files = ReportFiles(given["junit"], given["html"])
     if given["image"]:
-        _exit_after_run_in_image(junit)
-    ended: list[Probe] = []
+        _exit_after_run_in_image(files)
+    ended, lines = list["Probe"](), ProbeLines(verbose)
 
-    def show(probe: Probe) -> None:
+    def on_probe(probe: Probe) -> None:
         ended.append(probe)
         # After a refused valid delivery, every other probe would say the same.
         if not as_json and (probe is ended[0] or ended[0].outcome != "failed"):
-            _show(probe.outcome, str(probe))
+            lines.add(probe)
 
-    with _job(junit):
+    with _job(files):
         target, stubs = build_target(url, given), build_stubs(given)
         if not (target.event_type or target.start or given["server"]):
             raise CannotRun("The check needs your event type: --event-type")
         try:
             with open_world(given["server"], build_settings(given)) as project:
                 declare_stubs(project, stubs)
-                report = run_to_end(check_target(project, target, show))
+                report = run_to_end(check_target(project, target, on_probe))
         except SystemExit:
             # A signal has stopped it. That is no pass, so what is left counts against it.
-            _write_report(partial_report(target, ended), True, junit, as_json)
+            _write_report(partial_report(target, ended), True, files, None if as_json else lines)
             raise
-        against = _write_report(report, strict, junit, as_json)
+        against = _write_report(report, strict, files, None if as_json else lines)
     if report.undone:
         raise CannotRun(report.undone)
     sys.exit(1 if against else 0)
 
 
-def _write_report(report: Report, strict: bool, junit: Path | None, as_json: bool) -> list[Probe]:
-    """Returns the probes that count against the receiver."""
-    from arcade_harness.cli.junit import Case, write_junit
-
+def _write_report(
+    report: Report, strict: bool, files: ReportFiles, lines: ProbeLines | None
+) -> list[Probe]:
+    """Returns the probes that count against the receiver. With no `lines`, it prints JSON."""
     against = report.against(strict)
-    if junit:
-        cases = [
-            Case(p.name, p in against, p.outcome == "not_checked", p.detail, p.seconds)
-            for p in report.probes
-        ]
-        write_junit(junit, "arcade-emulator check", cases)
-    if as_json:
-        click.echo(json.dumps({"ok": not against, "probes": [_fields(p) for p in report.probes]}))
-    else:
+    cases = [
+        Case(p.name, p.outcome, p in against, p.detail, p.summary, p.seconds, p.moments)
+        for p in report.probes
+    ]
+    files.write("arcade-emulator check", cases, report.grids)
+    if lines:
+        lines.finish()
         click.echo(f"\n{report.summary()}\n{report.left_out()}".rstrip())
+    else:
+        click.echo(json.dumps({"ok": not against, "probes": [_fields(p) for p in report.probes]}))
     return against
 
 
@@ -178,7 +179,6 @@ def run(
     seed: int | None,
     runs: int,
     strict: bool,
-    junit: Path | None,
     as_json: bool,
     **given: Any,
 ) -> None:
@@ -186,15 +186,15 @@ def run(
 
     Exits 0 when all holds, 1 when the receiver is at fault, 2 when they could not be played.
     """
-    from arcade_harness.cli.junit import Case, write_junit
     from arcade_harness.cli.playing import Player
 
+    files = ReportFiles(given["junit"], given["html"])
     if not scenarios and not chaos:
         raise CannotRun("Name a scenario, `all` for the library (see --list), or give --chaos")
     if seed is not None and not chaos:
         raise CannotRun("--seed goes with --chaos")
     if given["image"]:
-        _exit_after_run_in_image(junit)
+        _exit_after_run_in_image(files)
     if chaos and not (given["event_type"] or given["start"] or given["server"]):
         raise CannotRun("Chaos needs your event type: --event-type")
     if given["server"] and given["delivery_timeout"]:
@@ -202,7 +202,7 @@ def run(
     results, cases = [], []
     bad = {"failed", "not_checked"} if strict else {"failed"}
     with (
-        _job(junit),
+        _job(files),
         Player(
             build_target(receiver, given),
             given["server"],
@@ -214,13 +214,14 @@ def run(
         began = real_seconds()
         for result in player.results(chaos, seed, runs):
             results.append(result)
-            is_failed, is_skipped = result.outcome in bad, result.outcome != "passed"
             seconds, began = real_seconds() - began, real_seconds()
-            cases.append(Case(result.name, is_failed, is_skipped, str(result), seconds))
+            name, outcome, summary = result.name, result.outcome, result.detail.partition("\n")[0]
+            cases.append(
+                Case(name, outcome, outcome in bad, str(result), summary, seconds, result.moments)
+            )
             if not as_json:
-                _show(result.outcome, str(result))
-        if junit:
-            write_junit(junit, "arcade-emulator run", cases)
+                show(outcome, str(result))
+        files.write("arcade-emulator run", cases, [])
         left_out = _left_out(results)
     outcomes, undone = [result.outcome for result in results], _why_undone(results)
     if as_json:

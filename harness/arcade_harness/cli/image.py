@@ -19,17 +19,17 @@ from arcade_harness.cli.app_options import TARGET_FOLDER
 from arcade_harness.cli.common import CannotRun
 from arcade_harness.cli.in_container import STATUS_FILE, Request
 from arcade_harness.cli.playing import scenario_files
+from arcade_harness.cli.report_files import ReportFiles
 from arcade_harness.image.containers import Container, container_of, find_image
 from arcade_harness.image.layer import add_layer
 from arcade_harness.inputs.arguments import LAYER
 from arcade_harness.inputs.options import STORE_OPTIONS
 from arcade_harness.scenarios.file import SUFFIX, load
 
-_JUNIT_FILE = ".junit.xml"
 _SAVED_BY_CHAOS = re.compile(rf"chaos-[0-9]+{re.escape(SUFFIX)}")
 
 
-def run_in_image(junit: Path | None) -> int:
+def run_in_image(reports: ReportFiles) -> int:
     """Runs the current command in a container of its image, and returns its exit status."""
     context = click.get_current_context()
     given = context.params
@@ -47,7 +47,7 @@ def run_in_image(junit: Path | None) -> int:
         "start": given["start"] or (f"exec {shlex.join(image.command)}",),
         "throwaway": (*given["throwaway"], "/"),
         "env_file": tuple(map(_in_container, env_files)),
-        "junit": junit and _JUNIT_FILE,
+        **{name: path and f".{name}" for name, path in reports._asdict().items()},
     }
     if "scenarios" in given:
         options["scenarios"] = tuple(map(_as_named_there, given["scenarios"]))
@@ -60,7 +60,7 @@ def run_in_image(junit: Path | None) -> int:
         try:
             _serve(container, request)
         finally:
-            status = _fetch_results(container, folder, junit)
+            status = _fetch_results(container, folder, reports)
     if status is None:
         raise CannotRun("The run in the container ended without a result")
     return status
@@ -104,7 +104,7 @@ def _serve(container: Container, request: Request) -> None:
         client.communicate()
 
 
-def _fetch_results(container: Container, folder: str, junit: Path | None) -> int | None:
+def _fetch_results(container: Container, folder: str, reports: ReportFiles) -> int | None:
     """The status comes in a file, since an engine's own failure can look like any status."""
     status, archive = None, container.run_as_root("tar", "-cf", "-", "-C", folder, ".")
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
@@ -115,8 +115,8 @@ def _fetch_results(container: Container, folder: str, junit: Path | None) -> int
                 # A full disk leaves this file empty.
                 if name == STATUS_FILE and entry.size:
                     status = int(file.read())
-                elif name == _JUNIT_FILE and junit:
-                    junit.write_bytes(file.read())
+                elif name.startswith(".") and (path := reports._asdict().get(name[1:])):
+                    path.write_bytes(file.read())
                 elif _SAVED_BY_CHAOS.fullmatch(name):
                     Path(name).write_bytes(file.read())
     return status

@@ -14,6 +14,7 @@ import click
 
 from arcade_harness.cli import grading
 from arcade_harness.cli.app_options import TARGET_FOLDER, end_in_order_on_signals
+from arcade_harness.cli.report_files import ReportFiles
 
 STATUS_FILE = ".status"
 
@@ -54,13 +55,13 @@ def _main() -> None:
         os.environ.pop("LC_CTYPE", None)
     working_folder = Path.cwd()
     os.chdir(request.folder)
-    junit = request.options["junit"]
+    reports = {name: request.options[name] for name in ReportFiles._fields}
 
     def invoke() -> None:
         click.get_current_context().meta[TARGET_FOLDER] = working_folder
         end_in_order_on_signals()
         threading.Thread(target=_end_with_input, daemon=True).start()
-        options = request.options | {"junit": junit and Path(junit)}
+        options = request.options | {name: path and Path(path) for name, path in reports.items()}
         getattr(grading, request.command).callback(**options)
 
     try:

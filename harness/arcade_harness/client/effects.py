@@ -44,6 +44,7 @@ class Effects:
         self._sources = list(map(_as_source, others, numbered("effects=", len(others))))
         self._calls: dict[str, dict[str, str]] = {}
         self._calls_before: dict[str, int] | None = None
+        self._has_learned = False
 
     @classmethod
     def of(
@@ -55,7 +56,7 @@ class Effects:
     async def read(self) -> dict[Source, Seen]:
         if not (processes := self._session.started_processes) or not processes.host.relays:
             return await self._read()
-        if not processes.host.traffic.knows_background:
+        if not (self._has_learned and processes.host.traffic.knows_background):
             await self._learn_background()
         with processes.host.traffic.reading_effects():
             return await self._read()
@@ -104,19 +105,19 @@ class Effects:
 
     async def _learn_background(self) -> None:
         """Learns what passes the relays with no event to handle: polls, and our own counting."""
-        session, processes = self._session, self._session.processes
-        traffic = processes.host.traffic
-        traffic.knows_background = True
-        # Work that is left from earlier must end first, or its steps would be taken for polls.
-        await session.in_background(processes.timekeeper.provoke_polls())
-        for _ in range(_MOST_LEARNING_ROUNDS):
+        timekeeper, traffic = (
+            self._session.processes.timekeeper,
+            self._session.processes.host.traffic,
+        )
+        for number in range(_MOST_LEARNING_ROUNDS):
+            before = await self._read()
+            await self._session.in_background(timekeeper.learn_polls(again=number > 0))
             with traffic.reading_effects(learn=True):
-                before = await self._read()
-            with traffic.learning_polls() as polls:
-                await session.in_background(processes.timekeeper.provoke_polls())
-            if await self.read() == before:
-                traffic.polls = polls
-                return
+                if await self._read() == before:
+                    break
+        else:
+            traffic.polls = set()
+        self._has_learned = True
 
 
 def _as_source(given: object, name: str) -> Source:

@@ -1,27 +1,22 @@
 """A subscription, as a test handles it."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 from urllib.parse import quote
-
-from yarl import URL
 
 from arcade_emulator.protocol.deliveries import DeliveryTrace, in_order
 from arcade_emulator.protocol.events import Event, EventTrace
 from arcade_emulator.protocol.received import Request
 from arcade_emulator.protocol.webhooks import Webhook, WebhookWithSecret
 from arcade_harness.client.assertions import Wanted, assert_one
-from arcade_harness.client.resource import Switchable
+from arcade_harness.client.step_faults import StepFaultMethods
 from arcade_harness.errors import ArcadeError
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.arguments import Json, Moment, Span
 
-if TYPE_CHECKING:
-    from arcade_harness.app.running_app import RunningApp
-
 __tracebackhide__ = True
 
 
-class AsyncHook(Switchable):
+class AsyncHook(StepFaultMethods):
     """A subscription: its deliveries, the operations on it, its faults, and assertions.
 
     A fault lasts for `times` attempts (1 unless told) or for a `duration`. Faults apply in the
@@ -138,15 +133,6 @@ class AsyncHook(Switchable):
         """The body or the signature is changed on the way, so that they no longer agree."""
         self._inject("tamper", times, duration, part=part)
 
-    async def crash(self) -> None:
-        """Kills the started app behind its URL with SIGKILL, workers too. Attempts are refused
-        until `restart`."""
-        await (await self._started_app("crash")).kill()
-
-    async def restart(self) -> None:
-        """Kills that app if it still runs, starts it again, and waits until it listens."""
-        await (await self._started_app("restart")).restart()
-
     async def assert_delivered(
         self,
         event: Event | str | None = None,
@@ -186,14 +172,6 @@ class AsyncHook(Switchable):
         except ArcadeError:
             # A deleted subscription's deliveries can still be asserted on.
             return []
-
-    async def _started_app(self, action: str) -> "RunningApp":
-        # This loads all that starts processes, which most tests do not need.
-        from arcade_harness.app.running_app import RunningApp
-
-        app = RunningApp(self._session, URL(self.url))
-        await app.require_crashable(action)
-        return app
 
     def _read(self) -> Webhook:
         return self._project.get(self._scoped, Webhook)

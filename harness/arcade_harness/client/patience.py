@@ -1,11 +1,15 @@
 """Waits for a receiver that works after it answers, and learns how long that takes."""
 
+import os
+import sys
 from collections.abc import Awaitable, Callable
+from select import select
 
 from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.backend.session import Session
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.target import Target
+from arcade_harness.output.console import show_progress
 
 __tracebackhide__ = True
 
@@ -25,6 +29,7 @@ class Patience:
         """Those who are given the same `lags` learn from each other how late effects come."""
         self._session = session
         self.seconds = arguments.seconds(target.effects_wait, "effects_wait")
+        self.debugger_seconds = arguments.seconds(target.debugger, "debugger")
         self._lags = [] if lags is None else lags
         self._starts_before_effect = 0
 
@@ -76,7 +81,10 @@ class Patience:
         self, count_missing: CountMissing, seconds: float, copies: int = 0
     ) -> int:
         missing, since = await count_missing(), real_seconds()
-        while missing and (waited := real_seconds() - since) < seconds + copies * self.lag:
+        while missing and (
+            (waited := real_seconds() - since) < seconds + copies * self.lag
+            or (seconds and self._may_be_in_debugger(waited - seconds))
+        ):
             await self._session.sleep(min(_POLL_SECONDS[0] + waited / 5, _POLL_SECONDS[1]))
             before, missing = missing, await count_missing()
             if missing < before:
@@ -88,6 +96,15 @@ class Patience:
             if not missing:
                 self._starts_before_effect = processes.host.app_starts
         return missing
+
+    def _may_be_in_debugger(self, overdue: float) -> bool:
+        """Nothing tells a paused worker from one that has lost its job, but the user can."""
+        if overdue >= self.debugger_seconds:
+            return False
+        if not sys.stdin or not sys.stdin.isatty() or os.name == "nt":
+            return True
+        show_progress("An effect is overdue. Press Enter if no debugger has paused the app")
+        return not (select([sys.stdin], [], [], 0)[0] and sys.stdin.readline())
 
     async def _hurry(self) -> None:
         if processes := self._session.started_processes:

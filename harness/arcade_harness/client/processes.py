@@ -88,6 +88,7 @@ class ProcessMethods(MustBeAwaited):
         host, variables = processes.host, session.emulator.variables
         target = Target(None, env=env or {}, cwd=cwd, throwaway=throwaway)
         group = launch.plan_group(host, target, variables, [], processes.temporary_folder)
+        group.relays_all = True
         processes.follow_clock()
         [planned] = Command.each([command], "unknown", "arcade.start", real_time)
         with with_notices(host):
@@ -100,7 +101,7 @@ class ProcessMethods(MustBeAwaited):
     async def relay(self, url: str, *, name: str | None = None) -> str:
         """Returns a store's URL by way of a relay, which lasts until the test ends.
 
-        Give it to the app, and the check can break and hold each step that the app takes there.
+        Give it to an app inside the test, and each step that it takes there can be cut or held.
         `name` is what a report calls the store.
         """
         from arcade_harness.processes.group import Group
@@ -110,4 +111,5 @@ class ProcessMethods(MustBeAwaited):
         store = Store.parse("The store", url, session.settings.get("allowed_hosts") or [])
         store = replace(store, name=name or f"{store.protocol or 'store'}:{store.port}")
         group = processes.add(Group({}, stores=[store]))
+        processes.follow_attempts()
         return await session.in_background(processes.host.add_relay(group, store))

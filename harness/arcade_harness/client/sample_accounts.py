@@ -57,7 +57,10 @@ def data_of_new_event(project: ProjectApi, data: Payload, int64: int | None = No
         values["mail"] = mail.rpartition("/")[2]
         data = Payload(data.text.replace(quoted, f'"{values["mail"]}"'))
     data = fill_unique(data, values)
-    return NewData(data, marks_in(data, values), mail)
+    marks = marks_in(data, values)
+    if processes:
+        processes.host.traffic.marks.extend(map(str.encode, marks))
+    return NewData(data, marks, mail)
 
 
 def _new_mail(project: ProjectApi, values: dict[str, str]) -> str | None:

@@ -45,8 +45,8 @@ def describe_call(call: ToolCall) -> str:
     return f"{call.tool_name}{user}  {excerpt(call.payload.text, 100)}  {' '.join(parts)}"
 
 
-def render(session: Session, since: datetime = EPOCH) -> str:
-    """The last lines of every project's history."""
+def last_lines(session: Session, since: datetime) -> tuple[list[tuple[datetime, str]], str]:
+    """Those of every project's history, and the receiver's last traceback."""
     lines: list[tuple[datetime, int, str]] = []
     frames = ""
     for project in all_projects(session):
@@ -79,9 +79,20 @@ def render(session: Session, since: datetime = EPOCH) -> str:
         if to_datetime(micros) >= since:
             lines.append((to_datetime(micros), sys.maxsize, text))
     lines.sort(key=lambda line: line[:2])
-    shown = [f"{_clock(moment)}  {printable(text)}" for moment, _, text in lines[-MAX_LINES:]]
+    return [(moment, text) for moment, _, text in lines], frames
+
+
+def render(session: Session, since: datetime = EPOCH) -> str:
+    lines, frames = last_lines(session, since)
+    shown = [f"{_clock(moment)}  {printable(text)}" for moment, text in lines[-MAX_LINES:]]
     if len(lines) > MAX_LINES:
         shown.insert(0, "(earlier lines are left out)")
+    processes = session.started_processes
+    if processes and processes.host.traffic.steps and not session.check_requests:
+        from arcade_harness.relay.steps import numbered_lines
+
+        steps = numbered_lines(processes.host.traffic.steps[:MAX_LINES])
+        shown += ["", "The steps of the last attempt:", *steps]
     if frames:
         exception = passage(frames.rstrip())
         shown += ["", f"The receiver's last exception: {exception}"]

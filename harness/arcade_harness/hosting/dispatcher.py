@@ -17,6 +17,7 @@ from arcade_harness.hosting.adapters.base import Answer, Receiver
 __tracebackhide__ = True
 
 T = TypeVar("T")
+_SECONDS_TO_TAKE_A_TURN = 1
 
 
 @dataclass(eq=False)
@@ -91,6 +92,13 @@ class ReceiverDispatcher:
         if _owner.get() in self._busy_receivers:
             return True
         return bool(self._waits) and self._thread != threading.get_ident()
+
+    async def is_free(self) -> bool:
+        """For the server's thread: whether the test's is not blocked inside a receiver."""
+        if not (loop := self._serving_loop) or not loop.is_running():
+            return False
+        turn = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(asyncio.sleep(0), loop))
+        return bool((await asyncio.wait([turn], timeout=_SECONDS_TO_TAKE_A_TURN))[0])
 
     def submit(self, job: Job) -> None:
         """Called on the server's thread."""

@@ -115,12 +115,19 @@ GRADING_OPTIONS = {
     "waive": Option(
         "--waive", "texts", "PROBE", "Let a strict check pass if this probe is not checked."
     ),
+    "debugger": Option(
+        "--debugger",
+        "duration",
+        "DURATION",
+        "For how long a debugger may pause the app or its worker at a time.",
+    ),
     "skip": Option("--skip", "texts", "PROBE", "Do not run this probe at all."),
 }
 CHECK_OPTIONS = {
     "only": Option(
         "--only", "texts", "PROBE", "Run just this probe, after those that it rests on."
     ),
+    "at": Option("--at", "text", "TEXT", "Break only the steps that have this text in them."),
 }
 OPTIONS = {
     **PROCESS_OPTIONS,

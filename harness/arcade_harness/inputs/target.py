@@ -76,6 +76,8 @@ class Target:
     waive: Names = ()
     skip: Names = ()
     only: Names = ()
+    at: str = ""
+    debugger: Span = 0
 
     @property
     def has_commands(self) -> bool:

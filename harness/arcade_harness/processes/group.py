@@ -47,3 +47,6 @@ class Group:
     changed_throwaway_files: set[str] = field(default_factory=set)
     refusals: dict[str, Refusal] = field(default_factory=dict)
     """The first for each place."""
+
+    def relays_steps_of(self, program: Program) -> bool:
+        return self.relays_all and program.role in ("app", "unknown")

@@ -32,10 +32,13 @@ from arcade_harness.processes.programs.threads import (
 from arcade_harness.processes.run_folder import make_run_folder
 from arcade_harness.processes.stores.sqlite_steps import SqliteSteps
 from arcade_harness.processes.stores.store import Store
+from arcade_harness.processes.trace import Trace
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay
 from arcade_harness.relay.traffic import Traffic
 
+ARCADE = "Arcade"
+"""The name of the relay in front of the emulator's own API."""
 _OUTPUT_CHECK_SECONDS = 0.2
 _POLL_SECONDS = 0.005
 _CALM_ROUNDS = 3
@@ -58,7 +61,8 @@ _TURNS_OF_A_RELAY = 20
 class ProcessHost:
     def __init__(self) -> None:
         self.groups: list[Group] = []
-        self.traffic = Traffic()
+        self.trace = Trace(lambda: self.programs)
+        self.traffic = self._new_traffic()
         self.clock: ProcessClock | None = None
         """It is made with the first program, since building it takes a compiler and some time."""
         self.changes = 0
@@ -176,7 +180,10 @@ class ProcessHost:
             name = twin.name if twin else self.guard.addresses.name_of(peer)
             url = self.guard.addresses.store_at(peer)
             is_store = bool(url and url.is_known_store)
-            relay = Relay(name, peer, twin.protocol if twin else "", self.traffic, is_store)
+            protocol = twin.protocol if twin else ""
+            if group.emulator and group.emulator.means(peer):
+                name, protocol = ARCADE, "arcade"
+            relay = Relay(name, peer, protocol, self.traffic, is_store)
             await relay.start(None if peer.port else self.folder)
             group.relays.append(relay)
             return relay
@@ -240,6 +247,7 @@ class ProcessHost:
                 assert self.clock
                 if program in self.programs:
                     self.on_restart(program, ending)
+                    self.trace.note("fault", f"{program.label} {ending}, and starts again")
                     program.start(self.clock.now())
             for group in self.groups:
                 if own := [program for program in programs if program in group.programs]:
@@ -310,7 +318,7 @@ class ProcessHost:
         for folder in group.temporary_folders:
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
         if not self.relays:
-            self.traffic = Traffic()
+            self.traffic = self._new_traffic()
 
     async def remove_files_of(self, group: Group) -> list[str]:
         """For a group that has ended. Returns what was removed."""
@@ -335,6 +343,9 @@ class ProcessHost:
         if self._folder:
             self._guardian.dismiss()
             shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _new_traffic(self) -> Traffic:
+        return Traffic(lambda step: self.trace.note("step", str(step)))
 
     async def _shorten_outputs(self) -> None:
         while True:

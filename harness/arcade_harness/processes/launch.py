@@ -12,7 +12,7 @@ from arcade_harness.inputs.target import Target, as_list, commands_in
 from arcade_harness.output.passwords import remember_secrets_in, remember_settings
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.throwaway import Throwaway
-from arcade_harness.processes.host import ProcessHost, require_running
+from arcade_harness.processes.host import ARCADE, ProcessHost, require_running
 from arcade_harness.processes.programs.program import Command, Program
 from arcade_harness.processes.stores.own_stores import plan_postgres, plan_redis
 from arcade_harness.processes.stores.store import Store
@@ -20,8 +20,6 @@ from arcade_harness.processes.variables.env_file import variables_in
 from arcade_harness.processes.variables.environment import PROXIES, past_any_proxy
 from arcade_harness.processes.variables.references import filled_in
 
-ARCADE = "Arcade"
-"""The name of the relay in front of the emulator's own API."""
 _POLL_SECONDS = 0.02
 # A service that is asleep and does not listen may be waiting for something, or may never listen.
 _SECONDS_TO_LISTEN = 3
@@ -39,6 +37,7 @@ def plan_group(
     if not folder.is_dir():
         raise InvalidInput(f"The commands cannot run in {folder}: there is no such folder")
     group = Group({}, folder.resolve(), seconds(target.start_timeout, "start_timeout"))
+    group.start_seconds += seconds(target.debugger, "debugger")
     ours = {"TMPDIR": os.fspath(temporary_folder or host.new_folder(group))}
     stores = _plan_own_stores(host, group, target)
     group.variables = ours | filled_in(target.env, ours | stores) | stores

@@ -9,52 +9,28 @@ from typing import Any, Literal
 
 from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.relay.peer import Peer
-from arcade_harness.relay.protocols.base import OPAQUE, SQLITE, Access, Statement
+from arcade_harness.relay.protocols.base import OPAQUE, Access, Statement
+from arcade_harness.relay.steps import Step, StepKey, StepName
 
 Action = Literal["cut", "lose_reply", "pass"]
 Shape = tuple[str, str]
 """A store's name, and a statement's shape."""
 Poll = tuple[str, str, str]
 """The program that sends it, and its shape."""
-StepKey = tuple[str, str, int]
 
 _MOST_MARKS = 100
 _MOST_RECORDED = 10_000
 _STRONGEST_FIRST: tuple[Access, ...] = ("write", "unknown", "read")
 
 
-@dataclass(frozen=True)
-class Step:
-    """One message that the app sends while it handles a delivery or finishes its work."""
-
-    store: str
-    text: str
-    shape: str
-    occurrence: int = 0
-    """How many steps of the same store and shape came before it."""
-    access: Access = "unknown"
-    may_last: bool = True
-    """False for a proven read, and inside an open transaction: a crash after it leaves nothing."""
-    is_call: bool = False
-    """Whether it may change something in a tool or a service, which is no store."""
-
-    @property
-    def key(self) -> StepKey:
-        """The same step has this in every delivery, whatever other traffic comes between."""
-        return self.store, self.shape, self.occurrence
-
-    @property
-    def is_in_sqlite(self) -> bool:
-        """Then there is no connection to cut, and no reply to lose. A cut refuses the lock."""
-        return self.shape.startswith(SQLITE)
-
-
 @dataclass
 class Trap:
     """Holds one step until it is released, and tells its relay what to do with it then."""
 
-    step: Step | None
+    wanted: Step | StepName | None
     """With None, it holds the reply that gives a worker its job."""
+    step: Step | None = None
+    """The one that it has sprung on."""
     action: Action = "pass"
     before_cut: Callable[[], None] = lambda: None
     """For `lose_reply`: called once the store has done the step."""
@@ -71,11 +47,20 @@ class Trap:
     """The request whose step it waits for."""
     released: asyncio.Event = field(default_factory=asyncio.Event)
 
+    def is_for(self, step: Step | None, earlier: list[Step]) -> bool:
+        wanted = self.wanted
+        if self.has_sprung or wanted is None or step is None:
+            return not self.has_sprung and wanted is step
+        if isinstance(wanted, Step):
+            return wanted.key == step.key
+        return wanted.fits(step) and wanted.count(earlier) == wanted.nth - 1
+
 
 class Traffic:
     """The relays write to it on the harness's thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_step: Callable[[Step], None] = lambda step: None) -> None:
+        self._on_step = on_step
         self.steps: list[Step] = []
         """Since `record` was last called."""
         self.job_taken_after: int | None = None
@@ -155,6 +140,7 @@ class Traffic:
         statements: list[Statement],
         may_last: bool,
         is_store: bool = True,
+        can_be_held: bool = True,
     ) -> Trap | None:
         """Statements that came together are one step. Returns the trap, if it springs on it."""
         shape = "; ".join(statement.shape for statement in statements)
@@ -170,9 +156,10 @@ class Traffic:
         )
         self.step_count += 1
         self.write_count += access == "write"
+        trap = self._spring(step) if can_be_held else None
         if len(self.steps) < _MOST_RECORDED:
             self.steps.append(step)
-        trap = self._spring(step)
+        self._on_step(step)
         if trap is None:
             self.unanswered[connection] = real_seconds()
         return trap
@@ -185,7 +172,7 @@ class Traffic:
 
     def _spring(self, step: Step | None) -> Trap | None:
         trap = self.trap
-        if trap is None or trap.has_sprung or (trap.step and trap.step.key) != (step and step.key):
+        if trap is None or not trap.is_for(step, self.steps):
             return None
-        trap.has_sprung = True
+        trap.has_sprung, trap.step = True, step
         return trap

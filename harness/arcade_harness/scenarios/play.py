@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from textwrap import indent
 from typing import Literal
@@ -12,6 +12,7 @@ from typing import Literal
 from arcade_emulator.protocol.deliveries import DeliveryTrace
 from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.events import Event
+from arcade_emulator.protocol.times import from_datetime
 from arcade_emulator.protocol.tools import ToolCall
 from arcade_emulator.protocol.wire import Time
 from arcade_harness.app.running_app import RunningApp, url_of
@@ -19,9 +20,10 @@ from arcade_harness.client import timeline
 from arcade_harness.client.effects import Effects
 from arcade_harness.client.own_subscription import current_subscription, doubles
 from arcade_harness.client.project import ProjectApi
-from arcade_harness.errors import ArcadeError, InvalidInput
+from arcade_harness.errors import ArcadeError, FaultNeverSprang, InvalidInput
 from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.inputs.target import Target
+from arcade_harness.processes.trace import Moment
 from arcade_harness.scenarios.after_jump import require_plain_delivery_if_refused
 from arcade_harness.scenarios.borrowed_hook import BorrowedHook
 from arcade_harness.scenarios.context import NamingStep, ScenarioContext, Unmet
@@ -58,6 +60,8 @@ class Result:
     """What this run left out."""
     ends_run: bool = False
     """The receiver hangs, or its rate limit was reached, so no further scenario could be played."""
+    moments: tuple[Moment, ...] = field(default=(), compare=False, repr=False)
+    """For a failure: all that happened, in order."""
 
     def unless_unmet(self) -> Result:
         """For a test, where a result that nobody reads must not pass."""
@@ -83,6 +87,8 @@ def require_playable(scenario: Scenario, target: Target) -> None:
         # The library's scenarios hold without the count. A user's may be about nothing else.
         if _expects_effects(step) and not target.counts_effects and not scenario.is_from_library:
             raise InvalidInput(f"{scenario.where(place)}: `effects` needs {option('effects')}")
+        if getattr(step, "state", None) is not None and not (target.state or target.state_sql):
+            raise InvalidInput(f"{scenario.where(place)}: `state` needs {option('state')}")
 
 
 async def play(
@@ -109,6 +115,8 @@ async def play(
     # Counting effects may need what the app sets up when it starts.
     await project.session.apps.start(target.receiver)
     context.effects_at_start = await effects.counts() if effects else Counter()
+    if processes := project.session.started_processes:
+        processes.host.trace.begin()
     try:
         with watching_for_a_hang(context):
             failure = await _run_steps(scenario, context)
@@ -116,9 +124,12 @@ async def play(
             raise own_process.refusal
         if failure:
             await require_plain_delivery_if_refused(context)
-            return await _explain(scenario, context, failure, notes)
+            result = await _explain(scenario, context, failure, notes)
+            return replace(result, moments=_moments(context))
     finally:
         # What it set up would disturb the next scenario in the same world.
+        if processes := project.session.started_processes:
+            await project.session.in_background(processes.step_faults.abandon())
         for kind in ("webhook", "schedule", "trigger", "tool"):
             for resource in context.named[kind].values():
                 with suppress(ArcadeError):
@@ -149,8 +160,12 @@ async def _run_steps(scenario: Scenario, context: ScenarioContext) -> str:
     for place, step in scenario.steps:
         try:
             made = await step.run(context)
+            if step is scenario.steps[-1][1] and (processes := context.session.started_processes):
+                processes.step_faults.require_all_sprang(is_end=True)
         except Unmet as unmet:
             return "\n".join(f"{scenario.where(place)}: {line}" for line in str(unmet).splitlines())
+        except FaultNeverSprang as miss:
+            return f"{scenario.where(place)}: {miss}"
         except ArcadeError as error:
             # The watch for a hang stops an advance, which its step sees as an error.
             if not context.hangs:
@@ -175,8 +190,8 @@ async def _explain(
         notes = [*notes, again]
     history = timeline.render(context.session, context.start)
     if context.hangs or (attempts and timed_out(attempts[-1])):
-        patience = for_caller(command="--delivery-timeout", python="delivery_timeout")
-        hang = f"The receiver hangs. If it is stopped in a debugger, raise {patience}."
+        patience = for_caller(command="--debugger", python="delivery_timeout")
+        hang = f"The receiver hangs. If it is stopped in a debugger, give {patience}."
         return Result(scenario.name, "failed", f"{failure}\n{hang}\n\n{history}", notes, True)
     if any(attempt.status_code == 429 for attempt in attempts):
         limit = (
@@ -185,10 +200,19 @@ async def _explain(
         )
         return Result(scenario.name, "skipped", f"{limit}\n{failure}", notes, True)
     if context.session.started_processes and any(
-        (attempt.status_code or 0) >= 500 for attempt in attempts
+        (attempt.status_code or 500) >= 500 for attempt in attempts
     ):
         history += await RunningApp(context.session, url_of(context.target)).end_of_output()
     return Result(scenario.name, "failed", f"{failure}\n\n{history}", notes)
+
+
+def _moments(context: ScenarioContext) -> tuple[Moment, ...]:
+    """The emulator has the answers, and the harness knows what a started app did before each."""
+    processes = context.session.started_processes
+    lines, _ = timeline.last_lines(context.session, context.start)
+    answers = [Moment(from_datetime(time), "answer", text) for time, text in lines]
+    seen = processes.host.trace.moments() if processes else ()
+    return tuple(sorted([*seen, *answers], key=lambda each: each.time))
 
 
 async def _finish_earlier_deliveries(

@@ -24,7 +24,7 @@ from arcade_harness.check.report.report import Probe, Report, told_once
 from arcade_harness.check.report.verdicts import Verdict, not_checked
 from arcade_harness.check.trials.verdict import verdict_on_trials
 from arcade_harness.inputs.sources import Source
-from arcade_harness.relay.traffic import Step
+from arcade_harness.relay.steps import Step
 
 REAL_TIME = Lack("its Redis keeps real time", ("redis",))
 HOURS = Jumped(12_000)

@@ -62,7 +62,7 @@ def follow(page, folder, on_free_ports):
 
 
 def test_the_tutorial(tmp_path, on_free_ports):
-    assert follow("docs/tutorial.md", tmp_path, on_free_ports) == [1, 0, 0]
+    assert follow("docs/tutorial.md", tmp_path, on_free_ports) == [1, 1, 0, 0]
 
 
 def test_the_page_on_gating_a_release(tmp_path, on_free_ports):

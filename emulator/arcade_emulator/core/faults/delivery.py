@@ -79,6 +79,12 @@ async def _tamper(fault: faults.Tamper, outgoing: Outgoing) -> Attempts:
     return [await outgoing.send(outgoing.sign(), altered)]
 
 
+async def _leave_to_follower(fault: faults.ByFollower, outgoing: Outgoing) -> Attempts:
+    if not outgoing.via:
+        return [StoredAttempt(error=f"injected {fault.name}: no follower took the attempt")]
+    return [await outgoing.send(outgoing.sign())]
+
+
 ACTIONS: dict[type[faults.Fault], FaultAction] = {
     faults.Fail: FaultAction(_fail, reaches_receiver=False),
     faults.Refuse: FaultAction(_refuse, reaches_receiver=False),
@@ -90,4 +96,5 @@ ACTIONS: dict[type[faults.Fault], FaultAction] = {
     ),
     faults.Skew: FaultAction(_skew),
     faults.Tamper: FaultAction(_tamper),
+    faults.ByFollower: FaultAction(_leave_to_follower),
 }

@@ -12,6 +12,7 @@ from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm
 from arcade_harness.inputs.arguments import option
 from arcade_harness.relay.protocols.http import TOOL_CALL
+from arcade_harness.relay.steps import StepName
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Disturbance:
     index: int
     mark: ClassVar[str]
     """What stands at its place among the steps of a finding."""
+    in_a_scenario: ClassVar[str] = ""
+    """The step that does the same there, if there is one."""
+    other_place: ClassVar[str] = ""
+    """Where it happens, if that is at no step."""
     is_after_step: ClassVar[bool] = False
     can_be_noticed: ClassVar[bool] = True
     """Whether the app lives to see it, and so could answer with an error."""
@@ -28,10 +33,20 @@ class Disturbance:
     """Whether a sound app may give the event up, so that a loss is only a warning."""
     needs_warm_app: ClassVar[bool] = False
     """Whether a plain delivery has to come first, to show that all works without this fault."""
+    other_events: ClassVar[int] = 0
+    """How many it sends beside its own."""
 
     @property
     def place(self) -> Place:
         return Place(self.index, self.is_after_step, self.is_at_one_place)
+
+    def step_name(self, plan: StepPlan) -> StepName:
+        return (
+            StepName(self.other_place) if self.other_place else StepName.of(plan.steps, self.index)
+        )
+
+    def is_at(self, text: str, plan: StepPlan) -> bool:
+        return StepName(text).fits(self.other_place or plan.steps[self.index])
 
     def surrounding(self, context: ProbeContext) -> AbstractAsyncContextManager[None]:
         """What it does on the test's own thread, before and after `play`."""
@@ -40,6 +55,7 @@ class Disturbance:
     async def play(self, delivery: HeldDelivery, plan: StepPlan) -> None:
         """This runs on the harness's own thread."""
         if await delivery.hold_at(plan.steps[self.index]):
+            delivery.note(self.mark)
             await self.disturb(delivery)
 
     async def disturb(self, delivery: HeldDelivery) -> None:

@@ -15,6 +15,7 @@ from arcade_harness.check.report.verdicts import Harm, NotChecked
 
 class BrokenHandler(Disturbance):
     mark = "the handler was broken for the first attempt"
+    other_place = "the whole handler"
     is_at_one_place = False
     needs_warm_app = True
     copies: ClassVar[int] = 1

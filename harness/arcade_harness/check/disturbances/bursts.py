@@ -17,15 +17,16 @@ EVENTS = 32
 class Burst(Disturbance):
     mark = f"the store paused here while {EVENTS} events came at once"
     is_at_one_place = False
+    other_events = EVENTS
     first_step: ClassVar[Action] = "pass"
 
     async def disturb(self, delivery: HeldDelivery) -> None:
         with delivery.store_paused():
-            await delivery.wait_until_blocked(*await delivery.send_others(EVENTS - 1))
+            await delivery.wait_until_blocked(*delivery.send_others(EVENTS - 1))
             await delivery.release(self.first_step)
         await delivery.wait_for_answers()
         # One that comes later has to be served too.
-        await delivery.send_others(1)
+        delivery.send_others(1)
 
     def simpler(self, fate: Fate) -> list[Disturbance]:
         return [RaceWithOtherEvent(self.index)]

@@ -6,6 +6,7 @@ from arcade_harness.check.disturbances.delivery import HeldDelivery
 from arcade_harness.check.history.judge import Fate, Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.verdicts import Harm
+from arcade_harness.relay.steps import THE_ANSWER
 
 # Kubernetes and Heroku wait this long between SIGTERM and SIGKILL.
 _GRACE_SECONDS = 30
@@ -42,6 +43,7 @@ class Terminate(Disturbance):
 
 class TerminateAfterAnswer(Terminate):
     mark = "the app got SIGTERM here, just after its answer"
+    other_place = THE_ANSWER
 
     async def play(self, delivery: HeldDelivery, plan: StepPlan) -> None:
         if await delivery.send_undisturbed():

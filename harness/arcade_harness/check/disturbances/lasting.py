@@ -12,9 +12,9 @@ from arcade_harness.check.disturbances.races import Pause, RaceWithCopy
 from arcade_harness.check.disturbances.store_failures import Cut
 from arcade_harness.check.history.judge import Fate, Judgement
 from arcade_harness.check.history.plan import StepPlan
-from arcade_harness.check.receivers.client import ARCADE_TIMEOUT
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm
+from arcade_harness.processes.held_step import ARCADE_TIMEOUT
 
 _RETRY_SECONDS = list(accumulate(delay // SECOND for delay in RETRY_DELAYS))
 # A pause ends once for each stop of the clock, so a worker gets to try this often in an outage.
@@ -75,6 +75,7 @@ class HourOfOutage(MinuteOfOutage):
 
 class Stall(Disturbance):
     mark = "held here for 22 s, as by a slow store, while the attempt timed out and its retry came"
+    in_a_scenario = "stall: {at: $step, seconds: 22s}"
     is_at_one_place = False
 
     async def disturb(self, delivery: HeldDelivery) -> None:

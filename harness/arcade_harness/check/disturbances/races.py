@@ -45,9 +45,10 @@ class RaceWithCopy(Disturbance):
 
 class RaceWithOtherEvent(RaceWithCopy):
     mark = "held here while another event went ahead"
+    other_events = 1
 
     async def disturb(self, delivery: HeldDelivery) -> None:
-        await delivery.wait_until_blocked(*await delivery.send_others(1))
+        await delivery.wait_until_blocked(*delivery.send_others(1))
         await delivery.release("pass")
 
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:

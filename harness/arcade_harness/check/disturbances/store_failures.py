@@ -6,19 +6,19 @@ from arcade_harness.check.disturbances.delivery import HeldDelivery
 
 class Cut(Disturbance):
     mark = "the connection was cut here"
+    in_a_scenario = "cut: {before: $step}"
 
     async def disturb(self, delivery: HeldDelivery) -> None:
-        await delivery.let_answer_out()
-        await delivery.release("cut")
+        await delivery.fail("cut")
 
 
 class LoseReply(Disturbance):
     mark = "the store did this, but its reply was lost"
+    in_a_scenario = "cut: {after: $step}"
     is_after_step = True
 
     async def disturb(self, delivery: HeldDelivery) -> None:
-        await delivery.let_answer_out()
-        await delivery.release("lose_reply")
+        await delivery.fail("lose_reply")
 
 
 class FailAttempt(Disturbance):

@@ -7,7 +7,10 @@ from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
 from arcade_harness.inputs.sources import Source
 from arcade_harness.output.text import excerpt
-from arcade_harness.relay.traffic import StepKey
+from arcade_harness.relay.steps import StepKey
+
+_MOST_SHOWN = 40
+_LONGEST_ITEM = 2000
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,10 @@ class Change:
     went: tuple[str, ...] = ()
     rise: int = 0
     """That of a number, for a source that gives no items."""
+
+    def effects_in_words(self) -> list[str]:
+        items = [*self.came[:_MOST_SHOWN], *[f"{self.rise:+}"] * bool(self.rise)]
+        return [f"{each[:_LONGEST_ITEM]} in {self.source.name}" for each in items]
 
     def __str__(self) -> str:
         """Words for the first item that went."""

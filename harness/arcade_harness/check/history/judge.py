@@ -20,7 +20,8 @@ from arcade_harness.check.history.marks import Marks
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.history.plan import Place, StepPlan
-from arcade_harness.relay.traffic import Step, StepKey
+from arcade_harness.processes.trace import Moment
+from arcade_harness.relay.steps import Step, StepKey
 
 E = TypeVar("E")
 Fate = Literal["once", "late", "lost", "doubled", "mixed", "unknown"]
@@ -44,6 +45,7 @@ class Judgement:
     """The jumps that the app has felt after the last attempt, until its effects came."""
     lack: Lack | None = None
     """Why the fate is unknown."""
+    moments: tuple[Moment, ...] = ()
 
     @property
     def first_answer(self) -> PostResult:

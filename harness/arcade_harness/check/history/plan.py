@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.inputs.sources import Source
 from arcade_harness.relay.protocols.base import OPAQUE
-from arcade_harness.relay.traffic import Step
+from arcade_harness.relay.steps import Step
 
 MOST_TRIED_STEPS = 25
 

@@ -39,7 +39,10 @@ async def remembers_ids(context: ProbeContext) -> Verdict:
         )
         raise NotChecked(together.after("no id was seen to be forgotten, but"))
     after = "28 hours and 89 days" + (f", also after {OTHERS}" if is_busy else "")
-    return passed(f"an id is still known after {after}; {context.receiver.what_aged()}")
+    has_caveat = not (
+        context.receiver.app.has_cleanup(context.target) and context.receiver.has_timers
+    )
+    return passed(f"an id is still known after {after}; {context.receiver.what_aged()}", has_caveat)
 
 
 async def _forgets_with_age(context: ProbeContext, message: Message) -> Verdict | None:

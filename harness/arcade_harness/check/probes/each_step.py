@@ -26,6 +26,8 @@ from arcade_harness.check.probes.restart import needs_killable_app, survives_res
 from arcade_harness.check.report.verdicts import NotChecked, Verdict, passed
 from arcade_harness.check.trials.trials import Judgements, trials_of
 from arcade_harness.check.trials.verdict import verdict_on_trials
+from arcade_harness.output.text import printable
+from arcade_harness.relay.steps import numbered_lines
 
 NEEDS_OF_A_TRIAL = (needs_effects, needs_passed(distinct_events), needs_passed(duplicate_effect))
 
@@ -85,7 +87,7 @@ async def race_at_each_step(context: ProbeContext) -> Verdict:
         replicas = (
             "a lock in memory would not hold across replicas, and two workers would show that"
         )
-        return passed(f"{holds}. One process took every request: {replicas}")
+        return passed(f"{verdict.detail}. One process took every request: {replicas}", True)
     return verdict
 
 
@@ -98,7 +100,13 @@ async def judgements_of(
     disturbances: Sequence[Disturbance],
     concerns: Callable[[Judgement], bool] = lambda judgement: True,
 ) -> Judgements:
-    judgements = await (await context.learn(trials_of)).run(disturbances, concerns)
+    trials = await context.learn(trials_of)
+    if text := context.target.at:
+        disturbances = [each for each in disturbances if each.is_at(text, trials.plan)]
+        if not disturbances:
+            none = f"it tries no step that has `{printable(text)}` in it. The steps are now:"
+            raise NotChecked("\n".join([none, *numbered_lines(trials.plan.steps)]))
+    judgements = await trials.run(disturbances, concerns)
     if error := context.receiver.app.host.traffic.reading_error:
         raise NotChecked(Lack(error, is_final=True))
     return judgements
@@ -120,6 +128,8 @@ def verdict_on(
     verdict = verdict_on_trials(plan, indexes, judgements, holds, context.target.at_most_once)
     if context.stopped and verdict.outcome != "failed":
         raise NotChecked(context.stopped)
+    if verdict.outcome == "passed" and (text := context.target.at):
+        return passed(f"nothing went wrong at `{printable(text)}`; no other step was tried", True)
     return verdict
 
 

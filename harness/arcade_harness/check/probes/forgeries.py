@@ -198,7 +198,7 @@ async def _must_refuse(context: ProbeContext, forgeries: list[_Forgery], success
     if not error:
         return passed(success)
     if pointer := _pointer_to(context, _SERVER_ERRORS):
-        return passed(f"nothing is let in, but {pointer}")
+        return passed(f"nothing is let in, but {pointer}", has_caveat=True)
     warning = Harm(
         "nothing is let in, but bad requests show up as server errors",
         "catch all that verification raises, compare signatures as bytes, and answer 400",

@@ -20,7 +20,7 @@ from arcade_harness.check.report import bugs
 from arcade_harness.check.report.tool_calls import id_of_last_call
 from arcade_harness.check.report.verdicts import NotChecked, Verdict
 from arcade_harness.relay.protocols.http import TOOL_CALL
-from arcade_harness.relay.traffic import Step
+from arcade_harness.relay.steps import Step
 
 
 def _needs_a_tool_call(context: ProbeContext) -> Lack | None:

@@ -13,7 +13,6 @@ from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.probes.deduplication import distinct_events, duplicate_effect
 from arcade_harness.check.probes.definition import needs_passed, probe, uses_outcome_of
-from arcade_harness.check.receivers.client import ARCADE_TIMEOUT
 from arcade_harness.check.report.verdicts import (
     DeliveriesFail,
     Harm,
@@ -22,6 +21,7 @@ from arcade_harness.check.report.verdicts import (
     describe,
     passed,
 )
+from arcade_harness.processes.held_step import ARCADE_TIMEOUT
 
 RAW_BYTES = "verify the raw bytes of the body, before anything decodes or parses them"
 _LARGE_BODY = 256 * 1024
@@ -272,6 +272,8 @@ async def large_body(context: ProbeContext) -> Verdict:
 
 @probe()
 async def response_time(context: ProbeContext) -> Verdict:
+    if context.patience.debugger_seconds:
+        raise NotChecked("a debugger may have paused it")
     slowest = context.client.slowest_seconds
     if slowest < _SLOW_SECONDS:
         return passed(f"the slowest answer took {slowest * 1000:.0f} ms")

@@ -16,10 +16,11 @@ from arcade_harness.hosting.adapters.base import SPLIT_HEADER
 from arcade_harness.hosting.apps import TEST_ORIGIN
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.target import Target
+from arcade_harness.output.text import shortened
+from arcade_harness.processes.held_step import ARCADE_TIMEOUT
 
 __tracebackhide__ = True
 
-ARCADE_TIMEOUT = 15.0
 # A server that can answer one request while another is unfinished does so within this time.
 _LEAST_SECONDS_TO_OVERTAKE = 0.25
 # This is long enough that the two pieces of a body are not read as one.
@@ -64,6 +65,7 @@ class ProbeClient:
         )
         if self._app is None:
             self._url, self._timeout = where.url, self._timeout or ARCADE_TIMEOUT
+            self._timeout += arguments.seconds(target.debugger, "debugger")
             self.shares_clock = session.backend.shares_clock(where.url)
         else:
             route = session.apps.add_route(self._app, shown_origin, raise_errors=False)
@@ -186,7 +188,10 @@ class ProbeClient:
         if self._app is not None:
             headers[NOW_HEADER] = str(self._session.now())
         self._session.processes.timekeeper.expect_work()
+        trace, id = self._session.processes.host.trace, shortened(headers.get("webhook-id", ""), 40)
+        trace.note("request", id or "with no webhook-id")
         answer = await self._sender.post(self._url, headers, body, self._timeout)
+        trace.note("answer", f"{answer.status_code or answer.error} for {id or 'it'}")
         if not answer.connected:
             raise ReceiverGone(answer.error)
         return answer

@@ -1,14 +1,19 @@
 """The result of a check."""
 
+import shlex
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import indent
 
 from arcade_harness.check.history.lack import Lack, waiver
+from arcade_harness.check.report.evidence import Evidence
+from arcade_harness.check.report.grid import Grid
 from arcade_harness.check.report.verdicts import Outcome, Verdict, not_checked
 from arcade_harness.errors import ArcadeError
 from arcade_harness.inputs.arguments import for_caller, option
+from arcade_harness.processes.programs.program import OUTPUT_ENDED
+from arcade_harness.processes.trace import Moment
 
 __tracebackhide__ = True
 
@@ -49,25 +54,56 @@ class Probe:
     """How long it took."""
     lack: Lack | None = field(default=None, compare=False, repr=False)
     """Why it was not checked."""
+    summary: str = field(default="", compare=False, repr=False)
+    """The verdict in one line."""
+    evidence: Evidence | None = field(default=None, compare=False, repr=False)
+    """For a finding: its event, its time, and all that happened around it."""
+    has_caveat: bool = field(default=False, compare=False, repr=False)
 
     @classmethod
     def of(cls, name: str, verdict: Verdict, seconds: float = 0) -> "Probe":
         """The verdict of the probe with this name, and how to repeat or waive that."""
         detail = verdict.detail
-        if verdict.is_repeatable:
-            detail += for_caller(
-                command=f"\nRepeat: the same command with --only {name}",
-                python=f'\nRepeat: arcade.check(..., only="{name}")',
-            )
+        if evidence := verdict.evidence:
+            detail = "\n".join([detail, *_lines_on(evidence, name, verdict.detail)])
         if verdict.lack and verdict.lack.is_final:
             detail += f". No verdict is possible; to allow that, give {waiver([name])}"
-        return cls(name, verdict.outcome, detail, seconds, verdict.lack)
+        summary = verdict.summary or detail.partition("\n")[0]
+        return cls(
+            name,
+            verdict.outcome,
+            detail,
+            seconds,
+            verdict.lack,
+            summary,
+            evidence,
+            verdict.has_caveat,
+        )
+
+    @property
+    def moments(self) -> tuple[Moment, ...]:
+        return self.evidence.moments if self.evidence else ()
 
     def __str__(self) -> str:
         head = f"{self.outcome.replace('_', ' '):<12} {self.name}"
         if "\n" in self.detail:
             return f"{head}\n{indent(self.detail, ' ' * 15)}"
         return f"{head:<39} {self.detail}"
+
+
+def _lines_on(evidence: Evidence, probe: str, finding: str) -> Iterator[str]:
+    yield f"{'Event' if evidence.at else 'Last request'}: {evidence.webhook_id}, at {evidence.when}"
+    if OUTPUT_ENDED not in finding:
+        yield from evidence.output_lines()
+    if evidence.at:
+        yield for_caller(
+            command=f"Repeat: the same command with --only {probe} --at {shlex.quote(evidence.at)}",
+            python=f'Repeat: arcade.check(..., only="{probe}", at={evidence.at!r})',
+        )
+    if evidence.scenario:
+        how = for_caller(command="`run FILE` plays", python="arcade.run plays")
+        yield f"Keep it as a test, which {how} with the same options:"
+        yield indent(evidence.scenario, "    ")
 
 
 @dataclass(frozen=True)
@@ -79,6 +115,7 @@ class Report:
     """The names of the probes that even a strict check allows not to be checked."""
     rate_limited: frozenset[str] = frozenset()
     """The names of the probes that the receiver's rate limit kept from being checked."""
+    grids: list[Grid] = field(default_factory=list, compare=False, repr=False)
 
     @property
     def ok(self) -> bool:

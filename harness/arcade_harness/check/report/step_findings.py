@@ -6,7 +6,10 @@ from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.bugs import COMES_LATE, MIXES_EVENTS, chosen_loss
+from arcade_harness.check.report.evidence import Evidence, scenario_for
 from arcade_harness.check.report.verdicts import Outcome, Verdict, describe
+from arcade_harness.relay.protocols.base import OPAQUE
+from arcade_harness.relay.steps import numbered_lines
 
 _STEPS_SHOWN_AROUND = 8
 _FATES = {
@@ -40,15 +43,30 @@ def finding_on(
     ]
     lost = judgement.outcome if judgement.fate == "lost" else None
     outcome: Outcome = "failed" if fails else "warning"
-    return Verdict(outcome, "\n".join(lines), harm.bug, is_repeatable=True, lost=lost)
+    summary = f"{_got(judgement)}: {harm.production}"
+    evidence = _evidence(plan, disturbance, judgement, fails)
+    return Verdict(outcome, "\n".join(lines), harm.bug, None, lost, summary, evidence)
+
+
+def _evidence(
+    plan: StepPlan, disturbance: Disturbance, judgement: Judgement, fails: bool
+) -> Evidence:
+    outcome, moments, name = judgement.outcome, judgement.moments, disturbance.step_name(plan)
+    named = [id for each in outcome.lost + outcome.doubled for id in each.events]
+    webhook_id = min(judgement.disturbed.ids, key=lambda id: (id not in named, id))
+    scenario = ""
+    if fails and disturbance.in_a_scenario:
+        step = None if disturbance.other_place else plan.steps[disturbance.index]
+        # Only an earlier delivery tells which transaction of SQLite changes which table, and a
+        # new connection takes steps that cannot be told from others that are unreadable.
+        is_foreseen = bool(step and step.is_in_sqlite and not disturbance.is_after_step)
+        needs_earlier_event = is_foreseen or bool(step and step.shape == OPAQUE)
+        scenario = scenario_for(disturbance.in_a_scenario, name, needs_earlier_event)
+    return Evidence(webhook_id, moments[0].time if moments else 0, moments, name.text, scenario)
 
 
 def _trace(plan: StepPlan, disturbance: Disturbance) -> list[str]:
-    width = max((len(step.store) for step in plan.steps), default=0)
-    lines = [
-        f"{number:>3}  {step.store:<{width}}  {step.text}"
-        for number, step in enumerate(plan.steps, 1)
-    ]
+    lines = numbered_lines(plan.steps)
     before, after = lines[: disturbance.place.steps_done], lines[disturbance.place.steps_done :]
     if len(before) > _STEPS_SHOWN_AROUND:
         before = ["     ...", *before[-_STEPS_SHOWN_AROUND:]]

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.outcome import Outcome as EventsOutcome
+from arcade_harness.check.report.evidence import Evidence
 from arcade_harness.output.text import before_traceback, excerpt
 
 Outcome = Literal["passed", "failed", "warning", "not_checked"]
@@ -18,10 +19,13 @@ class Verdict(NamedTuple):
     """What the receiver does wrong, in words that fit "it ...". One bug is reported once."""
     lack: Lack | None = None
     """Why it is not checked."""
-    is_repeatable: bool = False
-    """Whether it is worth telling how to run just this probe."""
     lost: EventsOutcome | None = None
     """For a trial's loss, which stays open until the run ends."""
+    summary: str = ""
+    """For a finding: what came of what, in one line."""
+    evidence: Evidence | None = None
+    has_caveat: bool = False
+    """For a pass: whether its words tell of something that it does not cover."""
 
 
 class NotChecked(Exception):
@@ -62,22 +66,23 @@ class Harm:
     """It is set where several probes can find the same bug."""
 
     def failed(self, sent: str, got: str | PostResult) -> Verdict:
-        return Verdict("failed", self._tell(sent, got), self.bug)
+        return self._finding("failed", sent, got)
 
     def warning(self, sent: str, got: str | PostResult) -> Verdict:
-        return Verdict("warning", self._tell(sent, got), self.bug)
+        return self._finding("warning", sent, got)
 
     def of_repeat(self, outcome: EventsOutcome, sent: str, got: str) -> Verdict:
         """A second call of a tool that no option names is only a warning."""
         return (self.warning if outcome.is_exact else self.failed)(sent, got)
 
-    def _tell(self, sent: str, got: str | PostResult) -> str:
+    def _finding(self, outcome: Outcome, sent: str, got: str | PostResult) -> Verdict:
         came = got if isinstance(got, str) else describe(got)
-        return f"Sent: {sent}\nGot: {came}\nIn production: {self.production}\nFix: {self.fix}"
+        detail = f"Sent: {sent}\nGot: {came}\nIn production: {self.production}\nFix: {self.fix}"
+        return Verdict(outcome, detail, self.bug, summary=self.production)
 
 
-def passed(detail: str) -> Verdict:
-    return Verdict("passed", detail)
+def passed(detail: str, has_caveat: bool = False) -> Verdict:
+    return Verdict("passed", detail, has_caveat=has_caveat)
 
 
 def not_checked(lack: Lack) -> Verdict:

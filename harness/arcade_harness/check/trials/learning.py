@@ -6,7 +6,7 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.verdicts import NotChecked
-from arcade_harness.relay.traffic import Step
+from arcade_harness.relay.steps import Step
 
 __tracebackhide__ = True
 

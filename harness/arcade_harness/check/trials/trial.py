@@ -4,6 +4,7 @@ It only acts and records. Whether the event was lost is for the judge to say.
 """
 
 import math
+from dataclasses import replace
 
 from arcade_emulator.protocol.deliveries import RETRY_DELAYS
 from arcade_emulator.protocol.times import SECOND
@@ -16,11 +17,12 @@ from arcade_harness.check.history.judge import Judgement, judge_trial
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.receivers.client import timed_out
-from arcade_harness.check.report.verdicts import RateLimited
+from arcade_harness.check.report.step_findings import finding_on
+from arcade_harness.check.report.verdicts import RateLimited, Verdict
 from arcade_harness.check.trials import recovery
 from arcade_harness.processes.programs.program import Program
 from arcade_harness.relay.protocols.base import OPAQUE
-from arcade_harness.relay.traffic import StepKey
+from arcade_harness.relay.steps import StepKey
 
 __tracebackhide__ = True
 
@@ -42,17 +44,19 @@ class Trial:
             await context.deliver()
         await context.read_effects()
         self._start = len(context.history)
+        messages = [context.message() for _ in range(1 + self.disturbance.other_events)]
         self._delivery = delivery = await HeldDelivery.of(
-            context, context.message(), self.plan.works_in_background
+            context, messages, self.plan.works_in_background
         )
+        self._receiver.app.host.trace.begin()
         async with self.disturbance.surrounding(context):
             answers = await delivery.play(self.disturbance.play(delivery, self.plan))
         self.ids = delivery.disturbed.ids
         context.history.append(delivery.disturbed)
         await self._supervise(delivery.killed)
         acknowledged = {message for message, answer in answers if answer.succeeded}
-        messages = dict.fromkeys(message for message, _ in answers)
-        await self._retry([message for message in messages if message not in acknowledged])
+        sent = dict.fromkeys(message for message, _ in answers)
+        await self._retry([message for message in sent if message not in acknowledged])
         self._needed_time = not await self._is_complete(context.patience.quiet_seconds)
         if self._needed_time:
             await recovery.wait_for_recovery(context, self.ids, self._is_complete, self._restart)
@@ -76,12 +80,18 @@ class Trial:
         """From here on, only effects with the marks of its events are its own."""
         self._context.history.append(Stepped(self._steps(), is_at_end=True))
         self._end = len(self._context.history)
+        self._moments = self._receiver.app.host.trace.moments()
         self._context.close_outcome(self._start)
 
     def judgement(self) -> Judgement:
         context = self._context
         outcome = context.ledger.outcome(self._start, self._end, must_come=self.ids)
-        return judge_trial(context.history, outcome, self.plan, self.disturbance.place)
+        judgement = judge_trial(context.history, outcome, self.plan, self.disturbance.place)
+        return replace(judgement, moments=self._moments)
+
+    def finding(self) -> Verdict:
+        at_most_once = self._context.target.at_most_once
+        return finding_on(self.plan, self.disturbance, self.judgement(), at_most_once)
 
     def _steps(self) -> frozenset[StepKey]:
         return frozenset(self._receiver.app.host.traffic.step_keys())

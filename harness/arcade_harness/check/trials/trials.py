@@ -56,7 +56,7 @@ class Trials:
                 )
                 if fails or (is_first_finding and judgement.fate != "late"):
                     await self._confirm(disturbance)
-                found[disturbance] = judgement
+                found[disturbance] = self._judgements[disturbance]
                 if fails:
                     break
         return found
@@ -149,7 +149,9 @@ class Trials:
             return
         first = self._judgements[disturbance]
         for _ in range(_MOST_REPEATS):
-            if (await self._judge(disturbance)).fate == first.fate:
+            if (again := await self._judge(disturbance)).fate == first.fate:
+                # This one was played alone, so its timeline is whole.
+                self._judgements[disturbance] = again
                 self._confirmed.add(disturbance)
                 return
         raise NotChecked(_NOT_EACH_TIME.format(first.outcome))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from yarl import URL
 
 from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
-from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND, real_seconds
+from arcade_emulator.protocol.times import DAY, HOUR, MINUTE, SECOND, format_duration, real_seconds
 from arcade_harness.errors import ArcadeError
 from arcade_harness.processes.evidence import is_on_clock
 from arcade_harness.processes.host import ProcessHost
@@ -51,7 +51,9 @@ class Timekeeper:
         self._last_step_at = self._given_work_at = 0.0
         self._turn = asyncio.Lock()
         self._on_clock: dict[tuple[int, Peer], bool] = {}
-        self._may_have_work = self._is_unhurried = self._may_back_off = False
+        self._may_have_work = self._is_unhurried = False
+        self.may_back_off = False
+        """Whether a worker may be in a pause of minutes."""
         self.cleans_after_each_jump = True
         """The check chooses the moments itself, as a clean-up may wait for a lock that it holds."""
         self.lag_seconds = 0.0
@@ -111,6 +113,8 @@ class Timekeeper:
             return
         running = [each for each in self._host.programs if each.exit_status is None]
         left = micros
+        if moves_date:
+            self._host.trace.note("jump", f"the clock moves by {format_duration(micros)}")
         if self._may_have_work:
             await asyncio.sleep(self._given_work_at + self.lag_seconds - real_seconds())
         has_just_settled = real_seconds() - self._last_step_at < _RECENT_SECONDS
@@ -130,7 +134,7 @@ class Timekeeper:
                 await self._step(step, moves_date)
             await self._come_to_rest()
         self._is_unhurried = True
-        self._may_back_off |= micros > _LONGEST_POLL
+        self.may_back_off |= micros > _LONGEST_POLL
         await self._restart_failed(running)
         if self.cleans_after_each_jump:
             await self.run_cleanup()
@@ -158,6 +162,12 @@ class Timekeeper:
         await self._restart_failed(running)
         self.expect_work()
 
+    async def run_ahead_to(self, world_time: int) -> None:
+        """Takes the programs to a time that the world has yet to reach."""
+        if (micros := world_time - self._world_time - self._head_start) > 0:
+            await self.jump(micros)
+            self._head_start += micros
+
     def count_toward_next_advance(self, micros: int) -> None:
         self._head_start += micros
 
@@ -182,7 +192,7 @@ class Timekeeper:
     async def end_back_off(self, until: Callable[[], bool]) -> bool:
         """A long jump fires a worker's socket timeouts, and it may pause for minutes before it
         connects again. This lets those pass, and returns whether there was a reason to."""
-        if not (self._may_back_off and self._has_timers):
+        if not (self.may_back_off and self._has_timers):
             return False
         for seconds in _BACK_OFF_SECONDS:
             if not until():
@@ -193,7 +203,19 @@ class Timekeeper:
         await self._step(round(seconds * SECOND), moves_date=False)
         await self._come_to_rest()
 
-    async def provoke_polls(self) -> None:
+    async def learn_polls(self, again: bool = False) -> None:
+        """Learns what passes the relays while there is no event to handle."""
+        traffic = self._host.traffic
+        if again or not traffic.knows_background:
+            if not traffic.knows_background:
+                traffic.knows_background = True
+                # Work that is left from earlier must end first, or it would be taken for polls.
+                await self._provoke_polls()
+            with traffic.learning_polls() as polls:
+                await self._provoke_polls()
+            traffic.polls = polls
+
+    async def _provoke_polls(self) -> None:
         """Gives an idle app time to send all that it sends at intervals."""
         if self._has_timers:
             await self._host.settle()

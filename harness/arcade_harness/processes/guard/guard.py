@@ -94,12 +94,14 @@ class Guard:
             owners = addresses.owners_at(peer)
         if not self._may_reach(group, program, relay.store if relay else peer, owners):
             return _NO_CONNECTION
-        if any(isinstance(owner, Program) and owner.role == "app" for owner in owners):
+        if program in owners or any(
+            isinstance(owner, Program) and owner.role == "app" for owner in owners
+        ):
             return _GO_ON
         if relay:
             program.peers.add(peer)
             return Answer(relay=await relay.address_for(program.library_name))
-        if not (group.relays_all and program.role == "app"):
+        if not group.relays_steps_of(program):
             program.peers.add(peer)
             return _GO_ON
         relay = await self._relay_to(group, peer)

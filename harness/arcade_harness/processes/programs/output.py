@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,6 +11,7 @@ from arcade_harness.output.text import passage
 MOST_KEPT_BYTES = 8 * 2**20
 _BYTES_FOR_A_LINE = 200
 _SHOWN_LINES = 20
+_MOST_TAKEN_BYTES = 2**15
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -19,6 +21,7 @@ class Output:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._earlier = b""
+        self._taken = 0
         path.touch(0o600)
 
     def opened(self) -> BinaryIO:
@@ -38,6 +41,7 @@ class Output:
                 # The program writes on, so nothing may come between the end of this and the cut.
                 self._earlier = file.read()
                 file.truncate(0)
+                self._taken = 0
 
     def text(self) -> str:
         return self._last_bytes(MOST_KEPT_BYTES).decode(errors="replace")
@@ -49,6 +53,18 @@ class Output:
         # A line that was cut may begin in the middle of a password, where no rule would find it.
         lines = last.decode(errors="replace").splitlines()[len(last) == size :]
         return passage(_TERMINAL_CODE.sub("", "\n".join(lines[-most_lines:])).expandtabs())
+
+    def take_new_lines(self) -> str:
+        """The whole lines that have come since the last call, or the last of them."""
+        with suppress(FileNotFoundError):
+            if (size := self._path.stat().st_size) > self._taken:
+                start = max(self._taken, size - _MOST_TAKEN_BYTES)
+                with self._path.open("rb") as file:
+                    new, ending, _ = os.pread(file.fileno(), size - start, start).rpartition(b"\n")
+                is_cut, self._taken = start > self._taken, start + len(new + ending)
+                new = new.partition(b"\n")[2] if is_cut else new
+                return _TERMINAL_CODE.sub("", new.decode(errors="replace")).expandtabs()
+        return ""
 
     def remove(self) -> None:
         """What it holds can still be read."""

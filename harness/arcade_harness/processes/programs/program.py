@@ -20,6 +20,7 @@ Role = Literal["app", "service", "setup", "cleanup", "unknown"]
 """What a test starts on its own may be part of the app, or a store."""
 # PostgreSQL frees its shared memory and its lock file only if it gets to end by itself.
 _GRACE_SECONDS = {"app": 0.3, "service": 5, "setup": 0.3, "cleanup": 0.3, "unknown": 2}
+OUTPUT_ENDED = "Its output ended:"
 _PROGRAM_NAME = re.compile(r"\s*(?:exec\s+)?(?:[\w.+/-]*/)?([\w.+-]+)(?:\s|$)")
 
 
@@ -122,6 +123,11 @@ class Program:
     def has_exited_by_itself(self) -> bool:
         return not self._is_ending and self.exit_status is not None
 
+    @property
+    def has_ended(self) -> bool:
+        """Also if it was killed so lately that it is still there."""
+        return self._is_ending or self.exit_status is not None
+
     def halt(self) -> None:
         """Kills its process group at once. `kill` finds the rest, and waits."""
         self._is_ending = True
@@ -158,7 +164,7 @@ class Program:
     def describe(self, problem: str = "") -> str:
         """What is wrong with it, by default that it has exited, with the end of its output."""
         output = indent(self.output.end(), "    ")
-        shown = f"Its output ended:\n{output}" if output.strip() else "It wrote nothing."
+        shown = f"{OUTPUT_ENDED}\n{output}" if output.strip() else "It wrote nothing."
         return f"{self.label} {problem or self.how_it_ended}. {shown}"
 
     def _end(self, end_family: Callable[[Family], None]) -> None:

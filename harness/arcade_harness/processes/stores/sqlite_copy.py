@@ -4,6 +4,7 @@ Even a read-only connection would lock the file, which an app with no busy timeo
 and in WAL mode it would create files beside it.
 """
 
+import math
 import os
 import sqlite3
 import tempfile
@@ -53,11 +54,13 @@ def connection_to(contents: Contents) -> Iterator[sqlite3.Connection]:
             yield db
 
 
-def tables_in(path: str) -> dict[str, Table] | None:
-    """None if the file cannot be read, as when it is encrypted."""
+def tables_in(path: str, largest: float = math.inf) -> dict[str, Table] | None:
+    """None if the file has more bytes than that, or cannot be read, as when it is encrypted."""
     # A virtual table has no page of its own, and may need a module that we lack.
     listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
     try:
+        if os.path.getsize(path) > largest:
+            return None
         with connection_to(contents_of(path)) as db:
             names = [name for [name] in db.execute(listing) if not name.startswith("sqlite_")]
             return {name: _table(db, name) for name in names}

@@ -6,6 +6,7 @@ of a transaction before it has ended, so a step is known by its number among tho
 
 import asyncio
 import errno
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,8 @@ from arcade_harness.processes.guard.questions import Answer, Later
 from arcade_harness.processes.programs.program import Program
 from arcade_harness.processes.stores.sqlite_copy import Table, tables_in
 from arcade_harness.relay.protocols.base import LONGEST_SHOWN, SQLITE, Statement
-from arcade_harness.relay.traffic import Step, Traffic, Trap
+from arcade_harness.relay.steps import SQLITE_CHANGED, Step, StepKey, StepName
+from arcade_harness.relay.traffic import Traffic, Trap
 
 _GO_ON = Answer()
 _LOCKED = Answer(errno.EAGAIN)
@@ -25,6 +27,7 @@ _LOCKED = Answer(errno.EAGAIN)
 _MAKE_WAY = Answer(errno.EINPROGRESS)
 """The lock is refused once, and the thread asks again from the busy handler's pause."""
 _MOST_NAMED_STEPS = 50
+_SMALL_FILE = 2**20
 # A busy handler pauses at once, so a thread that has not done so by then has none.
 _SECONDS_TO_PAUSE = 2
 
@@ -56,10 +59,12 @@ class SqliteSteps:
         self._transactions: dict[tuple[str, str], _Transaction] = {}
         self._cuts: dict[tuple[str, str], Trap] = {}
         self._named_steps: list[Step] | None = None
+        self._earlier_texts: dict[StepKey, str] = {}
+        """What each transaction of a delivery has changed, when it last changed something."""
 
-    def name_tables(self) -> None:
+    def name_tables(self, only_if_small: bool = False) -> None:
         """Until the traffic starts a new list of steps. It costs two copies of a file for each."""
-        self._named_steps = self._traffic().steps
+        self._named_steps, self._only_if_small = self._traffic().steps, only_if_small
 
     def polled_files(self) -> list[str]:
         """Those in which one of the recorded steps cannot be told from what an idle app does."""
@@ -75,7 +80,7 @@ class SqliteSteps:
         path = path.removesuffix("-shm")
         if program.role != "service":
             group.sqlite_files.add(path)
-        if not (group.relays_all and program.role == "app"):
+        if not group.relays_steps_of(program):
             return _GO_ON
         key = path, thread
         cut = self._cuts.get(key)
@@ -92,29 +97,33 @@ class SqliteSteps:
         if event == "pause":
             return self._pause(key)
         if transaction := self._transactions.pop(key, None):
-            await self._end(transaction, has_changed=event == "changed")
+            return await self._end(transaction, program, has_changed=event == "changed")
         return _GO_ON
 
     async def _begin(self, key: tuple[str, str], program: Program) -> Answer | Later:
         traffic, transaction = self._traffic(), self._transactions[key]
-        if not transaction.trap and self._is_awaited(transaction):
-            transaction.trap = self._add_step(transaction, Statement("", transaction.shape), True)
-            if trap := transaction.trap:
-                trap.relay_name, trap.library_name = transaction.store, program.library_name
+        if not transaction.trap and (text := self._text_if_awaited(transaction)):
+            statement = Statement(text, transaction.shape)
+            if trap := self._add_step(transaction, program, statement, True, can_be_held=True):
                 return Later(lambda: self._hold(key, trap))
         if traffic.steps is self._named_steps and len(traffic.steps) < _MOST_NAMED_STEPS:
-            transaction.tables_before = await asyncio.to_thread(tables_in, transaction.path)
+            largest = _SMALL_FILE if self._only_if_small else math.inf
+            transaction.tables_before = await asyncio.to_thread(
+                tables_in, transaction.path, largest
+            )
         if transaction.store in traffic.held:
             return Later(lambda: self._let_in(key))
         return await self._let_in(key)
 
-    def _is_awaited(self, transaction: _Transaction) -> bool:
+    def _text_if_awaited(self, transaction: _Transaction) -> str:
         """Any other step is added when it ends, since only then is it known what it did."""
-        traffic, kind = self._traffic(), (transaction.store, transaction.shape)
-        if not (traffic.trap and traffic.trap.step):
-            return False
-        occurrence = sum((step.store, step.shape) == kind for step in traffic.steps)
-        return traffic.trap.step.key == (*kind, occurrence)
+        traffic, store, shape = self._traffic(), transaction.store, transaction.shape
+        if not traffic.trap or _waits_for_end(traffic.trap):
+            return ""
+        occurrence = sum((step.store, step.shape) == (store, shape) for step in traffic.steps)
+        text = self._earlier_texts.get((store, shape, occurrence), "a transaction")
+        step = Step(store, text, shape, occurrence)
+        return text if traffic.trap.is_for(step, traffic.steps) else ""
 
     async def _hold(self, key: tuple[str, str], trap: Trap) -> Answer:
         """A thread that waits here has a mutex that its process's other threads need, and with a
@@ -164,38 +173,58 @@ class SqliteSteps:
         self._transactions.pop(key, None)
         return _LOCKED
 
-    async def _end(self, transaction: _Transaction, has_changed: bool) -> None:
-        if trap := transaction.trap:
+    async def _end(
+        self, transaction: _Transaction, program: Program, has_changed: bool
+    ) -> Answer | Later:
+        traffic = self._traffic()
+        if not transaction.trap:
+            text = await _describe(transaction) if has_changed else f"{SQLITE_CHANGED}nothing"
+            statement = Statement(text, transaction.shape, "write" if has_changed else "unknown")
+            # A poll that finds work looks like any other poll until it has committed.
+            if has_changed or not traffic.is_background("", transaction.store, statement):
+                can_be_held = bool(traffic.trap and _waits_for_end(traffic.trap))
+                self._add_step(transaction, program, statement, has_changed, can_be_held)
+                if has_changed and transaction.tables_before is not None and traffic.steps:
+                    self._earlier_texts[traffic.steps[-1].key] = text
+        if not (trap := transaction.trap):
+            return _GO_ON
+
+        async def finish() -> Answer:
+            await trap.released.wait()
             # SQLite has no reply that could be lost, but the app can die before it hears.
             if trap.action == "lose_reply":
                 trap.has_cut = True
                 trap.before_cut()
-            return
-        text = await _describe(transaction) if has_changed else "a transaction that changed nothing"
-        statement = Statement(text, transaction.shape, "write" if has_changed else "unknown")
-        is_background = self._traffic().is_background("", transaction.store, statement)
-        # A poll that finds work looks like any other poll until it has committed.
-        if has_changed or not is_background:
-            self._add_step(transaction, statement, has_changed)
+            return _GO_ON
+
+        return Later(finish) if _waits_for_end(trap) or trap.released.is_set() else _GO_ON
 
     def _add_step(
-        self, transaction: _Transaction, statement: Statement, may_last: bool
+        self,
+        transaction: _Transaction,
+        program: Program,
+        statement: Statement,
+        may_last: bool,
+        can_be_held: bool,
     ) -> Trap | None:
-        traffic, armed = self._traffic(), self._traffic().trap
-        if statement.text:
-            # It has ended, so it is too late to hold it.
-            traffic.trap = None
-        trap = traffic.add_step(self, transaction.store, [statement], may_last)
-        traffic.trap = armed
+        traffic, store = self._traffic(), transaction.store
+        trap = traffic.add_step(self, store, [statement], may_last, can_be_held=can_be_held)
         traffic.unanswered.pop(self, None)
+        if trap:
+            transaction.trap, trap.relay_name, trap.library_name = trap, store, program.library_name
         return trap
+
+
+def _waits_for_end(trap: Trap) -> bool:
+    """Whether it is for a step that is known by its text, and may be done before it is held."""
+    return isinstance(trap.wanted, StepName) and trap.wanted.is_after
 
 
 async def _describe(transaction: _Transaction) -> str:
     before = transaction.tables_before
     after = None if before is None else await asyncio.to_thread(tables_in, transaction.path)
     changed = [name for name in after or () if before and after and before.get(name) != after[name]]
-    text = f"a transaction that changed {', '.join(changed) or 'the file'}"
+    text = SQLITE_CHANGED + (", ".join(changed) or "the file")
     return shortened(printable(text), LONGEST_SHOWN)
 
 

@@ -19,6 +19,8 @@ STEPS: dict[str, type[ScenarioStep]] = {
     "delete": deliveries.Delete,
     "clear_faults": tools.ClearFaults,
     "crash": processes.Crash,
+    "cut": processes.Cut,
+    "stall": processes.Stall,
     "restart": processes.Restart,
     **faults.STEPS,
     **producers.STEPS,

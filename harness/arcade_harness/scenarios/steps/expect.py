@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
@@ -16,8 +17,10 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.run import run_check
 from arcade_harness.client.effects import Effects
 from arcade_harness.client.patience import CountMissing, Patience
+from arcade_harness.client.state import read_state, state_at_rest
 from arcade_harness.client.tools import find_tool
 from arcade_harness.errors import ArcadeError
+from arcade_harness.output.text import excerpt
 from arcade_harness.scenarios.after_jump import require_no_part_left_behind
 from arcade_harness.scenarios.context import ScenarioContext, ScenarioStep, Unmet
 
@@ -54,6 +57,8 @@ class Expect(ScenarioStep):
     events: Count | None = None
     effects: int | None = None
     """How much the count of effects has risen since the start."""
+    state: str | int | float | bool | None = None
+    """The text that the target's query or command gives for the app's state."""
     account: Name | None = None
     status: Literal["active", "expired"] | None = None
     trigger: Name | None = None
@@ -99,6 +104,8 @@ class Expect(ScenarioStep):
             comparisons.append(("events", self.events, len(since)))
         if self.effects is not None and context.effects:
             comparisons += await _of_effects(context, context.effects, self.effects)
+        if self.state is not None:
+            comparisons.append(await _of_state(context, str(self.state).strip()))
         if self.tool:
             outcomes = await self._outcomes(context, self.tool)
             comparisons.append(("calls", self.calls, len(outcomes)))
@@ -175,7 +182,7 @@ def _statuses(attempts: list[AttemptTrace], expected: list[StatusPattern]) -> li
 def _show(value: object) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_show, value))}]"
-    return "null" if value is None else str(value)
+    return "null" if value is None else excerpt(str(value), 200) or '""'
 
 
 class Check(ScenarioStep):
@@ -217,8 +224,18 @@ async def _of_effects(context: ScenarioContext, effects: Effects, events: int) -
 
     if await _wait(effects.patience, count_missing, lambda: any(rises.values())):
         await require_no_part_left_behind(context)
+    if processes := context.session.started_processes:
+        for name, rise in rises.items():
+            processes.host.trace.note("effect", f"{rise} so far in {name}")
     named = len(rises) > 1
     return [(f"effects in {name}" if named else "effects", wanted, rises[name]) for name in rises]
+
+
+async def _of_state(context: ScenarioContext, wanted: str) -> Comparison:
+    assert context.target.state
+    read = partial(read_state, context.session, context.target.state)
+    patience = Patience(context.session, context.target)
+    return "state", wanted, await state_at_rest(read, patience, wanted.__eq__)
 
 
 async def _wait(

@@ -1,19 +1,66 @@
-"""Steps that crash and restart an app that was started here."""
+"""Steps that break an app at a step, or crash and restart one that was started here."""
 
+from typing import Annotated
+
+from msgspec import Meta
+
+from arcade_emulator.protocol.errors import BadInput
+from arcade_emulator.protocol.wire import Duration, given
 from arcade_harness.app.running_app import RunningApp, url_of
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.own_subscription import current_subscription
 from arcade_harness.scenarios.borrowed_hook import BorrowedHook
 from arcade_harness.scenarios.context import ScenarioContext, Unmet, WebhookStep
 
+Text = Annotated[str, Meta(pattern=r"\S")]
 
-class Crash(WebhookStep):
-    """Kills the started app. Attempts are refused until `restart`."""
+
+class _AtStep(WebhookStep, kw_only=True):
+    nth: Annotated[int, Meta(ge=1)] = 1
+    """Which of the steps with that text is meant."""
 
     async def run(self, context: ScenarioContext) -> None:
         if not context.rehearsal:
+            hook, options = context.hook(self.webhook), given(self)
+            hook.receiver_url = url_of(context.target)
+            options = {
+                name: value.dump() if isinstance(value, Duration) else value
+                for name, value in options.items()
+                if name != "webhook"
+            }
+            await getattr(hook, type(self).__name__.lower())(**options)
+
+
+class Cut(_AtStep):
+    """The next attempt loses its connection to a store, before a step or before its reply."""
+
+    before: Text | None = None
+    after: Text | None = None
+
+    def __post_init__(self) -> None:
+        if (self.before is None) == (self.after is None):
+            raise BadInput("Give one of `before` and `after`, with a part of a step's text")
+
+
+class Crash(Cut):
+    """Kills the started app at a step of the next attempt, and starts it again. With no step, it
+    kills the app now, and attempts are refused until `restart`."""
+
+    def __post_init__(self) -> None:
+        if self.before or self.after or self.nth > 1:
+            super().__post_init__()
+
+    async def run(self, context: ScenarioContext) -> None:
+        if not (context.rehearsal or self.before or self.after):
             await _note_count(context)
-            await (await _started_app(context, "crash")).kill()
+        await super().run(context)
+
+
+class Stall(_AtStep, kw_only=True):
+    """Holds a step of the next attempt while so much time passes."""
+
+    at: Text
+    seconds: Duration
 
 
 class Restart(WebhookStep):

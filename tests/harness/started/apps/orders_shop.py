@@ -7,6 +7,7 @@ import json
 import os
 import random
 import sqlite3
+import subprocess
 import sys
 import threading
 import time
@@ -25,6 +26,7 @@ TABLES = """
 """
 current = {}
 requests = 0
+paused = []
 
 
 def connect():
@@ -64,6 +66,27 @@ def pay_once(webhook_id, data):
     with transaction() as db:
         if claim(db, webhook_id):
             pay(db, data["order_id"])
+
+
+def claims_apart(webhook_id, data):
+    print("handling", data["order_id"], "<b>for</b>", os.environ["SECRET"])
+    if IS_MENDED:
+        return pay_once(webhook_id, data)
+    with connect() as db:
+        if claim(db, webhook_id):
+            pay(db, data["order_id"])
+
+
+def pauses_after_its_answer(webhook_id, data):
+    """As at a breakpoint, whose pause no jump of the clock can end."""
+
+    def work():
+        if webhook_id in paused:
+            subprocess.run(["sleep", "3"], env={"PATH": os.environ["PATH"]})
+        pay_once(webhook_id, data)
+
+    paused.append(webhook_id if len(paused) == 1 else None)
+    return work
 
 
 def shared_variable(webhook_id, data):

@@ -84,6 +84,10 @@ const designs = {
     await payOnce(id);
     await redis.del(`lock:${id}`);
   },
+  async short_lease(id) {
+    if (!(await redis.set(`lock:${id}`, "1", { NX: true, EX: 10 }))) return 409;
+    await designs.look_then_insert(id);
+  },
   lease_answers_200: (id) => designs.lease(id, 200),
   async claim_then_enqueue(id) {
     if (await claim(pool, id)) await redis.lPush("jobs", id);

@@ -18,7 +18,7 @@ from arcade_harness.client.sample_accounts import SAMPLE_USER
 from arcade_harness.inputs.arguments import option
 from arcade_harness.inputs.samples import fill_unique
 from arcade_harness.output.text import excerpt
-from arcade_harness.relay.traffic import Step
+from arcade_harness.relay.steps import Step
 
 IF_IT_ASKS = (
     "The check must not change that account at the emulator. If the app asks the emulator for its "
@@ -127,11 +127,11 @@ class Account:
         await self._times.leave_the_second()
 
     async def _overtake(self, step: Step, older: Message, newer: Message) -> list[PostResult]:
-        delivery = await HeldDelivery.of(self._context, older, has_jobs=True)
+        delivery = await HeldDelivery.of(self._context, [older, newer], has_jobs=True)
 
         async def hold() -> None:
             is_held = await delivery.hold_at(step)
-            request = delivery.send_other(newer)
+            [request] = delivery.send_others(1)
             if is_held:
                 await delivery.wait_until_blocked(request)
                 await delivery.release("pass")

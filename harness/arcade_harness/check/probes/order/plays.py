@@ -5,7 +5,7 @@ from itertools import permutations
 from typing import Literal
 
 from arcade_emulator.protocol.event_types import CREATED, EXPIRED, RECONNECTED
-from arcade_harness.relay.traffic import Step
+from arcade_harness.relay.steps import Step
 
 Status = Literal["active", "expired"]
 

@@ -1,0 +1,35 @@
+"""Reads the text that shows a receiver's state."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+
+from arcade_harness.backend.session import Session
+from arcade_harness.client.patience import Patience
+from arcade_harness.errors import InvalidInput
+
+__tracebackhide__ = True
+
+ReadState = Callable[[], object | Awaitable[object]]
+
+
+async def read_state(session: Session, read: ReadState) -> str:
+    state = read()
+    if inspect.isawaitable(state):
+        state = await session.dispatcher.run(state)
+    if not isinstance(state, str | int):
+        raise InvalidInput(f"`state` must return text, not {state!r:.80}")
+    return str(state).strip()
+
+
+async def state_at_rest(
+    read: Callable[[], Awaitable[str]], patience: Patience, is_awaited: Callable[[str], bool]
+) -> str:
+    """Waits for a state, and then long enough to see it change again."""
+
+    async def count_missing() -> int:
+        return not is_awaited(await read())
+
+    if not await patience.wait(count_missing):
+        patience.note_effect()
+        await patience.watch()
+    return await read()
