@@ -639,6 +639,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/_emulator/orgs/{org_id}/projects/{project_id}/webhooks/{webhook_id}/follower_faults": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add follower fault
+         * @description Queues a fault that the follower carries out, as the harness does for a fault at a step.
+         */
+        post: operations["addFollowerFault"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/_emulator/orgs/{org_id}/projects/{project_id}/webhooks/{webhook_id}/faults": {
         parameters: {
             query?: never;
@@ -2493,6 +2513,20 @@ export interface components {
             url: string;
             /** Format: date-time */
             at: string;
+        };
+        /**
+         * ByFollower
+         * @description The clock's follower passes the attempt on, and does something to the receiver meanwhile.
+         */
+        ByFollower: {
+            /** @enum {unknown} */
+            kind: "by_follower";
+            name: string;
+            key: string;
+            /** @default null */
+            times?: number | null;
+            /** @default null */
+            duration?: (number | string) | null;
         };
         /**
          * Fail
@@ -5382,6 +5416,50 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": components["schemas"]["NewAlarm"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused */
+            507: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+            /** @description Refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    addFollowerFault: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                org_id: string;
+                project_id: string;
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ByFollower"];
             };
         };
         responses: {

@@ -42,7 +42,7 @@ class ProbeLines:
         if probe.lack and not self._is_verbose:
             first = self._first_with_reason.setdefault(probe.lack.text, probe.name)
             pointer = f"for the same reason as {first}"
-            if first != probe.name and len(pointer) < len(probe.lack.text):
+            if first != probe.name and 2 * len(pointer) < len(probe.lack.text):
                 probe = replace(probe, detail=probe.detail.replace(probe.lack.text, pointer, 1))
         show_progress(None)
         show(probe.outcome, str(probe))

@@ -106,7 +106,7 @@ class HeldStep:
     async def release(self, action: Action) -> None:
         trap = self.trap
         trap.action = action
-        if action != "pass":
+        if action != "pass" and not self.killed:
             self._host.trace.note("fault", _DONE_TO_A_STEP[action])
         trap.released.set()
         self._timekeeper.expect_work()

@@ -145,7 +145,8 @@ class Trials:
 
     async def _confirm(self, disturbance: Disturbance) -> None:
         """Raises unless the same fault has the same result again, with no other beside it."""
-        if disturbance in self._confirmed or self._context.stopped:
+        # A run that is narrowed to one step is itself the repeat of a finding.
+        if disturbance in self._confirmed or self._context.stopped or self._context.target.at:
             return
         first = self._judgements[disturbance]
         for _ in range(_MOST_REPEATS):
