@@ -191,4 +191,4 @@ print(store.get("id"), store.config_get("dir")["dir"])
 def test_stores_are_refused_beside_a_file_that_their_tests_would_reset(tmp_path):
     done = run_command("exec", "--db", tmp_path / "a.db", "--redis", "CACHE", "--", "true")
     assert done.returncode == 2
-    assert "--db does not go with --postgres or --redis" in done.stderr
+    assert "--db does not go with --postgres, --mysql or --redis" in done.stderr

@@ -107,3 +107,12 @@ def test_playing_github(arcade):
     assert [each.outcome for each in others] == ["duplicate", "other_target"]
     hook.assert_delivered(data={"head_commit": {"message": "Fix the build"}})
     assert len(hook.deliveries()) == 1
+
+
+def test_a_mail_can_join_a_thread(arcade):
+    account = arcade.connect("ann@example.com", "google")
+    trigger = arcade.trigger("gmail.message.received", account)
+    first = account.receive_email("Hello")
+    account.receive_email("Again", thread_id=first)
+    arcade.advance("1m")
+    assert [event.data["thread_id"] for event in trigger.events()] == [first, first]

@@ -16,6 +16,8 @@ export interface MailOptions {
   cc?: string[];
   bcc?: string[];
   body?: string;
+  /** Mails with the same one are in one thread. A thread's id is that of its first mail. */
+  threadId?: string;
 }
 
 /** A whole mail: the path or the bytes of an `.eml` file. */
@@ -94,7 +96,7 @@ export class Account {
     const [api, path] = [this.#api, this.#path];
     return this.#session.run("account.receiveEmail()", async () => {
       const [subject, options] = isObject(first) ? [undefined, first] : [first as string, second];
-      const given = toApiFields(options, ["sender", "to", "cc", "bcc", "body", "eml"]);
+      const given = toApiFields(options, ["sender", "to", "cc", "bcc", "body", "threadId", "eml"]);
       const { eml, sender, ...fields } = given;
       if (eml === undefined) {
         const input = { path, body: { ...fields, subject, from: sender as string } };

@@ -35,7 +35,8 @@ async function keep({ variables, stores }: Exec, workerNumber: number): Promise<
         `The store in ${stores.join(" or ")} has one clock, so only one worker can use it. ` +
           "Run vitest with --no-file-parallelism, Jest with --runInBand, or node --test with " +
           "--test-concurrency=1. Or give each worker its own: leave out `arcade-emulator exec`, " +
-          "and put the variable's name in ARCADE_EMULATOR_POSTGRES or ARCADE_EMULATOR_REDIS",
+          "and put the variable's name in ARCADE_EMULATOR_POSTGRES, ARCADE_EMULATOR_MYSQL or " +
+          "ARCADE_EMULATOR_REDIS",
       );
     }
     return lendToWorker(variables);
@@ -79,13 +80,15 @@ function requireSameVersion({ version = "0.3.0 or earlier" }: Exec): void {
 async function main(): Promise<void> {
   const described: Exec = JSON.parse(process.env.ARCADE_EXEC ?? "");
   requireSameVersion(described);
-  const { ARCADE_EMULATOR_POSTGRES: postgres = "", ARCADE_EMULATOR_REDIS: redis = "" } =
-    process.env;
-  for (const name of `${postgres} ${redis}`.match(/\S+/g) ?? []) {
+  const asked = ["POSTGRES", "MYSQL", "REDIS"].map(
+    (store) => process.env[`ARCADE_EMULATOR_${store}`],
+  );
+  for (const name of asked.join(" ").match(/\S+/g) ?? []) {
     if (described.stores.includes(name)) continue;
     throw new Error(
       `\`arcade-emulator exec\` has started no store for ${name}, so the tests would reach your ` +
-        "own. Give it to that command with --postgres or --redis, or run the tests without it",
+        "own. Give it to that command with --postgres, --mysql or --redis, or run the tests " +
+        "without it",
     );
   }
   await keep(described, Number(process.argv[2]));

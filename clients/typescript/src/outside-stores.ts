@@ -55,7 +55,7 @@ export class OutsideStores {
         `The app uses ${names.join(" and ")}, so its date may not move: a clean-up would delete ` +
           "whatever looks old. If that data may be lost, give the test the setting " +
           "{ throwaway: true }. Or use an empty store: a temporary file, or one from " +
-          "`arcade-emulator exec --postgres VARIABLE` or `--redis VARIABLE`",
+          "`arcade-emulator exec --postgres VARIABLE`, `--mysql VARIABLE` or `--redis VARIABLE`",
       );
     }
     for (const name of names) {

@@ -32,6 +32,8 @@ export interface ToolOptions {
   providerId?: string;
   /** The scopes that this connection needs. */
   scopes?: string[];
+  /** Whether the real tool changes nothing, as its metadata says. */
+  readOnly?: boolean;
 }
 
 /** A tool: the calls that it got, and its faults. All but `name` must be awaited. */
@@ -87,7 +89,7 @@ export class Tool extends FaultTarget {
 /** With nothing to declare, the tool must exist, since a misspelt one would never be called. */
 export async function declareTool(project: Project, name: string, options: ToolOptions) {
   const { session, api } = project;
-  const body = toApiFields(options, ["result", "error", "providerId", "scopes"]);
+  const body = toApiFields(options, ["result", "error", "providerId", "scopes", "readOnly"]);
   if (!Object.keys(body).length) return new Tool(project, (await findTool(api, name)).name);
   const { result, error } = options;
   if (result instanceof ToolError) throw new TypeError("Give a ToolError as `error`");

@@ -18,6 +18,7 @@ from arcade_harness.backend.session import Session
 from arcade_harness.backend.session_processes import with_notices
 from arcade_harness.errors import InvalidInput, ProcessFailed
 from arcade_harness.inputs import arguments
+from arcade_harness.inputs.options import STORE_OPTIONS
 from arcade_harness.inputs.target import Jobs, Target, as_list, commands_in, functions_in, jobs_in
 from arcade_harness.processes import launch
 from arcade_harness.processes.evidence import Survey, is_certain
@@ -74,7 +75,7 @@ async def started(session: Session, target: Target) -> AsyncIterator[Target]:
                 await run_functions(session, job)
         await session.in_background(launch.start_app(host, group, target, listener))
         nothing: Any = dict.fromkeys(
-            ["start", "postgres", "redis", "services", "stores", "setup", "env_file"], ()
+            ["start", *STORE_OPTIONS, "services", "stores", "setup", "env_file"], ()
         )
         with guarding_own_process(session, target, url, group.throwaway):
             yield replace(target, **nothing, real_time=False, cleanup=functions_in(target.cleanup))

@@ -45,6 +45,10 @@ class LastingServices:
         """Starts an empty PostgreSQL, puts its URL in an environment variable, and returns it."""
         return self._start_store(Target(None, postgres=variable), variable)
 
+    def mysql(self, variable: str) -> str:
+        """Starts an empty MySQL, puts its URL in an environment variable, and returns it."""
+        return self._start_store(Target(None, mysql=variable), variable)
+
     def redis(self, variable: str) -> str:
         """Starts an empty Redis, puts its URL in an environment variable, and returns it."""
         return self._start_store(Target(None, redis=variable), variable)

@@ -161,7 +161,9 @@ class SessionProcesses:
 def host_of(backend: Backend) -> ProcessHost:
     if backend.process_host is None:
         backend.process_host = ProcessHost()
-        backend.process_host.guard.files.scratch_folders += backend.find_scratch_folders()
+    # An ini file's store is started before pytest has made its folder.
+    known = backend.process_host.guard.files.scratch_folders
+    known += [folder for folder in backend.find_scratch_folders() if folder not in known]
     return backend.process_host
 
 

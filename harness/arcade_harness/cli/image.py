@@ -35,6 +35,8 @@ def run_in_image(reports: ReportFiles) -> int:
     given = context.params
     if given["server"]:
         raise CannotRun("With --image the run has its own emulator; leave out --server")
+    if given["mysql"]:
+        raise CannotRun("--mysql does not go with --image. Run the image's own with --service")
     target_folder = context.meta.get(TARGET_FOLDER, Path())
     env_files = [target_folder / name for name in given["env_file"]]
     needed = [*env_files, *_files_of_scenarios(given.get("scenarios", ()))]

@@ -10,7 +10,7 @@ from arcade_emulator.protocol.followers import FollowerAnswer, TimeNotice
 from arcade_emulator.protocol.started_app import AppProcess, ProcessState
 from arcade_emulator.server import Server
 from arcade_harness.errors import ProcessFailed
-from arcade_harness.inputs.target import Target, as_list
+from arcade_harness.inputs.target import Target
 from arcade_harness.output.text import excerpt
 from arcade_harness.processes import launch
 from arcade_harness.processes.clock.timekeeper import Timekeeper
@@ -61,7 +61,7 @@ class _ServedApp:
         for program in group.programs:
             if doubt := await asyncio.to_thread(self._doubt, program):
                 _tell(f"{program.label} keeps real time: {doubt}")
-        names = [*as_list(target.postgres), *as_list(target.redis)]
+        names = [store.name for store in group.stores if store.peer in group.own_stores]
         return {name: group.variables[name] for name in names}
 
     def in_background(self, work: Awaitable[None]) -> asyncio.Future[None]:

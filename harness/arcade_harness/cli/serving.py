@@ -29,6 +29,7 @@ from arcade_harness.cli.app_options import (
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.errors import ArcadeError
 from arcade_harness.inputs.arguments import called_from_command_line
+from arcade_harness.inputs.options import STORE_OPTIONS
 from arcade_harness.output.console import Log, show_progress
 
 if TYPE_CHECKING:
@@ -200,7 +201,7 @@ def serve(**given: Any) -> None:
             if stopping.is_set():
                 return
             exported = _variables(server)
-            if any(process_fields[name] for name in ("start", "services", "postgres", "redis")):
+            if any(process_fields[name] for name in ("start", "services", *STORE_OPTIONS)):
                 await _unless_stopped(_start_app(app, server, process_fields, exported), stopping)
             scope = f"{server.origin}/v1/orgs/{server.org_id}/projects/{server.project_id}"
             lines = [
@@ -224,6 +225,7 @@ def serve(**given: Any) -> None:
 @click.command("exec", cls=_OneLineErrors, context_settings={"allow_interspersed_args": False})
 @_server_options(0)
 @_store_option("postgres", "PostgreSQL")
+@_store_option("mysql", "MySQL")
 @_store_option("redis", "Redis")
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def exec_command(command: tuple[str, ...], **given: Any) -> None:
@@ -238,12 +240,12 @@ def exec_command(command: tuple[str, ...], **given: Any) -> None:
         refuse_on_windows("The command of `exec` cannot be run")
     except ArcadeError as error:
         raise CannotRun(error) from None
-    store_fields = {name: given.pop(name) for name in ("postgres", "redis")}
-    stores = [*store_fields["postgres"], *store_fields["redis"]]
+    store_fields = {name: given.pop(name) for name in STORE_OPTIONS}
+    stores = [variable for variables in store_fields.values() for variable in variables]
     if stores and given["db"]:
         raise CannotRun(
-            "--db does not go with --postgres or --redis here. Tests that use those stores reset "
-            "the server's own world, which would empty the file"
+            "--db does not go with --postgres, --mysql or --redis here. Tests that use those "
+            "stores reset the server's own world, which would empty the file"
         )
 
     async def run(log: Log) -> int:

@@ -21,7 +21,7 @@ from arcade_harness.cli.app_options import (
 )
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.inputs.arguments import seconds
-from arcade_harness.inputs.options import CHECK_OPTIONS, GRADING_OPTIONS
+from arcade_harness.inputs.options import CHECK_OPTIONS, GRADING_OPTIONS, STORE_OPTIONS
 from arcade_harness.inputs.samples import quote_bare_marks
 from arcade_harness.inputs.sources import Reading, Source, numbered, reading_of_lines
 from arcade_harness.output.passwords import remember_secret, remember_secrets_in
@@ -107,10 +107,10 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
         raise CannotRun("Give the receiver's URL, or --server if the app has subscribed there")
     if not (given["secret"] or given["start"] or given["server"]):
         raise CannotRun("Give --secret; or --start or --server, for an app that subscribes itself")
-    if given["server"] and any(given[name] for name in ("start", "services", "postgres", "redis")):
+    if given["server"] and any(given[name] for name in ("start", "services", *STORE_OPTIONS)):
         raise CannotRun(
             "With --server the app and its stores are running already; leave out --start, "
-            "--service, --postgres and --redis"
+            "--service, --postgres, --mysql and --redis"
         )
     if given["state_cmd"] and given["state_sql"]:
         raise CannotRun("Give only one of --state-sql and --state-cmd")

@@ -144,11 +144,12 @@ class AsyncAccount(Resource):
         cc: Sequence[str] | None = None,
         bcc: Sequence[str] | None = None,
         body: str | None = None,
+        thread_id: str | None = None,
         eml: bytes | str | os.PathLike[str] | None = None,
     ) -> str:
         """Puts mail in the mailbox, from fields or an .eml file's path or bytes. Returns its id."""
         fields = arguments.present(subject=subject, to=to, cc=cc, bcc=bcc, body=body)
-        fields |= arguments.present(**{"from": sender})
+        fields |= arguments.present(thread_id=thread_id, **{"from": sender})
         if eml is None:
             return str(self._project.call("POST", f"{self._control}/gmail/messages", fields)["id"])
         if fields:

@@ -17,6 +17,9 @@ STORE_OPTIONS = {
     "postgres": Option(
         "--postgres", "texts", "VAR", "Start an empty PostgreSQL, and put its URL in this variable."
     ),
+    "mysql": Option(
+        "--mysql", "texts", "VAR", "Start an empty MySQL, and put its URL in this variable."
+    ),
     "redis": Option(
         "--redis", "texts", "VAR", "Start an empty Redis, and put its URL in this variable."
     ),

@@ -61,6 +61,7 @@ class Target:
     sql_store: str | None = None
     start: Names = field(default=(), repr=False)
     postgres: Names = ()
+    mysql: Names = ()
     redis: Names = ()
     services: Names = field(default=(), repr=False)
     stores: Names = ()
@@ -88,7 +89,7 @@ class Target:
     @property
     def starts_programs(self) -> bool:
         """Whether it has an app or a store for us to run."""
-        return any((self.start, self.services, self.postgres, self.redis))
+        return any((self.start, self.services, self.postgres, self.mysql, self.redis))
 
     @property
     def throwaway_names(self) -> list[str]:

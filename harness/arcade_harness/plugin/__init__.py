@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from arcade_harness.errors import ArcadeError
+from arcade_harness.inputs.options import STORE_OPTIONS
 from arcade_harness.plugin.lazy_backend import EARLY_ENV_NOTE, LazyBackend
 from arcade_harness.processes.variables.environment import past_any_proxy, variables_set
 
@@ -31,6 +32,7 @@ _TEXT_SETTINGS = {
 }
 _BACKEND: pytest.StashKey[LazyBackend] = pytest.StashKey()
 _VARIABLES: pytest.StashKey[dict[str, str]] = pytest.StashKey()
+_HAS_STORES: pytest.StashKey[bool] = pytest.StashKey()
 _REQUESTS_BEFORE: pytest.StashKey[int] = pytest.StashKey()
 _SESSION: pytest.StashKey[Session] = pytest.StashKey()
 
@@ -44,6 +46,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("arcade_early_env", early_help, "bool", True)
     parser.addini("arcade_freeze_time", "Freeze the test's own time. Default: true.", "bool", True)
     parser.addini("arcade_allowed_hosts", "Hosts beyond loopback that may get requests.", "args")
+    for name, store in STORE_OPTIONS.items():
+        parser.addini(f"arcade_{name}", f"{store.help} It is set before conftest.py loads.", "args")
     for name, description in _TEXT_SETTINGS.items():
         parser.addini(f"arcade_{name}", description)
 
@@ -54,12 +58,14 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.import_plugin("arcade_harness.plugin.async_fixture")
     # If a conftest.py has loaded this plugin, it is too late for the hook below.
     _set_variables_early(config)
+    _start_stores_early(config)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None]:
     # As a wrapper, this comes before pytest-django reads the app's settings too.
     _set_variables_early(early_config)
+    _start_stores_early(early_config)
     return (yield)
 
 
@@ -110,7 +116,7 @@ def arcade(request: pytest.FixtureRequest) -> Iterator[Arcade]:
 @pytest.fixture(scope="session")
 def arcade_service(pytestconfig: pytest.Config) -> Iterator[LastingServices]:
     """Starts a store for the whole run, on each test's clock: `arcade_service.postgres("URL")`,
-    `arcade_service.redis("URL")`, or `arcade_service(command, url=...)` for any other."""
+    `.mysql("URL")`, `.redis("URL")`, or `arcade_service(command, url=...)` for any other."""
     from arcade_harness.backend.lasting_services import LastingServices
 
     with closing(LastingServices(_backend(pytestconfig).get())) as services:
@@ -246,6 +252,23 @@ def _set_variables_early(config: pytest.Config) -> None:
         undo = ExitStack()
         config.add_cleanup(undo.close)
         undo.enter_context(variables_set(past_any_proxy(variables)))
+
+
+def _start_stores_early(config: pytest.Config) -> None:
+    """Each of xdist's processes imports the app and has its own clock, so each gets its own."""
+    wanted = [(kind, name) for kind in STORE_OPTIONS for name in config.getini(f"arcade_{kind}")]
+    if not wanted or _HAS_STORES in config.stash:
+        return
+    from arcade_harness.backend.lasting_services import LastingServices
+
+    config.stash[_HAS_STORES] = True
+    try:
+        services = LastingServices(_backend(config).get())
+        config.add_cleanup(services.close)
+        for kind, name in wanted:
+            getattr(services, kind)(name)
+    except ArcadeError as error:
+        raise pytest.UsageError(f"A store of the ini file cannot be started: {error}") from None
 
 
 def _may_have_meant_the_real_service(item: pytest.Item, report: pytest.TestReport) -> bool:

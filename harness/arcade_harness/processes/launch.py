@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,16 +14,15 @@ from arcade_harness.output.passwords import remember_secrets_in, remember_settin
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.throwaway import Throwaway
 from arcade_harness.processes.host import ARCADE, ProcessHost, require_running
+from arcade_harness.processes.programs.connections import Connections, pids_of
 from arcade_harness.processes.programs.program import Command, Program
-from arcade_harness.processes.stores.own_stores import plan_postgres, plan_redis
+from arcade_harness.processes.stores.own_stores import PLANS
 from arcade_harness.processes.stores.store import Store
 from arcade_harness.processes.variables.env_file import variables_in
 from arcade_harness.processes.variables.environment import PROXIES, past_any_proxy
 from arcade_harness.processes.variables.references import filled_in
 
-_POLL_SECONDS = 0.02
-# A service that is asleep and does not listen may be waiting for something, or may never listen.
-_SECONDS_TO_LISTEN = 3
+_POLL_SECONDS = 0.05
 
 
 def plan_group(
@@ -40,11 +40,12 @@ def plan_group(
     group.start_seconds += seconds(target.debugger, "debugger")
     ours = {"TMPDIR": os.fspath(temporary_folder or host.new_folder(group))}
     stores = _plan_own_stores(host, group, target)
-    group.variables = ours | filled_in(target.env, ours | stores) | stores
+    group.variables = ours | stores | filled_in(target.env, ours | stores)
     files = [group.folder / name for name in as_list(target.env_file)]
     group.file_variables = variables_in(files, variables | group.variables, host.guard.notices.add)
     group.environment = os.environ | group.file_variables | variables | group.variables
     remember_secrets_in(group.environment)
+    remember_secrets_in(stores)
     remember_settings(group.file_variables.values(), group.folder)
     if origin := variables.get("ARCADE_API_ORIGIN"):
         group.emulator = Store.at(ARCADE, origin).peer
@@ -55,10 +56,10 @@ def plan_group(
         if not group.environment.get(name):
             raise InvalidInput(
                 f"The variable {name} is not set to a store's URL. Set it, or let the run start "
-                f"that store with {option('postgres')} or {option('redis')}"
+                f"that store with {' or '.join(map(option, PLANS))}"
             )
         allowed = [*allowed_hosts, *as_list(target.allowed_hosts)]
-        group.stores.append(Store.parse(name, group.environment[name], allowed))
+        group.stores.append(Store.parse(name, stores.get(name) or group.environment[name], allowed))
     group.throwaway = Throwaway.parse(target.throwaway_names, group.variables, group.folder)
     group.cleanup_commands = Command.each(commands_in(target.cleanup), "cleanup", option("cleanup"))
     return group
@@ -67,10 +68,15 @@ def plan_group(
 def _plan_own_stores(host: ProcessHost, group: Group, target: Target) -> dict[str, str]:
     """Returns the URL for each variable."""
     urls = {}
-    for keyword, plan in (("postgres", plan_postgres), ("redis", plan_redis)):
+    for keyword, plan in PLANS.items():
         for name in _variable_names(target, keyword):
             if name in urls:
                 raise InvalidInput(f"{name} is given for two stores; each needs its own variable")
+            if name in target.env and not re.search(rf"\$\{{{name}\b", str(target.env[name])):
+                raise InvalidInput(
+                    f"{option('env')} would lead {name} away from the store of {option(keyword)}. "
+                    f"Leave it out, or build it from that URL, as in scheme://${{{name}.rest}}"
+                )
             urls[name], command = plan(f"`{option(keyword)}` ({name})", host.new_folder(group))
             group.own_stores[Store.at(name, urls[name]).peer] = command
     return urls
@@ -118,18 +124,28 @@ def _require_throwaway_stores(host: ProcessHost, group: Group, target: Target) -
 
 
 async def _wait_for_services(host: ProcessHost, group: Group, services: list[Program]) -> None:
-    deadline = real_seconds() + min(_SECONDS_TO_LISTEN, group.start_seconds)
-    await host.settle()
-    while not all(each.has_listened for each in services) and real_seconds() < deadline:
+    deadline = real_seconds() + group.start_seconds
+    while silent := await asyncio.to_thread(_not_listening, services):
         require_running(services)
+        if real_seconds() > deadline:
+            # Another process may listen for it, as Docker's does for a container.
+            waited = f"{option('start_timeout')} ({group.start_seconds:g} s)"
+            host.guard.notices.add(f"{silent[0].label} was not seen to listen within {waited}")
+            break
         await asyncio.sleep(_POLL_SECONDS)
-        await host.settle()
+    await host.settle()
     # A store may listen well before it takes clients. Its URL tells how to ask it.
     for name, value in group.variables.items():
         with suppress(InvalidInput):
             store = Store.parse(name, value, allowed_hosts=())
             if host.guard.addresses.owners_at(store.peer) & set(services):
                 await host.wait_for_answer(group, store, services)
+
+
+def _not_listening(services: list[Program]) -> list[Program]:
+    """A program that does not load our library has not told us that it listens."""
+    silent = [each for each in services if not each.has_listened]
+    return [each for each in silent if not Connections([each]).ports_of(pids_of([each]))]
 
 
 def setup_commands(target: Target) -> list[Command]:
@@ -153,7 +169,8 @@ async def _relayed_variables(host: ProcessHost, group: Group, target: Target) ->
     """These lead even a program that does not load our library through the relays."""
     urls = {store.name: await host.add_relay(group, store) for store in group.stores}
     own = {store.name: urls[store.name] for store in group.stores if store.peer in group.own_stores}
-    variables = filled_in(target.env, {"TMPDIR": group.variables["TMPDIR"]} | own) | urls
+    given = filled_in(target.env, {"TMPDIR": group.variables["TMPDIR"]} | own)
+    variables = given | urls | {name: given[name] for name in own if name in given}
     # Through this, a call of one of Arcade's tools is a step too.
     api = Store.at(ARCADE, group.environment["ARCADE_API_ORIGIN"])
     if not api.starts_with_tls:

@@ -10,6 +10,7 @@ from tests.support.server import run_command
     [
         (["check"], "needs docker or podman, and neither is on the PATH"),
         (["check", "--server", "http://127.0.0.1:9"], "leave out --server"),
+        (["check", "--mysql", "URL"], "--mysql does not go with --image"),
         (["check", "--env-file", "missing.env"], "missing.env"),
         (["run", "lost-responce"], "did you mean `lost-response`"),
     ],

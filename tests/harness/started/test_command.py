@@ -110,6 +110,7 @@ def test_with_no_compiler_all_else_works_and_the_clock_says_why_not(shop_on, tmp
         ("env-file: target.yaml", "--env-file target.yaml, line 1: expected NAME=VALUE"),
         ("postgres: A\nredis: A", "A is given for two stores"),
         ("redis: A\nenv: {B: '${A.name}'}", "a URL has the parts host, port"),
+        ("redis: A\nenv: {A: 'redis://127.0.0.1'}", "would lead A away from the store of --redis"),
         ("service: echo daemonized", "has to stay in the foreground"),
     ],
 )
@@ -132,7 +133,7 @@ def wait_for_end(processes):
 def test_nothing_outlives_the_command(shop_on, number):
     shop = shop_on()
     stubborn = "trap '' TERM; setsid sleep 1000 & env -i sleep 1000 & wait"
-    arguments = [*in_a_file(shop, "sqlite"), "--service", stubborn]
+    arguments = [*in_a_file(shop, "sqlite"), "--service", stubborn, "--start-timeout", "3s"]
     with (
         subprocess.Popen(["sleep", "1000"]) as bystander,
         subprocess.Popen(

@@ -1,4 +1,4 @@
-"""`--postgres` and `--redis`, and the relays that need no option."""
+"""`--postgres`, `--mysql` and `--redis`, and the relays that need no option."""
 
 import os
 import shlex
@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import psycopg
+import pymysql
 import pytest
 import redis
 
@@ -14,7 +15,7 @@ from arcade_harness.processes.stores.store import Store
 from tests.harness.started.shops import PYTHON, detail, outcomes
 from tests.support.programs import program
 from tests.support.server import serve
-from tests.support.stores import free_port, postgresql_programs
+from tests.support.stores import TABLES, free_port, postgresql_programs, redis_command
 
 DAY = 86400
 
@@ -63,12 +64,70 @@ def test_a_session_fixture_gives_each_test_the_stores(pytester, run_pytest):
 
 
 @pytest.mark.parametrize(
-    ("keyword", "package"), [("postgres", "postgresql"), ("redis", "redis-server")]
+    ("keyword", "package"),
+    [("postgres", "postgresql"), ("mysql", "mariadb-server"), ("redis", "redis-server")],
 )
 def test_a_missing_program_says_how_to_install_it(arcade, monkeypatch, keyword, package):
     monkeypatch.setattr("shutil.which", lambda name, path: None)
     with pytest.raises(ArcadeError, match=f"`{keyword}=` .*`apt-get install {package}`"):
         arcade.check("http://127.0.0.1:9", "a", **{keyword: "URL"})
+
+
+@pytest.mark.slow
+def test_mysql_is_queried_and_relayed_under_a_url_that_env_has_rebuilt(arcade, shop_on):
+    program("mariadbd", "mysqld")
+
+    def create_tables():
+        assert os.environ["MYSQL_URL"].startswith("mysql2://root:")
+        store = Store.at("MYSQL_URL", os.environ["MYSQL_URL"])
+        place = {"host": store.host, "port": store.port, "user": "root", "database": store.database}
+        with pytest.raises(pymysql.OperationalError, match="denied"):
+            pymysql.connect(**place)
+        with pymysql.connect(**place, password=store.password) as db, db.cursor() as cursor:
+            for statement in TABLES:
+                cursor.execute(statement)
+            cursor.execute("SELECT @@character_set_database")
+            assert cursor.fetchone() == ("utf8mb4",)
+
+    shop = shop_on(MYSQL_URL="mysql2://${MYSQL_URL.rest}")
+    counting = {"effects": None, "effects_sql": "SELECT * FROM payments", "effects_wait": 0.5}
+    target = shop.node("mysql_claim_then_work", mysql="MYSQL_URL", setup=create_tables, **counting)
+    finding = detail(arcade.check(target, only="crash_at_each_step"), "crash_at_each_step")
+    assert "MYSQL_URL  INSERT INTO payments" in finding
+
+
+@pytest.mark.slow
+def test_an_ini_option_sets_a_stores_variable_before_the_app_is_imported(pytester, run_pytest):
+    program("redis-server")
+    pytester.makeini("[pytest]\narcade_redis = URL\nDJANGO_SETTINGS_MODULE = settings")
+    pytester.makeconftest(
+        "import os, redis\nwith redis.from_url(os.environ['URL']) as db: db.ping()"
+    )
+    pytester.makepyfile(settings="import os\nURL = os.environ['URL']")
+    pytester.makepyfile("""
+        import redis, settings
+
+        def test_it(arcade, tmp_path):
+            with redis.from_url(settings.URL) as db:
+                assert db.set("id", 1, ex=3600, nx=True)
+                arcade.advance("2h")
+                assert db.get("id") is None
+                db.set("id", 1)
+            (file := tmp_path / "mine").touch()
+            arcade.start(f"rm {file}")
+            assert not file.exists()
+    """)
+    result = run_pytest("-n", "2", "--dist", "each", plugins=["xdist", "django"])
+    result.assert_outcomes(passed=2)
+
+
+@pytest.mark.slow
+def test_a_service_has_the_whole_start_timeout_to_listen(project):
+    port = free_port()
+    options = ["--service", f"sleep 3.5; {redis_command(port)}"]
+    options += ["--setup-cmd", f"redis-cli -e -p {port} PING"]
+    done = project.check("in_memory", *options, only="duplicate_effect")
+    assert done.outcome == "passed", done.stderr
 
 
 def test_valkey_counts(tmp_path):

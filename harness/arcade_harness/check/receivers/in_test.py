@@ -72,7 +72,7 @@ class InTestReceiver(Receiver):
         texts = await self.app.look_for_clock_doubts(peers)
         doubts += self._held_back()
         if texts:
-            own = "Start that store with arcade_service, arcade.start, postgres= or redis="
+            own = "Start that store with arcade_service, arcade.start, postgres=, mysql= or redis="
             doubts.append(Lack(f"{'; '.join(texts)}. {own}"))
         for driver in () if self.app.host.stores else unseen_drivers():
             unnamed = f"{driver} is loaded, and stores= does not name its store"

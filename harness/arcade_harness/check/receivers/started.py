@@ -20,7 +20,7 @@ __tracebackhide__ = True
 
 # This holds the first of a month, wherever it begins.
 _SECONDS_WITH_RARE_JOBS = 34 * DAY / SECOND
-_OWN_STORES = ("postgres", "redis", "services")
+_OWN_STORES = ("postgres", "mysql", "redis", "services")
 
 
 class StartedReceiver(Receiver):

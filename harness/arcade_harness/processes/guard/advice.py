@@ -71,6 +71,7 @@ def of_store(address: str, variable: str | None, protocol: str, own: Sequence[st
     cures = [Cure("throwaway", address, "if its data may be lost")]
     for kind, keyword, usual in (
         ("postgresql", "postgres", "DATABASE_URL"),
+        ("mysql", "mysql", "DATABASE_URL"),
         ("redis", "redis", "REDIS_URL"),
     ):
         if protocol in (kind, "") and (variable or usual) not in own:

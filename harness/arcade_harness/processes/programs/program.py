@@ -35,7 +35,7 @@ class Command(NamedTuple):
     is_on_real_time: bool = False
     """Then no jump reaches it, and it may use the user's own stores and files."""
     is_store: bool = False
-    """It is a PostgreSQL or a Redis of our own, and not a command of the user's."""
+    """It is a store of our own, and not a command of the user's."""
 
     @property
     def ends_by_itself(self) -> bool:

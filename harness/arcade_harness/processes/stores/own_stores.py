@@ -1,4 +1,4 @@
-"""An empty PostgreSQL or Redis for one run, from the machine's own programs."""
+"""An empty PostgreSQL, MySQL or Redis for one run, from the machine's own programs."""
 
 import os
 import re
@@ -15,8 +15,9 @@ from arcade_emulator.defaults import DEFAULT_HOST
 from arcade_harness.errors import InvalidInput
 from arcade_harness.processes.programs.program import Command
 
-# Debian and Red Hat keep PostgreSQL's server off the PATH, as Homebrew does.
+# Debian and Red Hat keep these servers off a user's PATH, as Homebrew does.
 _USUAL_FOLDERS = (
+    "/usr/sbin",
     "/usr/lib/postgresql/*/bin",
     "/usr/pgsql-*/bin",
     "/opt/homebrew/bin",
@@ -75,6 +76,34 @@ def plan_postgres(label: str, folder: Path) -> tuple[str, Command]:
     return url, Command(text, "service", label, folder, user, is_store=True)
 
 
+def plan_mysql(label: str, folder: Path) -> tuple[str, Command]:
+    """The same for MariaDB, or MySQL."""
+    server = next(_find("mariadbd"), None) or next(_find("mysqld"), None)
+    if server is None:
+        raise _missing(label, "MariaDB or MySQL", "mariadb-server", "mariadb", "mysql-server")
+    port, password = _free_port(), secrets.token_hex(12)
+    # The server runs this before it takes its first client.
+    (folder / "init.sql").write_text(
+        f"ALTER USER root@localhost IDENTIFIED BY '{password}';\n"
+        "CREATE DATABASE IF NOT EXISTS app CHARACTER SET utf8mb4;\n"
+    )
+    # The machine's own option files may name the user's data.
+    options = ["--no-defaults", f"--datadir={folder}/data", "--innodb-flush-log-at-trx-commit=0"]
+    options += ["--user=root"] if os.geteuid() == 0 else []
+    create = [str(server), *options, "--initialize-insecure"]
+    if server.name == "mariadbd":
+        options.append("--innodb-log-file-size=8M")
+        create = [str(next(_find("mariadb-install-db"), "mariadb-install-db")), *options]
+        create.append("--skip-test-db")
+    serve = [str(server), *options, f"--bind-address={DEFAULT_HOST}", f"--port={port}"]
+    serve += ["--socket=socket", f"--init-file={folder}/init.sql", "--character-set-server=utf8mb4"]
+    # MySQL would open a second port, on every address.
+    serve.append("--loose-mysqlx=OFF")
+    text = f"test -d data || {shlex.join(create)} >/dev/null && exec {shlex.join(serve)}"
+    url = f"mysql://root:{password}@{DEFAULT_HOST}:{port}/app"
+    return url, Command(text, "service", label, folder, is_store=True)
+
+
 def plan_redis(label: str, folder: Path) -> tuple[str, Command]:
     """The same for Redis, or Valkey."""
     program = next(_find("redis-server"), None) or next(_find("valkey-server"), None)
@@ -85,6 +114,10 @@ def plan_redis(label: str, folder: Path) -> tuple[str, Command]:
     url = f"redis://{DEFAULT_HOST}:{port}/0"
     text = f"{_SET_LOCALE}; exec {shlex.join(serve)}"
     return url, Command(text, "service", label, folder, is_store=True)
+
+
+PLANS = {"postgres": plan_postgres, "mysql": plan_mysql, "redis": plan_redis}
+"""By the keyword that asks for such a store."""
 
 
 def is_open_to_all(folder: Path) -> bool:

@@ -93,6 +93,11 @@ class Store:
         return self._in_query("db", "dbname") or unquote((self._parts["path"] or "").strip("/"))
 
     @property
+    def rest(self) -> str:
+        """All that follows the scheme and its `://`."""
+        return self._parts.string.partition("://")[2]
+
+    @property
     def is_known_store(self) -> bool:
         """Whether its scheme is that of a store, and not of a service such as HTTP or SMTP."""
         return (self._parts["scheme"] or "").lower() in _SCHEMES and PROTOCOLS[

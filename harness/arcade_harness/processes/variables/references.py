@@ -8,7 +8,7 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.processes.stores.store import Store
 
 _REFERENCE = re.compile(r"\$\{(\w+)(?:\.(\w+))?\}")
-_PARTS = ("host", "port", "user", "password", "database")
+_PARTS = ("host", "port", "user", "password", "database", "rest")
 
 
 def filled_in(variables: Mapping[str, object], ours: Mapping[str, str]) -> dict[str, str]:

@@ -86,10 +86,13 @@ test("a mail comes from a file or from bytes", async ({ arcade }) => {
   const trigger = await arcade.trigger(MAIL, account);
   const mail = (subject: string) => Buffer.from(`From: bob@example.com\r\nSubject: ${subject}\r\n\r\nHi`);
   await writeFile("first.eml", mail("First"));
-  await account.receiveEmail({ eml: "first.eml" });
+  const threadId = await account.receiveEmail({ eml: "first.eml" });
   await account.receiveEmail({ eml: mail("Second") });
+  await account.receiveEmail("Third", { threadId });
   await arcade.advance("1m");
-  expect((await trigger.events()).map((each) => each.data.subject)).toEqual(["First", "Second"]);
+  const mails = (await trigger.events()).map((each) => each.data);
+  expect(mails.map((each) => each.subject)).toEqual(["First", "Second", "Third"]);
+  expect(mails.map((each) => each.thread_id === threadId)).toEqual([true, false, true]);
 });
 
 test("the app's authorizations are approved or denied", async ({ arcade }) => {

@@ -20,6 +20,13 @@ test("a stub has a result or an error", async ({ arcade }) => {
   expect((await callTool(POST)).status).toBe(404);
 });
 
+test("a stub may say that it only reads", async ({ arcade }) => {
+  await arcade.tool("Web.Scrape", { result: "", readOnly: true });
+  const headers = { authorization: arcade.apiKey };
+  const answer = await fetch(`${arcade.origin}/v1/tools/Web.Scrape`, { headers });
+  expect(await answer.json()).toMatchObject({ metadata: { behavior: { read_only: true } } });
+});
+
 test("a function makes each result", async ({ arcade }) => {
   await arcade.tool(POST, {
     result: async ({ input, user_id }) =>
