@@ -2,11 +2,13 @@
 
 Its arguments are a port and some words: `forgetful` if it is not to deduplicate, `replies` if it
 is to answer the mail instead, and `watches` if it is to make a trigger on the user's connection.
+With `summarises`, a worker also mails the user about each mail, and with `careful` not its own.
 """
 
 import os
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
@@ -20,12 +22,20 @@ arcade = httpx.Client(
     trust_env=False,
     verify=False,
 )
-inbox, lock = set(), threading.Lock()
+inbox, lock, jobs = set(), threading.Lock(), []
 
 
 def execute(name, **input):
     call = {"tool_name": name, "user_id": "user@example.com", "input": input}
     return arcade.post("/v1/tools/execute", json=call).raise_for_status().json()["output"]
+
+
+def summarise():
+    while True:
+        time.sleep(1)
+        while jobs:
+            if jobs.pop(0)["from"] != "user@example.com" or "careful" not in habits:
+                execute("Gmail.SendEmail", recipient="user@example.com", subject="News", body="Hi")
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -51,6 +61,7 @@ class Handler(BaseHTTPRequestHandler):
                 except httpx.HTTPError:
                     return 500
                 inbox.add(self.headers["webhook-id"])
+                jobs.append(event["data"])
         return 204
 
     def log_message(self, *arguments):
@@ -68,6 +79,8 @@ if "watches" in habits:
         "connection_id": connection["id"],
     }
     arcade.post(f"{scope}/triggers", json=trigger).raise_for_status()
+if "summarises" in habits:
+    threading.Thread(target=summarise, daemon=True).start()
 server = ThreadingHTTPServer(("127.0.0.1", int(port)), Handler)
 print("listening", flush=True)
 server.serve_forever()

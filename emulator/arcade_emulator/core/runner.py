@@ -197,6 +197,7 @@ class Runner:
     def _move_on(self, advance: _Advance, due: int | None) -> bool:
         """Moves the clock to the advance's next step. False if it is at its end."""
         world = self._world
+        world.loops.raise_if_found()
         if world.workers.under_way:
             # The attempts that the advance leaves behind must not see their events expire.
             limit = world.workers.latest_safe_time()

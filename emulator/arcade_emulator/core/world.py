@@ -13,6 +13,7 @@ from arcade_emulator.core.clock import Clock
 from arcade_emulator.core.deliveries import Deliveries
 from arcade_emulator.core.delivery_workers import DeliveryWorkers
 from arcade_emulator.core.events import Events
+from arcade_emulator.core.loops import LoopWatch
 from arcade_emulator.core.open_attempts import OpenAttempts
 from arcade_emulator.core.records import Record, Records
 from arcade_emulator.core.runner import Runner
@@ -307,3 +308,4 @@ class World:
         self.records = Records(self)
         self.events = Events(self)
         self.deliveries = Deliveries(self)
+        self.loops = LoopWatch(self)

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from msgspec import UNSET
 
+from arcade_emulator.core import ids
 from arcade_emulator.core.events import Stream
 from arcade_emulator.core.faults.queue import (
     QueuedFault,
@@ -104,8 +105,11 @@ class Trigger(Record):
             for unseen in _unseen(world, self):
                 if reason := trigger_filters.why_left_out(self.type_slug, self.config, unseen.data):
                     world.unaccepted.note(self.id, 200, reason)
+                elif world.loops.holds_back(unseen.id):
+                    continue
                 else:
-                    _publish(world, self, unseen.data, poll)
+                    event_id = _publish(world, self, unseen.data, poll)
+                    world.loops.note_event(unseen.id, event_id, self.type_slug)
                 world.records.delete(unseen)
         self.poll_failed = queued is not None
         _replan(world, self)
@@ -181,9 +185,10 @@ def observe(world: World, trigger: Trigger, data: Payload) -> None:
 
 
 def leave_for_poll(world: World, trigger: Trigger, data: Payload) -> None:
-    world.records.save(
-        Unseen(id=world.new_id("obs"), project=trigger.project, trigger_id=trigger.id, data=data)
+    unseen = Unseen(
+        id=world.new_id("obs"), project=trigger.project, trigger_id=trigger.id, data=data
     )
+    world.loops.note_observation(world.records.save(unseen).id)
     _replan(world, trigger)
 
 
@@ -226,10 +231,13 @@ def _unseen(world: World, trigger: Trigger) -> list[Unseen]:
     return list(world.records.all(Unseen, trigger.project, trigger.id).values())
 
 
-def _publish(world: World, trigger: Trigger, data: Payload, moment: int) -> None:
+def _publish(world: World, trigger: Trigger, data: Payload, moment: int) -> str:
+    """Returns the event's id."""
     timestamp = next_timestamp(world, trigger.project, trigger.id, moment)
     stream = Stream(trigger.project, trigger.type_slug, "trigger", trigger.id)
-    world.events.link(world.events.publish(stream, data.text, timestamp), trigger.id)
+    seq = world.events.publish(stream, data.text, timestamp)
+    world.events.link(seq, trigger.id)
+    return ids.event_id(world.events.run, seq)
 
 
 def missing_scopes(world: World, connection: Connection) -> list[str]:

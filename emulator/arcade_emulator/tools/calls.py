@@ -86,7 +86,8 @@ class _Call:
             return self._end(StubAnswer(error=self._fault.error))
         if isinstance(tool.behaviour, NewStub):
             return None if tool.behaviour.result_url else self._end(tool.behaviour)
-        return self._end(tool.behaviour.call(world, self._project, self._request))
+        with world.loops.calling(tool.name, self._cause):
+            return self._end(tool.behaviour.call(world, self._project, self._request))
 
     async def end_with_stubs_answer(self) -> ToolCall:
         answer = await self._ask_result_url()
