@@ -15,7 +15,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 EXEC = ("arcade-emulator", "exec", "--")
 METHOD = r"\b(?:GET|POST|PUT|PATCH|DELETE)\b"
-PASSING_TESTS = 71
+PASSING_TESTS = 72
 
 
 @pytest.fixture

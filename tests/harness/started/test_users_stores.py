@@ -93,12 +93,12 @@ def test_a_set_up_never_reaches_the_users_store(project, users_redis, service, s
     port, url, other = users_redis.redis_port, users_redis.redis_url, free_port()
     command = {
         "elsewhere": redis_command(other),
-        "port taken": f"sleep 5; {redis_command(port)}",
+        "port taken": f"sleep 60; {redis_command(port)}",
         "only ::1": redis_command(port).replace("127.0.0.1", "::1"),
         "tunnel": f"{PYTHON} -c {shlex.quote(TUNNEL)} {other} {port}",
     }[service]
     url = url.replace(str(port), str(other)) if service == "tunnel" else url
-    flushing = ["--setup-cmd", 'redis-cli -e -u "$REDIS_URL" FLUSHALL', "--start-timeout", "5s"]
+    flushing = ["--setup-cmd", 'redis-cli -e -u "$REDIS_URL" FLUSHALL', "--start-timeout", "3s"]
     done = project.check("in_memory", "--service", command, *store, *flushing, REDIS_URL=url)
     assert (done.returncode, users_redis.db.get("kept")) == (2, b"1")
     assert f"--throwaway 127.0.0.1:{port}" in done.stderr

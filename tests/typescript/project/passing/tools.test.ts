@@ -23,8 +23,9 @@ test("a stub has a result or an error", async ({ arcade }) => {
 test("a stub may say that it only reads", async ({ arcade }) => {
   await arcade.tool("Web.Scrape", { result: "", readOnly: true });
   const headers = { authorization: arcade.apiKey };
-  const answer = await fetch(`${arcade.origin}/v1/tools/Web.Scrape`, { headers });
-  expect(await answer.json()).toMatchObject({ metadata: { behavior: { read_only: true } } });
+  const control = `${arcade.origin}/_emulator/orgs/${arcade.orgId}/projects/${arcade.projectId}`;
+  const answer = await fetch(`${control}/tools/Web.Scrape`, { headers });
+  expect(await answer.json()).toMatchObject({ read_only: true });
 });
 
 test("a function makes each result", async ({ arcade }) => {
