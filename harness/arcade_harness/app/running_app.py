@@ -13,7 +13,7 @@ import psutil
 from yarl import URL
 
 from arcade_harness.app.in_test_code import guarding_own_process
-from arcade_harness.app.sql.app_databases import with_queries
+from arcade_harness.app.preparing import with_functions
 from arcade_harness.backend.session import Session
 from arcade_harness.backend.session_processes import with_notices
 from arcade_harness.errors import InvalidInput, ProcessFailed
@@ -59,7 +59,7 @@ async def started(session: Session, target: Target) -> AsyncIterator[Target]:
         with_notices(host),
         _ending(session, group),
         variables_set(group.file_variables | group.variables),
-        with_queries(target, group) as target,
+        with_functions(session, target, group) as target,
     ):
         listener = Store.listener(str(url)) if url and target.start else None
         if listener:

@@ -3,7 +3,8 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from arcade_emulator.protocol import wire
@@ -34,10 +35,10 @@ from arcade_harness.check.report.verdicts import (
 )
 from arcade_harness.client.effects import Effects, Seen
 from arcade_harness.client.hook import AsyncHook
+from arcade_harness.client.new_events import data_of, data_of_new_event
 from arcade_harness.client.own_subscription import current_subscription
 from arcade_harness.client.patience import Patience
 from arcade_harness.client.project import ProjectApi
-from arcade_harness.client.sample_accounts import data_of_new_event
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.sources import Source
@@ -56,38 +57,50 @@ _RECENT_ENTRIES = 16
 _RETRY_PAUSES_SECONDS = (0.05, 0.25)
 
 
+@dataclass
+class _Run:
+    """What the event types of one check have in common."""
+
+    receiver: Receiver
+    history: History
+    progress: Progress = field(default_factory=Progress)
+    types: list["ProbeContext"] = field(default_factory=list)
+    in_turn: "ProbeContext | None" = None
+    stopped: str = ""
+    lags: list[float] = field(default_factory=list)
+    accepted_ids: set[str] = field(default_factory=set)
+    mails: dict[str, str] = field(default_factory=dict)
+
+
 class ProbeContext:
-    def __init__(
-        self, project: ProjectApi, target: Target, receiver: Receiver, history: History
-    ) -> None:
+    """Each event type has one. They take turns, since an effect with no mark has no type either."""
+
+    def __init__(self, project: ProjectApi, target: Target, run: _Run, label: str) -> None:
         self.project = project
         self.session = project.session
-        self.target = target
-        self.receiver = receiver
-        self.client = receiver.client
-        self.history = history
+        self.target, self.label, self._run = target, label, run
+        self.receiver, self.client = run.receiver, run.receiver.client
+        self.history, self.progress, self.types = run.history, run.progress, run.types
         self.event_type, self.data = _event_type_and_data(target)
-        self.patience = Patience(self.session, target)
+        self.patience = Patience(self.session, target, run.lags)
         self.effects = Effects(project, target, self.patience) if target.counts_effects else None
-        self.ledger = Ledger(history, target.effects_per_event)
+        self.ledger = Ledger(run.history, target.effects_per_event, label)
         self.outcomes: list[Outcome] = []
         """Each that was waited for, in order."""
         self.trials: list[Trial] = []
         """Each that was played, in order."""
-        self.progress = Progress()
         self.running_probe = ""
+        self.joined_types = [self]
+        """Those with which that probe is run."""
         self.verdicts: dict[str, Verdict] = {}
         """Those of the probes that have ended, by name."""
-        self.stopped = ""
-        """Why no further probe can be checked."""
         self.last_call_before = id_of_last_call(project)
-        """The id of the last tool call that was made before the check."""
+        """The id of the last tool call that was made before its turn."""
+        self._has_called_tool = False
         self._learned: dict[object, Any] = {}
-        self._accepted_ids: set[str] = set()
         self._in_flight_from = 0
         """The place in the history from which no outcome was asked for."""
         self._last_seen: dict[Source, Seen] = {}
-        self._mails: dict[str, str] = {}
 
     @classmethod
     async def open(cls, project: ProjectApi, target: Target) -> "ProbeContext":
@@ -99,7 +112,61 @@ class ProbeContext:
                 raise InvalidInput(f"`{name}` must be a function, not {given!r:.80}")
         arguments.secret(target.secret or "")
         history: History = []
-        return cls(project, target, await receiver_of(project.session, target, history), history)
+        run = _Run(await receiver_of(project.session, target, history), history)
+        run.in_turn = cls(project, target, run, next((e.label for e in target.checked_events), ""))
+        run.types.append(run.in_turn)
+        return run.in_turn
+
+    async def open_other_types(self) -> None:
+        for event in self.target.checked_events[1:]:
+            target = replace(self.target, **event.fields)
+            self.types.append(ProbeContext(self.project, target, self._run, event.label))
+        for each in self.types:
+            each.data = await data_of(self.project, each.target)
+
+    async def with_no_effects(self) -> "ProbeContext":
+        """For events that stay outside the ledger."""
+        plain: Any = {"effects": None, "effects_tool": None, "prepare": (), "sample": None}
+        other = ProbeContext(self.project, replace(self.target, **plain), self._run, "no type")
+        await other.take_turn()
+        return other
+
+    async def take_turn(self) -> None:
+        if (other := self._run.in_turn) is self:
+            return
+        assert other
+        await other.finish_earlier_events()
+        other._has_called_tool = other.has_called_tool
+        self._run.in_turn, self.last_call_before = self, id_of_last_call(self.project)
+        if self._last_seen and self.counts_effects:
+            await self.read_effects(follows_others=True)
+        self._in_flight_from = len(self.history)
+
+    async def in_turn(self) -> AsyncIterator["ProbeContext"]:
+        """For a probe that is for all types."""
+        for each in self.joined_types:
+            await each.take_turn()
+            yield each
+
+    @property
+    def stopped(self) -> str:
+        """Why no further probe can be checked."""
+        return self._run.stopped
+
+    @stopped.setter
+    def stopped(self, reason: str) -> None:
+        self._run.stopped = reason
+
+    @property
+    def has_called_tool(self) -> bool:
+        is_own_turn = self._run.in_turn is self
+        return self._has_called_tool or (
+            is_own_turn and id_of_last_call(self.project) != self.last_call_before
+        )
+
+    @property
+    def accepted(self) -> list[Sent]:
+        return [each for each in judge.accepted(self.history) if each.label == self.label]
 
     async def learn(self, find_out: Callable[["ProbeContext"], Awaitable[T]]) -> T:
         """Something about the receiver that several probes need, and that is found out once."""
@@ -134,7 +201,7 @@ class ProbeContext:
 
     @property
     def first_accepted(self) -> Sent:
-        return judge.accepted(self.history)[0]
+        return self.accepted[0]
 
     def message(
         self,
@@ -144,22 +211,27 @@ class ProbeContext:
         data: Payload | None = None,
         event_type: str = "",
         int64: int | None = None,
+        of: Target | None = None,
     ) -> Message:
-        """A new event's delivery. It happened `age` seconds ago, or `at` a time in microseconds."""
-        new = data_of_new_event(self.project, data or self.data, int64)
+        """A new event's delivery. It happened `age` seconds ago, or `at` a time in microseconds.
+
+        `of` describes an event that is not the target's own.
+        """
+        event_type = event_type or (of and of.event_type) or self.event_type
+        new = data_of_new_event(self.project, data or self.data, of or self.target, int64)
         time = (self.client.now() - age) * SECOND if at is None else at
-        body = envelope(event_type or self.event_type, time, new.data.text)
+        body = envelope(event_type, time, new.data.text)
         message = Message.with_new_id(body, new.marks)
         self.receiver.app.host.traffic.marks.append(message.id.encode())
         if new.mail:
-            self._mails[message.id] = new.mail
+            self._run.mails[message.id] = new.mail
         return message
 
     def remove_unused_mail(self) -> None:
         """An app that lists the mailbox would find the mail of a forgery, and act on it."""
-        for id in self._mails.keys() - self._accepted_ids:
-            self.project.call("DELETE", self._mails[id])
-        self._mails.clear()
+        for id in self._run.mails.keys() - self._run.accepted_ids:
+            self.project.call("DELETE", self._run.mails[id])
+        self._run.mails.clear()
 
     def sign(self, message: Message, skew: int = 0, secret: str = "") -> dict[str, str]:
         timestamp = self.client.now() + skew
@@ -225,11 +297,12 @@ class ProbeContext:
         headers: dict[str, str] | None = None,
         should_take_effect: bool = True,
     ) -> None:
-        is_copy = message.id in self._accepted_ids
+        is_copy = message.id in self._run.accepted_ids
         if answer.succeeded and should_take_effect:
-            self._accepted_ids.add(message.id)
+            self._run.accepted_ids.add(message.id)
+        now = self.session.now()
         self.history.append(
-            Sent(message, answer, should_take_effect, is_copy, headers or {}, self.session.now())
+            Sent(message, answer, should_take_effect, is_copy, headers or {}, now, self.label)
         )
 
     @property
@@ -244,7 +317,7 @@ class ProbeContext:
             return Lack("effect_is_counted has to pass first")
         return None
 
-    async def read_effects(self) -> None:
+    async def read_effects(self, follows_others: bool = False) -> None:
         """Records what has changed in each source."""
         if lack := self.why_effects_are_not_counted():
             raise NotChecked(lack)
@@ -259,10 +332,10 @@ class ProbeContext:
                     Change(source, came, went, seen.unlisted - (last or Seen([])).unlisted)
                 )
         for change in changes:
-            for words in change.effects_in_words() if self.history else ():
+            for words in change.effects_in_words() if self.history and not follows_others else ():
                 self.receiver.app.host.trace.note("effect", words)
-        if changes or self.history[-1:] != [Read()]:
-            self.history.append(Read(tuple(changes)))
+        if changes or self.history[-1:] != [Read(label=self.label)]:
+            self.history.append(Read(tuple(changes), self.label, follows_others))
 
     async def wait_for_effects(self, start: int) -> int:
         """Waits for those of the requests since a place. Returns how many are still missing."""
@@ -317,6 +390,7 @@ class ProbeContext:
     async def require_still_working(self) -> None:
         """Raises if a new event takes no effect. After a jump that is no fault of the
         receiver's."""
+        await self.take_turn()
         await self.finish_earlier_events()
         answer = await self.send_with_retries(self.message())
         if not answer.succeeded:

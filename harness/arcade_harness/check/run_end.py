@@ -2,7 +2,6 @@
 
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
-from arcade_harness.check.report.report import Probe
 from arcade_harness.check.report.verdicts import Verdict, not_checked
 from arcade_harness.check.trials import recovery
 
@@ -14,9 +13,13 @@ _CAME_AFTER_ALL = Lack(
 )
 
 
-async def revisions(context: ProbeContext, results: list[Probe]) -> dict[str, Verdict]:
-    """The new verdict of each probe whose verdict no longer holds."""
-    if failed := [each.name for each in results if each.outcome == "failed"]:
+async def revisions(context: ProbeContext) -> dict[str, Verdict]:
+    """The new verdict of each probe of one event type whose verdict no longer holds."""
+    if not context.stopped:
+        # Work that is still queued would also disturb a check that follows this one.
+        await context.take_turn()
+        await context.finish_earlier_events()
+    if failed := [name for name, each in context.verdicts.items() if each.outcome == "failed"]:
         return {
             name: not_checked(_CAME_AFTER_ALL) for name in failed if _has_recovered(context, name)
         }

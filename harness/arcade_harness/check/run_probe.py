@@ -8,7 +8,7 @@ from arcade_harness.check.history.entries import Sent
 from arcade_harness.check.history.judge import entries
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.outcome import Outcome
-from arcade_harness.check.probes import first_delivery
+from arcade_harness.check.probes.all_probes import ALWAYS_NEEDED
 from arcade_harness.check.probes.deduplication import distinct_events
 from arcade_harness.check.probes.definition import ProbeDefinition
 from arcade_harness.check.receivers.client import ReceiverGone
@@ -24,13 +24,12 @@ from arcade_harness.check.report.verdicts import (
     Verdict,
     not_checked,
 )
+from arcade_harness.check.run_plan import Planned, is_among
 from arcade_harness.errors import ArcadeError, LastingStore
 from arcade_harness.inputs.arguments import option
-from arcade_harness.inputs.target import as_list
 
 __tracebackhide__ = True
 
-ALWAYS_NEEDED = (first_delivery.valid_delivery, first_delivery.effect_is_counted)
 # A receiver that loses one event in four is then seen to do so 97 times in 100.
 _PLAIN_EVENTS_TO_COMPARE = 12
 _REQUESTS_OF_A_FINDING = 6
@@ -48,14 +47,17 @@ _HANGS = Harm(
 )
 
 
-async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
-    began, start = real_seconds(), len(context.history)
-    context.verdicts.pop(probe.name, None)
-    context.running_probe = probe.name
-    context.progress.show_probe(probe.name)
+async def run_probe(planned: Planned, contexts: list[ProbeContext]) -> Probe:
+    """`contexts` are those of its event types."""
+    probe, began, start = planned.probe, real_seconds(), len(contexts[0].history)
+    lacks = {each: _first_lack(probe, each) for each in contexts}
+    able = [each for each in contexts if not lacks[each]] or contexts[:1]
+    context = able[0]
+    context.running_probe, context.joined_types = probe.name, able
+    context.progress.show_probe(planned.name)
     context.receiver.app.host.trace.begin()
     try:
-        if probe.name in as_list(context.target.skip):
+        if is_among(planned.name, context.target.skip):
             verdict = not_checked(Lack(f"left out with {option('skip')}"))
         elif context.stopped:
             verdict = not_checked(Lack(context.stopped))
@@ -65,12 +67,20 @@ async def run_probe(probe: ProbeDefinition, context: ProbeContext) -> Probe:
             context.remove_unused_mail()
     finally:
         context.progress.clear()
+    for each, lack in lacks.items():
+        if lack and each not in able and verdict.outcome in ("passed", "warning"):
+            verdict = not_checked(lack.after(f"for {each.label}:"))
     if probe.stops_check and verdict.outcome != "passed":
         context.stopped = probe.stops_check
-    context.verdicts[probe.name] = verdict
+    for each in contexts:
+        each.verdicts[probe.name] = verdict
     if verdict.outcome in ("failed", "warning"):
-        log_requests(context.session, probe.name, context.history[start:])
-    return Probe.of(probe.name, verdict, seconds=real_seconds() - began)
+        log_requests(context.session, planned.name, context.history[start:])
+    return Probe.of(planned.name, verdict, seconds=real_seconds() - began)
+
+
+def _first_lack(probe: ProbeDefinition, context: ProbeContext) -> Lack | None:
+    return next(filter(None, (need(context) for need in (probe.applies_if, *probe.needs))), None)
 
 
 def _with_evidence(verdict: Verdict, context: ProbeContext, start: int) -> Verdict:
@@ -85,9 +95,10 @@ def _with_evidence(verdict: Verdict, context: ProbeContext, start: int) -> Verdi
     return verdict._replace(evidence=Evidence(requests[-1].message.id, time, moments))
 
 
-def stopped_probe(name: str, context: ProbeContext) -> Probe:
+def stopped_probe(planned: Planned, context: ProbeContext) -> Probe:
     """What its trials had found when the check was stopped."""
-    trials = [each for each in context.trials if each.probe == name]
+    name = planned.name
+    trials = [each for each in context.trials if each.probe == planned.probe.name]
     findings = [each.finding() for each in trials if each.judgement().is_finding]
     if not findings:
         so_far = f" after {len(trials)} trials, which had found nothing" if trials else ""
@@ -147,13 +158,14 @@ async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
 
 
 async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
+    start = len(context.history)
+    await context.take_turn()
     if probe not in ALWAYS_NEEDED:
         await context.finish_earlier_events()
-    start, earlier_outcomes = len(context.history), len(context.outcomes)
+    earlier_outcomes = len(context.outcomes)
     try:
-        for need in (probe.applies_if, *probe.needs):
-            if lack := need(context):
-                raise NotChecked(lack)
+        if lack := _first_lack(probe, context):
+            raise NotChecked(lack)
         verdict = await probe.run(context)
         was_refused = bool(context.receiver.app.guard_doubts())
         may_be_the_jump = (
@@ -166,10 +178,10 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
             raise ArcadeError(f"Cannot check this receiver: {reason}") from None
         verdict = not_checked(reason.lack)
     has_failed = any(each.outcome == "failed" for each in (verdict, *context.verdicts.values()))
-    judged = {id for trial in context.trials for id in trial.ids}
-    if not has_failed and (later := context.ledger.doubled_unasked(start, judged)):
-        outcome = Outcome(doubled=later[:1])
-        if verdict.outcome == "passed" or not outcome.is_exact:
+    for each in () if has_failed else context.joined_types:
+        judged = {id for trial in each.trials for id in trial.ids}
+        outcome = Outcome(doubled=each.ledger.doubled_unasked(start, judged)[:1])
+        if outcome.doubled and (verdict.outcome == "passed" or not outcome.is_exact):
             sent = "no copy of that event, in this probe"
             return bugs.REPEATS_LATER.of_repeat(outcome, sent, str(outcome))
     has_lost = any(each.lost and not each.is_mixed for each in context.outcomes[earlier_outcomes:])
@@ -181,6 +193,7 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
 
 async def _loss_of_plain_events(context: ProbeContext) -> Verdict | None:
     """A loss is blamed on what a probe did only if the same event is not lost without that."""
+    await context.take_turn()
     await context.finish_earlier_events()
     for _ in range(_PLAIN_EVENTS_TO_COMPARE):
         await context.send_with_retries(context.message())

@@ -5,6 +5,8 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Mapping
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,13 @@ TARGET_FOLDER = "arcade_harness.target_folder"
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 # `check` takes the receiver's URL as an argument, and `run` as an option.
 _OTHER_NAMES = {"url": "receiver", "receiver": "url"}
+_LISTS = {"events", "stories"}
+_PREPARING = {"prepare-sql", "prepare-cmd", "sql-store"}
+_STORY_KEYS = {"events", "state-sql", "state-cmd", "expect", *_PREPARING}
+_STORY_EVENT_KEYS = {"event-type", "data", "sample"}
+_EVENT_KEYS = {*_STORY_EVENT_KEYS, *_PREPARING, "at-most-once", "waive"} | {
+    f"effects-{each}" for each in ("sql", "cmd", "url", "tool", "per-event")
+}
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -81,40 +90,66 @@ def _read_target_file(
         document = Document(path)
         if not isinstance(document.value, dict):
             raise document.error((), "expected options, such as `start: node server.js`")
-        context.default_map = dict(_defaults(context, document))
+        context.default_map = _defaults(context, document)
     except FileError as error:
         raise CannotRun(error) from None
     context.meta[TARGET_FOLDER] = path.absolute().parent
 
 
-def _defaults(context: click.Context, document: Any) -> list[tuple[str, object]]:
+def _defaults(context: click.Context, document: Any) -> dict[str, object]:
     """One file serves every command, so each takes its own options and leaves the others'."""
     group: Any = context.find_root().command
     commands = (group.get_command(context, name) for name in group.list_commands(context))
     everyone = {key for command in commands for key in _parameters(command)}
-    own = _parameters(context.command)
-    defaults: list[tuple[str, object]] = []
+    return _read_options(context, document, (), everyone | _LISTS, _parameters(context.command))
+
+
+def _read_options(
+    context: click.Context,
+    document: Any,
+    place: tuple[str | int, ...],
+    keys: set[str],
+    parameters: Mapping[str, click.Parameter],
+) -> dict[str, object]:
+    """Those of the mapping at a place. Inside `events` and `stories`, they are converted too."""
+    options: dict[str, object] = {}
     spellings: dict[str, str] = {}
-    for written, value in document.value.items():
-        key = written.replace("_", "-")
-        if key not in everyone or key == "target":
-            cause = f"unknown key `{written}`{suggest(key, sorted(everyone))}"
-            raise document.error((written,), cause)
+    mapping = reduce(getitem, place, document.value)
+    if not isinstance(mapping, dict):
+        raise document.error(place, "expected options, such as `event-type: order.paid`")
+    for written, value in mapping.items():
+        key, here = written.replace("_", "-"), (*place, written)
+        if key not in keys or key == "target":
+            raise document.error(here, f"unknown key `{written}`{suggest(key, sorted(keys))}")
         first = spellings.setdefault(min(key, _OTHER_NAMES.get(key, key)), written)
         if first != written:
-            raise document.error((written,), f"`{written}` and `{first}` are one option; keep one")
-        parameter = own.get(key) or own.get(_OTHER_NAMES.get(key, ""))
-        if parameter and parameter.name and value is not None:
+            raise document.error(here, f"`{written}` and `{first}` are one option; keep one")
+        parameter = parameters.get(key) or parameters.get(_OTHER_NAMES.get(key, ""))
+        if value is None:
+            continue
+        if key in _LISTS and "data" in parameters:
+            if not isinstance(value, list):
+                raise document.error(here, f"`{written}`: expected a list")
+            inner = _STORY_KEYS if key == "stories" else _STORY_EVENT_KEYS if place else _EVENT_KEYS
+            options[key] = [
+                _read_options(context, document, (*here, index), inner, parameters)
+                for index in range(len(value))
+            ]
+        elif key == "expect":
+            if isinstance(value, dict | list):
+                raise document.error(here, "`expect`: expected the text of the state")
+            options[key] = str(value) if isinstance(value, bool) else _text(value)
+        elif parameter and parameter.name:
             try:
                 typed = _as_typed(parameter, value)
                 if any("\0" in text for text in ([typed] if isinstance(typed, str) else typed)):
                     raise ValueError("a NUL character cannot be part of an option")
-                parameter.type_cast_value(context, typed)
+                converted = parameter.type_cast_value(context, typed)
             except (ValueError, click.ClickException) as error:
                 cause = str(error).removeprefix(f"{parameter.opts[0]}: ")
-                raise document.error((written,), f"`{written}`: {cause}") from None
-            defaults.append((parameter.name, typed))
-    return defaults
+                raise document.error(here, f"`{written}`: {cause}") from None
+            options[parameter.name] = converted if place else typed
+    return options
 
 
 def _parameters(command: click.Command) -> dict[str, click.Parameter]:
@@ -123,7 +158,7 @@ def _parameters(command: click.Command) -> dict[str, click.Parameter]:
 
 def _as_typed(parameter: click.Parameter, value: Any) -> str | list[str]:
     """A file's value, as it would stand on the command line."""
-    if parameter.name == "data":
+    if parameter.name in ("data", "sample"):
         return value if isinstance(value, str) else encode(value).decode()
     if parameter.name == "env" and isinstance(value, dict):
         return [f"{name}={_text(each)}" for name, each in value.items()]

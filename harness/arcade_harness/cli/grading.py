@@ -104,7 +104,7 @@ def check(url: str | None, strict: bool, verbose: bool, as_json: bool, **given: 
     def on_probe(probe: Probe) -> None:
         ended.append(probe)
         # After a refused valid delivery, every other probe would say the same.
-        if not as_json and (probe is ended[0] or ended[0].outcome != "failed"):
+        if not as_json and not any(map(_is_refused_delivery, ended[:-1])):
             lines.add(probe)
 
     with _job(files):
@@ -123,6 +123,10 @@ def check(url: str | None, strict: bool, verbose: bool, as_json: bool, **given: 
     if report.undone:
         raise CannotRun(report.undone)
     sys.exit(1 if against else 0)
+
+
+def _is_refused_delivery(probe: Probe) -> bool:
+    return probe.outcome == "failed" and probe.name.startswith("valid_delivery")
 
 
 def _write_report(
@@ -195,7 +199,8 @@ def run(
         raise CannotRun("--seed goes with --chaos")
     if given["image"]:
         _exit_after_run_in_image(files)
-    if chaos and not (given["event_type"] or given["start"] or given["server"]):
+    has_events = "events" in (click.get_current_context().default_map or {})
+    if chaos and not (given["event_type"] or has_events or given["start"] or given["server"]):
         raise CannotRun("Chaos needs your event type: --event-type")
     if given["server"] and given["delivery_timeout"]:
         raise CannotRun("That server sends the deliveries, so give --delivery-timeout to `serve`")

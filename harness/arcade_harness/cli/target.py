@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
@@ -22,7 +22,7 @@ from arcade_harness.cli.app_options import (
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.inputs.arguments import seconds
 from arcade_harness.inputs.options import CHECK_OPTIONS, GRADING_OPTIONS, STORE_OPTIONS
-from arcade_harness.inputs.samples import quote_bare_marks
+from arcade_harness.inputs.samples import filled_text, quote_bare_marks
 from arcade_harness.inputs.sources import Reading, Source, numbered, reading_of_lines
 from arcade_harness.output.passwords import remember_secret, remember_secrets_in
 from arcade_harness.output.text import excerpt
@@ -67,6 +67,11 @@ def target_options() -> Callable[[Any], Any]:
             "the handler is keyed by as {{unique}}.",
         ),
         click.option(
+            "--sample",
+            type=Parsed("json", _data),
+            help="Fields to change in the data of one of Arcade's own types.",
+        ),
+        click.option(
             "--effects-url",
             type=Parsed("url", Url.parse),
             multiple=True,
@@ -101,7 +106,7 @@ def build_settings(given: dict[str, Any]) -> Settings:
 
 
 def build_target(url: str | None, given: dict[str, Any]) -> Target:
-    from arcade_harness.inputs.target import Target
+    from arcade_harness.inputs.events import as_target
 
     if not url and not given["server"]:
         raise CannotRun("Give the receiver's URL, or --server if the app has subscribed there")
@@ -133,17 +138,24 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
         lines = shell("effects_cmd", command).decode(errors="replace").split("\n")
         return reading_of_lines([line for line in lines if line.strip()])
 
-    sources = [
-        Source(name, read=partial(read, each))
-        for flag, values, read in (
-            ("--effects-url", given["effects_url"], _reading_at),
-            ("--effects-cmd", given["effects_cmd"], lines_of),
-        )
-        for name, each in zip(numbered(flag, len(values)), values, strict=True)
-    ]
+    def with_functions(options: Mapping[str, Any]) -> dict[str, Any]:
+        """For the command's own options, or those of one of `events` or `stories`."""
+        options = dict(options)
+        urls, commands = options.pop("effects_url", ()), options.pop("effects_cmd", ())
+        sources = [
+            Source(name, read=partial(read, each))
+            for flag, values, read in (
+                ("--effects-url", urls, _reading_at),
+                ("--effects-cmd", commands, lines_of),
+            )
+            for name, each in zip(numbered(flag, len(values)), values, strict=True)
+        ]
+        if command := options.pop("state_cmd", None):
+            options["state"] = partial(state, command)
+        return options | ({"effects": sources} if sources else {})
 
-    def state() -> str:
-        return shell("state_cmd").decode(errors="replace")
+    def state(command: str, marks: Mapping[str, str] | None = None) -> str:
+        return shell("state_cmd", filled_text(command, marks or {})).decode(errors="replace")
 
     @contextmanager
     def break_handler() -> Iterator[None]:
@@ -153,14 +165,18 @@ def build_target(url: str | None, given: dict[str, Any]) -> Target:
         finally:
             shell("mend_cmd")
 
-    target = Target(
+    from_file = click.get_current_context().default_map or {}
+    own = {name: given[name] for name in ("effects_url", "effects_cmd", "state_cmd")}
+    target = as_target(
         url,
         secret=given["secret"],
         next_secret=given.get("next_secret"),
         data=given["data"],
-        effects=sources,
+        sample=given["sample"],
+        events=list(map(with_functions, from_file.get("events", ()))),
+        stories=list(map(with_functions, from_file.get("stories", ()))),
         break_handler=break_handler if given["break_cmd"] else None,
-        state=state if given["state_cmd"] else None,
+        **with_functions(own),
         **take_fields(dict(given), GRADING_OPTIONS | CHECK_OPTIONS),
         **process_fields,
     )

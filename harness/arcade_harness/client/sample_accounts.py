@@ -1,7 +1,5 @@
 """Makes what a sample event speaks of exist at the emulator, for an app that we start."""
 
-from typing import NamedTuple
-
 from arcade_emulator.protocol.accounts import Connection
 from arcade_emulator.protocol.event_types import CREATED
 from arcade_emulator.protocol.triggers import GITHUB, GMAIL, SLACK, Trigger
@@ -9,7 +7,6 @@ from arcade_emulator.protocol.webhooks import Webhook
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.inputs.arguments import present
-from arcade_harness.inputs.samples import fill_unique, marks_in, new_values
 from arcade_harness.inputs.target import Target
 
 __tracebackhide__ = True
@@ -29,41 +26,21 @@ _SCOPES = {
 
 async def connect_sample_user(project: ProjectApi, target: Target) -> None:
     """Does nothing once the app would be sent an event for it, since that may have an effect."""
-    event_type = target.event_type or ""
-    if event_type not in _PROVIDERS or target.data is not None:
-        return
-    webhooks = project.everything(f"{project.scope}/webhooks", Webhook)
-    provider = _PROVIDERS[event_type]
-    if _connection(project, provider) or any(CREATED in each.event_types for each in webhooks):
-        return
-    account = present(user_id=SAMPLE_USER, provider_id=provider, scopes=_SCOPES.get(event_type))
-    await project.cause_events(f"{project.control}/connections", account)
+    for event in target.all_events:
+        event_type = event.event_type or ""
+        if event_type not in _PROVIDERS or event.data is not None:
+            continue
+        webhooks = project.everything(f"{project.scope}/webhooks", Webhook)
+        provider, scopes = _PROVIDERS[event_type], _SCOPES.get(event_type)
+        if not _connection(project, provider) and all(
+            CREATED not in w.event_types for w in webhooks
+        ):
+            account = present(user_id=SAMPLE_USER, provider_id=provider, scopes=scopes)
+            await project.cause_events(f"{project.control}/connections", account)
 
 
-class NewData(NamedTuple):
-    data: Payload
-    marks: tuple[str, ...]
-    mail: str | None
-    """The path of the mail that was made for it."""
-
-
-def data_of_new_event(project: ProjectApi, data: Payload, int64: int | None = None) -> NewData:
-    """Fills in the marks. This may call the emulator, so keep it off the harness's thread."""
-    processes, values = project.session.started_processes, new_values(int64)
-    programs = processes.host.programs if processes else []
-    has_app, quoted = any(each.role == "app" for each in programs), f'"{SAMPLE_MAIL_ID}"'
-    mail = _new_mail(project, values) if has_app and quoted in data.text else None
-    if mail:
-        values["mail"] = mail.rpartition("/")[2]
-        data = Payload(data.text.replace(quoted, f'"{values["mail"]}"'))
-    data = fill_unique(data, values)
-    marks = marks_in(data, values)
-    if processes:
-        processes.host.traffic.marks.extend(map(str.encode, marks))
-    return NewData(data, marks, mail)
-
-
-def _new_mail(project: ProjectApi, values: dict[str, str]) -> str | None:
+def new_mail(project: ProjectApi, fields: Payload) -> str | None:
+    """Returns its path."""
     connection = _connection(project, _PROVIDERS[GMAIL])
     if connection is None:
         return None
@@ -72,8 +49,7 @@ def _new_mail(project: ProjectApi, values: dict[str, str]) -> str | None:
     if any(each.connection_id == connection.id for each in triggers):
         return None
     path = f"{project.control}/connections/{connection.id}/gmail/messages"
-    mail = project.call("POST", path, fill_unique(Payload.parse(SAMPLE_MAIL), values).load())
-    return f"{path}/{mail['id']}"
+    return f"{path}/{project.call('POST', path, fields.load())['id']}"
 
 
 def _connection(project: ProjectApi, provider: str) -> Connection | None:

@@ -91,6 +91,10 @@ GRADING_OPTIONS = {
         "QUERY",
         "A query that gives a row for each effect, or a count.",
     ),
+    "prepare_sql": Option(
+        "--prepare-sql", "texts", "SQL", "Makes what an event refers to, with that event's marks."
+    ),
+    "prepare": Option("--prepare-cmd", "texts", "CMD", "A shell command that does the same."),
     "state_sql": Option(
         "--state-sql", "text", "QUERY", "A query that shows the receiver's view of an account."
     ),
@@ -129,6 +133,12 @@ GRADING_OPTIONS = {
 CHECK_OPTIONS = {
     "only": Option(
         "--only", "texts", "PROBE", "Run just this probe, after those that it rests on."
+    ),
+    "fail_on_warning": Option(
+        "--fail-on-warning",
+        "texts",
+        "PROBE",
+        "Fail if this probe warns, or with `all` if any does.",
     ),
     "at": Option("--at", "text", "TEXT", "Break only the steps that have this text in them."),
 }

@@ -3,6 +3,7 @@
 import re
 import secrets
 import uuid
+from collections.abc import Mapping
 
 from arcade_emulator.protocol.wire import Payload
 
@@ -48,6 +49,18 @@ def new_values(int64: int | None = None) -> dict[str, str]:
     }
     _issued.update(values.values())
     return values
+
+
+def values_by_name(values: dict[str, str]) -> dict[str, str]:
+    """As a user's function gets them, under `unique`, `unique:int` and so on."""
+    return {mark[2:-2]: value for mark, value in values.items() if mark.startswith("{{")}
+
+
+def filled_text(text: str, marks: Mapping[str, str]) -> str:
+    """For a query or a command. A value has only digits, letters and dashes, so it is inert."""
+    for name, value in marks.items():
+        text = text.replace(f"{{{{{name}}}}}", value)
+    return text
 
 
 def was_issued(text: str) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from arcade_harness.client.arcade import ArcadeClient
 from arcade_harness.client.processes import ProcessMethods
 from arcade_harness.inputs.arguments import Json
-from arcade_harness.inputs.target import as_target
+from arcade_harness.inputs.events import as_target
 from arcade_harness.interface.hook import AsyncHook
 
 if TYPE_CHECKING:

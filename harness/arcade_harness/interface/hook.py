@@ -9,7 +9,8 @@ from arcade_emulator.protocol.urls import address, is_loopback
 from arcade_harness.client import hook
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import Json
-from arcade_harness.inputs.target import Target, as_target
+from arcade_harness.inputs.events import as_target
+from arcade_harness.inputs.target import Target
 
 if TYPE_CHECKING:
     from arcade_harness.check.report.report import Report

@@ -10,8 +10,8 @@ from random import Random
 
 from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.app.running_app import RunningApp, url_of
-from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.effects import Effects
+from arcade_harness.client.new_events import data_of
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs import arguments
@@ -34,7 +34,7 @@ async def run_chaos(
     if runs < 1:
         raise InvalidInput("`runs` must be 1 or more")
     seed = secrets.randbelow(10**9) if seed is None else seed
-    target = replace(target, data=await data_or_sample(project, target.event_type, target.data))
+    target = replace(target, data=await data_of(project, target), sample=None)
     with tempfile.TemporaryDirectory() as folder:
         trials = _Trials(project, target, seed, runs, Path(folder))
         await _search(trials)

@@ -137,7 +137,7 @@ def api(arcade):
 def test_a_sound_receiver_passes_and_is_told_what_was_not_tried(arcade, kind):
     probe = late_event(arcade, kind())
     assert probe.outcome == "passed"
-    assert "no event was held while a newer one passed" in probe.detail
+    assert "no event was held while another passed" in probe.detail
     assert "`created`" not in probe.detail
     assert (arcade.accounts(), arcade.events()) == ([], [])
 
@@ -145,12 +145,12 @@ def test_a_sound_receiver_passes_and_is_told_what_was_not_tried(arcade, kind):
 @pytest.mark.parametrize(
     ("kind", "sent", "cure"),
     [
-        (TrustsReconnected, "in the order 1, 3, 2", "an older event of any type"),
-        (SkipsSameStatus, "delivered in the reverse order", "even when the status stays the same"),
-        (KeepsLastTime, "in the order 3, 1, 2", "newest `timestamp`"),
-        (KeepsTimeOfArrival, "delivered in the order", "as the event gives it"),
-        (TrustsCreated, "`created` and then `expired`", "an older event of any type"),
-        (DropsUnknownConnections, "`created` and then `expired`", "whichever event comes first"),
+        (TrustsReconnected, "in the order 1, 3, 2", "older event of any type"),
+        (SkipsSameStatus, "in the order 2, 1", "even when nothing else changes"),
+        (KeepsLastTime, "in the order 2, 1, 1, 2", "newest `timestamp`"),
+        (KeepsTimeOfArrival, "delivered in", "`timestamp`"),
+        (TrustsCreated, "created` and then `connected_account.expired`", "older event of any type"),
+        (DropsUnknownConnections, "created` and then", "whichever event comes first"),
     ],
 )
 def test_a_guard_that_holds_in_only_some_orders_fails(arcade, kind, sent, cure):

@@ -48,7 +48,7 @@ def test_a_receiver_that_misreads_an_escape_is_not_told_to_mend_its_verification
 
     report = check(arcade, Searching())
     assert findings(report) == {"raw_body": "failed"}
-    assert named(report, "failed")["raw_body"].endswith("Fix: read the body with a JSON parser")
+    assert "Fix: read the body with a JSON parser\n" in named(report, "failed")["raw_body"]
 
 
 def test_svix_headers_are_named_though_the_handler_then_fails(arcade):

@@ -50,7 +50,8 @@ def test_a_bug_fails_its_own_probe_and_no_other(arcade, bug, probes):
     for detail in failures.values():
         parts = [line.split(":")[0] for line in detail.splitlines()]
         always = [part for part in parts if part not in ("Seen", "Repeat")]
-        assert always == ["Sent", "Got", "In production", "Fix"]
+        assert always[:4] == ["Sent", "Got", "In production", "Fix"]
+        assert always[4:] in (["Event"], ["Last request"])
 
 
 @pytest.mark.parametrize(

@@ -202,7 +202,7 @@ def test_a_scenario_finishes_an_authorization_that_the_receiver_started(arcade, 
 
 def test_all_that_the_fixture_can_do_has_a_step():
     reads = {"webhook", "webhooks", "events", "schedules", "accounts", "triggers", "timeline"}
-    reads |= {"deliveries", "authorizations", "connector"}
+    reads |= {"deliveries", "authorizations", "connector", "steps"}
     methods = {name for kind in (Arcade, Hook) for name in dir(kind) if not name.startswith("_")}
     left = {name for name in methods - reads - set(STEPS) if not name.startswith("assert_")}
     assert left == {"mount", "run", "chaos", "tool_calls", "start", "relay", "attach"}

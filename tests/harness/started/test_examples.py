@@ -140,7 +140,9 @@ def test_bullmq_passes_a_strict_check(tmp_path, on_free_ports, version, only):
 
 
 @pytest.mark.timeout(900)
-def test_six_lines_are_a_whole_target_file(tmp_path, on_free_ports):
+def test_the_helpdesk_passes_one_strict_check_of_mail_accounts_and_a_schedule(
+    tmp_path, on_free_ports
+):
     postgresql_programs()
     folder = copy_example("django-helpdesk", tmp_path, on_free_ports)
     # The example leaves gunicorn on its usual port, which may be taken here.

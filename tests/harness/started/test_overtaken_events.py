@@ -42,4 +42,4 @@ def test_a_guard_that_reads_and_then_writes_races(arcade, shop_on, variables):
 def test_a_guard_that_is_one_with_its_write_passes(arcade, shop_on, design, variables):
     probe = late_event(arcade, shop_on("postgresql", **variables), design)
     assert probe.outcome == "passed", probe.detail
-    assert probe.detail.endswith("held at each step that a relay saw")
+    assert probe.detail.endswith("held at each step that a relay saw"), probe.detail

@@ -77,7 +77,7 @@ def test_claim_and_then_work_loses_the_event_between_the_two(arcade, shop_on):
         "  2  DATABASE_URL  INSERT INTO payments VALUES ($1)",
         "Got: the retry was answered 204, and the effect never came",
     ]
-    assert finding.endswith('only="crash_at_each_step")')
+    assert """only="crash_at_each_step", at='INSERT INTO payments')\n""" in finding
 
 
 @pytest.mark.parametrize(

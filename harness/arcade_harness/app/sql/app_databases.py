@@ -2,19 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 
 from arcade_harness.app.sql.databases import SERVERS, Database, QueryFailed, Rows, SqliteFile
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import option
+from arcade_harness.inputs.samples import filled_text
 from arcade_harness.inputs.sources import Reading, Source, reading_of_lines
-from arcade_harness.inputs.target import Target, as_list
 from arcade_harness.output.text import excerpt, printable
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.exempt import is_cache
+from arcade_harness.processes.guard.guard import Guard
 from arcade_harness.processes.guard.throwaway import FILE_URL
 from arcade_harness.processes.stores.sqlite_steps import name_of_file
 from arcade_harness.processes.stores.store import Store
@@ -56,27 +56,13 @@ def databases_of(group: Group) -> list[Database]:
     return [*servers, *files]
 
 
-@contextmanager
-def with_queries(target: Target, group: Group) -> Iterator[Target]:
-    """Yields the target with a function in place of each of its queries."""
-    if target.state_sql and target.state:
-        raise InvalidInput(f"Give {option('state_sql')} or {option('state')}, and not both")
-    with closing(_Queries(target, group)) as queries:
-        sources = map(queries.source, as_list(target.effects_sql or ()))
-        yield replace(
-            target,
-            effects=[*target.effect_sources, *sources],
-            state=queries.state if target.state_sql else target.state,
-            effects_sql=None,
-            state_sql=None,
-        )
+class Queries:
+    """They all go to one store: the one that is named, or else the app's only one."""
 
-
-class _Queries:
-    def __init__(self, target: Target, group: Group) -> None:
-        self._target = target
-        self._group = group
+    def __init__(self, store_name: str | None, group: Group, guard: Guard) -> None:
+        self._store_name, self._group, self._guard = store_name, group, guard
         self._database: Database | None = None
+        self._may_write = False
 
     def source(self, query: str) -> Source:
         """A plain `SELECT count(*)` is read as its rows, unless they are very many."""
@@ -113,9 +99,22 @@ class _Queries:
 
         return Source(f"`{excerpt(query, 200)}`", "store", read, bool(counted))
 
-    def state(self) -> str:
-        assert self._target.state_sql
-        return "\n".join(map(_as_line, self._rows("state_sql", self._target.state_sql)))
+    def state(self, query: str, marks: Mapping[str, str]) -> str:
+        return "\n".join(map(_as_line, self._rows("state_sql", filled_text(query, marks))))
+
+    def prepare(self, statement: str, marks: Mapping[str, str]) -> None:
+        self._database = database = self._database or self._choose("prepare_sql")
+        self._may_write = self._may_write or database.is_throwaway(self._guard)
+        if not self._may_write:
+            raise InvalidInput(
+                f"{option('prepare_sql')} would write to {database.name}, which is not throwaway. "
+                f"Let the run start that store, or name it with {option('throwaway')}"
+            )
+        try:
+            database.write(filled_text(statement, marks))
+        except QueryFailed as error:
+            cause = f"{option('prepare_sql')} failed on {database.name}: {excerpt(str(error), 200)}"
+            raise InvalidInput(cause) from None
 
     def close(self) -> None:
         if self._database:
@@ -132,7 +131,7 @@ class _Queries:
         return rows
 
     def _choose(self, keyword: str) -> Database:
-        if name := self._target.sql_store:
+        if name := self._store_name:
             return self._named(name)
         databases = databases_of(self._group)
         if not databases:

@@ -3,9 +3,10 @@
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
+from arcade_harness.processes.guard.guard import Guard
 from arcade_harness.processes.stores.sqlite_copy import Contents, connection_to, contents_of
 from arcade_harness.processes.stores.store import Store
 
@@ -27,6 +28,12 @@ class Database(ABC):
 
     @abstractmethod
     def rows(self, query: str) -> Rows: ...
+
+    @abstractmethod
+    def write(self, statement: str) -> None: ...
+
+    @abstractmethod
+    def is_throwaway(self, guard: Guard) -> bool: ...
 
     @abstractmethod
     def close(self) -> None: ...
@@ -60,12 +67,22 @@ class SqliteFile(Database):
             raise QueryFailed(error) from None
         return self._answers[query]
 
+    def write(self, statement: str) -> None:
+        try:
+            with closing(sqlite3.connect(self._path, timeout=_TIMEOUT_SECONDS)) as db:
+                db.executescript(f"PRAGMA synchronous = OFF; {statement}")
+        except sqlite3.Error as error:
+            raise QueryFailed(error) from None
+
+    def is_throwaway(self, guard: Guard) -> bool:
+        return guard.files.is_throwaway(self._path)
+
     def close(self) -> None:
         self._contents, self._answers = {}, {}
 
 
 class _Server(Database):
-    """It keeps its connection, and has a read-only transaction for each query."""
+    """It keeps its connection, and has a read-only transaction for each read."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store.name)
@@ -82,19 +99,27 @@ class _Server(Database):
                 return self._ask(query)
         return self._ask(query)
 
+    def write(self, statement: str) -> None:
+        # A write cannot be tried twice, so a read first makes sure of the connection.
+        self.rows("SELECT 1")
+        self._ask(statement, writes=True)
+
+    def is_throwaway(self, guard: Guard) -> bool:
+        return guard.addresses.is_throwaway(self._store.peer)
+
     def close(self) -> None:
         connection, self._connection = self._connection, None
         if connection:
             with suppress(Exception):
                 connection.close()
 
-    def _ask(self, query: str) -> Rows:
+    def _ask(self, query: str, writes: bool = False) -> Rows:
         try:
             self._connection = self._connection or self._connect()
             cursor = self._connection.cursor()
-            cursor.execute("START TRANSACTION READ ONLY")
+            cursor.execute(f"START TRANSACTION READ {'WRITE' if writes else 'ONLY'}")
             rows = self._execute(cursor, query)
-            cursor.execute("ROLLBACK")
+            cursor.execute("COMMIT" if writes else "ROLLBACK")
         # The drivers have no error in common, and let those of sockets through.
         except Exception as error:
             self.close()

@@ -25,6 +25,8 @@ class Sent:
     """Whether its id had been accepted before."""
     headers: dict[str, str] = field(default_factory=dict)
     time: int = 0
+    label: str = ""
+    """That of the event type whose turn it was."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,12 @@ class Change:
 
 @dataclass(frozen=True)
 class Read:
-    """Every source of effects was read."""
+    """Every source of one event type's effects was read."""
 
     changes: tuple[Change, ...] = ()
+    label: str = ""
+    follows_others: bool = False
+    """Whether other types have had their turn since, so that what has no mark is theirs."""
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,11 @@ class _Effect(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, history: Sequence[Entry], per_event: int = 1) -> None:
-        """The history may grow. Each entry is worked through only once."""
+    def __init__(self, history: Sequence[Entry], per_event: int = 1, label: str = "") -> None:
+        """For the events with one label. The history may grow, and is worked through only once."""
+        self._label = label
         self._history, self._per_event, self._done = history, per_event, 0
-        self._marks = Marks()
+        self._marks, self._marks_of_others = Marks(), Marks()
         self._sources: dict[Source, None] = {}
         self._effects: list[_Effect] = []
         self._places: defaultdict[tuple[Source, str], list[int]] = defaultdict(list)
@@ -68,7 +69,7 @@ class Ledger:
         self._work_through()
         end = len(self._history) if end is None else end
         requests = [each for each in self._history[start:end] if isinstance(each, Sent)]
-        sent = {each.message.id: each.message for each in requests}
+        sent = {each.message.id: each.message for each in requests if each.label == self._label}
         due = [id for id in sent if start <= self._accepted.get(id, -1) < end or id in must_come]
         refused = [id for id in sent if id in self._valid and id not in self._accepted]
         refused = [id for id in refused if id not in must_come]
@@ -104,7 +105,7 @@ class Ledger:
         copied = {
             each.message.id
             for place, each in enumerate(self._history[start:], start)
-            if isinstance(each, Sent) and self._first_sent[each.message.id] < place
+            if isinstance(each, Sent) and self._first_sent.get(each.message.id, place) < place
         }
         events = self._accepted.keys() - copied - {*judged, *self._twin_of.values()}
         return [
@@ -163,11 +164,17 @@ class Ledger:
     def _work_through(self) -> None:
         for place in range(self._done, len(self._history)):
             entry = self._history[place]
+            if isinstance(entry, Sent | Read) and entry.label != self._label:
+                for value in (
+                    (entry.message.id, *entry.message.marks) if isinstance(entry, Sent) else ()
+                ):
+                    self._marks_of_others.add(value, "")
+                continue
             if isinstance(entry, Sent):
                 self._note_request(place, entry)
             elif isinstance(entry, Read):
                 for change in entry.changes:
-                    self._note_change(place, change)
+                    self._note_change(place, self._own_part(change, entry.follows_others))
                 self._was_killed = False
             elif isinstance(entry, Killed):
                 self._was_killed = True
@@ -185,6 +192,16 @@ class Ledger:
             self._valid.add(id)
             if sent.answer.succeeded:
                 self._accepted.setdefault(id, place)
+
+    def _own_part(self, change: Change, follows_others: bool) -> Change:
+        """Several event types may have their effects in one source."""
+
+        def is_own(item: str) -> bool:
+            may_be = not follows_others and not self._marks_of_others.found_in(item)
+            return may_be or bool(self._marks.found_in(item))
+
+        came, went = (tuple(filter(is_own, items)) for items in (change.came, change.went))
+        return Change(change.source, came, went, 0 if follows_others else change.rise)
 
     def _note_change(self, place: int, change: Change) -> None:
         source, unmarked, gone = change.source, change.rise, Counter[str]()

@@ -30,7 +30,7 @@ class Marks:
 
     def found_in(self, text: str) -> set[Mark]:
         """A number may have a prefix, as in `ord_123`, but no digit beside it."""
-        text, found = text.lower(), set()
+        text, found = text.lower() if self._by_start else "", set()
         for start in range(len(text) - _INDEXED_LENGTH + 1):
             if (key := text[start : start + _INDEXED_LENGTH]) in self._by_start:
                 for value, mark in self._by_start[key].items():

@@ -3,8 +3,13 @@
 from arcade_emulator.protocol.times import DAY, HOUR, SECOND
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
-from arcade_harness.check.history.message import Message
-from arcade_harness.check.probes.capacity import OTHERS, after_many_events, keeps_many_ids
+from arcade_harness.check.probes.capacity import (
+    OTHERS,
+    Messages,
+    after_many_events,
+    finding_on_copies,
+    keeps_many_ids,
+)
 from arcade_harness.check.probes.deduplication import duplicate_effect, finding_on_copy
 from arcade_harness.check.probes.definition import needs_effects, needs_passed, probe
 from arcade_harness.check.probes.restart import survives_restart
@@ -18,14 +23,20 @@ _FORGETS_IN_TIME = Harm(
 )
 
 
-@probe(needs_effects, needs_passed(duplicate_effect), moves_clock=True, may_disturb=True)
+@probe(
+    needs_effects,
+    needs_passed(duplicate_effect),
+    moves_clock=True,
+    may_disturb=True,
+    is_for_all_types=True,
+)
 async def remembers_ids(context: ProbeContext) -> Verdict:
     async with context.receiver.watching_age() as doubts:
-        message = await context.deliver()
-        finding = await _forgets_with_age(context, message)
+        messages = {each: await each.deliver() async for each in context.in_turn()}
+        finding = await _forgets_with_age(context, messages)
     is_busy = keeps_many_ids.name not in as_list(context.target.skip)
     if is_busy and not finding:
-        finding = await _forgets_after_traffic(context, message)
+        finding = await _forgets_after_traffic(context, messages)
     restarts = [doubt for doubt in doubts if doubt.is_like_a_restart]
     if finding and (not restarts or survives_restart.has_passed(context)):
         return finding
@@ -45,25 +56,26 @@ async def remembers_ids(context: ProbeContext) -> Verdict:
     return passed(f"an id is still known after {after}; {context.receiver.what_aged()}", has_caveat)
 
 
-async def _forgets_with_age(context: ProbeContext, message: Message) -> Verdict | None:
+async def _forgets_with_age(context: ProbeContext, messages: Messages) -> Verdict | None:
     age = 0
     for wanted_age, words in _AGES:
         seconds, age = (wanted_age - age) / SECOND, wanted_age
-        await context.receiver.age(seconds, [message.id])
-        # What the app has pruned of its own effects must not hide a new one.
-        await context.read_effects()
-        # This also prunes an inbox that is pruned when something new is put in.
-        await context.require_still_working()
-        if finding := await finding_on_copy(context, message, words, _FORGETS_IN_TIME):
-            return finding
+        await context.receiver.age(seconds, [each.id for each in messages.values()])
+        async for each in context.in_turn():
+            # What the app has pruned of its own effects must not hide a new one.
+            await each.read_effects()
+            # This also prunes an inbox that is pruned when something new is put in.
+            await each.require_still_working()
+            if finding := await finding_on_copy(each, messages[each], words, _FORGETS_IN_TIME):
+                return finding
     return None
 
 
-async def _forgets_after_traffic(context: ProbeContext, message: Message) -> Verdict | None:
+async def _forgets_after_traffic(context: ProbeContext, messages: Messages) -> Verdict | None:
     """An app may prune on every 500th event, or on a share of its requests."""
     verdict = await context.learn(after_many_events)
     if verdict.outcome == "failed":
         raise NotChecked(f"it fails with {OTHERS} even for a new id; see {keeps_many_ids.name}")
     if verdict.lack:
         raise NotChecked(verdict.lack)
-    return await finding_on_copy(context, message, f"89 days and {OTHERS}", _FORGETS_IN_TIME)
+    return await finding_on_copies(context, messages, f"89 days and {OTHERS}", _FORGETS_IN_TIME)

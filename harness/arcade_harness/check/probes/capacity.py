@@ -1,6 +1,9 @@
 """The probe of an inbox that has room for only the latest ids."""
 
+import math
+
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.probes.concurrency import send_again
 from arcade_harness.check.probes.deduplication import (
@@ -18,6 +21,8 @@ from arcade_harness.check.probes.own_data import concurrent_events, own_data
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, not_checked, passed
 from arcade_harness.check.trials.recovery import read_after_work, wait_for_recovery
+
+Messages = dict[ProbeContext, Message]
 
 # Caches of 1,000 and 1,024 ids are the largest that are common.
 _EVENTS = 1100
@@ -38,6 +43,7 @@ _KEEPS_ONLY_THE_LATEST = Harm(
     needs_passed(duplicate_effect),
     uses_outcome_of(concurrent_events),
     may_disturb=True,
+    is_for_all_types=True,
 )
 async def keeps_many_ids(context: ProbeContext) -> Verdict:
     return await context.learn(after_many_events)
@@ -46,32 +52,41 @@ async def keeps_many_ids(context: ProbeContext) -> Verdict:
 async def after_many_events(context: ProbeContext) -> Verdict:
     """Give this to `context.learn`, since the same events also serve `remembers_ids`."""
     try:
-        message = await context.deliver()
-        if outcome := await _first_loss_among_others(context):
-            return await _verdict_on_loss(context, outcome)
-        finding = await finding_on_copy(context, message, OTHERS, _KEEPS_ONLY_THE_LATEST)
+        messages = {each: await each.deliver() async for each in context.in_turn()}
+        sent = 0
+        for batch in _EVENTS_BETWEEN_WAITS:
+            async for each in context.in_turn():
+                count = math.ceil(batch / len(messages))
+                if (outcome := await _send_events(each, count, sent)).lost:
+                    return await _verdict_on_loss(each, outcome)
+                sent += count
+        finding = await finding_on_copies(context, messages, OTHERS, _KEEPS_ONLY_THE_LATEST)
     except NotChecked as reason:
         return not_checked(reason.lack)
     return finding or passed(f"an id is still known after {OTHERS}")
 
 
-async def _first_loss_among_others(context: ProbeContext) -> Outcome | None:
+async def finding_on_copies(
+    context: ProbeContext, messages: Messages, after: str, harm: Harm
+) -> Verdict | None:
+    async for each in context.in_turn():
+        if finding := await finding_on_copy(each, messages[each], after, harm):
+            return finding
+    return None
+
+
+async def _send_events(context: ProbeContext, count: int, sent_before: int) -> Outcome:
     at_once = (
         1 if concurrent_events.has_failed(context) or own_data.has_failed(context) else _AT_ONCE
     )
-    events = 0
-    for batch in _EVENTS_BETWEEN_WAITS:
-        for _ in range(batch // at_once):
-            context.progress.show_part("event", events + 1, _EVENTS)
-            messages = [context.message() for _ in range(at_once)]
-            answers = await context.send_together(messages, in_step=False)
-            for message, answer in zip(messages, answers, strict=True):
-                if not answer.succeeded:
-                    await send_again(context, message)
-            events += at_once
-        if (outcome := await context.outcome(watches=False)).lost:
-            return outcome
-    return None
+    for sent in range(0, count, at_once):
+        context.progress.show_part("event", min(sent_before + sent + 1, _EVENTS), _EVENTS)
+        messages = [context.message() for _ in range(min(at_once, count - sent))]
+        answers = await context.send_together(messages, in_step=False)
+        for message, answer in zip(messages, answers, strict=True):
+            if not answer.succeeded:
+                await send_again(context, message)
+    return await context.outcome(watches=False)
 
 
 async def _verdict_on_loss(context: ProbeContext, outcome: Outcome) -> Verdict:

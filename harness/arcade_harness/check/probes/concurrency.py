@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.history import judge
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.probes.deduplication import duplicate_effect
 from arcade_harness.check.probes.definition import needs_effects, needs_passed, probe
@@ -73,7 +72,7 @@ async def require_overlap(context: ProbeContext) -> None:
 
 async def _overlaps_requests(context: ProbeContext) -> bool:
     # An older id may have left a small inbox, and its copy's effect would spoil the next count.
-    known = judge.accepted(context.history)[-1].message
+    known = context.accepted[-1].message
     overlapped, answers = await context.client.overlapped(context.sign(known), known.body)
     for answer in answers:
         context.record(known, answer)

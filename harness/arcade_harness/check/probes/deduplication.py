@@ -236,7 +236,7 @@ async def finding_on_copy(
     context: ProbeContext, message: Message, after: str, harm: Harm
 ) -> Verdict | None:
     """Sends an accepted event again. None if its id is still known."""
-    sent = f"the same id after {after}"
+    sent = f"the same id after {after}" + f", of {context.label}" * bool(context.label)
     answer = await context.send_with_retries(message)
     if (outcome := await context.outcome()).doubled:
         return harm.of_repeat(outcome, sent, f"{describe(answer)}, and a second effect: {outcome}")

@@ -25,6 +25,10 @@ class ProbeDefinition:
     """Such probes run after even those, as they may use up a rate limit or block a queue."""
     stops_check: str
     """If this is set and the probe does not pass, it is why no other probe is checked."""
+    is_for_all_types: bool
+    """It runs once, with events of each type that `ProbeContext.in_turn` gives."""
+    is_reported_once: bool
+    """It runs for each type, and the worst of its verdicts is the one in the report."""
 
     @property
     def name(self) -> str:
@@ -61,10 +65,19 @@ def probe(
     moves_clock: bool = False,
     may_disturb: bool = False,
     stops_check: str = "",
+    is_for_all_types: bool = False,
+    is_reported_once: bool = False,
 ) -> Callable[[Callable[[ProbeContext], Awaitable[Verdict]]], ProbeDefinition]:
     """Declares a probe. The first of its `needs` that is not met is why it is not checked."""
     return lambda run: ProbeDefinition(
-        run, needs, applies_if, moves_clock, may_disturb, stops_check
+        run,
+        needs,
+        applies_if,
+        moves_clock,
+        may_disturb,
+        stops_check,
+        is_for_all_types,
+        is_reported_once,
     )
 
 

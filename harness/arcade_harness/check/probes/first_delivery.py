@@ -46,7 +46,10 @@ async def valid_delivery(context: ProbeContext) -> Verdict:
                 await context.read_effects()
             # What came before this reading is no effect of the next request.
             context.close_outcome(len(context.history))
-        return await context.send(context.message())
+        start, message = len(context.history), context.message()
+        if context.effects and context.target.prepare:
+            await _require_no_prepared_effect(context, start)
+        return await context.send(message)
 
     answer = await context.with_retries(attempt)
     if not answer.succeeded and context.receiver.adopt_clock_of(answer):
@@ -95,6 +98,18 @@ async def effect_is_counted(context: ProbeContext) -> Verdict:
     )
     got = f"{outcome}, after {context.patience.seconds:g} s"
     return await _with_clues(context, lost.failed("a valid delivery, which was accepted", got))
+
+
+async def _require_no_prepared_effect(context: ProbeContext, start: int) -> None:
+    """A handler that does nothing would seem to have had that effect."""
+    await context.read_effects()
+    for read in entries(Read, context.history[start:]):
+        for change in read.changes:
+            if change.came or change.rise:
+                raise InvalidInput(
+                    f"What was prepared for an event shows in {change.source.name} before the "
+                    "event is sent. Let that give only the handler's work, as WHERE paid would"
+                )
 
 
 def _require_countable(context: ProbeContext, outcome: Outcome) -> None:

@@ -56,7 +56,7 @@ def _needs_verification(context: ProbeContext) -> Lack | None:
     return None
 
 
-@probe()
+@probe(is_reported_once=True)
 async def wrong_signature(context: ProbeContext) -> Verdict:
     wrong = Harm(_ANYONE, "verify webhook-signature over id.timestamp.body; answer 400 if it fails")
     unset = Harm(
@@ -70,7 +70,7 @@ async def wrong_signature(context: ProbeContext) -> Verdict:
     return await _must_refuse(context, forgeries, "other keys and changed requests are refused")
 
 
-@probe(_needs_verification)
+@probe(_needs_verification, is_reported_once=True)
 async def missing_headers(context: ProbeContext) -> Verdict:
     harm = Harm(
         f"it skips verification when a header is missing, so {_ANYONE}",
@@ -80,7 +80,7 @@ async def missing_headers(context: ProbeContext) -> Verdict:
     return await _must_refuse(context, forgeries, "each header is required")
 
 
-@probe(_needs_verification)
+@probe(_needs_verification, is_reported_once=True)
 async def malformed_signature(context: ProbeContext) -> Verdict:
     harm = Harm(_ANYONE, "accept only when a whole v1 signature equals the one that you computed")
     forgeries = _derive(context, forgery_rules.malformed_headers(), harm, _SKIPS_VERIFICATION)
@@ -96,7 +96,7 @@ async def malformed_signature(context: ProbeContext) -> Verdict:
     return await _must_refuse(context, forgeries, "malformed headers get a 4xx")
 
 
-@probe(_needs_verification)
+@probe(_needs_verification, is_reported_once=True)
 async def stale_timestamp(context: ProbeContext) -> Verdict:
     harm = Harm(
         "with no freshness check, a request that was captured once can be replayed for ever",
@@ -107,7 +107,7 @@ async def stale_timestamp(context: ProbeContext) -> Verdict:
     return await _must_refuse(context, forgeries, "a timestamp 3 hours old is refused")
 
 
-@probe(_needs_verification)
+@probe(_needs_verification, is_reported_once=True)
 async def future_timestamp(context: ProbeContext) -> Verdict:
     harm = Harm(
         "a request that is stamped in the future stays fresh, and replayable, until then",
@@ -118,7 +118,7 @@ async def future_timestamp(context: ProbeContext) -> Verdict:
     return await _must_refuse(context, forgeries, "a timestamp 3 hours ahead is refused")
 
 
-@probe(needs_effects, uses_outcome_of(wrong_signature))
+@probe(needs_effects, uses_outcome_of(wrong_signature), is_reported_once=True)
 async def refusal_has_no_effect(context: ProbeContext) -> Verdict:
     outcome = await context.outcome()
     accepting = (_NO_VERIFICATION, _WEAK_VERIFICATION, _SKIPS_VERIFICATION, _NO_FRESHNESS)

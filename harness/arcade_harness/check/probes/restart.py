@@ -17,14 +17,16 @@ def needs_killable_app(context: ProbeContext) -> Lack | None:
     return context.receiver.why_not_killable()
 
 
-@probe(needs_effects, needs_passed(duplicate_effect), needs_killable_app)
+@probe(needs_effects, needs_passed(duplicate_effect), needs_killable_app, is_for_all_types=True)
 async def survives_restart(context: ProbeContext) -> Verdict:
-    message = await context.deliver()
+    messages = {each: await each.deliver() async for each in context.in_turn()}
     await context.receiver.restart()
     if context.history[-1] != Killed(was_seen_down=True):
         raise NotChecked("its port stayed open when it was killed, so something else serves it")
-    # A count that the app keeps in memory has begun again.
-    await context.read_effects()
-    await context.deliver()
-    finding = await finding_on_copy(context, message, "a restart", _FORGETS_AT_RESTART)
-    return finding or passed("an id is still known after the app was killed and started again")
+    async for each in context.in_turn():
+        # A count that the app keeps in memory has begun again.
+        await each.read_effects()
+        await each.deliver()
+        if finding := await finding_on_copy(each, messages[each], "a restart", _FORGETS_AT_RESTART):
+            return finding
+    return passed("an id is still known after the app was killed and started again")

@@ -1,6 +1,6 @@
 """The probe of the subscription itself: it must bring the events, and bring each one once."""
 
-from arcade_emulator.protocol.event_types import misspellings
+from arcade_emulator.protocol.event_types import ACCOUNT_TYPES, misspellings
 from arcade_emulator.protocol.urls import address
 from arcade_harness.app.running_app import url_of
 from arcade_harness.check.context import ProbeContext
@@ -20,22 +20,26 @@ _NEVER_SENT = Harm(
 )
 
 
+def _types(context: ProbeContext) -> list[str]:
+    return list(dict.fromkeys(str(each.event_type) for each in context.target.all_events))
+
+
 def _needs_something_to_grade(context: ProbeContext) -> Lack | None:
-    if context.target.webhook_id or misspellings([context.event_type]):
+    if context.target.webhook_id or misspellings(_types(context)):
         return None
     return Lack("needs a subscription that the app has made at this emulator")
 
 
-@probe(applies_if=_needs_something_to_grade)
+@probe(applies_if=_needs_something_to_grade, is_for_all_types=True)
 async def subscription(context: ProbeContext) -> Verdict:
     sent = "nothing; this reads the subscription"
     if not context.target.webhook_id:
-        [misspelt] = misspellings([context.event_type])
+        misspelt = " ".join(misspellings(_types(context)))
         return _NEVER_SENT.warning("nothing; this reads the event type", misspelt)
     webhook = current_subscription(context.project, context.target.webhook_id)
     if webhook is None:
         raise NotChecked("the subscription has been deleted")
-    if lacking := lacking_types(webhook, [context.event_type]):
+    if lacking := lacking_types(webhook, _types(context)):
         return _NEVER_SENT.failed(sent, lacking)
     if near_misses := misspellings(webhook.event_types):
         return _NEVER_SENT.warning(sent, " ".join(near_misses))
@@ -54,4 +58,12 @@ async def subscription(context: ProbeContext) -> Verdict:
             "each event comes once for each subscription, under ids that differ",
             "look for your subscription at start-up, and make one only if there is none",
         ).warning(sent, f"{', '.join(others)} and {webhook.id} bring the same events to one URL")
+    in_stories = ACCOUNT_TYPES if context.target.state else ()
+    if left_out := [
+        each for each in webhook.event_types if each not in (*_types(context), *in_stories)
+    ]:
+        return Harm(
+            "the handlers of those types have not been checked, and may lose events",
+            "list each type under `events`, or in one of the `stories`",
+        ).warning(sent, f"{webhook.id} also takes {', '.join(left_out)}")
     return passed(f"{webhook.id} takes {', '.join(webhook.event_types)}")

@@ -17,15 +17,13 @@ from arcade_harness.check.probes.each_step import (
     verdict_on,
 )
 from arcade_harness.check.report import bugs
-from arcade_harness.check.report.tool_calls import id_of_last_call
 from arcade_harness.check.report.verdicts import NotChecked, Verdict
 from arcade_harness.relay.protocols.http import TOOL_CALL
 from arcade_harness.relay.steps import Step
 
 
 def _needs_a_tool_call(context: ProbeContext) -> Lack | None:
-    has_called = id_of_last_call(context.project) != context.last_call_before
-    return None if has_called else Lack("its handler calls no tool")
+    return None if context.has_called_tool else Lack("its handler calls no tool")
 
 
 @probe(*NEEDS_OF_A_TRIAL, needs_steps, applies_if=_needs_a_tool_call, moves_clock=True)

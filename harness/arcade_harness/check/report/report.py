@@ -82,6 +82,7 @@ class Probe:
 
     @property
     def moments(self) -> tuple[Moment, ...]:
+        """For a finding: its requests, steps, faults, jumps, effects and output, in order."""
         return self.evidence.moments if self.evidence else ()
 
     def __str__(self) -> str:
@@ -102,6 +103,10 @@ def _lines_on(evidence: Evidence, probe: str, finding: str) -> Iterator[str]:
         )
     if evidence.scenario:
         how = for_caller(command="`run FILE` plays", python="arcade.run plays")
+        if label := probe.partition(":")[2]:
+            how += for_caller(
+                command=f" for --event-type {label}", python=f' for event_type="{label}"'
+            )
         yield f"Keep it as a test, which {how} with the same options:"
         yield indent(evidence.scenario, "    ")
 
@@ -116,6 +121,8 @@ class Report:
     rate_limited: frozenset[str] = frozenset()
     """The names of the probes that the receiver's rate limit kept from being checked."""
     grids: list[Grid] = field(default_factory=list, compare=False, repr=False)
+    must_not_warn: frozenset[str] = frozenset()
+    """The names of the probes whose warnings count as failures."""
 
     @property
     def ok(self) -> bool:
@@ -128,6 +135,7 @@ class Report:
             probe
             for probe in self.probes
             if probe.outcome == "failed"
+            or (probe.outcome == "warning" and probe.name in self.must_not_warn)
             or (
                 probe.name not in self.waived
                 and (probe.name in self.rate_limited or (strict and probe.outcome == "not_checked"))
@@ -151,10 +159,11 @@ class Report:
     def summary(self) -> str:
         """How many probes had each outcome, in one line."""
         counts = Counter(probe.outcome for probe in self.probes)
+        warned = [each.name for each in self.against(strict=False) if each.outcome == "warning"]
         return (
             f"{counts['passed']} passed, {counts['failed']} failed, "
             f"{counts['warning']} with a warning, {counts['not_checked']} not checked"
-        )
+        ) + (f". The warning of {', '.join(warned)} counts as a failure" if warned else "")
 
     def left_out(self) -> str:
         """One line on what was not checked, and on the one setting that would check the most."""

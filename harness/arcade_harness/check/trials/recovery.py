@@ -32,7 +32,7 @@ async def pass_rest_of_week(context: ProbeContext, since: int) -> None:
     if left > 0:
         await pass_time(context, left, ())
         await pass_hours(context, gently=False)
-        await read_after_work(context)
+    await read_after_work(context)
 
 
 async def read_after_work(context: ProbeContext) -> None:

@@ -1,5 +1,6 @@
 """Steps for subscriptions, events and the clock."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from arcade_emulator.protocol.deliveries import DeliveryTrace, Status
@@ -8,14 +9,13 @@ from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.urls import address
 from arcade_emulator.protocol.webhooks import EventTypes, Webhook
 from arcade_emulator.protocol.wire import Duration, Name, Payload, Slug
-from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.hook import AsyncHook
+from arcade_harness.client.new_events import data_of, data_of_new_event
 from arcade_harness.client.own_subscription import (
     current_subscription,
     lacking_types,
     subscriptions,
 )
-from arcade_harness.client.sample_accounts import data_of_new_event
 from arcade_harness.errors import InvalidInput
 from arcade_harness.scenarios.borrowed_hook import BorrowedHook
 from arcade_harness.scenarios.context import (
@@ -91,13 +91,20 @@ class Emit(NamingStep):
         return self.type is None
 
     async def run(self, context: ScenarioContext) -> object:
-        target = context.target
-        event_type = self.type or str(target.event_type)
-        given = self.data or (None if self.type else target.data)
-        data = await data_or_sample(context.arcade._project, event_type, given)
-        return await context.arcade.emit(
-            event_type, data_of_new_event(context.arcade._project, data).data
-        )
+        target, project = context.target, context.arcade._project
+        if self.type:
+            listed = [
+                each for each in target.checked_events if each.fields["event_type"] == self.type
+            ]
+            prepare = target.prepare if self.type == target.event_type else ()
+            alone = {"event_type": self.type, "data": None, "sample": None, "prepare": prepare}
+            target = replace(target, **(listed[0].fields if listed else alone))
+        if self.data:
+            target = replace(target, data=self.data, sample=None)
+        if context.rehearsal:
+            target = replace(target, prepare=())
+        new = data_of_new_event(project, await data_of(project, target), target)
+        return await context.arcade.emit(str(target.event_type), new.data)
 
 
 class Advance(ScenarioStep):

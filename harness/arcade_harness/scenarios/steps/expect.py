@@ -200,7 +200,7 @@ class Check(ScenarioStep):
             return
         target = context.target
         if self.type:
-            target = replace(target, event_type=self.type, data=None)
+            target = replace(target, event_type=self.type, data=None, sample=None, events=())
         before = await context.effects.counts() if context.effects else Counter()
         target = replace(target, data=self.data or target.data)
         report = await run_check(await ProbeContext.open(context.project, target))

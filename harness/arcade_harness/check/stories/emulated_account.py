@@ -1,11 +1,13 @@
 """The account as the emulator has it, for an app that asks there and does not trust an event."""
 
 from contextlib import suppress
+from typing import Literal
 
 from arcade_emulator.protocol.accounts import AccountStatus, Connection
-from arcade_harness.check.probes.order.plays import Status
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import ArcadeError
+
+Status = Literal["active", "expired"]
 
 
 class EmulatedAccount:

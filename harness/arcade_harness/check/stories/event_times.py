@@ -1,4 +1,4 @@
-"""Gives each event of an account a time that is later than that of the one before."""
+"""Gives each event of a story a time that is later than that of the one before."""
 
 from arcade_emulator.protocol.times import SECOND
 from arcade_harness.check.context import ProbeContext
@@ -17,6 +17,9 @@ class EventTimes:
         # Earlier probes may have sent events of this account in the present second.
         self._last = context.client.now() * SECOND
 
+    async def next(self, count: int, whole_seconds: bool) -> list[int]:
+        return await (self.seconds_apart if whole_seconds else self._within_a_second)(count)
+
     async def seconds_apart(self, count: int) -> list[int]:
         """Where the receiver's clock cannot be moved, this takes real time."""
         client, receiver = self._context.client, self._context.receiver
@@ -29,7 +32,7 @@ class EventTimes:
         self._last = last * SECOND
         return [second * SECOND for second in range(first, last + 1)]
 
-    async def within_a_second(self, count: int) -> list[int]:
+    async def _within_a_second(self, count: int) -> list[int]:
         """Only the first of several calls in a row has to wait."""
         if not self._last % SECOND:
             # Compared as text, a time with no fraction would seem the latest of its second.
