@@ -147,7 +147,7 @@ def test_a_sound_receiver_passes_and_is_told_what_was_not_tried(arcade, kind):
     [
         (TrustsReconnected, "in the order 1, 3, 2", "older event of any type"),
         (SkipsSameStatus, "in the order 2, 1", "even when nothing else changes"),
-        (KeepsLastTime, "in the order 2, 1, 1, 2", "newest `timestamp`"),
+        (KeepsLastTime, "in the order 3, 1, 2", "newest `timestamp`"),
         (KeepsTimeOfArrival, "delivered in", "`timestamp`"),
         (TrustsCreated, "created` and then `connected_account.expired`", "older event of any type"),
         (DropsUnknownConnections, "created` and then", "whichever event comes first"),

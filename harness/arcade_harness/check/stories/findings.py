@@ -16,7 +16,10 @@ _DROPS_NEWER = Harm(
     "compare an event's `timestamp` with that of the newest event, and not with the time at which "
     "that one was handled",
 )
-_REPEATS = Harm("a copy of an event changes the state again", bugs.ONE_TRANSACTION)
+_REPEATS = Harm(
+    "a copy of an event changes the state again",
+    f"{bugs.ONE_TRANSACTION}; and let no event overwrite one whose `timestamp` is newer",
+)
 _GUARD_RACES = Harm(
     "it looks at the state and writes in two steps, so an event that overlaps with another "
     "overwrites or repeats its work",
