@@ -21,6 +21,10 @@ class ProcessFailed(ArcadeError):
     """A started command has exited by itself, or does not come up."""
 
 
+class NoSuchStep(InvalidInput):
+    """Its message goes on with the steps that there are."""
+
+
 class LastingStore(ArcadeError, PermissionError):
     """Code inside the test was not aged, because it uses a store that is not throwaway."""
 

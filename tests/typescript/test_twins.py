@@ -17,7 +17,7 @@ WITHOUT_TWIN = {
     **dict.fromkeys(["Arcade.check", "Arcade.run", "Arcade.chaos"], GRADES),
     **dict.fromkeys(["Hook.check", "Hook.run", "Hook.chaos"], GRADES),
     **dict.fromkeys(["Arcade.start", "Hook.crash", "Hook.restart", "Process"], STARTS),
-    **dict.fromkeys(["Hook.cut", "Hook.stall", "Hook.steps"], STARTS),
+    **dict.fromkeys(["Hook.cut", "Hook.stall", "Hook.answer", "Hook.steps"], STARTS),
     **dict.fromkeys(["Arcade.connector", "Connector"], CDATA),
     "Arcade.relay": "Only the harness can break a step",
     "Arcade.attach": "It is for APScheduler. In Node, all timers follow the clock",

@@ -47,6 +47,9 @@ class SessionProcesses:
             self.host, self.timekeeper, timeout or ARCADE_TIMEOUT, session.dispatcher.is_free
         )
         self._is_in_check = False
+        self._last_attempts: list[TimeNotice] = []
+        """Those to different receivers at one instant overlap, and so share their steps."""
+        self._earlier_steps: dict[str | None, list[Step]] = {}
         self.watched: list[Program] = []
         """One of these that fails by itself fails the test."""
         self._groups: list[Group] = []
@@ -85,20 +88,15 @@ class SessionProcesses:
             self._is_in_check, self.timekeeper.cleans_after_each_jump = False, True
             trace.now = self._now
 
-    async def last_steps(self) -> list[Step]:
+    async def steps_of(self, delivery_id: str) -> list[Step]:
         """It may take a worker's timers to tell its polls from its steps, so those are run."""
         traffic = self.host.traffic
         await self.timekeeper.hurry(Pace().work)
-        if traffic.knows_background or not self.host.programs:
-            return list(traffic.steps)
-        await self.timekeeper.learn_polls()
-        polls, kept = {each[1:] for each in traffic.polls}, list[Step]()
-        for step, earlier in zip(traffic.steps, [None, *traffic.steps], strict=False):
-            ends_work = step.text == "COMMIT" and kept[-1:] == [earlier]
-            if ends_work or step.is_in_sqlite or (step.store, step.shape) not in polls:
-                kept.append(step)
-        traffic.steps = kept
-        return kept
+        if self.host.programs:
+            await self.timekeeper.learn_polls()
+        is_last = any(each.delivery_id == delivery_id for each in self._last_attempts)
+        steps = traffic.steps if is_last else self._earlier_steps.get(delivery_id, [])
+        return [step for step in steps if not step.polls or not step.polls <= traffic.polls]
 
     def add(self, group: Group) -> Group:
         """The group ends with the test, if it has not ended before."""
@@ -140,13 +138,22 @@ class SessionProcesses:
         if self._moves_clock:
             answer = await self.timekeeper.follow(notice)
         if notice.delivery_id and not self._is_in_check:
-            self.host.traffic.record()
+            self._begin_steps(notice)
             self.host.traffic.marks.append(notice.delivery_id.encode())
-            self.host.sqlite.name_tables(only_if_small=True)
             self.host.trace.note("request", f"an attempt of {notice.delivery_id}")
             if self.step_faults.wants_attempt(notice.fault_key):
                 answer.via = Callback(Url(f"{self._passing_on}/{notice.fault_key or ''}"))
         return Answer(200, wire.encode(answer))
+
+    def _begin_steps(self, notice: TimeNotice) -> None:
+        last = self._last_attempts
+        overlaps = last and all(e.now == notice.now and e.url != notice.url for e in last)
+        if not (overlaps or self.step_faults.is_under_way):
+            self._earlier_steps |= {each.delivery_id: self.host.traffic.steps for each in last}
+            last.clear()
+            self.host.traffic.record()
+            self.host.sqlite.name_tables(only_if_small=True)
+        last.append(notice)
 
     @cached_property
     def _passing_on(self) -> str:

@@ -5,6 +5,7 @@ The emulator keeps each in the subscription's queue, and sends the attempt that 
 """
 
 import asyncio
+import math
 import secrets
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
@@ -26,8 +27,8 @@ from arcade_harness.relay.traffic import Action
 
 _NO_SUCH_STEP = "the attempt had no such step. If a change to the app has removed it, name another"
 _UNKNOWN_TABLE = (
-    "SQLite shows a transaction's tables only once it has ended. To stop one before that, deliver "
-    "a plain event first, or name it by the file and `nth`"
+    "SQLite shows a transaction's tables only once it has ended. To stop one before that, first "
+    "deliver an event that takes the same steps, or name it by the file and `nth`"
 )
 
 
@@ -37,6 +38,7 @@ class StepFault(NamedTuple):
     name: StepName
     seconds: float = 0
     """For how long a stall holds the step."""
+    status: int = 0
 
     def __str__(self) -> str:
         name = self.name
@@ -64,6 +66,9 @@ class StepFaults:
         self._stalls: dict[HeldStep, float] = {}
         """Each step that is held, and until which time of the world."""
         self._misses: list[str] = []
+        self.pace = Pace()
+        self.debugger_seconds = 0.0
+        """With any, each attempt comes this way, since the emulator would not wait so long."""
         self._turn, self._sender = asyncio.Lock(), Sender()
 
     def add(self, fault: StepFault, webhook_id: str, programs: list[Program]) -> str:
@@ -78,11 +83,15 @@ class StepFaults:
 
     @property
     def last_stall_end(self) -> int:
-        return round(max(self._stalls.values(), default=0))
+        return round(max(filter(math.isfinite, self._stalls.values()), default=0))
+
+    @property
+    def is_under_way(self) -> bool:
+        return self._turn.locked()
 
     def wants_attempt(self, key: str | None) -> bool:
         """One that comes during a stall may have to wait for its end."""
-        return key in self._queued or bool(self._stalls)
+        return key in self._queued or bool(self._stalls or self.debugger_seconds)
 
     def require_all_sprang(self, is_end: bool = False) -> None:
         misses, self._misses = self._misses, []
@@ -91,6 +100,10 @@ class StepFaults:
                 f"{each.fault} never sprang: no attempt came" for each in self._queued.values()
             ]
             self._queued.clear()
+            if self.last_stall_end:
+                misses.append(
+                    "A stall has not ended, so its step has not gone on; drain or advance"
+                )
         if misses:
             raise FaultNeverSprang("\n".join(misses))
 
@@ -105,6 +118,7 @@ class StepFaults:
         """No fault and no step that is still held may disturb whatever comes next."""
         self._queued.clear()
         self._misses.clear()
+        self.debugger_seconds = 0
         while self._stalls:
             await self._stalls.popitem()[0].release("cut")
 
@@ -115,7 +129,8 @@ class StepFaults:
         passed_on |= {"connection": "close"} | ({NOW_HEADER: str(now)} if is_in_test else {})
         if not is_in_test:
             passed_on["host"] = url.host_port_subcomponent or ""
-        posting = self._sender.post(url, passed_on, body, None if is_in_test else self._timeout)
+        timeout = None if is_in_test else self._timeout + self.debugger_seconds
+        posting = self._sender.post(url, passed_on, body, timeout)
         requests: list[Request] = []
 
         def send() -> Request:
@@ -144,7 +159,7 @@ class StepFaults:
         self, queued: _Queued, send: Callable[[], Request], url: URL, now: int
     ) -> None:
         fault, name = queued.fault, queued.fault.name
-        held = HeldStep(self._host, self._timekeeper, queued.programs, Pace())
+        held = HeldStep(self._host, self._timekeeper, queued.programs, self.pace)
         place = name.text if fault.kind == "crash" and name.is_after else ""
         action: Action = "lose_reply" if name.is_after else "cut"
         self._timekeeper.may_back_off = True
@@ -157,8 +172,13 @@ class StepFaults:
             await held.crash("pass" if place == TAKING_THE_JOB else action)
         elif fault.kind == "stall":
             await held.let_answer_out()
-            self._host.trace.note("fault", f"the step is held for {fault.seconds:g} s")
+            self._host.trace.note("fault", "the step is held")
             self._stalls[held] = now + fault.seconds * SECOND
+        elif fault.status and held.trap.step and held.trap.step.is_http:
+            await held.answer(fault.status)
+        elif fault.status:
+            self._misses.append(f"{fault} never sprang: `{held.trap.step}` is no HTTP request")
+            await held.release("pass")
         elif name.is_after and held.trap.step and held.trap.step.is_in_sqlite:
             self._misses.append(f"{fault} never sprang: SQLite has no reply that could be lost")
             await held.release("pass")
@@ -189,17 +209,21 @@ class StepFaults:
         return await request
 
     async def _end_stall(self, held: HeldStep) -> None:
-        if self._stalls.pop(held, None):
-            self._host.trace.note("fault", "the held step goes on")
-            await held.release("pass")
+        if end := self._stalls.pop(held, None):
+            self._host.trace.note("fault", "the stall ends")
+            await held.release("pass" if math.isfinite(end) else "cut")
             await self._host.settle()
 
     async def _supervise(self, programs: list[Program]) -> None:
         await self._host.settle()
+        steps, starts = list(self._host.traffic.steps), self._host.app_starts
         try:
             await self._host.restart([each for each in programs if each.has_ended])
         except ArcadeError as error:
             self._timekeeper.error = self._timekeeper.error or error
+        if self._host.app_starts != starts:
+            # What a program does as it starts is no step of the delivery.
+            self._host.traffic.steps[:] = steps
         self._timekeeper.expect_work()
 
     def _words_for_miss(self, fault: StepFault) -> str:

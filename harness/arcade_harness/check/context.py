@@ -96,7 +96,8 @@ class ProbeContext:
         """Those of the probes that have ended, by name."""
         self.last_call_before = id_of_last_call(project)
         """The id of the last tool call that was made before its turn."""
-        self._has_called_tool = False
+        self._has_called_tool = self._has_called_service = False
+        self._service_calls_before = self.receiver.app.host.traffic.service_calls
         self._learned: dict[object, Any] = {}
         self._in_flight_from = 0
         """The place in the history from which no outcome was asked for."""
@@ -137,6 +138,8 @@ class ProbeContext:
         assert other
         await other.finish_earlier_events()
         other._has_called_tool = other.has_called_tool
+        other._has_called_service = other.has_called_service
+        self._service_calls_before = self.receiver.app.host.traffic.service_calls
         self._run.in_turn, self.last_call_before = self, id_of_last_call(self.project)
         if self._last_seen and self.counts_effects:
             await self.read_effects(follows_others=True)
@@ -163,6 +166,11 @@ class ProbeContext:
         return self._has_called_tool or (
             is_own_turn and id_of_last_call(self.project) != self.last_call_before
         )
+
+    @property
+    def has_called_service(self) -> bool:
+        has_risen = self.receiver.app.host.traffic.service_calls > self._service_calls_before
+        return self._has_called_service or (self._run.in_turn is self and has_risen)
 
     @property
     def accepted(self) -> list[Sent]:
@@ -386,19 +394,6 @@ class ProbeContext:
         if self.counts_effects and not (outcome := await self.outcome()).is_exact:
             raise NotChecked(f"its valid first delivery had {outcome}")
         return message
-
-    async def require_still_working(self) -> None:
-        """Raises if a new event takes no effect. After a jump that is no fault of the
-        receiver's."""
-        await self.take_turn()
-        await self.finish_earlier_events()
-        answer = await self.send_with_retries(self.message())
-        if not answer.succeeded:
-            raise await self.receiver.stopped_after_jump(f"a new one got {describe(answer)}")
-        if self.counts_effects and (await self.outcome()).lost:
-            raise await self.receiver.stopped_after_jump(
-                f"a new one got {answer.status_code}, and no effect"
-            )
 
     def _end_if_hanging(self, answers: list[PostResult]) -> None:
         if not (unanswered := next(filter(timed_out, answers), None)):

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from arcade_emulator.protocol.times import real_seconds
+from arcade_harness.check.after_time import require_still_working
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.entries import Sent
 from arcade_harness.check.history.judge import entries
@@ -18,6 +19,7 @@ from arcade_harness.check.report.report import Probe, told_once
 from arcade_harness.check.report.request_log import log_requests
 from arcade_harness.check.report.verdicts import (
     DeliveriesFail,
+    Found,
     Harm,
     NotChecked,
     ReceiverHangs,
@@ -113,6 +115,8 @@ async def _guarded_verdict(probe: ProbeDefinition, context: ProbeContext) -> Ver
     own_process = context.session.own_process
     try:
         verdict = await _verdict(probe, context)
+    except Found as found:
+        verdict = found.verdict
     except LastingStore as error:
         verdict = not_checked(Lack(str(error), ("throwaway",)))
     except ArcadeError:
@@ -142,7 +146,7 @@ async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
         return _GONE.failed(error.after, f"{error}{await receiver.app.end_of_output()}")
     except DeliveriesFail as error:
         if context.has_jumped:
-            await context.require_still_working()
+            await require_still_working(context)
         context.stopped = "valid deliveries stopped working"
         got = f"{error}{await receiver.app.end_of_output()}"
         return _STOPS_WORKING.failed(f"{error.sent}, like the first that it accepted", got)
@@ -172,7 +176,7 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
             probe.moves_clock and context.has_jumped and (was_refused or not context.stopped)
         )
         if verdict.outcome == "failed" and may_be_the_jump:
-            await context.require_still_working()
+            await require_still_working(context)
     except NotChecked as reason:
         if probe.stops_check:
             raise ArcadeError(f"Cannot check this receiver: {reason}") from None

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from arcade_harness.errors import ProcessFailed
+from arcade_harness.errors import NoSuchStep, ProcessFailed
 from arcade_harness.output.text import printable
 
 
@@ -16,7 +16,9 @@ class CannotRun(click.ClickException):
 
     def __init__(self, cause: object) -> None:
         super().__init__(
-            printable(str(cause), keep="\n" if isinstance(cause, ProcessFailed) else "")
+            printable(
+                str(cause), keep="\n" if isinstance(cause, ProcessFailed | NoSuchStep) else ""
+            )
         )
 
 

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from arcade_harness.check.report.report import Probe, Report
     from arcade_harness.scenarios.play import Result
 
+_STOPPED = "the run was stopped"
 _JSON_FIELDS = ("name", "outcome", "detail", "notes")
 _report_options = stacked(
     click.option(
@@ -217,15 +218,17 @@ def run(
     ):
         player.rehearse(scenarios)
         began = real_seconds()
-        for result in player.results(chaos, seed, runs):
-            results.append(result)
-            seconds, began = real_seconds() - began, real_seconds()
-            name, outcome, summary = result.name, result.outcome, result.detail.partition("\n")[0]
-            cases.append(
-                Case(name, outcome, outcome in bad, str(result), summary, seconds, result.moments)
-            )
-            if not as_json:
-                show(outcome, str(result))
+        try:
+            for result in player.results(chaos, seed, runs):
+                results.append(result)
+                seconds, began = real_seconds() - began, real_seconds()
+                cases.append(_case_of(result, result.outcome in bad, seconds))
+                if not as_json:
+                    show(result.outcome, str(result))
+        except SystemExit:
+            cases.append(Case("The rest", "not_checked", True, _STOPPED, _STOPPED, 0))
+            files.write("arcade-emulator run", cases, [])
+            raise
         files.write("arcade-emulator run", cases, [])
         left_out = _left_out(results)
     outcomes, undone = [result.outcome for result in results], _why_undone(results)
@@ -240,6 +243,11 @@ def run(
     if undone:
         raise CannotRun(undone)
     sys.exit(0 if bad.isdisjoint(outcomes) else 1)
+
+
+def _case_of(result: Result, counts_against: bool, seconds: float) -> Case:
+    name, summary = result.name, result.detail.partition("\n")[0]
+    return Case(name, result.outcome, counts_against, str(result), summary, seconds, result.moments)
 
 
 def _why_undone(results: list[Result]) -> str:

@@ -20,7 +20,6 @@ from arcade_harness.cli.app_options import (
     target_file_option,
 )
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
-from arcade_harness.inputs.arguments import seconds
 from arcade_harness.inputs.options import CHECK_OPTIONS, GRADING_OPTIONS, STORE_OPTIONS
 from arcade_harness.inputs.samples import filled_text, quote_bare_marks
 from arcade_harness.inputs.sources import Reading, Source, numbered, reading_of_lines
@@ -36,7 +35,6 @@ def _data(text: str) -> Payload:
     return wire.decode(quote_bare_marks(text), Payload)
 
 
-_ARCADE_TIMEOUT = 15
 _LONGEST_ANSWER = 64 * 2**20
 _SECRET = Parsed("secret", Secret.parse)
 next_secret_option = click.option(
@@ -99,9 +97,6 @@ def build_settings(given: dict[str, Any]) -> Settings:
     timeout = given["delivery_timeout"]
     if timeout and not timeout.micros:
         raise CannotRun("--delivery-timeout must be more than 0")
-    # The check adds a debugger's time by itself, but a scenario's attempts are the emulator's.
-    if given["debugger"] and "chaos" in given and not timeout:
-        return {"delivery_timeout": max(seconds(given["debugger"]), _ARCADE_TIMEOUT)}
     return {"delivery_timeout": timeout.dump()} if timeout else {}
 
 

@@ -1,9 +1,11 @@
 """The methods of a subscription that break its app at one step of a delivery."""
 
+import math
 from typing import TYPE_CHECKING
 
 from yarl import URL
 
+from arcade_emulator.protocol.deliveries import DeliveryTrace, in_order
 from arcade_harness.client.resource import Switchable
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs import arguments
@@ -22,6 +24,9 @@ class StepFaultMethods(Switchable):
 
     @property
     def url(self) -> str:
+        raise NotImplementedError
+
+    async def deliveries(self) -> list[DeliveryTrace]:
         raise NotImplementedError
 
     async def crash(
@@ -53,17 +58,27 @@ class StepFaultMethods(Switchable):
         """
         await self._queue("cut", _one_of(before, after), nth, is_after=before is None)
 
-    async def stall(self, *, at: str, seconds: Span, nth: int = 1) -> None:
-        """The `nth` step with that text in the next attempt is held for so long on the clock."""
-        await self._queue("stall", at, nth, seconds=arguments.seconds(seconds, "seconds"))
+    async def stall(self, *, at: str, seconds: Span | None = None, nth: int = 1) -> None:
+        """The `nth` step with that text in the next attempt is held for so long on the clock, or
+        with no `seconds` for good."""
+        held = math.inf if seconds is None else arguments.seconds(seconds, "seconds")
+        await self._queue("stall", at, nth, seconds=held)
+
+    async def answer(self, *, at: str, status: int = 503, nth: int = 1) -> None:
+        """The `nth` HTTP request with that text in the next attempt gets this status, and never
+        reaches its service."""
+        if type(status) is not int or not 400 <= status <= 599:
+            raise InvalidInput(f"`status` must be from 400 to 599, not {status!r:.80}")
+        await self._queue("answer", at, nth, status=status)
 
     async def steps(self) -> list[str]:
         """The steps that the app and its workers have taken for the last attempt."""
         processes = self._session.started_processes
         if not processes:
             raise InvalidInput(f"`steps` {_NEEDS_RELAY}")
-        await self._session.settle()
-        return list(map(str, await self._session.in_background(processes.last_steps())))
+        sent = [each.id for each, attempt in in_order(await self.deliveries()) if attempt.sent]
+        steps = await self._session.in_background(processes.steps_of(sent[-1])) if sent else []
+        return list(map(str, steps))
 
     async def clear_faults(self) -> None:
         """Drops the faults that are queued for it."""
@@ -72,7 +87,13 @@ class StepFaultMethods(Switchable):
             processes.step_faults.drop(self.id)
 
     async def _queue(
-        self, kind: str, text: str, nth: int, is_after: bool = False, seconds: float = 0
+        self,
+        kind: str,
+        text: str,
+        nth: int,
+        is_after: bool = False,
+        seconds: float = 0,
+        status: int = 0,
     ) -> None:
         from arcade_harness.backend.step_faults import StepFault
         from arcade_harness.relay.steps import StepName
@@ -86,7 +107,7 @@ class StepFaultMethods(Switchable):
             raise InvalidInput(f"`{kind}` {_NEEDS_RELAY}")
         processes.follow_attempts()
         await self._session.in_background(app.timekeeper.learn_polls())
-        fault = StepFault(kind, StepName(text, nth, is_after), seconds)
+        fault = StepFault(kind, StepName(text, nth, is_after), seconds, status)
         key = processes.step_faults.add(fault, self.id, await app.programs())
         body = {"kind": "by_follower", "name": kind, "key": key}
         self._project.call("POST", f"{self._control}/follower_faults", body)

@@ -26,7 +26,7 @@ def outcome(attempt: AttemptTrace) -> str:
     parts = [str(attempt.status_code or "no answer")]
     if attempt.error:
         parts.append(f"({excerpt(attempt.error)})")
-    elif attempt.fault:
+    if attempt.fault and not (attempt.error or "").startswith("injected"):
         parts.append(f"(injected {attempt.fault})")
     if attempt.response_body:
         parts.append(excerpt(before_traceback(attempt.response_body)))

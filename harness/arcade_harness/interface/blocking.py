@@ -136,6 +136,7 @@ class Hook(_Switchable):
     restart = _blocking(AsyncHook.restart)
     cut = _blocking(AsyncHook.cut)
     stall = _blocking(AsyncHook.stall)
+    answer = _blocking(AsyncHook.answer)
     steps = _blocking(AsyncHook.steps)
     clear_faults = _blocking(AsyncHook.clear_faults)
     check = _blocking(AsyncHook.check)

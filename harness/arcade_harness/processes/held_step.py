@@ -6,6 +6,7 @@ The check, tests and scenarios all break a step through this. It runs on the har
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from arcade_emulator.protocol.times import real_seconds
@@ -71,17 +72,18 @@ class HeldStep:
             await self._host.settle()
         self.answered_first = request.done()
 
-    async def crash(self, action: Action) -> None:
-        """Kills the command whose step is held; or all, if that cannot be told.
-
-        With `cut` the store never gets the step, and with `lose_reply` it has done it.
-        """
-        await self.let_answer_out()
+    async def holders(self) -> list[Program]:
+        """The command whose step is held; or all, if that cannot be told."""
         client, library = self.trap.client, self.trap.library_name
         holder = next((each for each in self._programs if each.library_name == library), None)
         if client and len(self._programs) > 1:
             holder = await asyncio.to_thread(program_with_client, self._programs, client)
-        self.trap.before_cut = lambda: self.kill([holder] if holder else self._programs)
+        return [holder] if holder else self._programs
+
+    async def crash(self, action: Action) -> None:
+        """With `cut` the store never gets the step, and with `lose_reply` it has done it."""
+        await self.let_answer_out()
+        self.trap.before_cut = partial(self.kill, await self.holders())
         if action != "lose_reply":
             self.trap.before_cut()
         await self.release(action)
@@ -90,11 +92,17 @@ class HeldStep:
         await self.let_answer_out()
         await self.release(action)
 
+    async def answer(self, status: int) -> None:
+        """The service never gets the request, and the app gets this HTTP status."""
+        self.trap.status = status
+        await self.fail("cut")
+
     async def crash_after_answer(self, port: int, send: Callable[[], Request]) -> bool:
         """Kills the whole app, which needs no relay. Returns whether the answer was a 2xx."""
         clock = self._host.clock
         assert clock
         clock.crash_after_answer(port)
+        self._host.traffic.record()
         try:
             answer = await send()
         finally:
@@ -107,7 +115,8 @@ class HeldStep:
         trap = self.trap
         trap.action = action
         if action != "pass" and not self.killed:
-            self._host.trace.note("fault", _DONE_TO_A_STEP[action])
+            answer = f", and gets {trap.status}" if trap.status else ""
+            self._host.trace.note("fault", _DONE_TO_A_STEP[action] + answer)
         trap.released.set()
         self._timekeeper.expect_work()
         if action == "lose_reply":
@@ -120,9 +129,9 @@ class HeldStep:
             self._host.trace.note("fault", f"{program.label} is killed")
 
     @contextmanager
-    def store_failing(self) -> Iterator[None]:
-        """Meanwhile the store of the held step cuts every connection that is used."""
-        self._host.traffic.failing.add(self.trap.relay_name)
+    def store_failing(self, status: int = 0) -> Iterator[None]:
+        """Meanwhile the held step's store cuts each connection that is used, or gives a status."""
+        self._host.traffic.failing[self.trap.relay_name] = self.trap.status = status
         try:
             yield
         finally:

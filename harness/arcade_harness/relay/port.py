@@ -12,13 +12,16 @@ from arcade_emulator.defaults import DEFAULT_HOST
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.protocols import PROTOCOLS
 from arcade_harness.relay.protocols.base import Statement
+from arcade_harness.relay.protocols.http import error_answer
 from arcade_harness.relay.reader import Reader
+from arcade_harness.relay.steps import Poll
 from arcade_harness.relay.traffic import Traffic, Trap
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 _CHUNK = 256 * 1024
 _MOST_WAITING_CHUNKS = 64
+_MOST_HELD_BACK = 4 * _CHUNK
 # Some messages get no reply, and a reply may come in parts.
 _REPLY_SECONDS = 2
 _REST_OF_REPLY_SECONDS = 0.02
@@ -139,6 +142,7 @@ class _Connection:
         self._waiting: asyncio.Queue[tuple[bytes, Trap | None]] = asyncio.Queue(
             _MOST_WAITING_CHUNKS
         )
+        self._polls = frozenset[Poll]()
         self._has_open_work = False
         self._in_transaction = False
         self._has_open_change = False
@@ -183,8 +187,14 @@ class _Connection:
         self._ended.set()
 
     async def _read_app(self) -> None:
+        traffic, unsent = self._relay.traffic, b""
         while chunk := await self._from_app.read(_CHUNK):
-            await self._waiting.put((chunk, self._add_step(chunk)))
+            trap, unsent = self._add_step(chunk), unsent + chunk
+            # A service must not get the head of a request that may yet be broken.
+            may_be_broken = self._reader.is_in_request and (traffic.trap or traffic.failing)
+            if trap or not may_be_broken or len(unsent) > _MOST_HELD_BACK:
+                await self._waiting.put((unsent, trap))
+                unsent = b""
         await self._waiting.put((b"", None))
 
     def _add_step(self, chunk: bytes) -> Trap | None:
@@ -200,7 +210,15 @@ class _Connection:
             return None
         relay.protocol = relay.protocol or self._reader.protocol
         name = relay.name_of(self._reader.database)
-        return self._own(relay.traffic.add_step(self, name, statements, may_last, relay.is_store))
+        # A commit is as much of a poll as the work that it ends.
+        if not statements[0].ends_transaction:
+            self._polls = frozenset((self._sender, relay.name, each.shape) for each in statements)
+        is_known = relay.traffic.knows_background or relay.traffic.has_mark(chunk)
+        polls = frozenset[Poll]() if is_known else self._polls
+        trap = relay.traffic.add_step(
+            self, name, statements, may_last, relay.is_store, protocol=relay.protocol, polls=polls
+        )
+        return self._own(trap)
 
     def _own(self, trap: Trap | None) -> Trap | None:
         """Notes in a trap that has sprung here whose connection this is."""
@@ -245,6 +263,10 @@ class _Connection:
                 await pause.wait()
             if (trap and trap.action == "cut") or self._relay.name in self._relay.traffic.failing:
                 self._relay.traffic.cut_count += 1
+                status = trap.status if trap else 0
+                if status := status or self._relay.traffic.failing.get(self._relay.name, 0):
+                    self._to_app.write(error_answer(status))
+                    return self._ended.set()
                 return self._cut()
             if trap and trap.action == "lose_reply":
                 self._losing_reply = trap

@@ -38,6 +38,10 @@ class Reader:
     def database(self) -> str:
         return self._parser.database
 
+    @property
+    def is_in_request(self) -> bool:
+        return self._parser.is_in_request
+
     def feed(self, chunk: bytes) -> list[Statement]:
         """Returns the statements that a chunk from the app completes."""
         self._recognize(chunk)

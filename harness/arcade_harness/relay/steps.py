@@ -1,11 +1,14 @@
 """A step of a delivery, and the words by which a user names one."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from arcade_harness.relay.protocols.base import OPAQUE, SQLITE, Access
 
 StepKey = tuple[str, str, int]
+Poll = tuple[str, str, str]
+"""The program that sends it, its store, and its shape."""
 
 SQLITE_CHANGED = "a transaction that changed "
 # These two name places that are no steps.
@@ -28,6 +31,11 @@ class Step:
     """False for a proven read, and inside an open transaction: a crash after it leaves nothing."""
     is_call: bool = False
     """Whether it may change something in a tool or a service, which is no store."""
+    protocol: str = ""
+    idempotency_key: str = field(default="", compare=False)
+    """A digest of it."""
+    polls: frozenset[Poll] = field(default=frozenset(), compare=False)
+    """If all of these turn out to be polls, then it was no step."""
 
     @property
     def key(self) -> StepKey:
@@ -38,6 +46,11 @@ class Step:
     def is_in_sqlite(self) -> bool:
         """Then there is no connection to cut, and no reply to lose. A cut refuses the lock."""
         return self.shape.startswith(SQLITE)
+
+    @property
+    def is_http(self) -> bool:
+        """Whether it is a readable request to a service or a tool."""
+        return self.protocol in ("http", "arcade") and self.shape != OPAQUE
 
     def __str__(self) -> str:
         return f"{self.store}  {self.text}"
@@ -68,7 +81,13 @@ class StepName:
         return cls(name.text, name.count(steps[: index + 1]))
 
     def fits(self, step: Step | str) -> bool:
-        return _plain(self.text) in _plain(str(step))
+        """A store's name counts only if it is whole, and so does the name of a table in SQLite."""
+        text = _plain(self.text)
+        if isinstance(step, str):
+            return text in step
+        text = f"{text} ".removeprefix(f"{_plain(step.store)} ").strip()
+        edge = r"\b" if step.is_in_sqlite and text.isidentifier() else ""
+        return bool(re.search(edge + re.escape(text) + edge, _plain(step.text)))
 
     def count(self, steps: Sequence[Step]) -> int:
         return sum(map(self.fits, steps))

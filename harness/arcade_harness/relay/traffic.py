@@ -10,13 +10,11 @@ from typing import Any, Literal
 from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.protocols.base import OPAQUE, Access, Statement
-from arcade_harness.relay.steps import Step, StepKey, StepName
+from arcade_harness.relay.steps import Poll, Step, StepKey, StepName
 
 Action = Literal["cut", "lose_reply", "pass"]
 Shape = tuple[str, str]
 """A store's name, and a statement's shape."""
-Poll = tuple[str, str, str]
-"""The program that sends it, and its shape."""
 
 _MOST_MARKS = 100
 _MOST_RECORDED = 10_000
@@ -32,6 +30,8 @@ class Trap:
     step: Step | None = None
     """The one that it has sprung on."""
     action: Action = "pass"
+    status: int = 0
+    """For `cut`: the HTTP status with which the app is answered first, if any."""
     before_cut: Callable[[], None] = lambda: None
     """For `lose_reply`: called once the store has done the step."""
     has_cut: bool = False
@@ -67,6 +67,7 @@ class Traffic:
         """How many of them had come when a worker's poll first got a job."""
         self.step_count = 0
         self.write_count = 0
+        self.service_calls = 0
         self.cut_count = 0
         self.polls: set[Poll] = set()
         """What the app sends while it has nothing to do."""
@@ -79,8 +80,8 @@ class Traffic:
         self.marks: deque[bytes] = deque(maxlen=_MOST_MARKS)
         """Those of the latest events. A message that holds one is no poll."""
         self.trap: Trap | None = None
-        self.failing: set[str] = set()
-        """The names of the relays that cut every connection on which anything is sent."""
+        self.failing: dict[str, int] = {}
+        """The relays that cut every connection on which anything is sent, each with its status."""
         self.held: dict[str, asyncio.Event] = {}
         """By a relay's name: nothing passes to that store until the event is set."""
         self.unanswered: dict[object, float] = {}
@@ -121,6 +122,9 @@ class Traffic:
         finally:
             self._is_reading = False
 
+    def has_mark(self, sent: bytes) -> bool:
+        return any(mark in sent for mark in self.marks)
+
     def is_background(
         self, sender: str, store: str, statement: Statement, sent: bytes = b""
     ) -> bool:
@@ -130,7 +134,7 @@ class Traffic:
             if not statement.only_waits:
                 self._learning.add(poll)
             return True
-        is_poll = poll in self.polls and not any(mark in sent for mark in self.marks)
+        is_poll = poll in self.polls and not self.has_mark(sent)
         return statement.only_waits or is_poll or (self._is_reading and poll in self._reads)
 
     def add_step(
@@ -141,6 +145,8 @@ class Traffic:
         may_last: bool,
         is_store: bool = True,
         can_be_held: bool = True,
+        protocol: str = "",
+        polls: frozenset[Poll] = frozenset(),
     ) -> Trap | None:
         """Statements that came together are one step. Returns the trap, if it springs on it."""
         shape = "; ".join(statement.shape for statement in statements)
@@ -151,11 +157,11 @@ class Traffic:
         text = "; ".join(statement.text for statement in statements)
         accesses = {statement.access for statement in statements}
         access = next(each for each in _STRONGEST_FIRST if each in accesses)
-        step = Step(
-            store, text, shape, occurrence, access, may_last, access != "read" and not is_store
-        )
+        is_call, key = access != "read" and not is_store, statements[0].idempotency_key
+        step = Step(store, text, shape, occurrence, access, may_last, is_call, protocol, key, polls)
         self.step_count += 1
         self.write_count += access == "write"
+        self.service_calls += protocol == "http"
         trap = self._spring(step) if can_be_held else None
         if len(self.steps) < _MOST_RECORDED:
             self.steps.append(step)

@@ -19,10 +19,12 @@ from arcade_harness.app.running_app import RunningApp, url_of
 from arcade_harness.client import timeline
 from arcade_harness.client.effects import Effects
 from arcade_harness.client.own_subscription import current_subscription, doubles
+from arcade_harness.client.patience import Patience
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import ArcadeError, FaultNeverSprang, InvalidInput
 from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.inputs.target import Target
+from arcade_harness.processes.held_step import Pace
 from arcade_harness.processes.trace import Moment
 from arcade_harness.scenarios.after_jump import require_plain_delivery_if_refused
 from arcade_harness.scenarios.borrowed_hook import BorrowedHook
@@ -115,8 +117,8 @@ async def play(
     # Counting effects may need what the app sets up when it starts.
     await project.session.apps.start(target.receiver)
     context.effects_at_start = await effects.counts() if effects else Counter()
-    if processes := project.session.started_processes:
-        processes.host.trace.begin()
+    if not rehearsal:
+        _set_pace(context)
     try:
         with watching_for_a_hang(context):
             failure = await _run_steps(scenario, context)
@@ -190,7 +192,11 @@ async def _explain(
         notes = [*notes, again]
     history = timeline.render(context.session, context.start)
     if context.hangs or (attempts and timed_out(attempts[-1])):
-        patience = for_caller(command="--debugger", python="delivery_timeout")
+        patience = (
+            "--delivery-timeout to `serve`"
+            if context.session.emulator.joined
+            else option("debugger")
+        )
         hang = f"The receiver hangs. If it is stopped in a debugger, give {patience}."
         return Result(scenario.name, "failed", f"{failure}\n{hang}\n\n{history}", notes, True)
     if any(attempt.status_code == 429 for attempt in attempts):
@@ -204,6 +210,19 @@ async def _explain(
     ):
         history += await RunningApp(context.session, url_of(context.target)).end_of_output()
     return Result(scenario.name, "failed", f"{failure}\n\n{history}", notes)
+
+
+def _set_pace(context: ScenarioContext) -> None:
+    session, patience = context.session, Patience(context.session, context.target)
+    # A running server has a follower of its own.
+    if patience.debugger_seconds and not session.emulator.joined:
+        session.processes.follow_attempts()
+    if processes := session.started_processes:
+        processes.host.trace.begin()
+        processes.step_faults.debugger_seconds = patience.debugger_seconds
+        processes.step_faults.pace = Pace(
+            patience.seconds, patience.seconds + patience.debugger_seconds
+        )
 
 
 def _moments(context: ScenarioContext) -> tuple[Moment, ...]:

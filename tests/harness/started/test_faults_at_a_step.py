@@ -97,6 +97,15 @@ def test_a_stall_lasts_while_the_retry_comes(arcade, started, design, seconds, s
         assert (attempts[1].attempted_at - attempts[0].attempted_at).total_seconds() == 20
 
 
+def test_each_subscription_has_the_steps_of_its_own_last_attempt(arcade, started):
+    _, hook = started("claim_then_work")
+    other = arcade.subscribe(None, ["order.sent"])
+    arcade.emit("order.paid")
+    arcade.advance(1)
+    arcade.emit("order.sent")
+    assert (len(hook.steps()), other.steps()) == (2, [])
+
+
 def test_a_fault_that_never_springs_fails_with_the_steps_that_came(arcade, started):
     _, hook = started("claim_then_work")
     hook.crash(after="INSERT INTO inbox", nth=2)
@@ -204,11 +213,14 @@ def test_a_scenario_names_a_transaction_of_sqlite_by_its_table(play):
 @pytest.mark.parametrize(
     ("step", "error"),
     [
-        ("crash: {before: paid}", "deliver a plain event first"),
+        ("crash: {before: paid}", "first deliver an event"),
         ("cut: {after: paid}", "SQLite has no reply"),
+        ("crash: {after: orders}", "had no such step"),
+        ("crash: {after: aid}", "had no such step"),
+        ("stall: {at: orders.db, seconds: 1h}", "A stall has not ended"),
         ("expect: {state: 5}", "state: expected 5, got 0"),
     ],
 )
 def test_a_scenario_that_shows_nothing_fails(play, step, error):
     with pytest.raises(AssertionError, match=error):
-        play(step, "emit", "expect: {succeeded: 1}")
+        play(step, "emit", "expect: {attempts: 1}")

@@ -74,7 +74,7 @@ def test_a_finding_in_each_kind_of_report(target_file, tmp_path):
     assert "the effect never came" in run_command(*check, *repeat).stdout
     mended = ["check", "--target", target_file(MENDED=1), *repeat[:3]]
     assert "no other step was tried" in run_command(*mended, "paid", "--strict").stdout
-    assert "The steps are now:" in run_command(*mended, "refunds").stdout
+    assert "The steps are now:\n  1" in run_command(*mended, "refunds").stderr
 
 
 @pytest.mark.parametrize(
@@ -147,3 +147,11 @@ def test_a_debugger_may_pause_the_worker(target_file, options, status):
     file = target_file("pauses_after_its_answer")
     done = run_command("check", "--target", file, "--only", "distinct_events", *options)
     assert done.returncode == status, done.stdout
+
+
+@pytest.mark.arcade(delivery_timeout=1)
+def test_a_debugger_may_pause_the_app_in_a_scenario(arcade, shop_on, tmp_path):
+    shop, file = shop_on(), tmp_path / "two.arcade.yaml"
+    file.write_text("webhooks: {app: }\nsteps: [emit, emit, expect: {attempts: 2, succeeded: 2}]")
+    command = f"exec {PYTHON} {shop.apps}/orders_shop.py pauses_before_its_answer"
+    arcade.run(file, shop.target(command, cwd=tmp_path, debugger="1m"))

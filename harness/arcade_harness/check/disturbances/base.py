@@ -33,6 +33,10 @@ class Disturbance:
     """Whether a sound app may give the event up, so that a loss is only a warning."""
     needs_warm_app: ClassVar[bool] = False
     """Whether a plain delivery has to come first, to show that all works without this fault."""
+    is_endless: ClassVar[bool] = False
+    """Whether its step stays held until the events have had hours to take effect."""
+    status: ClassVar[int] = 0
+    """The one with which it answers in a service's place, if it does."""
     other_events: ClassVar[int] = 0
     """How many it sends beside its own."""
 

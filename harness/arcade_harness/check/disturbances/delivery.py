@@ -12,6 +12,7 @@ from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.entries import Disturbed
+from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
 from arcade_harness.processes.held_step import (
     ARCADE_TIMEOUT,
@@ -53,6 +54,7 @@ class HeldDelivery(HeldStep):
         self._first, *self._others = messages
         self._requests: list[tuple[Message, Request]] = []
         self.retries_sent = 0
+        self._holds_for_good = False
         self.disturbed = Disturbed(frozenset([self._first.id]), happened=False)
 
     @classmethod
@@ -99,6 +101,11 @@ class HeldDelivery(HeldStep):
         steps = frozenset(self._host.traffic.step_keys() if step else ())
         self.disturbed = replace(self.disturbed, happened=happened, steps_before=steps)
         return happened
+
+    def hold_for_good(self, doubt: Lack | None) -> None:
+        """The step then outlasts `play`, until somebody calls `release`."""
+        self._holds_for_good = True
+        self.disturbed = replace(self.disturbed, doubt=doubt)
 
     def note(self, fault: str) -> None:
         self._host.trace.note("fault", fault)
@@ -186,7 +193,8 @@ class HeldDelivery(HeldStep):
 
     def _close(self) -> None:
         self._host.traffic.trap = None
-        self.trap.released.set()
+        if not self._holds_for_good:
+            self.trap.released.set()
         self._timekeeper.expect_work()
         for _, request in self._requests:
             request.cancel()

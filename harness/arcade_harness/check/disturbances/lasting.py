@@ -28,7 +28,7 @@ class MinuteOfOutage(Disturbance):
 
     async def disturb(self, delivery: HeldDelivery) -> None:
         await delivery.let_answer_out()
-        with delivery.store_failing():
+        with delivery.store_failing(self.status):
             await delivery.release("cut")
             now = 0
             for moment in sorted({*_STOPS, *_RETRY_SECONDS}):

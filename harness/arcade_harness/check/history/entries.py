@@ -7,7 +7,7 @@ from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
 from arcade_harness.inputs.sources import Source
 from arcade_harness.output.text import excerpt
-from arcade_harness.relay.steps import StepKey
+from arcade_harness.relay.steps import Step, StepKey
 
 _MOST_SHOWN = 40
 _LONGEST_ITEM = 2000
@@ -73,6 +73,8 @@ class Disturbed:
     """Whether a second request got on while the first was held."""
     is_fair: bool = True
     """False if one of the two failed only because of the way in which the step was held."""
+    doubt: Lack | None = None
+    """Why a sound app might have lost an event under this fault."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ class Stepped:
 
     steps: frozenset[StepKey]
     is_at_end: bool = False
+    calls: tuple[Step, ...] = ()
+    """In the end, those of them whose keys are to be compared."""
 
 
 @dataclass(frozen=True)

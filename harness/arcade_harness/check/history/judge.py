@@ -20,11 +20,12 @@ from arcade_harness.check.history.marks import Marks
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.history.plan import Place, StepPlan
+from arcade_harness.check.history.repeats import repeats_among
 from arcade_harness.processes.trace import Moment
 from arcade_harness.relay.steps import Step, StepKey
 
 E = TypeVar("E")
-Fate = Literal["once", "late", "lost", "doubled", "mixed", "unknown"]
+Fate = Literal["once", "late", "lost", "doubled", "mixed", "rekeyed", "unknown"]
 
 LATE_SECONDS = 3 * 3600
 
@@ -111,14 +112,21 @@ def judge_trial(
         return judgement("unknown", Lack(fell))
     if outcome.is_mixed:
         return judgement("mixed")
-    # A repeated call may be only a warning, and so must not hide a loss.
-    if any(not outcome.lost or not plan.is_call(each.source) for each in outcome.doubled):
+    if any(not plan.is_call(each.source) for each in outcome.doubled):
         return judgement("doubled")
+    # A repeated call may be only a warning, and so must not hide a loss.
     if outcome.lost:
-        if doubt := _doubt_of_loss(history, plan, place, last_answer):
+        if doubt := disturbed.doubt or _doubt_of_loss(history, plan, place, last_answer):
             missing = f"the effect was missing after a fault at {step}, but recovery may need time:"
             return judgement("unknown", doubt.after(missing))
         return judgement("lost")
+    events = len({each.message.id for each in entries(Sent, history)})
+    calls = [each.calls for each in entries(Stepped, history)]
+    repeats = repeats_among(calls[-1] if calls else (), plan.steps, events)
+    if repeats.with_new_key:
+        return judgement("rekeyed")
+    if outcome.doubled and not repeats.are_all_harmless:
+        return judgement("doubled")
     if not all(each.was_seen_down for each in entries(Killed, history)):
         stayed = "its port stayed open when it was killed, so something else serves it"
         return judgement("unknown", Lack(stayed))
@@ -168,7 +176,7 @@ def is_failure(judgement: Judgement, plan: StepPlan, place: Place, at_most_once:
     warning. A store leaves no such choice, since a key in it would rule a second effect out."""
     outcome = judgement.outcome
     if judgement.fate not in ("lost", "doubled"):
-        return judgement.fate == "mixed"
+        return judgement.fate in ("mixed", "rekeyed")
     if any(at_most_once or not plan.is_call(each.source) for each in outcome.doubled):
         return True
     # A fault that goes on may have let its own step through.

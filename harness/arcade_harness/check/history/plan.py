@@ -50,6 +50,19 @@ class StepPlan:
     def has_jobs(self) -> bool:
         return self.works_in_background or self.has_cleanup
 
+    @property
+    def has_keyed_calls(self) -> bool:
+        return any(step.idempotency_key for step in self.steps)
+
+    @property
+    def requests(self) -> list[int]:
+        """The indexes of the steps that are requests to a service or a tool."""
+        return [index for index in self.statements if self.steps[index].is_http]
+
+    @property
+    def service_requests(self) -> list[int]:
+        return [index for index in self.requests if self.steps[index].protocol == "http"]
+
     def is_call(self, source: Source) -> bool:
         """Whether the effects in a source are calls, which no key in a store could make safe."""
         return self.makes_calls if source.kind == "unknown" else source.kind != "store"

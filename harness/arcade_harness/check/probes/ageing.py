@@ -1,6 +1,9 @@
 """The probe of an inbox that forgets: an id is still known months later."""
 
+from contextlib import suppress
+
 from arcade_emulator.protocol.times import DAY, HOUR, SECOND
+from arcade_harness.check.after_time import require_still_working
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.probes.capacity import (
@@ -17,6 +20,13 @@ from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, pass
 from arcade_harness.inputs.target import as_list
 
 _AGES = ((28 * HOUR, "28 hours"), (89 * DAY, "89 days"))
+_YOUNG = 3 * HOUR
+_GOES_BY_ITS_DATE = Harm(
+    "once a day it starts afresh, so a retry that comes just after that does the work again. Its "
+    "key holds its own date, or a daily job deletes even new ids",
+    "deduplicate by the webhook-id. If the work belongs to a day, take that from the event's "
+    "`timestamp`, and never from your own clock",
+)
 _FORGETS_IN_TIME = Harm(
     "it forgets ids too soon: retries go on for 28 hours and recovery for 90 days",
     "keep each webhook-id for more than 90 days",
@@ -65,9 +75,24 @@ async def _forgets_with_age(context: ProbeContext, messages: Messages) -> Verdic
             # What the app has pruned of its own effects must not hide a new one.
             await each.read_effects()
             # This also prunes an inbox that is pruned when something new is put in.
-            await each.require_still_working()
+            await require_still_working(each)
             if finding := await finding_on_copy(each, messages[each], words, _FORGETS_IN_TIME):
-                return finding
+                return (age < 2 * DAY and await _finding_on_new_date(each)) or finding
+    return None
+
+
+async def _finding_on_new_date(context: ProbeContext) -> Verdict | None:
+    """If age were the cause, it would know a young id at every time of day, or at none."""
+    findings = []
+    with suppress(NotChecked):
+        for _ in range(DAY // _YOUNG):
+            message = await context.deliver()
+            await context.receiver.age(_YOUNG / SECOND, [message.id])
+            await context.read_effects()
+            after = "three hours, at one time of day and at no other"
+            findings.append(await finding_on_copy(context, message, after, _GOES_BY_ITS_DATE))
+        found = list(filter(None, findings))
+        return found[0] if len(found) == 1 else None
     return None
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+from arcade_harness.check.after_time import require_still_working
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
@@ -99,7 +100,7 @@ async def _verdict_on_loss(context: ProbeContext, outcome: Outcome) -> Verdict:
     if not await context.receiver.clock_doubts():
         await wait_for_recovery(context, (), has_got_on, context.receiver.restart_if_killable)
         if not await has_got_on(0):
-            await context.require_still_working()
+            await require_still_working(context)
             sent = f"{len(outcome.due)} plain valid events"
             return bugs.LOSES_PLAIN_EVENTS.failed(sent, f"a 2xx for each, and {outcome}")
     raise NotChecked(f"among many plain events, there was {outcome}")

@@ -21,15 +21,23 @@ from arcade_harness.check.probes.definition import (
     needs_no_failure,
     needs_passed,
     probe,
+    uses_outcome_of,
 )
+from arcade_harness.check.probes.expiry import works_after_time
 from arcade_harness.check.probes.restart import needs_killable_app, survives_restart
 from arcade_harness.check.report.verdicts import NotChecked, Verdict, passed
 from arcade_harness.check.trials.trials import Judgements, trials_of
 from arcade_harness.check.trials.verdict import verdict_on_trials
+from arcade_harness.errors import NoSuchStep
 from arcade_harness.output.text import printable
-from arcade_harness.relay.steps import numbered_lines
+from arcade_harness.relay.steps import TAKING_THE_JOB, THE_ANSWER, StepName, numbered_lines
 
-NEEDS_OF_A_TRIAL = (needs_effects, needs_passed(distinct_events), needs_passed(duplicate_effect))
+NEEDS_OF_A_TRIAL = (
+    needs_effects,
+    needs_passed(distinct_events),
+    needs_passed(duplicate_effect),
+    uses_outcome_of(works_after_time),
+)
 
 
 def needs_steps(context: ProbeContext) -> Lack | None:
@@ -104,8 +112,10 @@ async def judgements_of(
     if text := context.target.at:
         disturbances = [each for each in disturbances if each.is_at(text, trials.plan)]
         if not disturbances:
-            none = f"it tries no step that has `{printable(text)}` in it. The steps are now:"
-            raise NotChecked("\n".join([none, *numbered_lines(trials.plan.steps)]))
+            if StepName(text).count(trials.plan.steps) or text in (THE_ANSWER, TAKING_THE_JOB):
+                raise NotChecked(f"it breaks nothing at `{printable(text)}`")
+            none = f"No step has `{printable(text)}` in it. The steps are now:"
+            raise NoSuchStep("\n".join([none, *numbered_lines(trials.plan.steps)]))
     judgements = await trials.run(disturbances, concerns)
     if error := context.receiver.app.host.traffic.reading_error:
         raise NotChecked(Lack(error, is_final=True))

@@ -6,6 +6,7 @@ from arcade_harness.check.disturbances import bursts
 from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.deploys import Terminate, TerminateAfterAnswer
 from arcade_harness.check.disturbances.lasting import HourOfOutage, Stall
+from arcade_harness.check.disturbances.service_errors import HourOf429, HourOf503, NoAnswer
 from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.probes.definition import needs_no_failure, probe
@@ -35,9 +36,10 @@ from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, desc
 async def outage_at_each_step(context: ProbeContext) -> Verdict:
     plan = await plan_of(context)
     # An event that outlasts the hour has outlasted its first minute too.
-    return await _on_the_clock(
-        context, plan, HourOfOutage, plan.first_edges, "an outage of an hour"
-    )
+    outages: list[Disturbance] = [*map(HourOfOutage, plan.within_limit(plan.first_edges))]
+    for kind in (HourOf503, HourOf429):
+        outages += map(kind, plan.within_limit(plan.service_requests))
+    return await _on_the_clock(context, plan, outages, plan.first_edges, "an outage of an hour")
 
 
 @probe(
@@ -49,14 +51,17 @@ async def outage_at_each_step(context: ProbeContext) -> Verdict:
 )
 async def stall_at_each_step(context: ProbeContext) -> Verdict:
     plan = await plan_of(context)
-    return await _on_the_clock(context, plan, Stall, plan.edges, "a stall past the timeout")
+    stalls = [*map(Stall, plan.within_limit(plan.edges))]
+    hangs = [*map(NoAnswer, plan.within_limit(plan.requests))]
+    fault = "a stall past the timeout" + ", or a call that is never answered" * bool(hangs)
+    return await _on_the_clock(context, plan, [*stalls, *hangs], plan.edges, fault)
 
 
 async def _on_the_clock(
-    context: ProbeContext, plan: StepPlan, kind: type[Disturbance], indexes: list[int], fault: str
+    context: ProbeContext, plan: StepPlan, faults: list[Disturbance], indexes: list[int], fault: str
 ) -> Verdict:
     """Such a fault has lasted only for what has felt its time."""
-    judgements = await judgements_of(context, [*map(kind, plan.within_limit(indexes))])
+    judgements = await judgements_of(context, faults)
     verdict = verdict_on(
         context, plan, indexes, judgements, f"one effect after {fault}, {where(plan, indexes)}"
     )

@@ -1,8 +1,10 @@
-"""The probe of a tool's own error, which Arcade reports inside a 200."""
+"""The probe of a call that gets an error: a tool's inside a 200, or a service's status."""
 
 from functools import partial
 
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.disturbances.base import Disturbance
+from arcade_harness.check.disturbances.service_errors import Answer429, Answer503
 from arcade_harness.check.disturbances.tool_errors import ToolError
 from arcade_harness.check.history.judge import Judgement, was_taken_again
 from arcade_harness.check.history.lack import Lack
@@ -17,33 +19,40 @@ from arcade_harness.check.probes.each_step import (
     verdict_on,
 )
 from arcade_harness.check.report import bugs
-from arcade_harness.check.report.verdicts import NotChecked, Verdict
+from arcade_harness.check.report.verdicts import NotChecked, Verdict, passed
 from arcade_harness.relay.protocols.http import TOOL_CALL
 from arcade_harness.relay.steps import Step
 
 
-def _needs_a_tool_call(context: ProbeContext) -> Lack | None:
-    return None if context.has_called_tool else Lack("its handler calls no tool")
+def _needs_a_call(context: ProbeContext) -> Lack | None:
+    has_called = context.has_called_tool or context.has_called_service
+    return None if has_called else Lack("its handler calls no tool and no service")
 
 
-@probe(*NEEDS_OF_A_TRIAL, needs_steps, applies_if=_needs_a_tool_call, moves_clock=True)
+@probe(*NEEDS_OF_A_TRIAL, needs_steps, applies_if=_needs_a_call, moves_clock=True)
 async def tool_error_at_each_step(context: ProbeContext) -> Verdict:
     plan = await plan_of(context)
-    calls = [index for index in plan.everywhere if plan.steps[index].shape.startswith(TOOL_CALL)]
-    if not calls:
+    tools = [index for index in plan.everywhere if plan.steps[index].shape.startswith(TOOL_CALL)]
+    if context.has_called_tool and not tools:
         raise NotChecked(context.receiver.how_to_see_tool_calls())
-    judgements = await judgements_of(context, [*map(ToolError, plan.within_limit(calls))])
+    if not (calls := tools + plan.service_requests):
+        return passed("its calls of a service are no part of a usual delivery", has_caveat=True)
+    errors: list[Disturbance] = [*map(ToolError, plan.within_limit(tools))]
+    for kind in (Answer503, Answer429):
+        errors += map(kind, plan.within_limit(plan.service_requests))
+    judgements = await judgements_of(context, errors)
     verdict = verdict_on(
-        context, plan, calls, judgements, "a call that a tool answers with an error is made again"
+        context, plan, calls, judgements, "a call that gets an error is made again"
     )
     for error, judgement in judgements.items() if verdict.outcome == "passed" else ():
         step = plan.steps[error.index]
         is_ignored = partial(_was_never_repeated, step, plan)
         if is_ignored(judgement) and await shows_again(context, error, is_ignored):
-            sent = f"an event whose {step.text} was answered with `success: false`"
-            return bugs.IGNORES_TOOL_ERROR.warning(
-                sent, "the counted effect, but that call was never made again"
+            harm = bugs.IGNORES_STATUS if error.status else bugs.IGNORES_TOOL_ERROR
+            sent = (
+                f"an event whose {step.text} was answered with {error.status or '`success: false`'}"
             )
+            return harm.warning(sent, "the counted effect, but that call was never made again")
     return verdict
 
 

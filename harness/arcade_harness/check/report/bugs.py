@@ -94,6 +94,16 @@ IGNORES_TOOL_ERROR = Harm(
     "read `success` in the answer. If it is false, raise, so that the work is tried again",
     "ignores a tool's error",
 )
+IGNORES_STATUS = Harm(
+    "a service's error is taken for its answer, so the event is done with and its work is not",
+    "look at the status. After a 429 or a 5xx, raise, so that the work is tried again",
+    "ignores a service's error",
+)
+CHANGES_KEY = Harm(
+    "the repeat of a call has another Idempotency-Key, so the service does the work twice",
+    "make the key from the webhook-id, so that it is the same in every try",
+    "changes a call's Idempotency-Key",
+)
 LOSES_PLAIN_EVENTS = Harm(
     "it acknowledges some events and does not act on them, with no fault to cause that",
     "read its log. Answer 2xx only when the work is done or safely stored, and deduplicate by the "

@@ -49,15 +49,17 @@ class Evidence:
         return ["Its output:", *(f"    {each}" for each in lines)] if lines else []
 
 
-def scenario_for(fault: str, name: StepName, needs_earlier_event: bool) -> str:
+def scenario_for(
+    fault: str, name: StepName, needs_earlier_event: bool, later_events: int = 0
+) -> str:
     """`fault` is a scenario's step, with `$step` in place of the name. Two days hold all of
     Arcade's retries, and give a sweep its time."""
     step = json.dumps(name.text, ensure_ascii=False) + f", nth: {name.nth}" * (name.nth > 1)
-    count = 1 + needs_earlier_event
+    count = 1 + needs_earlier_event + later_events
     steps = [
         *(["emit", "expect: {effects: 1}"] if needs_earlier_event else []),
         Template(fault).substitute(step=step),
-        "emit",
+        *["emit"] * (1 + later_events),
         "advance: 2d",
         f"expect: {{succeeded: {count}, effects: {count}}}",
     ]

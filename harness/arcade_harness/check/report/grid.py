@@ -22,7 +22,7 @@ def grid_of(title: str, trials: Sequence["Trial"]) -> Grid:
     faults: dict[str, None] = {}
     for trial in trials:
         disturbance, fate = trial.disturbance, trial.judgement().fate
-        fault = re.sub("(?<=[a-z])(?=[A-Z])", " ", type(disturbance).__name__).lower()
+        fault = re.sub("(?<=[a-z])(?=[A-Z0-9])", " ", type(disturbance).__name__).lower()
         row = rows.setdefault(disturbance.other_place or names[disturbance.index], {})
         faults[fault] = None
         # Of the repeats of one trial, a finding is the one to show.

@@ -3,9 +3,10 @@
 import re
 
 from arcade_harness.check.disturbances.base import Disturbance
+from arcade_harness.check.disturbances.crashes import Kill, KillAfterStep
 from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
-from arcade_harness.check.report.bugs import COMES_LATE, MIXES_EVENTS, chosen_loss
+from arcade_harness.check.report.bugs import CHANGES_KEY, COMES_LATE, MIXES_EVENTS, chosen_loss
 from arcade_harness.check.report.evidence import Evidence, scenario_for
 from arcade_harness.check.report.verdicts import Outcome, Verdict, describe
 from arcade_harness.relay.protocols.base import OPAQUE
@@ -16,6 +17,7 @@ _FATES = {
     "lost": "{} effect never came",
     "doubled": "{} effect came twice",
     "mixed": "one took effect with the data of another",
+    "rekeyed": "a call was repeated with another Idempotency-Key",
     "late": "{} effect came late",
 }
 
@@ -33,7 +35,7 @@ def finding_on(
     elif judgement.fate == "doubled":
         harm = disturbance.harm_of_repeat(plan, judgement, at_most_once)
     else:
-        harm = MIXES_EVENTS if judgement.fate == "mixed" else COMES_LATE
+        harm = {"mixed": MIXES_EVENTS, "rekeyed": CHANGES_KEY}.get(judgement.fate, COMES_LATE)
     lines = [
         *_trace(plan, disturbance),
         f"Got: {_got(judgement)}",
@@ -41,7 +43,7 @@ def finding_on(
         f"In production: {harm.production}",
         f"Fix: {harm.fix}",
     ]
-    lost = judgement.outcome if judgement.fate == "lost" else None
+    lost = judgement.outcome if judgement.fate == "lost" and not disturbance.is_endless else None
     outcome: Outcome = "failed" if fails else "warning"
     summary = f"{_got(judgement)}: {harm.production}"
     evidence = _evidence(plan, disturbance, judgement, fails)
@@ -54,15 +56,32 @@ def _evidence(
     outcome, moments, name = judgement.outcome, judgement.moments, disturbance.step_name(plan)
     named = [id for each in outcome.lost + outcome.doubled for id in each.events]
     webhook_id = min(judgement.disturbed.ids, key=lambda id: (id not in named, id))
-    scenario = ""
-    if fails and disturbance.in_a_scenario:
-        step = None if disturbance.other_place else plan.steps[disturbance.index]
-        # Only an earlier delivery tells which transaction of SQLite changes which table, and a
-        # new connection takes steps that cannot be told from others that are unreadable.
-        is_foreseen = bool(step and step.is_in_sqlite and not disturbance.is_after_step)
-        needs_earlier_event = is_foreseen or bool(step and step.shape == OPAQUE)
-        scenario = scenario_for(disturbance.in_a_scenario, name, needs_earlier_event)
+    scenario = (
+        _scenario(plan, disturbance, judgement) if fails and disturbance.in_a_scenario else ""
+    )
     return Evidence(webhook_id, moments[0].time if moments else 0, moments, name.text, scenario)
+
+
+def _scenario(plan: StepPlan, disturbance: Disturbance, judgement: Judgement) -> str:
+    """Only an earlier delivery tells which table the next transaction of SQLite will change. And a
+    new connection takes steps that cannot be told from others that are unreadable."""
+    if judgement.fate == "rekeyed" and judgement.outcome.is_exact:
+        # A scenario counts effects, and none shows this.
+        return ""
+    if disturbance.other_place:
+        return scenario_for(disturbance.in_a_scenario, disturbance.step_name(plan), False)
+    step, index = plan.steps[disturbance.index], disturbance.index
+    if isinstance(disturbance, Kill) and step.is_in_sqlite and judgement.fate == "lost":
+        earlier = plan.steps[index - 1]
+        if plan.may_last_just_before(index) and earlier.key[:2] == step.key[:2]:
+            disturbance = KillAfterStep(index - 1)
+    needs_earlier_event = step.shape == OPAQUE or (
+        step.is_in_sqlite and not disturbance.is_after_step
+    )
+    name = disturbance.step_name(plan)
+    return scenario_for(
+        disturbance.in_a_scenario, name, needs_earlier_event, disturbance.other_events
+    )
 
 
 def _trace(plan: StepPlan, disturbance: Disturbance) -> list[str]:
@@ -96,6 +115,8 @@ def _got(judgement: Judgement) -> str:
 
 def _seen(judgement: Judgement) -> str:
     waits = judgement.waits
+    if judgement.fate == "rekeyed" and not judgement.outcome.doubled:
+        return "more keys than calls were due"
     if judgement.fate == "late":
         events = ", ".join(sorted(judgement.disturbed.ids)[:1])
         return f"{events} took effect after {_hours(sum(waits[:-1]))} to {_hours(sum(waits))}"

@@ -44,6 +44,13 @@ class RateLimited(NotChecked):
         super().__init__(RATE_LIMIT)
 
 
+class Found(Exception):
+    """Ends a probe with a finding that is not about what the probe has tried."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+
+
 class DeliveriesFail(Exception):
     """Plain valid deliveries, like the first that worked, work no more. The message says how."""
 

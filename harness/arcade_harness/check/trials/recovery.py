@@ -15,6 +15,7 @@ STEP_SECONDS = 600
 _STEPS_OF_HOURS = 20
 # With the hour of scheduled jobs and one more step, these make three hours.
 _FIRST_STEPS = 11
+_TICKS_OF_A_TIMEOUT = 650
 _WEEK_SECONDS = 7 * DAY // SECOND
 
 
@@ -73,6 +74,18 @@ async def wait_for_recovery(
         await stage()
         if await has_recovered(real_seconds) or context.stopped:
             return
+
+
+async def wait_for_timeouts(
+    context: ProbeContext, ids: Collection[str], has_recovered: Callable[[float], Awaitable[bool]]
+) -> None:
+    """Node's `fetch` counts the ticks of a timer toward its five minutes, one at each stop."""
+    await pass_hours(context, ids)
+    if not await has_recovered(context.patience.quiet_seconds):
+        timekeeper = context.receiver.app.timekeeper
+        await context.session.in_background(timekeeper.run_timers(1, times=_TICKS_OF_A_TIMEOUT))
+        await pass_hours(context, ids)
+        await has_recovered(context.patience.seconds)
 
 
 def _growing_steps() -> Iterator[int]:

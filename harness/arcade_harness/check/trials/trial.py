@@ -34,6 +34,8 @@ class Trial:
         self.disturbance = disturbance
         self._receiver = context.receiver
         self.probe = context.running_probe
+        self._loss: Judgement | None = None
+        """That under an endless fault, which the end of that fault must not undo."""
 
     async def play(self) -> None:
         """Follows its events until they have taken effect, or have had a week to."""
@@ -58,6 +60,8 @@ class Trial:
         sent = dict.fromkeys(message for message, _ in answers)
         await self._retry([message for message in sent if message not in acknowledged])
         self._needed_time = not await self._is_complete(context.patience.quiet_seconds)
+        if self.disturbance.is_endless and delivery.disturbed.happened:
+            await self._end_hold()
         if self._needed_time:
             await recovery.wait_for_recovery(context, self.ids, self._is_complete, self._restart)
         else:
@@ -78,12 +82,16 @@ class Trial:
 
     def end(self) -> None:
         """From here on, only effects with the marks of its events are its own."""
-        self._context.history.append(Stepped(self._steps(), is_at_end=True))
+        # After an error of the service's own, a new key may be what it asks for.
+        calls = () if self.disturbance.status else tuple(self._receiver.app.host.traffic.steps)
+        self._context.history.append(Stepped(self._steps(), is_at_end=True, calls=calls))
         self._end = len(self._context.history)
         self._moments = self._receiver.app.host.trace.moments()
         self._context.close_outcome(self._start)
 
     def judgement(self) -> Judgement:
+        if self._loss:
+            return self._loss
         context = self._context
         outcome = context.ledger.outcome(self._start, self._end, must_come=self.ids)
         judgement = judge_trial(context.history, outcome, self.plan, self.disturbance.place)
@@ -95,6 +103,17 @@ class Trial:
 
     def _steps(self) -> frozenset[StepKey]:
         return frozenset(self._receiver.app.host.traffic.step_keys())
+
+    async def _end_hold(self) -> None:
+        """A restart would end the wait that is in question, so the app first gets only time."""
+        context = self._context
+        if self._needed_time:
+            await recovery.wait_for_timeouts(context, self.ids, self._is_complete)
+            self.end()
+            self._loss = judgement if (judgement := self.judgement()).outcome.lost else None
+        await context.session.in_background(self._delivery.release("cut"))
+        await self._supervise()
+        self._needed_time = not await self._is_complete(context.patience.quiet_seconds)
 
     async def _supervise(self, killed: list[Program] | None = None) -> None:
         """An app that exits under our fault is started again, and that is no finding."""

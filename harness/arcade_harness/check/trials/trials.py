@@ -40,7 +40,8 @@ class Trials:
     ) -> Judgements:
         """The judgements that concern a probe, up to the first failure."""
         context, found = self._context, Judgements()
-        if context.ledger.names_every_event:
+        # The keys of a call's repeat are compared only within its own trial.
+        if context.ledger.names_every_event and not self.plan.has_keyed_calls:
             await self._play_with_shared_hours(disturbances)
         for number, disturbance in enumerate(disturbances, 1):
             if disturbance not in self._judgements:

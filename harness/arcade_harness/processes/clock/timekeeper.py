@@ -199,8 +199,9 @@ class Timekeeper:
                 await self.run_timers(seconds)
         return True
 
-    async def run_timers(self, seconds: float) -> None:
-        await self._step(round(seconds * SECOND), moves_date=False)
+    async def run_timers(self, seconds: float, times: int = 1) -> None:
+        for _ in range(times):
+            await self._step(round(seconds * SECOND), moves_date=False)
         await self._come_to_rest()
 
     async def learn_polls(self, again: bool = False) -> None:
@@ -208,12 +209,11 @@ class Timekeeper:
         traffic = self._host.traffic
         if again or not traffic.knows_background:
             if not traffic.knows_background:
-                traffic.knows_background = True
                 # Work that is left from earlier must end first, or it would be taken for polls.
                 await self._provoke_polls()
             with traffic.learning_polls() as polls:
                 await self._provoke_polls()
-            traffic.polls = polls
+            traffic.polls, traffic.knows_background = polls, True
 
     async def _provoke_polls(self) -> None:
         """Gives an idle app time to send all that it sends at intervals."""

@@ -70,6 +70,8 @@ class Guard:
             host, port, inode = words
             self.addresses.listeners.add(program, Peer(host, int(port)), int(inode))
             program.note_listener(int(port))
+        elif question == "timeout":
+            program.has_socket_timeout = True
         elif question == "name":
             self.addresses.add_name(*words)
         elif program.command.is_on_real_time:

@@ -127,6 +127,19 @@ static int asking_bind(int socket, const struct sockaddr *given, socklen_t size)
 REPLACES(bind, asking_bind);
 
 /* It is told first, so that no client can come before the harness knows whose listener this is. */
+/* The kernel keeps such a timeout on real time, so the harness has to know of it. */
+int setsockopt(int socket, int level, int option, const void *value, socklen_t size) {
+    static bool has_told;
+    const struct timeval *time = value;
+    int result = SYSCALL(setsockopt, socket, level, option, value, size);
+    if (result == 0 && level == SOL_SOCKET && option == SO_RCVTIMEO && !has_told &&
+        (time->tv_sec || time->tv_usec) && is_guarded(socket)) {
+        has_told = true;
+        ASK("timeout");
+    }
+    return result;
+}
+
 int listen(int socket, int backlog) {
     union address address;
     socklen_t size = sizeof address;

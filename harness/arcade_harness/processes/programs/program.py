@@ -74,7 +74,7 @@ class Program:
         """All that it was ever seen to listen on, which tells what it is while it is down."""
         self.peers: set[Peer] = set()
         """Every address that it has connected to, but for those that we led through a relay."""
-        self.has_listened = False
+        self.has_listened = self.has_socket_timeout = False
         self.has_open_port = False
         """Whether it has listened on a port since it was last started."""
         self.family: Family | None = None

@@ -18,7 +18,7 @@ from arcade_harness.processes.guard.questions import Answer, Later
 from arcade_harness.processes.programs.program import Program
 from arcade_harness.processes.stores.sqlite_copy import Table, tables_in
 from arcade_harness.relay.protocols.base import LONGEST_SHOWN, SQLITE, Statement
-from arcade_harness.relay.steps import SQLITE_CHANGED, Step, StepKey, StepName
+from arcade_harness.relay.steps import SQLITE_CHANGED, Step, StepName
 from arcade_harness.relay.traffic import Traffic, Trap
 
 _GO_ON = Answer()
@@ -59,8 +59,8 @@ class SqliteSteps:
         self._transactions: dict[tuple[str, str], _Transaction] = {}
         self._cuts: dict[tuple[str, str], Trap] = {}
         self._named_steps: list[Step] | None = None
-        self._earlier_texts: dict[StepKey, str] = {}
-        """What each transaction of a delivery has changed, when it last changed something."""
+        self._next_texts: dict[tuple[str, ...], str] = {}
+        """After each beginning of an earlier delivery: what its next transaction has changed."""
 
     def name_tables(self, only_if_small: bool = False) -> None:
         """Until the traffic starts a new list of steps. It costs two copies of a file for each."""
@@ -120,10 +120,14 @@ class SqliteSteps:
         traffic, store, shape = self._traffic(), transaction.store, transaction.shape
         if not traffic.trap or _waits_for_end(traffic.trap):
             return ""
-        occurrence = sum((step.store, step.shape) == (store, shape) for step in traffic.steps)
-        text = self._earlier_texts.get((store, shape, occurrence), "a transaction")
-        step = Step(store, text, shape, occurrence)
+        so_far = self._so_far(transaction)
+        text = self._next_texts.get((store, shape, *so_far), "a transaction")
+        step = Step(store, text, shape, occurrence=len(so_far))
         return text if traffic.trap.is_for(step, traffic.steps) else ""
+
+    def _so_far(self, transaction: _Transaction) -> list[str]:
+        kind = transaction.store, transaction.shape
+        return [each.text for each in self._traffic().steps if (each.store, each.shape) == kind]
 
     async def _hold(self, key: tuple[str, str], trap: Trap) -> Answer:
         """A thread that waits here has a mutex that its process's other threads need, and with a
@@ -183,9 +187,10 @@ class SqliteSteps:
             # A poll that finds work looks like any other poll until it has committed.
             if has_changed or not traffic.is_background("", transaction.store, statement):
                 can_be_held = bool(traffic.trap and _waits_for_end(traffic.trap))
+                if has_changed and transaction.tables_before is not None:
+                    beginning = transaction.store, transaction.shape, *self._so_far(transaction)
+                    self._next_texts[beginning] = text
                 self._add_step(transaction, program, statement, has_changed, can_be_held)
-                if has_changed and transaction.tables_before is not None and traffic.steps:
-                    self._earlier_texts[traffic.steps[-1].key] = text
         if not (trap := transaction.trap):
             return _GO_ON
 

@@ -38,6 +38,8 @@ class Statement:
     """Its reply, unless that is empty, is a job that has left its queue."""
     tool: str = ""
     """The `tool_key` of the tool that it calls."""
+    idempotency_key: str = ""
+    """A digest of it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "shape", self.shape or self.text)
@@ -60,6 +62,8 @@ class Protocol:
         self.buffer = bytearray()
         self.database = ""
         """The one that the connection is tied to, if it is tied to one."""
+        self.is_in_request = False
+        """Whether a message has begun, whose rest the app sends without waiting for a reply."""
 
     @staticmethod
     def greeting(user: str, database: str) -> bytes | None:

@@ -1,5 +1,6 @@
 """HTTP services, and Arcade's own API."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -14,6 +15,19 @@ from arcade_harness.relay.protocols.base import Protocol, Statement, without_ids
 
 TOOL_CALL = "tool call"
 _LENGTH_HEADERS = (b"content-length", b"transfer-encoding")
+_KEY_HEADERS = (b"idempotency-key", b"x-idempotency-key")
+
+
+def error_answer(status: int) -> bytes:
+    """What a relay answers in a service's place. Most clients find a message there."""
+    body = json.dumps({"error": {"message": "injected by arcade-emulator", "code": status}})
+    headers = [
+        "Content-Type: application/json",
+        f"Content-Length: {len(body)}",
+        "Connection: close",
+    ]
+    headers += ["Retry-After: 2"] * (status == 429)
+    return "\r\n".join([f"HTTP/1.1 {status} Injected", *headers, "", body]).encode()
 
 
 class Http(Protocol):
@@ -29,7 +43,6 @@ class Http(Protocol):
         super().__init__()
         self._parser = httptools.HttpRequestParser(self)
         self._complete: list[Statement | None] = []
-        self.on_message_begin()
 
     def read(self) -> Iterator[Statement | None]:
         try:
@@ -58,6 +71,7 @@ class Http(Protocol):
 
     def on_message_begin(self) -> None:
         self.target = self.body = self._length_headers = b""
+        self.is_in_request, self._key = True, ""
 
     def on_url(self, part: bytes) -> None:
         self.target += part
@@ -65,8 +79,13 @@ class Http(Protocol):
     def on_header(self, name: bytes, value: bytes) -> None:
         if name.lower() in _LENGTH_HEADERS:
             self._length_headers += b"%b: %b\r\n" % (name, value)
+        elif name.lower() in _KEY_HEADERS:
+            self._key = hashlib.sha256(value).hexdigest()
+        elif name.lower() == b"expect":
+            self.is_in_request = False
 
     def on_message_complete(self) -> None:
+        self.is_in_request = False
         if not self._parser.should_upgrade():
             self._complete.append(self.statement())
 
@@ -76,6 +95,7 @@ class Http(Protocol):
         return Statement(
             f"{method} {without_ids(path)}",
             access="read" if reads else "write",
+            idempotency_key=self._key,
         )
 
 

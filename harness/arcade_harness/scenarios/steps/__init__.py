@@ -21,6 +21,7 @@ STEPS: dict[str, type[ScenarioStep]] = {
     "crash": processes.Crash,
     "cut": processes.Cut,
     "stall": processes.Stall,
+    "answer": processes.Answer,
     "restart": processes.Restart,
     **faults.STEPS,
     **producers.STEPS,

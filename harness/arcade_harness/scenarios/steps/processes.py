@@ -57,10 +57,17 @@ class Crash(Cut):
 
 
 class Stall(_AtStep, kw_only=True):
-    """Holds a step of the next attempt while so much time passes."""
+    """Holds a step of the next attempt while so much time passes, or for good."""
 
     at: Text
-    seconds: Duration
+    seconds: Duration | None = None
+
+
+class Answer(_AtStep, kw_only=True):
+    """Answers an HTTP request of the next attempt in its service's place."""
+
+    at: Text
+    status: Annotated[int, Meta(ge=400, le=599)] = 503
 
 
 class Restart(WebhookStep):

@@ -89,6 +89,10 @@ def pauses_after_its_answer(webhook_id, data):
     return work
 
 
+def pauses_before_its_answer(webhook_id, data):
+    pauses_after_its_answer(webhook_id, data)()
+
+
 def shared_variable(webhook_id, data):
     current.update(data)
     with transaction() as db:

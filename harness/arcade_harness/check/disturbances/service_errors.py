@@ -1,0 +1,102 @@
+"""A service that the handler calls answers with an error, or never answers."""
+
+import asyncio
+
+from arcade_harness.check.disturbances.base import Disturbance
+from arcade_harness.check.disturbances.delivery import HeldDelivery
+from arcade_harness.check.disturbances.lasting import HourOfOutage, MinuteOfOutage
+from arcade_harness.check.disturbances.store_failures import Cut
+from arcade_harness.check.history.judge import Fate, Judgement
+from arcade_harness.check.history.lack import Lack
+from arcade_harness.check.history.plan import StepPlan
+from arcade_harness.check.report import bugs
+from arcade_harness.check.report.verdicts import Harm
+from arcade_harness.processes.programs.connections import titles_of_lasting_processes
+from arcade_harness.processes.programs.program import Program
+
+
+class Answer503(Disturbance):
+    mark = "the service answered 503 here"
+    in_a_scenario = "answer: {at: $step, status: 503}"
+    status = 503
+
+    async def disturb(self, delivery: HeldDelivery) -> None:
+        await delivery.answer(self.status)
+
+    def simpler(self, fate: Fate) -> list[Disturbance]:
+        return [Cut(self.index)]
+
+    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
+        is_gone_with_2xx = judgement.first_answer.succeeded
+        return bugs.IGNORES_STATUS if is_gone_with_2xx else super().harm_of_loss(plan, judgement)
+
+
+class Answer429(Answer503):
+    mark = "the service answered 429 here, with Retry-After"
+    in_a_scenario = "answer: {at: $step, status: 429}"
+    status = 429
+
+
+class MinuteOf503(MinuteOfOutage):
+    mark = "the service answered 503 from here on, for a minute"
+    status = 503
+
+    def simpler(self, fate: Fate) -> list[Disturbance]:
+        return [Answer503(self.index)]
+
+
+class MinuteOf429(MinuteOfOutage):
+    mark = "the service answered 429 from here on, for a minute"
+    status = 429
+
+    def simpler(self, fate: Fate) -> list[Disturbance]:
+        return [Answer429(self.index)]
+
+
+class HourOf503(HourOfOutage):
+    mark = "the service answered 503 from here on, for an hour"
+    status = 503
+
+    def simpler(self, fate: Fate) -> list[Disturbance]:
+        return [MinuteOf503(self.index)]
+
+
+class HourOf429(HourOfOutage):
+    mark = "the service answered 429 from here on, for an hour"
+    status = 429
+
+    def simpler(self, fate: Fate) -> list[Disturbance]:
+        return [MinuteOf429(self.index)]
+
+
+class NoAnswer(Disturbance):
+    mark = "this request was never answered, and another event came"
+    in_a_scenario = "stall: {at: $step}"
+    is_at_one_place = False
+    is_endless = True
+    other_events = 1
+
+    async def disturb(self, delivery: HeldDelivery) -> None:
+        await delivery.let_answer_out()
+        delivery.hold_for_good(await asyncio.to_thread(_doubt_of, await delivery.holders()))
+        await delivery.wait_for_answers()
+        delivery.send_others(1)
+
+    def simpler(self, fate: Fate) -> list[Disturbance]:
+        return [Cut(self.index)]
+
+    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
+        return Harm(
+            "the call has no timeout, so one request that hangs holds events up until a restart",
+            "give each call a timeout, and try the event again after it",
+            "waits for ever for a call",
+        )
+
+
+def _doubt_of(programs: list[Program]) -> Lack | None:
+    """Why a timeout that the app does have may not have felt the clock."""
+    if any(each.has_socket_timeout for each in programs):
+        return Lack("it sets SO_RCVTIMEO, a timeout that keeps real time", is_final=True)
+    if any("gunicorn" in each for each in titles_of_lasting_processes(programs).values()):
+        return Lack("gunicorn's own timeout is turned off here; give the call a timeout of its own")
+    return None

@@ -1,0 +1,95 @@
+"""The services that a handler calls fail as they really do."""
+
+from textwrap import dedent
+
+import pytest
+
+from tests.harness.started.shops import PYTHON
+from tests.support.stores import free_port
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def target(shop_on):
+    def target(design, language="python", **variables):
+        shop = shop_on("redis" if language == "node" else "", VENDOR_PORT=free_port(), **variables)
+
+        def paid_in_redis():
+            with shop.redis() as db:
+                return db.smembers("paid")
+
+        details = {"effects": None, "effects_sql": "SELECT * FROM paid"}
+        command = f"exec {PYTHON} {shop.apps}/calling_shop.py {design}"
+        if language == "node":
+            command, details = (
+                f"exec node {shop.apps}/calling_shop.js {design}",
+                {"effects": paid_in_redis},
+            )
+        if design == "makes_a_new_key":
+            (charges := shop.folder / "effects").touch()
+            details = {"effects": lambda: charges.read_text().split()}
+        services = [*shop.services, f"exec {PYTHON} {shop.apps}/vendor.py"]
+        return shop.target(command, services=services, cwd=shop.folder, effects_wait=1, **details)
+
+    return target
+
+
+def verdict(arcade, target, probe):
+    [found] = [each for each in arcade.check(target, only=probe).probes if each.name == probe]
+    return found
+
+
+@pytest.mark.parametrize("language", ["python", "node"])
+@pytest.mark.parametrize("mended", [{}, {"MENDED": 1}], ids=["wrong", "mended"])
+@pytest.mark.parametrize(
+    ("design", "probe", "words"),
+    [
+        ("takes_an_error_for_an_answer", "tool_error_at_each_step", "is taken for its answer"),
+        ("has_no_timeout", "stall_at_each_step", "give each call a timeout"),
+        ("keeps_its_token", "works_after_time", "only a restart cured it"),
+        ("makes_a_new_key", "store_failure_at_each_step", "another Idempotency-Key"),
+    ],
+)
+def test_a_wrong_receiver_and_its_twin(arcade, target, design, probe, words, mended, language):
+    app = target(design, language, **mended)
+    found = verdict(arcade, app, probe)
+    assert found.outcome == ("passed" if mended else "failed"), found.detail
+    assert mended or words in found.detail, found.detail
+    if language == "python" and not mended and design != "keeps_its_token":
+        file = app.cwd / "kept.arcade.yaml"
+        file.write_text(dedent(found.detail.partition("with the same options:\n")[2]))
+        (app.cwd / "calls.db").unlink()
+        with pytest.raises(AssertionError, match="effects: expected"):
+            arcade.run(file, app)
+        (app.cwd / "calls.db").unlink()
+        arcade.run(file, target(design, MENDED=1))
+
+
+@pytest.mark.parametrize(("mended", "outcome"), [({}, "failed"), ({"MENDED": 1}, "passed")])
+def test_tries_that_end_within_a_minute_of_errors(arcade, target, mended, outcome):
+    app = target("gives_up_soon", **mended)
+    found = arcade.check(app, only="outage_at_each_step", at="POST").probes[-1]
+    assert found.outcome == outcome, found.detail
+    assert mended or "answered 503 from here on, for a minute" in found.detail
+
+
+def test_a_timeout_that_keeps_real_time_is_not_accused(arcade, target):
+    app = target("has_no_timeout", SOCKET_TIMEOUT=1)
+    found = arcade.check(app, only="stall_at_each_step", at="POST").probes[-1]
+    assert (found.outcome, "SO_RCVTIMEO" in found.detail) == ("not_checked", True), found.detail
+
+
+def test_an_expired_token_is_not_blamed_on_a_fault(arcade, target):
+    report = arcade.check(target("keeps_its_token"), only="crash_at_each_step")
+    assert [each.name for each in report.against(strict=False)] == ["works_after_time"]
+
+
+def test_a_key_with_todays_date_is_not_said_to_be_forgotten(arcade, target):
+    found = verdict(arcade, target("keys_by_today"), "remembers_ids")
+    assert (found.outcome, "never from your own clock" in found.detail) == ("failed", True), found
+
+
+def test_the_openai_client_with_its_defaults_is_not_accused(arcade, target):
+    probes = [f"{each}_at_each_step" for each in ("tool_error", "outage", "stall")]
+    arcade.check(target("uses_openai"), only=probes).assert_ok(strict=True)
