@@ -56,7 +56,11 @@ def test_a_wrong_receiver_and_its_twin(arcade, target, design, probe, words, men
     found = verdict(arcade, app, probe)
     assert found.outcome == ("passed" if mended else "failed"), found.detail
     assert mended or words in found.detail, found.detail
-    if language == "python" and not mended and design != "keeps_its_token":
+    if (
+        language == "python"
+        and not mended
+        and design in ("has_no_timeout", "takes_an_error_for_an_answer")
+    ):
         file = app.cwd / "kept.arcade.yaml"
         file.write_text(dedent(found.detail.partition("with the same options:\n")[2]))
         (app.cwd / "calls.db").unlink()

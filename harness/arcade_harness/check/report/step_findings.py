@@ -65,8 +65,8 @@ def _evidence(
 def _scenario(plan: StepPlan, disturbance: Disturbance, judgement: Judgement) -> str:
     """Only an earlier delivery tells which table the next transaction of SQLite will change. And a
     new connection takes steps that cannot be told from others that are unreadable."""
-    if judgement.fate == "rekeyed" and judgement.outcome.is_exact:
-        # A scenario counts effects, and none shows this.
+    if judgement.fate == "rekeyed":
+        # A scenario counts effects, and a stand-in need not heed the key.
         return ""
     if disturbance.other_place:
         return scenario_for(disturbance.in_a_scenario, disturbance.step_name(plan), False)

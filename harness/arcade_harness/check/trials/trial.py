@@ -82,8 +82,11 @@ class Trial:
 
     def end(self) -> None:
         """From here on, only effects with the marks of its events are its own."""
-        # After an error of the service's own, a new key may be what it asks for.
-        calls = () if self.disturbance.status else tuple(self._receiver.app.host.traffic.steps)
+        trap = self._delivery.trap
+        # A call that never reached its service may rightly come again with a new key.
+        unsent = trap.step.key[:2] if trap.step and trap.action == "cut" else None
+        steps = self._receiver.app.host.traffic.steps
+        calls = tuple(each for each in steps if each.is_call and each.key[:2] != unsent)
         self._context.history.append(Stepped(self._steps(), is_at_end=True, calls=calls))
         self._end = len(self._context.history)
         self._moments = self._receiver.app.host.trace.moments()
@@ -95,6 +98,9 @@ class Trial:
         context = self._context
         outcome = context.ledger.outcome(self._start, self._end, must_come=self.ids)
         judgement = judge_trial(context.history, outcome, self.plan, self.disturbance.place)
+        if self.disturbance.is_endless and judgement.fate == "late":
+            # That wait goes in hours, so it cannot tell how soon a timeout has ended the call.
+            judgement = replace(judgement, fate="once")
         return replace(judgement, moments=self._moments)
 
     def finding(self) -> Verdict:
