@@ -35,7 +35,7 @@ async def require_still_working(context: ProbeContext) -> None:
         is_cured = not (has_stopped and await _problem_of_new_event(context))
         if (
             is_cured
-            and (has_stopped or context.has_called_service)
+            and (has_stopped or "service" in context.callees)
             and not receiver.app.guard_doubts()
         ):
             context.stopped = "it stops working when time has passed"

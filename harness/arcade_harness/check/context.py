@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from arcade_emulator.protocol import wire
@@ -21,10 +21,7 @@ from arcade_harness.check.history.ledger import Ledger
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.receivers import receiver_of
-from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.check.receivers.client import timed_out
-from arcade_harness.check.report.progress import Progress
-from arcade_harness.check.report.tool_calls import id_of_last_call
 from arcade_harness.check.report.verdicts import (
     NotChecked,
     RateLimited,
@@ -33,6 +30,7 @@ from arcade_harness.check.report.verdicts import (
     describe,
     is_server_error,
 )
+from arcade_harness.check.shared import Callee, Shared
 from arcade_harness.client.effects import Effects, Seen
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.new_events import data_of, data_of_new_event
@@ -57,34 +55,19 @@ _RECENT_ENTRIES = 16
 _RETRY_PAUSES_SECONDS = (0.05, 0.25)
 
 
-@dataclass
-class _Run:
-    """What the event types of one check have in common."""
-
-    receiver: Receiver
-    history: History
-    progress: Progress = field(default_factory=Progress)
-    types: list["ProbeContext"] = field(default_factory=list)
-    in_turn: "ProbeContext | None" = None
-    stopped: str = ""
-    lags: list[float] = field(default_factory=list)
-    accepted_ids: set[str] = field(default_factory=set)
-    mails: dict[str, str] = field(default_factory=dict)
-
-
 class ProbeContext:
     """Each event type has one. They take turns, since an effect with no mark has no type either."""
 
-    def __init__(self, project: ProjectApi, target: Target, run: _Run, label: str) -> None:
+    def __init__(self, project: ProjectApi, target: Target, shared: Shared, label: str) -> None:
         self.project = project
         self.session = project.session
-        self.target, self.label, self._run = target, label, run
-        self.receiver, self.client = run.receiver, run.receiver.client
-        self.history, self.progress, self.types = run.history, run.progress, run.types
+        self.target, self.label, self.shared = target, label, shared
+        self.receiver, self.client = shared.receiver, shared.receiver.client
+        self.history, self.progress, self.types = shared.history, shared.progress, shared.types
         self.event_type, self.data = _event_type_and_data(target)
-        self.patience = Patience(self.session, target, run.lags)
+        self.patience = Patience(self.session, target, shared.lags)
         self.effects = Effects(project, target, self.patience) if target.counts_effects else None
-        self.ledger = Ledger(run.history, target.effects_per_event, label)
+        self.ledger = Ledger(shared.history, target.effects_per_event, label)
         self.outcomes: list[Outcome] = []
         """Each that was waited for, in order."""
         self.trials: list[Trial] = []
@@ -94,10 +77,6 @@ class ProbeContext:
         """Those with which that probe is run."""
         self.verdicts: dict[str, Verdict] = {}
         """Those of the probes that have ended, by name."""
-        self.last_call_before = id_of_last_call(project)
-        """The id of the last tool call that was made before its turn."""
-        self._has_called_tool = self._has_called_service = False
-        self._service_calls_before = self.receiver.app.host.traffic.service_calls
         self._learned: dict[object, Any] = {}
         self._in_flight_from = 0
         """The place in the history from which no outcome was asked for."""
@@ -113,34 +92,33 @@ class ProbeContext:
                 raise InvalidInput(f"`{name}` must be a function, not {given!r:.80}")
         arguments.secret(target.secret or "")
         history: History = []
-        run = _Run(await receiver_of(project.session, target, history), history)
-        run.in_turn = cls(project, target, run, next((e.label for e in target.checked_events), ""))
-        run.types.append(run.in_turn)
-        return run.in_turn
+        shared = Shared(project, await receiver_of(project.session, target, history), history)
+        shared.in_turn = cls(
+            project, target, shared, next((e.label for e in target.checked_events), "")
+        )
+        shared.types.append(shared.in_turn)
+        return shared.in_turn
 
     async def open_other_types(self) -> None:
         for event in self.target.checked_events[1:]:
             target = replace(self.target, **event.fields)
-            self.types.append(ProbeContext(self.project, target, self._run, event.label))
+            self.types.append(ProbeContext(self.project, target, self.shared, event.label))
         for each in self.types:
             each.data = await data_of(self.project, each.target)
 
     async def with_no_effects(self) -> "ProbeContext":
         """For events that stay outside the ledger."""
         plain: Any = {"effects": None, "effects_tool": None, "prepare": (), "sample": None}
-        other = ProbeContext(self.project, replace(self.target, **plain), self._run, "no type")
+        other = ProbeContext(self.project, replace(self.target, **plain), self.shared, "no type")
         await other.take_turn()
         return other
 
     async def take_turn(self) -> None:
-        if (other := self._run.in_turn) is self:
+        if (other := self.shared.in_turn) is self:
             return
         assert other
         await other.finish_earlier_events()
-        other._has_called_tool = other.has_called_tool
-        other._has_called_service = other.has_called_service
-        self._service_calls_before = self.receiver.app.host.traffic.service_calls
-        self._run.in_turn, self.last_call_before = self, id_of_last_call(self.project)
+        self.shared.give_turn(self)
         if self._last_seen and self.counts_effects:
             await self.read_effects(follows_others=True)
         self._in_flight_from = len(self.history)
@@ -154,23 +132,15 @@ class ProbeContext:
     @property
     def stopped(self) -> str:
         """Why no further probe can be checked."""
-        return self._run.stopped
+        return self.shared.stopped
 
     @stopped.setter
     def stopped(self, reason: str) -> None:
-        self._run.stopped = reason
+        self.shared.stopped = reason
 
     @property
-    def has_called_tool(self) -> bool:
-        is_own_turn = self._run.in_turn is self
-        return self._has_called_tool or (
-            is_own_turn and id_of_last_call(self.project) != self.last_call_before
-        )
-
-    @property
-    def has_called_service(self) -> bool:
-        has_risen = self.receiver.app.host.traffic.service_calls > self._service_calls_before
-        return self._has_called_service or (self._run.in_turn is self and has_risen)
+    def callees(self) -> set[Callee]:
+        return self.shared.callees_of(self)
 
     @property
     def accepted(self) -> list[Sent]:
@@ -232,14 +202,8 @@ class ProbeContext:
         message = Message.with_new_id(body, new.marks)
         self.receiver.app.host.traffic.marks.append(message.id.encode())
         if new.mail:
-            self._run.mails[message.id] = new.mail
+            self.shared.mails[message.id] = new.mail
         return message
-
-    def remove_unused_mail(self) -> None:
-        """An app that lists the mailbox would find the mail of a forgery, and act on it."""
-        for id in self._run.mails.keys() - self._run.accepted_ids:
-            self.project.call("DELETE", self._run.mails[id])
-        self._run.mails.clear()
 
     def sign(self, message: Message, skew: int = 0, secret: str = "") -> dict[str, str]:
         timestamp = self.client.now() + skew
@@ -305,9 +269,9 @@ class ProbeContext:
         headers: dict[str, str] | None = None,
         should_take_effect: bool = True,
     ) -> None:
-        is_copy = message.id in self._run.accepted_ids
+        is_copy = message.id in self.shared.accepted_ids
         if answer.succeeded and should_take_effect:
-            self._run.accepted_ids.add(message.id)
+            self.shared.accepted_ids.add(message.id)
         now = self.session.now()
         self.history.append(
             Sent(message, answer, should_take_effect, is_copy, headers or {}, now, self.label)

@@ -66,7 +66,7 @@ async def run_probe(planned: Planned, contexts: list[ProbeContext]) -> Probe:
         else:
             verdict = _with_evidence(await _guarded_verdict(probe, context), context, start)
             verdict = told_once(verdict, context.verdicts)
-            context.remove_unused_mail()
+            context.shared.remove_unused_mail()
     finally:
         context.progress.clear()
     for each, lack in lacks.items():

@@ -16,7 +16,7 @@ from arcade_emulator.protocol.errors import FileError, suggest
 from arcade_emulator.protocol.wire import Duration, encode
 from arcade_harness.cli.common import CannotRun, Parsed, stacked
 from arcade_harness.inputs.arguments import present
-from arcade_harness.inputs.options import PROCESS_OPTIONS, STORE_OPTIONS, Option, Value
+from arcade_harness.inputs.options import PROCESS_OPTIONS, Option, Value
 
 TARGET_FOLDER = "arcade_harness.target_folder"
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
@@ -62,7 +62,6 @@ def as_flags(options: Mapping[str, Option]) -> Callable[[Any], Any]:
     )
 
 
-own_store_options = as_flags(STORE_OPTIONS)
 process_options = as_flags(PROCESS_OPTIONS)
 
 

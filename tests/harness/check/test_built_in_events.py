@@ -87,11 +87,11 @@ def test_a_state_that_never_changes_is_no_evidence(arcade):
     assert "must show the account of user@example.com" in probe.detail
 
 
-@pytest.mark.parametrize(("rule", "outcome"), [("newest", "passed"), ("last", "not_checked")])
+@pytest.mark.parametrize("rule", ["newest", "last"])
 @pytest.mark.slow
-def test_a_state_that_holds_a_time_accuses_nobody(arcade, rule, outcome):
+def test_a_state_that_holds_a_time_accuses_nobody_and_passes_nobody(arcade, rule):
     accounts = Accounts(rule)
-    assert late_event(arcade, accounts, lambda: str(accounts.accounts)).outcome == outcome
+    assert late_event(arcade, accounts, lambda: str(accounts.accounts)).outcome == "not_checked"
 
 
 def test_a_state_that_is_no_text_is_refused(arcade):

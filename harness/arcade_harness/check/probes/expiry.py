@@ -10,7 +10,7 @@ from arcade_harness.check.report.verdicts import NotChecked, Verdict, passed
 
 
 def _needs_a_service(context: ProbeContext) -> Lack | None:
-    if any(each.has_called_service for each in context.types):
+    if any("service" in each.callees for each in context.types):
         return None
     return Lack("its handler calls no service")
 

@@ -135,7 +135,7 @@ def _where(context: ProbeContext) -> str:
 async def _with_clues(context: ProbeContext, finding: Verdict) -> Verdict:
     """The cause is likely in the app's calls or its log, and only we have those."""
     context.receiver.require_no_refusal()
-    calls = lines_on_calls(context.project, context.last_call_before)
+    calls = lines_on_calls(context.project, context.shared.last_call_before)
     return finding._replace(
         detail=finding.detail + calls + await context.receiver.app.end_of_output()
     )

@@ -25,15 +25,14 @@ from arcade_harness.relay.steps import Step
 
 
 def _needs_a_call(context: ProbeContext) -> Lack | None:
-    has_called = context.has_called_tool or context.has_called_service
-    return None if has_called else Lack("its handler calls no tool and no service")
+    return None if context.callees else Lack("its handler calls no tool and no service")
 
 
 @probe(*NEEDS_OF_A_TRIAL, needs_steps, applies_if=_needs_a_call, moves_clock=True)
 async def tool_error_at_each_step(context: ProbeContext) -> Verdict:
     plan = await plan_of(context)
     tools = [index for index in plan.everywhere if plan.steps[index].shape.startswith(TOOL_CALL)]
-    if context.has_called_tool and not tools:
+    if "tool" in context.callees and not tools:
         raise NotChecked(context.receiver.how_to_see_tool_calls())
     if not (calls := tools + plan.service_requests):
         return passed("its calls of a service are no part of a usual delivery", has_caveat=True)
