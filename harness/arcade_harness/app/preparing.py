@@ -1,5 +1,6 @@
 """Turns a target's queries and commands for events and stories into functions."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -9,15 +10,16 @@ from typing import Any
 from arcade_harness.app.sql.app_databases import Queries
 from arcade_harness.backend.session import Session
 from arcade_harness.errors import InvalidInput
-from arcade_harness.inputs.arguments import option
+from arcade_harness.inputs.arguments import option, payload
 from arcade_harness.inputs.samples import filled_text
-from arcade_harness.inputs.target import Story, Target, as_list, jobs_in
+from arcade_harness.inputs.target import Story, Target, as_list, commands_in, jobs_in
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.programs.program import Command
 
 __tracebackhide__ = True
 
 Marks = Mapping[str, str]
+_MARK = re.compile(r"\{\{unique[:\w]*\}\}")
 
 
 @contextmanager
@@ -42,6 +44,7 @@ def with_functions(session: Session, target: Target, group: Group) -> Iterator[T
         return {"prepare": jobs, "prepare_sql": ()}
 
     def of_event(event: Target) -> dict[str, Any]:
+        _require_a_mark_of_the_data(event)
         queries = queries_at(event.sql_store)
         effects = [*event.effect_sources, *map(queries.source, as_list(event.effects_sql or ()))]
         return preparations(event, queries) | {"effects": effects, "effects_sql": None}
@@ -64,4 +67,13 @@ def with_functions(session: Session, target: Target, group: Group) -> Iterator[T
             stories=list(map(of_story, target.checked_stories)),
             state=partial(queries_at(None).state, query, {}) if query else target.state,
             state_sql=None,
+        )
+
+
+def _require_a_mark_of_the_data(event: Target) -> None:
+    """Each kind of mark has its own value, so the event would refer to nothing that was made."""
+    used = set(_MARK.findall(" ".join([*as_list(event.prepare_sql), *commands_in(event.prepare)])))
+    if used and event.data and used.isdisjoint(_MARK.findall(payload(event.data, "data").text)):
+        raise InvalidInput(
+            f"{min(used)} prepares for {event.event_type}, whose data has no such mark"
         )

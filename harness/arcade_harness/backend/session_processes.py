@@ -137,6 +137,8 @@ class SessionProcesses:
         await self.step_faults.end_stalls(notice.now)
         if self._moves_clock:
             answer = await self.timekeeper.follow(notice)
+            if not notice.url:
+                await self.step_faults.after_jump()
         if notice.delivery_id and not self._is_in_check:
             self._begin_steps(notice)
             self.host.traffic.marks.append(notice.delivery_id.encode())

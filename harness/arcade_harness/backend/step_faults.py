@@ -26,6 +26,10 @@ from arcade_harness.relay.steps import TAKING_THE_JOB, THE_ANSWER, StepName, num
 from arcade_harness.relay.traffic import Action
 
 _NO_SUCH_STEP = "the attempt had no such step. If a change to the app has removed it, name another"
+_BLOCKS_THE_TEST = (
+    "A stall with no end would block the test's own thread. Give `seconds`, or run the app with "
+    "arcade.start"
+)
 _UNKNOWN_TABLE = (
     "SQLite shows a transaction's tables only once it has ended. To stop one before that, first "
     "deliver an event that takes the same steps, or name it by the file and `nth`"
@@ -113,6 +117,11 @@ class StepFaults:
             if end <= now:
                 await self._timekeeper.run_ahead_to(round(end))
                 await self._end_stall(held)
+
+    async def after_jump(self) -> None:
+        """The jump's last step may have fired the timeout of a held call."""
+        if self._stalls:
+            await self._timekeeper.hurry(self.pace.work)
 
     async def abandon(self) -> None:
         """No fault and no step that is still held may disturb whatever comes next."""
@@ -204,6 +213,7 @@ class StepFaults:
                     break
                 if is_in_test and not await self._test_thread_is_free():
                     # The test could never go on to let the time pass.
+                    self._misses += [_BLOCKS_THE_TEST] * math.isinf(end)
                     await self._end_stall(held)
                 return None
         return await request

@@ -86,7 +86,10 @@ class ProbeContext:
     async def open(cls, project: ProjectApi, target: Target) -> "ProbeContext":
         for name in ("secret", "event_type"):
             if getattr(target, name) is None:
-                raise InvalidInput(f"The check needs the receiver's {arguments.option(name)}")
+                other = " or `events`" * (name == "event_type")
+                raise InvalidInput(
+                    f"The check needs the receiver's {arguments.option(name)}{other}"
+                )
         for name in ("state", "break_handler"):
             if (given := getattr(target, name)) is not None and not callable(given):
                 raise InvalidInput(f"`{name}` must be a function, not {given!r:.80}")

@@ -19,7 +19,7 @@ class Planned(NamedTuple):
 
     @property
     def name(self) -> str:
-        is_whole = self.probe.is_for_all_types or self.probe.is_reported_once or not self.labels[0]
+        is_whole = self.probe.has_one_line or not self.labels[0]
         return self.probe.name if is_whole else f"{self.probe.name}:{self.labels[0]}"
 
 
@@ -67,6 +67,11 @@ def _require_known_names(target: Target, labels: list[str]) -> None:
         # One that is waived may be of an event that this run has left out.
         if label and label not in labels and given not in waived:
             raise InvalidInput(f"`events` has no `{label}`{suggest(label, labels)}")
+    for probe in PROBES:
+        if probe.has_one_line and any(each.startswith(f"{probe.name}:") for each in waived):
+            raise InvalidInput(
+                f"`{probe.name}` has one verdict for all types, so it is waived whole"
+            )
     for probe in ALWAYS_NEEDED:
         if is_among(probe.name, waived):
             raise InvalidInput(f"Other probes rest on `{probe.name}`, so it cannot be waived")

@@ -12,6 +12,7 @@ from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.probes.all_probes import ALWAYS_NEEDED
 from arcade_harness.check.probes.deduplication import distinct_events
 from arcade_harness.check.probes.definition import ProbeDefinition
+from arcade_harness.check.probes.first_delivery import effect_is_counted
 from arcade_harness.check.receivers.client import ReceiverGone
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.evidence import Evidence
@@ -57,7 +58,11 @@ async def run_probe(planned: Planned, contexts: list[ProbeContext]) -> Probe:
     context = able[0]
     context.running_probe, context.joined_types = probe.name, able
     context.progress.show_probe(planned.name)
-    context.receiver.app.host.trace.begin()
+    if probe is effect_is_counted:
+        # It judges the event that the probe before it has sent.
+        start = 0
+    else:
+        context.receiver.app.host.trace.begin()
     try:
         if is_among(planned.name, context.target.skip):
             verdict = not_checked(Lack(f"left out with {option('skip')}"))

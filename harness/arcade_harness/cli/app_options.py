@@ -137,7 +137,7 @@ def _read_options(
         elif key == "expect":
             if isinstance(value, dict | list):
                 raise document.error(here, "`expect`: expected the text of the state")
-            options[key] = str(value) if isinstance(value, bool) else _text(value)
+            options[key] = _text(value)
         elif parameter and parameter.name:
             try:
                 typed = _as_typed(parameter, value)
@@ -159,11 +159,17 @@ def _as_typed(parameter: click.Parameter, value: Any) -> str | list[str]:
     """A file's value, as it would stand on the command line."""
     if parameter.name in ("data", "sample"):
         return value if isinstance(value, str) else encode(value).decode()
+
+    def typed(value: object) -> str:
+        # A command gets the file's text as UTF-8, whatever the locale.
+        is_query = str(parameter.name).endswith("_sql")
+        return _text(value) if is_query else os.fsdecode(_text(value).encode())
+
     if parameter.name == "env" and isinstance(value, dict):
-        return [f"{name}={_text(each)}" for name, each in value.items()]
+        return [f"{name}={typed(each)}" for name, each in value.items()]
     if parameter.multiple or parameter.nargs == -1:
-        return [_text(each) for each in (value if isinstance(value, list) else [value])]
-    return _text(value)
+        return [typed(each) for each in (value if isinstance(value, list) else [value])]
+    return typed(value)
 
 
 def _text(value: object) -> str:
@@ -171,8 +177,7 @@ def _text(value: object) -> str:
         raise ValueError("expected one value; quote a command that has `: ` in it")
     if value is None:
         return ""
-    # A command gets the file's text as UTF-8, whatever the locale.
-    return os.fsdecode(value.encode() if isinstance(value, str) else encode(value))
+    return value if isinstance(value, str) else encode(value).decode()
 
 
 target_file_option = click.option(

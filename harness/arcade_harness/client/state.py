@@ -18,7 +18,13 @@ async def read_state(session: Session, read: ReadState) -> str:
         state = await session.dispatcher.run(state)
     if not isinstance(state, str | int):
         raise InvalidInput(f"`state` must return text, not {state!r:.80}")
-    return str(state).strip()
+    return as_state(state)
+
+
+def as_state(value: object) -> str:
+    """Python and JSON spell a truth value in different cases."""
+    text = str(value).strip()
+    return text.lower() if text in ("True", "False") else text
 
 
 async def state_at_rest(

@@ -47,7 +47,7 @@ def test_a_hang_ends_the_check_with_one_finding_after_two_timeouts(receiver, rel
     [finding] = [each for each in json.loads(done.stdout)["probes"] if each["outcome"] == "failed"]
     assert done.returncode == 1
     assert "no complete answer in 1 s" in finding["detail"]
-    assert "--delivery-timeout" in finding["detail"]
+    assert "--debugger" in finding["detail"]
     assert len(receiver.requests) == answered + 2
 
 

@@ -52,7 +52,7 @@ def test_a_finding_is_in_every_report_and_no_secret_is(shop_on, tmp_path):
     assert finding["detail"] in ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text
     assert not any(secret in done.stdout + done.stderr for secret in ("hunter2", SECRET))
 
-    assert finding["detail"].endswith("Repeat: the same command with --only crash_at_each_step")
+    assert "with --only crash_at_each_step --at 'RPUSH payments'\n" in finding["detail"]
 
 
 @pytest.mark.slow

@@ -166,6 +166,9 @@ def test_a_plain_function_inside_the_test_is_cut_and_stalled(arcade, users_postg
     arcade.drain()
     assert faults(hook) == [("cut", 500), ("stall", None), (None, 204)]
     assert users_postgresql.count() == 3
+    hook.stall(at="payments")
+    with pytest.raises(AssertionError, match="would block the test's own thread"):
+        arcade.emit("order.paid")
 
 
 def test_the_retry_overtakes_a_stalled_async_app_inside_the_test(arcade, users_redis):

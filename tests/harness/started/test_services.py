@@ -1,5 +1,8 @@
 """The services that a handler calls fail as they really do."""
 
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
 from textwrap import dedent
 
 import pytest
@@ -97,3 +100,25 @@ def test_a_key_with_todays_date_is_not_said_to_be_forgotten(arcade, target):
 def test_the_openai_client_with_its_defaults_is_not_accused(arcade, target):
     probes = [f"{each}_at_each_step" for each in ("tool_error", "outage", "stall")]
     arcade.check(target("uses_openai"), only=probes).assert_ok(strict=True)
+
+
+def test_a_keyed_call_excuses_no_second_row(arcade, target):
+    app = target("pays_apart_from_its_inbox")
+
+    def rows():
+        with closing(sqlite3.connect(app.cwd / "calls.db")) as db:
+            return db.execute("SELECT * FROM paid").fetchall()
+
+    found = verdict(arcade, replace(app, effects_sql=None, effects=rows), "crash_at_each_step")
+    assert (found.outcome, "came twice" in found.detail) == ("warning", True), found.detail
+
+
+def test_a_stand_in_that_ignores_the_key_accuses_nobody(arcade, target):
+    probes = ["concurrent_duplicates", "stall_at_each_step"]
+    report = arcade.check(target("makes_a_new_key", MENDED=1), only=probes)
+    assert (report.ok, report.probes[-1].outcome) == (True, "passed"), str(report)
+
+
+def test_a_call_that_is_given_up_after_its_own_tries_is_a_warning(arcade, target):
+    found = verdict(arcade, target("does_without_after_three_tries"), "outage_at_each_step")
+    assert (found.outcome, "never made again" in found.detail) == ("warning", True), found.detail

@@ -127,6 +127,7 @@ def test_a_prepared_row_is_never_taken_for_an_effect(arcade, target):
     "preparing",
     [
         {"prepare_sql": "DELETE FROM mine", "sql_store": "mine.db"},
+        {"prepare_sql": "ATTACH '{folder}/mine.db' AS users; DELETE FROM users.mine"},
         {"prepare": f"""{PYTHON} -c 'open("mine.db", "w")'"""},
     ],
 )
@@ -135,8 +136,9 @@ def test_nothing_is_prepared_in_a_store_of_the_users(arcade, target, project, pr
     with closing(sqlite3.connect(project.folder / "mine.db")) as db:
         db.executescript("CREATE TABLE mine (id); INSERT INTO mine VALUES (1)")
     before = project.contents()
+    preparing = {k: v.replace("{folder}", str(project.folder)) for k, v in preparing.items()}
     events = [{"event_type": "report.due", "data": REPORTS["data"], **preparing}]
-    with pytest.raises(ArcadeError, match="throwaway"):
+    with pytest.raises(ArcadeError, match=r"throwaway|not authorized"):
         arcade.check(target(events=events, cwd=project.folder))
     assert project.contents() == before
 
@@ -173,6 +175,8 @@ def test_a_target_file_with_commands_serves_check_and_run(shop_on):
         ("events: [{event-type: a}]\nonly: burst:b", "`events` has no `b`"),
         ("event-type: a\nstories: [{events: [{event-type: a}], state-cmd: b}]", "two to four"),
         ("event-type: a\nstories: [{events: [{event-type: a}, {event-type: a}]}]", "its state"),
+        ("events: [{event-type: a, waive: remembers_ids}]", "waived whole"),
+        ("event-type: a\ndata: {a: '{{unique}}'}\nprepare-cmd: b {{unique:int}}", "no such mark"),
         ("event-type: a\nsample: {b: 1}", "one of Arcade's own types"),
         ("event-type: gmail.message.received\nsample: {subjet: a}", "no field `subjet`"),
     ],
@@ -192,3 +196,17 @@ def test_a_subscribed_type_that_is_not_checked_is_a_warning(arcade, strict, is_o
     report = hook.check(events=events, only="subscription", fail_on_warning=strict)
     assert "also takes member.deleted\n" in detail(report, "subscription")
     assert (outcomes(report)["subscription"], report.ok) == ("warning", is_ok)
+
+
+def test_another_story_does_not_stand_for_the_history_of_an_account(arcade):
+    seen = []
+    hook = arcade.subscribe(lambda request: seen.append(request.body) or 204, ["a"])
+    story = {
+        "events": [{"event_type": "a", "data": {"id": "{{unique}}"}}] * 2,
+        "state": lambda marks: any(marks["unique"].encode() in body for body in seen),
+        "expect": "true",
+    }
+    details = {"stories": [story], "only": "late_event", "effects_wait": 0.01}
+    assert outcomes(hook.check(**details))["late_event"] == "passed"
+    report = hook.check("connected_account.expired", **details)
+    assert detail(report, "late_event") == "the history of an account needs state="

@@ -70,6 +70,7 @@ class SqliteFile(Database):
     def write(self, statement: str) -> None:
         try:
             with closing(sqlite3.connect(self._path, timeout=_TIMEOUT_SECONDS)) as db:
+                db.set_authorizer(_deny_other_files)
                 db.executescript(f"PRAGMA synchronous = OFF; {statement}")
         except sqlite3.Error as error:
             raise QueryFailed(error) from None
@@ -79,6 +80,10 @@ class SqliteFile(Database):
 
     def close(self) -> None:
         self._contents, self._answers = {}, {}
+
+
+def _deny_other_files(action: int, *details: object) -> int:
+    return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_ATTACH else sqlite3.SQLITE_OK
 
 
 class _Server(Database):
@@ -160,6 +165,13 @@ class Mysql(_Server):
         SELECT concat('`', replace(table_name, '`', '``'), '`') FROM information_schema.tables
         WHERE table_schema = database() AND table_type = 'BASE TABLE'
     """
+
+    def write(self, statement: str) -> None:
+        self.rows("SET SESSION TRANSACTION READ WRITE")
+        try:
+            self._ask(statement, writes=True)
+        finally:
+            self._ask("SET SESSION TRANSACTION READ ONLY")
 
     def _connect(self) -> Any:
         import pymysql

@@ -107,6 +107,10 @@ class HeldDelivery(HeldStep):
         self._holds_for_good = True
         self.disturbed = replace(self.disturbed, doubt=doubt)
 
+    def note_end_of_outage(self) -> None:
+        steps = frozenset(self._host.traffic.step_keys())
+        self.disturbed = replace(self.disturbed, steps_until_end=steps)
+
     def note(self, fault: str) -> None:
         self._host.trace.note("fault", fault)
 

@@ -42,6 +42,7 @@ class MinuteOfOutage(Disturbance):
                     now = moment
                     if is_retry:
                         delivery.send_retry()
+            delivery.note_end_of_outage()
 
     def simpler(self, fate: Fate) -> list[Disturbance]:
         return [Cut(self.index)]

@@ -78,7 +78,8 @@ class NoAnswer(Disturbance):
 
     async def disturb(self, delivery: HeldDelivery) -> None:
         await delivery.let_answer_out()
-        delivery.hold_for_good(await asyncio.to_thread(_doubt_of, await delivery.holders()))
+        programs, is_in_request = await delivery.holders(), not delivery.answered_first
+        delivery.hold_for_good(await asyncio.to_thread(_doubt_of, programs, is_in_request))
         await delivery.wait_for_answers()
         delivery.send_others(1)
 
@@ -93,10 +94,10 @@ class NoAnswer(Disturbance):
         )
 
 
-def _doubt_of(programs: list[Program]) -> Lack | None:
+def _doubt_of(programs: list[Program], is_in_request: bool) -> Lack | None:
     """Why a timeout that the app does have may not have felt the clock."""
     if any(each.has_socket_timeout for each in programs):
         return Lack("it sets SO_RCVTIMEO, a timeout that keeps real time", is_final=True)
-    if any("gunicorn" in each for each in titles_of_lasting_processes(programs).values()):
+    if is_in_request and "gunicorn" in " ".join(titles_of_lasting_processes(programs).values()):
         return Lack("gunicorn's own timeout is turned off here; give the call a timeout of its own")
     return None

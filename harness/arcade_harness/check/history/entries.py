@@ -67,6 +67,8 @@ class Disturbed:
     happened: bool = True
     """False if the step never came."""
     steps_before: frozenset[StepKey] = frozenset()
+    steps_until_end: frozenset[StepKey] = frozenset()
+    """Those that had come when an outage ended."""
     answered_first: bool = False
     """Whether the answer came while the step was held, and so does not rest on it."""
     was_overtaken: bool = False

@@ -1,5 +1,6 @@
 """Pure functions from the history of a trial, and its outcome, to the fate of its events."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
@@ -20,7 +21,6 @@ from arcade_harness.check.history.marks import Marks
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.history.plan import Place, StepPlan
-from arcade_harness.check.history.repeats import repeats_among
 from arcade_harness.processes.trace import Moment
 from arcade_harness.relay.steps import Step, StepKey
 
@@ -120,12 +120,9 @@ def judge_trial(
             missing = f"the effect was missing after a fault at {step}, but recovery may need time:"
             return judgement("unknown", doubt.after(missing))
         return judgement("lost")
-    events = len({each.message.id for each in entries(Sent, history)})
-    calls = [each.calls for each in entries(Stepped, history)]
-    repeats = repeats_among(calls[-1] if calls else (), plan.steps, events)
-    if repeats.with_new_key:
+    if _has_changed_a_key(history, plan):
         return judgement("rekeyed")
-    if outcome.doubled and not repeats.are_all_harmless:
+    if any(each.source not in plan.records_of_keyed_calls for each in outcome.doubled):
         return judgement("doubled")
     if not all(each.was_seen_down for each in entries(Killed, history)):
         stayed = "its port stayed open when it was killed, so something else serves it"
@@ -133,6 +130,15 @@ def judge_trial(
     if not disturbed.happened and not _did_without_step(history, plan, disturbed):
         return judgement("unknown", Lack(f"{step} did not come again when it was to be broken"))
     return judgement("late" if sum(waits[:-1]) >= LATE_SECONDS else "once")
+
+
+def _has_changed_a_key(history: Sequence[Entry], plan: StepPlan) -> bool:
+    """Whether a kind of call has had more Idempotency-Keys than its events needed calls."""
+    events = len({each.message.id for each in entries(Sent, history)})
+    due = Counter(each.key[:2] for each in plan.steps if each.idempotency_key)
+    keys = {(c.key[:2], c.idempotency_key) for e in entries(Stepped, history) for c in e.calls}
+    seen = Counter(kind for kind, key in keys if key)
+    return any(seen[kind] > count * events for kind, count in due.items())
 
 
 def _doubt_of_loss(
@@ -165,10 +171,12 @@ def _did_without_step(history: Sequence[Entry], plan: StepPlan, disturbed: Distu
     return is_as_planned and Stepped(steps) in history
 
 
-def was_taken_again(step: Step, plan: StepPlan, judgement: Judgement) -> bool:
-    """Whether a trial had more steps of one's kind than an undisturbed delivery has."""
-    usual = sum((each.store, each.shape) == (step.store, step.shape) for each in plan.steps)
-    return (step.store, step.shape, usual) in judgement.steps
+def was_given_up(step: Step, plan: StepPlan, judgement: Judgement) -> bool:
+    """Whether a step that met a fault was not taken again once that fault was over."""
+    disturbed, kind = judgement.disturbed, step.key[:2]
+    usual = sum(each.key[:2] == kind for each in plan.steps)
+    failed = sum(key[:2] == kind for key in disturbed.steps_until_end)
+    return disturbed.happened and (*kind, max(usual, failed)) not in judgement.steps
 
 
 def is_failure(judgement: Judgement, plan: StepPlan, place: Place, at_most_once: bool) -> bool:

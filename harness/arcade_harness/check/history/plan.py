@@ -40,6 +40,8 @@ class StepPlan:
     """Whether it changes something through a tool or a service, which is no store."""
     unseen: tuple[Lack, ...] = ()
     """Each reason why the app may take steps that no relay sees."""
+    records_of_keyed_calls: frozenset[Source] = frozenset()
+    """The sources that list each try of a call with an Idempotency-Key, as a stand-in's log may."""
 
     @property
     def works_in_background(self) -> bool:
@@ -51,8 +53,8 @@ class StepPlan:
         return self.works_in_background or self.has_cleanup
 
     @property
-    def has_keyed_calls(self) -> bool:
-        return any(step.idempotency_key for step in self.steps)
+    def keyed_calls(self) -> list[int]:
+        return [index for index in self.statements if self.steps[index].idempotency_key]
 
     @property
     def requests(self) -> list[int]:

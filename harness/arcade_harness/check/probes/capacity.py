@@ -64,7 +64,8 @@ async def after_many_events(context: ProbeContext) -> Verdict:
         finding = await finding_on_copies(context, messages, OTHERS, _KEEPS_ONLY_THE_LATEST)
     except NotChecked as reason:
         return not_checked(reason.lack)
-    return finding or passed(f"an id is still known after {OTHERS}")
+    each_type = f", of which only {sent // len(messages)} had its own type" * (len(messages) > 1)
+    return finding or passed(f"an id is still known after {OTHERS}{each_type}", bool(each_type))
 
 
 async def finding_on_copies(

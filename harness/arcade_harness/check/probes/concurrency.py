@@ -34,7 +34,8 @@ _LEAST_VISIBLE_WORK_SECONDS = 0.01
 
 @probe(needs_effects, needs_passed(duplicate_effect))
 async def concurrent_duplicates(context: ProbeContext) -> Verdict:
-    events = 0
+    events, traffic = 0, context.receiver.app.host.traffic
+    traffic.record()
     for _ in rounds(context, least=2, most=10):
         events += 1
         message = context.message()
@@ -45,6 +46,13 @@ async def concurrent_duplicates(context: ProbeContext) -> Verdict:
     sent = f"{events} events, each as {AT_ONCE} copies at once"
     if outcome.lost:
         return bugs.LOSES_COPIES.failed(sent, str(outcome))
+    keys = [each.idempotency_key for each in traffic.steps if each.idempotency_key]
+    may_be_calls = all(each.source.kind == "unknown" for each in outcome.doubled)
+    if outcome.doubled and may_be_calls and len(set(keys)) < len(keys):
+        raise NotChecked(
+            f"there was {outcome}, but calls were repeated with the same Idempotency-Key. If those "
+            "are what is counted, let the stand-in count each key once"
+        )
     if outcome.doubled:
         return bugs.LOOKS_THEN_RECORDS.of_repeat(outcome, sent, str(outcome))
     await require_overlap(context)

@@ -41,6 +41,10 @@ class ProbeDefinition:
         return {name for probe in earlier for name in (probe.name, *probe.rests_on)}
 
     @property
+    def has_one_line(self) -> bool:
+        return self.is_for_all_types or self.is_reported_once
+
+    @property
     def is_optional(self) -> bool:
         return self.applies_if is not _always
 

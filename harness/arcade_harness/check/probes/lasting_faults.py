@@ -23,6 +23,7 @@ from arcade_harness.check.probes.each_step import (
     where,
 )
 from arcade_harness.check.probes.restart import needs_killable_app, survives_restart
+from arcade_harness.check.probes.tool_errors import unless_given_up
 from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, describe
 
 
@@ -67,7 +68,7 @@ async def _on_the_clock(
     )
     if verdict.outcome == "passed" and (doubts := await context.receiver.clock_doubts()):
         raise NotChecked(doubts[0].after("nothing was lost, but"))
-    return verdict
+    return await unless_given_up(context, plan, judgements, verdict)
 
 
 @probe(

@@ -1,5 +1,7 @@
 """The probe of order: however a story's events arrive, the state must end as it does in order."""
 
+from collections.abc import Iterable
+
 from arcade_emulator.protocol.event_types import ACCOUNT_TYPES, CREATED
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
@@ -18,6 +20,7 @@ from arcade_harness.check.stories.player import Player, Refused
 from arcade_harness.check.stories.plays import Play
 from arcade_harness.check.stories.subjects import Account, NewThing, Subject
 from arcade_harness.inputs.arguments import option
+from arcade_harness.inputs.target import Target
 
 _IF_IT_ASKS = (
     "The check must not change that account at the emulator. If the app asks the emulator for its "
@@ -29,9 +32,12 @@ def _needs_state(context: ProbeContext) -> Lack | None:
     return None if context.target.state or context.target.stories else Lack.of_option("state")
 
 
+def _has_accounts(events: Iterable[Target | ProbeContext]) -> bool:
+    return any(each.event_type in ACCOUNT_TYPES for each in events)
+
+
 def _needs_a_story(context: ProbeContext) -> Lack | None:
-    has_accounts = any(each.event_type in ACCOUNT_TYPES for each in context.types)
-    return None if has_accounts else _needs_state(context)
+    return None if _has_accounts(context.types) else _needs_state(context)
 
 
 @probe(_needs_state, applies_if=_needs_a_story, moves_clock=True, is_for_all_types=True)
@@ -41,8 +47,12 @@ async def late_event(context: ProbeContext) -> Verdict:
     context.patience.note_effect()
     if context.receiver.app.host.relays:
         await context.session.in_background(context.receiver.app.timekeeper.learn_polls())
+    stories = context.target.checked_stories
+    has_own_history = context.target.state or any(_has_accounts(each.events) for each in stories)
+    if _has_accounts(context.types) and not has_own_history:
+        search.doubts.append(f"the history of an account needs {option('state')}")
     try:
-        for story in context.target.checked_stories:
+        for story in stories:
             if failure := await search.failure_of(await NewThing.of(context, story)):
                 return failure
         return (

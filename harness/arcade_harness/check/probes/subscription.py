@@ -1,6 +1,6 @@
 """The probe of the subscription itself: it must bring the events, and bring each one once."""
 
-from arcade_emulator.protocol.event_types import ACCOUNT_TYPES, misspellings
+from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.urls import address
 from arcade_harness.app.running_app import url_of
 from arcade_harness.check.context import ProbeContext
@@ -58,12 +58,10 @@ async def subscription(context: ProbeContext) -> Verdict:
             "each event comes once for each subscription, under ids that differ",
             "look for your subscription at start-up, and make one only if there is none",
         ).warning(sent, f"{', '.join(others)} and {webhook.id} bring the same events to one URL")
-    in_stories = ACCOUNT_TYPES if context.target.state else ()
-    if left_out := [
-        each for each in webhook.event_types if each not in (*_types(context), *in_stories)
-    ]:
+    listed = [each.event_type for each in context.types]
+    if left_out := [each for each in webhook.event_types if each not in listed]:
         return Harm(
             "the handlers of those types have not been checked, and may lose events",
-            "list each type under `events`, or in one of the `stories`",
+            "list each type under `events`. A story tries only the order of its events",
         ).warning(sent, f"{webhook.id} also takes {', '.join(left_out)}")
     return passed(f"{webhook.id} takes {', '.join(webhook.event_types)}")

@@ -6,7 +6,7 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.service_errors import Answer429, Answer503
 from arcade_harness.check.disturbances.tool_errors import ToolError
-from arcade_harness.check.history.judge import Judgement, was_taken_again
+from arcade_harness.check.history.judge import was_given_up
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.probes.definition import probe
@@ -20,8 +20,8 @@ from arcade_harness.check.probes.each_step import (
 )
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import NotChecked, Verdict, passed
+from arcade_harness.check.trials.trials import Judgements
 from arcade_harness.relay.protocols.http import TOOL_CALL
-from arcade_harness.relay.steps import Step
 
 
 def _needs_a_call(context: ProbeContext) -> Lack | None:
@@ -43,17 +43,19 @@ async def tool_error_at_each_step(context: ProbeContext) -> Verdict:
     verdict = verdict_on(
         context, plan, calls, judgements, "a call that gets an error is made again"
     )
+    return await unless_given_up(context, plan, judgements, verdict)
+
+
+async def unless_given_up(
+    context: ProbeContext, plan: StepPlan, judgements: Judgements, verdict: Verdict
+) -> Verdict:
+    """The counted effect may come although the app has done without the call."""
     for error, judgement in judgements.items() if verdict.outcome == "passed" else ():
         step = plan.steps[error.index]
-        is_ignored = partial(_was_never_repeated, step, plan)
-        if is_ignored(judgement) and await shows_again(context, error, is_ignored):
+        is_ignored = partial(was_given_up, step, plan)
+        is_answer = error.status or isinstance(error, ToolError)
+        if is_answer and is_ignored(judgement) and await shows_again(context, error, is_ignored):
             harm = bugs.IGNORES_STATUS if error.status else bugs.IGNORES_TOOL_ERROR
-            sent = (
-                f"an event whose {step.text} was answered with {error.status or '`success: false`'}"
-            )
+            sent = f"an event whose {step.text} failed: {error.mark}"
             return harm.warning(sent, "the counted effect, but that call was never made again")
     return verdict
-
-
-def _was_never_repeated(step: Step, plan: StepPlan, judgement: Judgement) -> bool:
-    return judgement.disturbed.happened and not was_taken_again(step, plan, judgement)

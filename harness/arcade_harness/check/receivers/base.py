@@ -159,9 +159,11 @@ class Receiver(ABC):
         return await self.restart(exited) if exited else []
 
     async def stopped_after_jump(self, seen: str) -> ArcadeError:
-        cause = (
-            "A part of the app may have stalled at the jump. Or a part that keeps real time, such "
-            "as a worker that was not started here, takes new work for future work"
+        cause = "A part of the app may have stalled at the jump. Or " + (
+            "a part that keeps real time, such as a worker that was not started here, takes new "
+            "work for future work"
+            if not self.app.host.programs or await self.may_have_part_on_real_time()
+            else "something that it has stored, such as a token, has expired"
         )
         if refusals := self.app.guard_doubts():
             cause = f"Before that, {refusals[0]}"

@@ -13,7 +13,7 @@ from arcade_harness.check.stories.emulated_account import EmulatedAccount, Statu
 from arcade_harness.client.built_in_events import data_or_sample
 from arcade_harness.client.new_events import prepare, with_sample_changed
 from arcade_harness.client.sample_accounts import SAMPLE_USER
-from arcade_harness.client.state import read_state
+from arcade_harness.client.state import as_state, read_state
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.samples import fill_unique, new_values, values_by_name
 from arcade_harness.inputs.target import Story
@@ -43,7 +43,7 @@ class NewThing(Subject):
         self._context, self._story, self._data = context, story, data
         self.types = [str(each.event_type) for each in story.events]
         self.pairs = list(permutations(range(len(data)), 2))
-        self.expect = None if story.expect is None else str(story.expect).strip()
+        self.expect = None if story.expect is None else as_state(story.expect)
 
     @classmethod
     async def of(cls, context: ProbeContext, story: Story) -> "NewThing":

@@ -1,15 +1,18 @@
 """Runs the trials of one check, and makes sure of a finding before anybody reports it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.disturbances.base import Disturbance
+from arcade_harness.check.disturbances.store_failures import Cut, LoseReply
 from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.verdicts import NotChecked
 from arcade_harness.check.trials import recovery
 from arcade_harness.check.trials.learning import learn_steps
 from arcade_harness.check.trials.trial import Trial
+from arcade_harness.inputs.sources import Source
 
 __tracebackhide__ = True
 
@@ -23,7 +26,9 @@ _NOT_EACH_TIME = (
 
 async def trials_of(context: ProbeContext) -> "Trials":
     """Give this to `context.learn`, so that the probes of one check try nothing twice."""
-    return Trials(context, await learn_steps(context))
+    trials = Trials(context, await learn_steps(context))
+    await trials.find_records_of_keyed_calls()
+    return trials
 
 
 class Trials:
@@ -33,6 +38,17 @@ class Trials:
         self._judgements: Judgements = {}
         self._confirmed: set[Disturbance] = set()
 
+    async def find_records_of_keyed_calls(self) -> None:
+        """A lost reply repeats a call and all before it, and a cut repeats only all before it."""
+        earlier, records = len(self._context.trials), set[Source]()
+        for index in self.plan.within_limit(self.plan.keyed_calls):
+            if doubled := {e.source for e in (await self._judge(LoseReply(index))).outcome.doubled}:
+                cut = await self._judge(Cut(index))
+                records |= doubled - {each.source for each in cut.outcome.doubled}
+        self.plan = replace(self.plan, records_of_keyed_calls=frozenset(records))
+        for trial in self._context.trials[earlier:]:
+            trial.plan = self.plan
+
     async def run(
         self,
         disturbances: Sequence[Disturbance],
@@ -41,7 +57,7 @@ class Trials:
         """The judgements that concern a probe, up to the first failure."""
         context, found = self._context, Judgements()
         # The keys of a call's repeat are compared only within its own trial.
-        if context.ledger.names_every_event and not self.plan.has_keyed_calls:
+        if context.ledger.names_every_event and not self.plan.keyed_calls:
             await self._play_with_shared_hours(disturbances)
         for number, disturbance in enumerate(disturbances, 1):
             if disturbance not in self._judgements:

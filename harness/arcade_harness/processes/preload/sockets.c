@@ -126,7 +126,6 @@ static int asking_bind(int socket, const struct sockaddr *given, socklen_t size)
 }
 REPLACES(bind, asking_bind);
 
-/* It is told first, so that no client can come before the harness knows whose listener this is. */
 /* The kernel keeps such a timeout on real time, so the harness has to know of it. */
 int setsockopt(int socket, int level, int option, const void *value, socklen_t size) {
     static bool has_told;
@@ -140,6 +139,7 @@ int setsockopt(int socket, int level, int option, const void *value, socklen_t s
     return result;
 }
 
+/* It is told first, so that no client can come before the harness knows whose listener this is. */
 int listen(int socket, int backlog) {
     union address address;
     socklen_t size = sizeof address;

@@ -17,7 +17,7 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.run import run_check
 from arcade_harness.client.effects import Effects
 from arcade_harness.client.patience import CountMissing, Patience
-from arcade_harness.client.state import read_state, state_at_rest
+from arcade_harness.client.state import as_state, read_state, state_at_rest
 from arcade_harness.client.tools import find_tool
 from arcade_harness.errors import ArcadeError
 from arcade_harness.output.text import excerpt
@@ -105,7 +105,7 @@ class Expect(ScenarioStep):
         if self.effects is not None and context.effects:
             comparisons += await _of_effects(context, context.effects, self.effects)
         if self.state is not None:
-            comparisons.append(await _of_state(context, str(self.state).strip()))
+            comparisons.append(await _of_state(context, as_state(self.state)))
         if self.tool:
             outcomes = await self._outcomes(context, self.tool)
             comparisons.append(("calls", self.calls, len(outcomes)))

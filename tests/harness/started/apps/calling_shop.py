@@ -93,6 +93,18 @@ def makes_a_new_key(webhook_id):
         pay(webhook_id)
 
 
+def pays_apart_from_its_inbox(webhook_id):
+    if not run("SELECT 1 FROM inbox WHERE id = ?", webhook_id):
+        assert post("/v1/chat", **{"Idempotency-Key": webhook_id})[0] == 200
+        pay(f"{webhook_id} {uuid.uuid4()}")
+        has_no_timeout(webhook_id)
+
+
+def does_without_after_three_tries(webhook_id):
+    any(post("/v1/chat")[0] == 200 for _ in range(3))
+    pay(webhook_id)
+
+
 def keys_by_today(webhook_id):
     pay(webhook_id if IS_MENDED else f"{webhook_id} {date.today()}")
 
