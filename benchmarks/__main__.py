@@ -15,6 +15,7 @@ MEASURES = [
     starting.one_check,
     started_app.whole_check,
     started_app.example_checks,
+    started_app.several_types,
     started_app.lagging_worker,
     growth.ten_times,
     growth.pending,

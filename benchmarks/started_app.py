@@ -1,5 +1,6 @@
 """What a check costs when it starts the app: Node on PostgreSQL, and Django with Celery."""
 
+import json
 import os
 import shlex
 import shutil
@@ -12,10 +13,10 @@ from pathlib import Path
 
 from arcade_harness.processes.stores.store import Store
 from benchmarks.rig import Row, medians, timed
-from tests.harness.started.shops import APPS, STEP_PROBES, Shop
+from tests.harness.started.shops import APPS, PYTHON, STEP_PROBES, Shop
 from tests.support import SECRET, on_a_new_loop
 from tests.support.server import COMMAND, clean_environment, run_command
-from tests.support.stores import TABLES, postgresql_cluster, postgresql_programs
+from tests.support.stores import TABLES, free_port, postgresql_cluster, postgresql_programs
 
 _ROOT = Path(__file__).parents[1]
 _VERSION_0_3_0 = "7e5b588"
@@ -122,6 +123,40 @@ def _check_example(root, name, **variables):
         return timed(
             lambda: subprocess.run(command, env=env, cwd=app, capture_output=True, check=True)
         )
+
+
+def several_types():
+    with tempfile.TemporaryDirectory() as folder:
+        port, target = free_port(), Path(folder, "target.json")
+        options = {"url": f"http://127.0.0.1:{port}/", "secret": SECRET}
+        options["env"] = {"PORT": port, "SECRET": SECRET}
+        options["start"] = f"exec {PYTHON} {APPS / 'whole_shop.py'}"
+        events = [
+            {
+                "event-type": name,
+                "data": {field: "x{{unique}}"},
+                "effects-sql": f"SELECT * FROM {table}",
+            }
+            for name, field, table in [
+                ("report.due", "report", "audit"),
+                ("invoice.paid", "payment", "credits"),
+                ("member.updated", "user_id", "members"),
+            ]
+        ]
+
+        def check(count):
+            target.write_text(json.dumps(options | {"events": events[:count]}))
+            return timed(lambda: run_command("check", "--target", target, "--strict", check=True))
+
+        one, three = check(1), check(3)
+    yield Row(
+        "A whole `check` of Python on SQLite, three event types",
+        f"{three:.0f} s",
+        f"one: {one:.0f} s",
+        three / one,
+        target="≤ 2",
+        met=three <= 2 * one,
+    )
 
 
 def lagging_worker():

@@ -186,8 +186,9 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
         if probe.stops_check:
             raise ArcadeError(f"Cannot check this receiver: {reason}") from None
         verdict = not_checked(reason.lack)
-    has_failed = any(each.outcome == "failed" for each in (verdict, *context.verdicts.values()))
-    for each in () if has_failed else context.joined_types:
+    for each in context.types:
+        if any(other.outcome == "failed" for other in (verdict, *each.verdicts.values())):
+            continue
         judged = {id for trial in each.trials for id in trial.ids}
         outcome = Outcome(doubled=each.ledger.doubled_unasked(start, judged)[:1])
         if outcome.doubled and (verdict.outcome == "passed" or not outcome.is_exact):

@@ -92,7 +92,7 @@ def test_its_scenario_fails_until_the_bug_is_mended(
     shop = shop_on(stores if cure else f"file {stores}")
     target = shop.node(wrong, worker=not cure, effects_wait=0.3)
     finding = arcade.check(target, only=f"{probe}_at_each_step").probes[-1]
-    scenario = dedent(finding.detail.partition("with the same options:\n")[2])
+    scenario = dedent(finding.detail.partition("same target with arcade.run:\n")[2])
     assert fault in scenario, finding.detail
     (file := shop.folder / "kept.arcade.yaml").write_text(scenario)
     with pytest.raises(AssertionError, match=r"effects: expected 1, got [02]"):

@@ -65,7 +65,7 @@ def test_a_wrong_receiver_and_its_twin(arcade, target, design, probe, words, men
         and design in ("has_no_timeout", "takes_an_error_for_an_answer")
     ):
         file = app.cwd / "kept.arcade.yaml"
-        file.write_text(dedent(found.detail.partition("with the same options:\n")[2]))
+        file.write_text(dedent(found.detail.partition("same target with arcade.run:\n")[2]))
         (app.cwd / "calls.db").unlink()
         with pytest.raises(AssertionError, match="effects: expected"):
             arcade.run(file, app)

@@ -102,12 +102,13 @@ def _lines_on(evidence: Evidence, probe: str, finding: str) -> Iterator[str]:
             python=f'Repeat: arcade.check(..., only="{probe}", at={evidence.at!r})',
         )
     if evidence.scenario:
-        how = for_caller(command="`run FILE` plays", python="arcade.run plays")
-        if label := probe.partition(":")[2]:
-            how += for_caller(
-                command=f" for --event-type {label}", python=f' for event_type="{label}"'
-            )
-        yield f"Keep it as a test, which {how} with the same options:"
+        label = probe.partition(":")[2]
+        how = for_caller(
+            command="arcade-emulator run FILE"
+            + f" --event-type {shlex.quote(label)}" * bool(label),
+            python="arcade.run" + f", with event_type={label!r}" * bool(label),
+        )
+        yield f"Test: save this, and play it against the same target with {how}:"
         yield indent(evidence.scenario, "    ")
 
 
