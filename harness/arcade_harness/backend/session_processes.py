@@ -49,6 +49,7 @@ class SessionProcesses:
         self._is_in_check = False
         self._last_attempts: list[TimeNotice] = []
         """Those to different receivers at one instant overlap, and so share their steps."""
+        self._have_attempts_ended = True
         self._earlier_steps: dict[str | None, list[Step]] = {}
         self.watched: list[Program] = []
         """One of these that fails by itself fails the test."""
@@ -145,11 +146,14 @@ class SessionProcesses:
             self.host.trace.note("request", f"an attempt of {notice.delivery_id}")
             if self.step_faults.wants_attempt(notice.fault_key):
                 answer.via = Callback(Url(f"{self._passing_on}/{notice.fault_key or ''}"))
+        self._have_attempts_ended = not notice.delivery_id
         return Answer(200, wire.encode(answer))
 
     def _begin_steps(self, notice: TimeNotice) -> None:
         last = self._last_attempts
-        overlaps = last and all(e.now == notice.now and e.url != notice.url for e in last)
+        overlaps = not self._have_attempts_ended and all(
+            each.now == notice.now and each.url != notice.url for each in last
+        )
         if not (overlaps or self.step_faults.is_under_way):
             self._earlier_steps |= {each.delivery_id: self.host.traffic.steps for each in last}
             last.clear()

@@ -317,6 +317,7 @@ class ProcessHost:
             await relay.close()
         for folder in group.temporary_folders:
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+        self.sqlite.forget_deliveries()
         if not self.relays:
             self.traffic = self._new_traffic()
 

@@ -101,7 +101,6 @@ def test_each_subscription_has_the_steps_of_its_own_last_attempt(arcade, started
     _, hook = started("claim_then_work")
     other = arcade.subscribe(None, ["order.sent"])
     arcade.emit("order.paid")
-    arcade.advance(1)
     arcade.emit("order.sent")
     assert (len(hook.steps()), other.steps()) == (2, [])
 

@@ -66,6 +66,10 @@ class SqliteSteps:
         """Until the traffic starts a new list of steps. It costs two copies of a file for each."""
         self._named_steps, self._only_if_small = self._traffic().steps, only_if_small
 
+    def forget_deliveries(self) -> None:
+        """The next app may have a file of the same name, and other transactions."""
+        self._next_texts.clear()
+
     def polled_files(self) -> list[str]:
         """Those in which one of the recorded steps cannot be told from what an idle app does."""
         traffic = self._traffic()
