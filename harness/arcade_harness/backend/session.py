@@ -129,7 +129,7 @@ class Session:
             body = self.clock_limit.applied_to(path, body, self.now())
         reply = await self.wait(self._send("POST", path, body, key))
         if self.started_processes:
-            self.started_processes.raise_error()
+            self.started_processes.end_call()
         if self.clock_limit and reply.status == 409 and b"still pending at" in reply.body:
             raise self.clock_limit.error()
         answer = self._read(reply, kind)

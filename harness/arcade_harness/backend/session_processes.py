@@ -109,8 +109,9 @@ class SessionProcesses:
         self._groups.remove(group)
         self._backend.submit(self.host.end(group)).result()
 
-    def raise_error(self) -> None:
-        """Raises what went wrong with a program during an advance."""
+    def end_call(self) -> None:
+        """For a call that has waited for attempts. Raises what went wrong meanwhile."""
+        self._have_attempts_ended = True
         error, self.timekeeper.error = self.timekeeper.error, None
         with with_notices(self.host):
             if error:
@@ -146,7 +147,6 @@ class SessionProcesses:
             self.host.trace.note("request", f"an attempt of {notice.delivery_id}")
             if self.step_faults.wants_attempt(notice.fault_key):
                 answer.via = Callback(Url(f"{self._passing_on}/{notice.fault_key or ''}"))
-        self._have_attempts_ended = not notice.delivery_id
         return Answer(200, wire.encode(answer))
 
     def _begin_steps(self, notice: TimeNotice) -> None:
@@ -160,6 +160,7 @@ class SessionProcesses:
             self.host.traffic.record()
             self.host.sqlite.name_tables(only_if_small=True)
         last.append(notice)
+        self._have_attempts_ended = False
 
     @cached_property
     def _passing_on(self) -> str:
