@@ -115,6 +115,11 @@ def test_a_loss_among_many_plain_events_fails(check):
     assert (outcome, "1 effect missing" in words) == ("failed", True), words
 
 
+def test_a_source_with_only_its_latest_items_accuses_nobody(check):
+    query = "SELECT * FROM paid ORDER BY rowid DESC LIMIT 50"
+    assert check("pay_once", "keeps_many_ids", effects_sql=query)[0] == "not_checked"
+
+
 def test_a_row_that_each_copy_removes_is_no_pass(check):
     outcome, words = check("takes_a_copy_for_a_refund", "duplicate_effect")
     assert (outcome, "was removed in" in words) == ("not_checked", True), words

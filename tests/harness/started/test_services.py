@@ -29,7 +29,7 @@ def target(shop_on):
                 f"exec node {shop.apps}/calling_shop.js {design}",
                 {"effects": paid_in_redis},
             )
-        if design == "makes_a_new_key":
+        if design in ("makes_a_new_key", "tries_again_with_no_key"):
             (charges := shop.folder / "effects").touch()
             details = {"effects": lambda: charges.read_text().split()}
         services = [*shop.services, f"exec {PYTHON} {shop.apps}/vendor.py"]
@@ -122,3 +122,9 @@ def test_a_stand_in_that_ignores_the_key_accuses_nobody(arcade, target):
 def test_a_call_that_is_given_up_after_its_own_tries_is_a_warning(arcade, target):
     found = verdict(arcade, target("does_without_after_three_tries"), "outage_at_each_step")
     assert (found.outcome, "never made again" in found.detail) == ("warning", True), found.detail
+
+
+@pytest.mark.parametrize("design", ["tries_again_with_no_key", "stops_calling_for_good"])
+def test_a_key_on_the_first_try_excuses_nothing_else(arcade, target, design):
+    found = verdict(arcade, target(design), "store_failure_at_each_step")
+    assert found.outcome == "failed", found.detail

@@ -133,11 +133,15 @@ def judge_trial(
 
 
 def _has_changed_a_key(history: Sequence[Entry], plan: StepPlan) -> bool:
-    """Whether a kind of call has had more Idempotency-Keys than its events needed calls."""
+    """Whether a kind of call has had more Idempotency-Keys than its events needed calls.
+
+    A try with no key counts as one with another key.
+    """
     events = len({each.message.id for each in entries(Sent, history)})
-    due = Counter(each.key[:2] for each in plan.steps if each.idempotency_key)
+    keyed = {each.key[:2] for each in plan.steps if each.idempotency_key}
+    due = Counter(each.key[:2] for each in plan.steps if each.key[:2] in keyed)
     keys = {(c.key[:2], c.idempotency_key) for e in entries(Stepped, history) for c in e.calls}
-    seen = Counter(kind for kind, key in keys if key)
+    seen = Counter(kind for kind, _ in keys)
     return any(seen[kind] > count * events for kind, count in due.items())
 
 

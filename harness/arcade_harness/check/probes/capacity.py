@@ -4,6 +4,8 @@ import math
 
 from arcade_harness.check.after_time import require_still_working
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.entries import Read
+from arcade_harness.check.history.judge import entries
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.probes.concurrency import send_again
@@ -98,7 +100,11 @@ async def _verdict_on_loss(context: ProbeContext, outcome: Outcome) -> Verdict:
         await read_after_work(context)
         return context.ledger.outcome(outcome.span[0]).missing < outcome.missing
 
-    if not await context.receiver.clock_doubts():
+    reads = entries(Read, context.history[slice(*outcome.span)])
+    pruned = {change.source for read in reads for change in read.changes if change.went}
+    # A source that keeps only its latest items may have shown an effect between two readings.
+    may_have_shown = any(each.source in pruned for each in outcome.lost)
+    if not (may_have_shown or await context.receiver.clock_doubts()):
         await wait_for_recovery(context, (), has_got_on, context.receiver.restart_if_killable)
         if not await has_got_on(0):
             await require_still_working(context)

@@ -191,6 +191,7 @@ class ProbeClient:
         trace, id = self._session.processes.host.trace, shortened(headers.get("webhook-id", ""), 40)
         trace.note("request", id or "with no webhook-id")
         answer = await self._sender.post(self._url, headers, body, self._timeout)
+        self._session.processes.timekeeper.expect_work()
         trace.note("answer", f"{answer.status_code or answer.error} for {id or 'it'}")
         if not answer.connected:
             raise ReceiverGone(answer.error)

@@ -8,7 +8,7 @@ from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.store_failures import Cut, LoseReply
 from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
-from arcade_harness.check.report.verdicts import NotChecked
+from arcade_harness.check.report.verdicts import Found, NotChecked
 from arcade_harness.check.trials import recovery
 from arcade_harness.check.trials.learning import learn_steps
 from arcade_harness.check.trials.trial import Trial
@@ -40,13 +40,21 @@ class Trials:
 
     async def find_records_of_keyed_calls(self) -> None:
         """A lost reply repeats a call and all before it, and a cut repeats only all before it."""
-        earlier, records = len(self._context.trials), set[Source]()
-        for index in self.plan.within_limit(self.plan.keyed_calls):
-            if doubled := {e.source for e in (await self._judge(LoseReply(index))).outcome.doubled}:
-                cut = await self._judge(Cut(index))
-                records |= doubled - {each.source for each in cut.outcome.doubled}
+        context, keyed = self._context, self.plan.within_limit(self.plan.keyed_calls)
+        earlier, records = len(context.trials), set[Source]()
+
+        async def doubled_by(disturbance: Disturbance) -> set[Source]:
+            judgement = await self._judge(disturbance)
+            if context.stopped and self._fails(disturbance, judgement):
+                raise Found(context.trials[-1].finding())
+            return {each.source for each in judgement.outcome.doubled}
+
+        # A source with more effects than there are such calls lists something else too.
+        for index in keyed if context.target.effects_per_event <= len(keyed) else ():
+            if doubled := await doubled_by(LoseReply(index)):
+                records |= doubled - await doubled_by(Cut(index))
         self.plan = replace(self.plan, records_of_keyed_calls=frozenset(records))
-        for trial in self._context.trials[earlier:]:
+        for trial in context.trials[earlier:]:
             trial.plan = self.plan
 
     async def run(

@@ -105,6 +105,25 @@ def does_without_after_three_tries(webhook_id):
     pay(webhook_id)
 
 
+def tries_again_with_no_key(webhook_id):
+    if not run("SELECT 1 FROM paid WHERE id = ?", webhook_id):
+        try:
+            post("/charges", webhook_id, **{"Idempotency-Key": webhook_id})
+        except OSError:
+            post("/charges", webhook_id)
+        pay(webhook_id)
+
+
+def stops_calling_for_good(webhook_id):
+    assert not run("SELECT 1 FROM inbox")
+    try:
+        post("/v1/chat", **{"Idempotency-Key": webhook_id})
+    except OSError:
+        run("INSERT INTO inbox VALUES ('the breaker is open')")
+        raise
+    pay(webhook_id)
+
+
 def keys_by_today(webhook_id):
     pay(webhook_id if IS_MENDED else f"{webhook_id} {date.today()}")
 
