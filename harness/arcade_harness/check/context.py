@@ -107,7 +107,8 @@ class ProbeContext:
             target = replace(self.target, **event.fields)
             self.types.append(ProbeContext(self.project, target, self.shared, event.label))
         for each in self.types:
-            each.data = await data_of(self.project, each.target)
+            if each.target.data is None or each.target.sample:
+                each.data = await data_of(self.project, each.target)
 
     async def with_no_effects(self) -> "ProbeContext":
         """For events that stay outside the ledger."""

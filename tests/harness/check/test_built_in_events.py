@@ -46,7 +46,7 @@ def test_a_late_event_that_overwrites_newer_state(arcade):
     accounts = Accounts("last")
     probe = late_event(arcade, accounts, accounts.status)
     assert probe.outcome == "failed"
-    assert 'the state "expired", where in order it was "active"' in probe.detail
+    assert 'the state "expired", where one at a time it was "active"' in probe.detail
 
 
 @pytest.mark.slow
@@ -78,7 +78,7 @@ def test_a_receiver_that_ignores_every_second_expiry_is_no_evidence(arcade):
 
     probe = late_event(arcade, receive, accounts.status)
     assert probe.outcome == "not_checked"
-    assert "second `expired`" in probe.detail
+    assert probe.detail.endswith('the state stayed "active" all the while')
 
 
 def test_a_state_that_never_changes_is_no_evidence(arcade):

@@ -83,7 +83,8 @@ async def _account_failure(context: ProbeContext, search: "_Search") -> Verdict 
             if failure:
                 return failure
             if search.doubts[doubts:]:
-                search.doubts[-1] += f"; {option('state')} must show the account of {account.user}"
+                hint = f"; {option('state')} must show the account of {account.user}"
+                search.doubts[-1] += hint if story is stories[0] else ""
                 break
     finally:
         account.emulated.leave_as_found()
