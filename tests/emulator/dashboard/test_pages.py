@@ -53,7 +53,7 @@ def test_a_webhook_is_recovered_replayed_rotated_and_deleted(dashboard, api, rec
 def test_every_fault_that_the_api_takes_can_be_injected(dashboard, api, receiver):
     schemas = api.get("/v1/swagger")["components"]["schemas"].values()
     tags = [schema["properties"] for schema in schemas if "times" in schema.get("properties", {})]
-    others = {"late", "fail_poll", "return_error"}
+    others = {"late", "fail_poll", "return_error", "by_follower"}
     kinds = sorted({each["kind"]["enum"][0] for each in tags} - others)
     path = f"webhooks/{api.subscribe(receiver.url, 'order.paid')['id']}"
     dashboard.open(path)

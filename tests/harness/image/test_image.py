@@ -146,8 +146,9 @@ def test_ctrl_c_at_a_terminal_leaves_the_report_so_far_and_no_container(project)
         open(ours) as terminal,
     ):
         os.close(theirs)
-        assert terminal.readline().startswith("\x1b[32m")
+        next(line for line in terminal if "1 passed, the last of them" in line)
         os.killpg(check.pid, signal.SIGINT)
+        next(line for line in terminal if line.startswith("\x1b[32mpassed"))
         next(line for line in terminal if line.startswith("Not checked:"))
         assert check.wait(60) == 130
     cases = list(ElementTree.parse(project.folder / "check.xml").iter("testcase"))
