@@ -6,6 +6,7 @@ import pty
 import signal
 import socket
 import subprocess
+from itertools import takewhile
 from xml.etree import ElementTree
 
 import psutil
@@ -148,8 +149,9 @@ def test_ctrl_c_at_a_terminal_leaves_the_report_so_far_and_no_container(project)
         os.close(theirs)
         next(line for line in terminal if "1 passed, the last of them" in line)
         os.killpg(check.pid, signal.SIGINT)
-        next(line for line in terminal if line.startswith("\x1b[32mpassed"))
-        next(line for line in terminal if line.startswith("Not checked:"))
+        # The lines of progress come through another stream, and may land anywhere.
+        report = list(takewhile(lambda line: "Not checked:" not in line, terminal))
+        assert any("\x1b[32m" in line and "which --verbose lists" in line for line in report)
         assert check.wait(60) == 130
     cases = list(ElementTree.parse(project.folder / "check.xml").iter("testcase"))
     assert (cases[0].find("failure"), cases[-1].find("failure") is not None) == (None, True)
