@@ -43,6 +43,8 @@ async def _late_double(context: ProbeContext) -> dict[str, Verdict]:
     for trial in trials:
         judgement = trial.judgement()
         is_named = any(each.is_named for each in judgement.outcome.doubled)
-        if judgement.fate == "doubled" and is_named and trial.finding().outcome == "failed":
-            return {trial.probe: trial.finding()}
+        if judgement.fate == "doubled" and is_named:
+            finding = trial.finding()
+            if finding.outcome == "failed":
+                return {trial.probe: finding}
     return {}

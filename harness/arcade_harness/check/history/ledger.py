@@ -165,10 +165,9 @@ class Ledger:
         for place in range(self._done, len(self._history)):
             entry = self._history[place]
             if isinstance(entry, Sent | Read) and entry.label != self._label:
-                for value in (
-                    (entry.message.id, *entry.message.marks) if isinstance(entry, Sent) else ()
-                ):
-                    self._marks_of_others.add(value, "")
+                if isinstance(entry, Sent):
+                    for value in (entry.message.id, *entry.message.marks):
+                        self._marks_of_others.add(value, "")
                 continue
             if isinstance(entry, Sent):
                 self._note_request(place, entry)

@@ -57,7 +57,8 @@ class Player:
         messages = [self.subject.happen(place, time) for place, time in enumerate(times)]
         answers: dict[int, list[PostResult]] = {place: [] for place in play.arrivals}
         for place in play.arrivals[:-2] if play.held_at else play.arrivals:
-            answers[place].append(await self._context.send(messages[place], None, 0, False))
+            answer = await self._context.send(messages[place], should_take_effect=False)
+            answers[place].append(answer)
             await self._patience.let_work_end()
         if play.held_at:
             pair = play.arrivals[-2:]

@@ -166,7 +166,7 @@ class Timekeeper:
         """Takes the programs to a time that the world has yet to reach."""
         if (micros := world_time - self._world_time - self._head_start) > 0:
             await self.jump(micros)
-            self._head_start += micros
+            self.count_toward_next_advance(micros)
 
     def count_toward_next_advance(self, micros: int) -> None:
         self._head_start += micros
@@ -207,13 +207,14 @@ class Timekeeper:
     async def learn_polls(self, again: bool = False) -> None:
         """Learns what passes the relays while there is no event to handle."""
         traffic = self._host.traffic
-        if again or not traffic.knows_background:
-            if not traffic.knows_background:
-                # Work that is left from earlier must end first, or it would be taken for polls.
-                await self._provoke_polls()
-            with traffic.learning_polls() as polls:
-                await self._provoke_polls()
-            traffic.polls, traffic.knows_background = polls, True
+        if not traffic.knows_background:
+            # Work that is left from earlier must end first, or it would be taken for polls.
+            await self._provoke_polls()
+        elif not again:
+            return
+        with traffic.learning_polls() as polls:
+            await self._provoke_polls()
+        traffic.polls, traffic.knows_background = polls, True
 
     async def _provoke_polls(self) -> None:
         """Gives an idle app time to send all that it sends at intervals."""
