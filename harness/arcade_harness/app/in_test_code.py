@@ -16,8 +16,6 @@ from arcade_harness.processes.own_process.guard import OwnProcessGuard
 from arcade_harness.processes.own_process.uses import watching
 from arcade_harness.processes.stores.store import Store
 
-__tracebackhide__ = True
-
 
 @contextmanager
 def guarding_own_process(

@@ -1,6 +1,5 @@
 """Turns a target's queries and commands for events and stories into functions."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -11,15 +10,12 @@ from arcade_harness.app.sql.app_databases import Queries
 from arcade_harness.backend.session import Session
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import option, payload
-from arcade_harness.inputs.samples import filled_text
+from arcade_harness.inputs.samples import filled_text, kinds_of_mark_in
 from arcade_harness.inputs.target import Story, Target, as_list, commands_in, jobs_in
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.programs.program import Command
 
-__tracebackhide__ = True
-
 Marks = Mapping[str, str]
-_MARK = re.compile(r"\{\{unique[:\w]*\}\}")
 
 
 @contextmanager
@@ -72,8 +68,8 @@ def with_functions(session: Session, target: Target, group: Group) -> Iterator[T
 
 def _require_a_mark_of_the_data(event: Target) -> None:
     """Each kind of mark has its own value, so the event would refer to nothing that was made."""
-    used = set(_MARK.findall(" ".join([*as_list(event.prepare_sql), *commands_in(event.prepare)])))
-    if used and event.data and used.isdisjoint(_MARK.findall(payload(event.data, "data").text)):
+    used = kinds_of_mark_in(" ".join([*as_list(event.prepare_sql), *commands_in(event.prepare)]))
+    if used and event.data and used.isdisjoint(kinds_of_mark_in(payload(event.data, "data").text)):
         raise InvalidInput(
             f"{min(used)} prepares for {event.event_type}, whose data has no such mark"
         )

@@ -1,7 +1,6 @@
 """A target's app while it is being tested: starting it, crashing it, and what we can reach."""
 
 import asyncio
-import inspect
 import secrets
 import sys
 from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Iterator
@@ -19,9 +18,10 @@ from arcade_harness.backend.session_processes import with_notices
 from arcade_harness.errors import InvalidInput, ProcessFailed
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.options import STORE_OPTIONS
-from arcade_harness.inputs.target import Jobs, Target, as_list, commands_in, functions_in, jobs_in
+from arcade_harness.inputs.target import Target, as_list, commands_in, functions_in, jobs_in
 from arcade_harness.processes import launch
-from arcade_harness.processes.evidence import Survey, is_certain
+from arcade_harness.processes.clock.process_clock import Doubt
+from arcade_harness.processes.evidence import Survey
 from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard import advice
 from arcade_harness.processes.host import require_running
@@ -30,8 +30,6 @@ from arcade_harness.processes.programs.program import Program
 from arcade_harness.processes.stores.store import Store
 from arcade_harness.processes.variables.environment import variables_set
 from arcade_harness.relay.peer import Peer
-
-__tracebackhide__ = True
 
 T = TypeVar("T")
 
@@ -72,7 +70,7 @@ async def started(session: Session, target: Target) -> AsyncIterator[Target]:
             if isinstance(job, str):
                 await session.in_background(host.run_to_end(group, next(commands)))
             else:
-                await run_functions(session, job)
+                await session.dispatcher.call(job)
         await session.in_background(launch.start_app(host, group, target, listener))
         nothing: Any = dict.fromkeys(
             ["start", *STORE_OPTIONS, "services", "stores", "setup", "env_file"], ()
@@ -96,15 +94,9 @@ def _ending(session: Session, group: Group) -> Iterator[None]:
 
 
 async def run_cleanup_functions(session: Session, target: Target) -> None:
-    if functions_in(target.cleanup):
+    for function in functions_in(target.cleanup):
         session.before_jump()
-        await run_functions(session, target.cleanup)
-
-
-async def run_functions(session: Session, jobs: Jobs) -> None:
-    for function in functions_in(jobs):
-        if inspect.isawaitable(result := function()):
-            await session.dispatcher.run(result)
+        await session.dispatcher.call(function)
 
 
 def url_of(target: Target) -> URL | None:
@@ -125,7 +117,6 @@ class RunningApp:
         self.timekeeper = session.processes.timekeeper
         self._programs: list[Program] | None = None
         self._runs_receiver = False
-        self._doubts: list[str] | None = None
         self._foreign_stores: list[Store] | None = None
 
     async def survey(self) -> Survey:
@@ -152,29 +143,22 @@ class RunningApp:
             raise InvalidInput(f"`{action}` needs an app that was started here: give {how}")
         return await self.programs()
 
-    async def clock_doubts(self) -> list[str]:
-        """Each reason why a jump may not be felt. The processes are looked at when this is first
-        asked, which has to be after a delivery."""
-        if self._doubts is None:
-            self._doubts = await self.look_for_clock_doubts()
-        return self.guard_doubts() or self._doubts
-
     async def look_for_clock_doubts(self, own_peers: Collection[Peer] = ()) -> list[str]:
         """`own_peers` are those of an app inside this process."""
         return await self.look_for(lambda survey: survey.clock_doubts(own_peers))
 
-    async def look_for(self, doubts_in: Callable[[Survey], list[str]]) -> list[str]:
+    async def look_for(self, doubts_in: Callable[[Survey], list[Doubt]]) -> list[str]:
         first = await self._run(asyncio.to_thread(doubts_in, await self.survey()))
         if not first:
-            return first
+            return []
         # A process that is busy, starting or ending can look like one that no jump reaches.
         await self._run(self.host.settle())
         survey = await self.survey()
         second = await self._run(asyncio.to_thread(doubts_in, survey))
-        if standing := [doubt for doubt in first if is_certain(doubt) and doubt not in second]:
+        if standing := [doubt for doubt in first if doubt.is_certain and doubt not in second]:
             void = await self._run(asyncio.to_thread(survey.void_doubts))
             standing = [doubt for doubt in standing if doubt not in void]
-        return list(dict.fromkeys(second + standing))
+        return list(dict.fromkeys(doubt.text for doubt in second + standing))
 
     def guard_doubts(self) -> list[str]:
         """What we have refused, if that may have kept time from doing its work."""

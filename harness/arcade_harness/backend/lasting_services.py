@@ -12,8 +12,6 @@ from arcade_harness.processes.group import Group
 from arcade_harness.processes.programs.program import Command
 from arcade_harness.processes.variables.environment import variables_set
 
-__tracebackhide__ = True
-
 
 class LastingServices:
     """What it starts runs until pytest ends, and follows the clock of each test in turn."""

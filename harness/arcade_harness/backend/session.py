@@ -33,8 +33,6 @@ if TYPE_CHECKING:
     from arcade_harness.clock.schedulers.group import Schedulers
     from arcade_harness.processes.own_process.guard import OwnProcessGuard
 
-__tracebackhide__ = True
-
 T = TypeVar("T")
 
 

@@ -29,8 +29,6 @@ from arcade_harness.relay.steps import Step
 if TYPE_CHECKING:
     from arcade_harness.backend.session import Session
 
-__tracebackhide__ = True
-
 _FOLLOWER = "/_emulator/clock/follower"
 
 
@@ -46,7 +44,6 @@ class SessionProcesses:
         self.step_faults = StepFaults(
             self.host, self.timekeeper, timeout or ARCADE_TIMEOUT, session.dispatcher.is_free
         )
-        self._is_in_check = False
         self._last_attempts: list[TimeNotice] = []
         """Those to different receivers at one instant overlap, and so share their steps."""
         self._have_attempts_ended = True
@@ -78,15 +75,15 @@ class SessionProcesses:
 
     @contextmanager
     def in_check(self) -> Iterator[None]:
-        """The check tells one delivery's steps from the next by itself, and it chooses when a
-        clean-up runs, as that may wait for a lock that it holds. Its trials move only our clock."""
+        """The check tells one delivery's steps from the next by itself. Its trials move only
+        our clock."""
         clock, trace = self.host.clock, self.host.trace
-        self._is_in_check, self.timekeeper.cleans_after_each_jump = True, False
+        self.timekeeper.is_in_check = True
         trace.now = clock.now if clock and self.host.programs else self._now
         try:
             yield
         finally:
-            self._is_in_check, self.timekeeper.cleans_after_each_jump = False, True
+            self.timekeeper.is_in_check = False
             trace.now = self._now
 
     async def steps_of(self, delivery_id: str) -> list[Step]:
@@ -141,7 +138,7 @@ class SessionProcesses:
             answer = await self.timekeeper.follow(notice)
             if not notice.url:
                 await self.step_faults.after_jump()
-        if notice.delivery_id and not self._is_in_check:
+        if notice.delivery_id and not self.timekeeper.is_in_check:
             self._begin_steps(notice)
             self.host.traffic.marks.append(notice.delivery_id.encode())
             self.host.trace.note("request", f"an attempt of {notice.delivery_id}")

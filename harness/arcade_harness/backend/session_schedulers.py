@@ -15,8 +15,6 @@ from arcade_harness.hosting.dispatcher import is_on_behalf_of_receiver
 if TYPE_CHECKING:
     from arcade_harness.clock.schedulers.group import Schedulers
 
-__tracebackhide__ = True
-
 
 def require_scheduler(scheduler: object) -> None:
     base = sys.modules.get("apscheduler.schedulers.base")

@@ -5,8 +5,6 @@ import socket
 from arcade_emulator.defaults import DEFAULT_HOST
 from arcade_harness.errors import Misuse
 
-__tracebackhide__ = True
-
 
 def require_loopback() -> None:
     try:

@@ -5,8 +5,6 @@ from arcade_harness.check.history.message import Message
 from arcade_harness.check.report.verdicts import Found, Harm, describe
 from arcade_harness.check.trials.recovery import pass_hours
 
-__tracebackhide__ = True
-
 _CACHE_EXPIRES = Harm(
     "something that it has cached, such as a token or a connection, expires while it runs",
     "renew it before it expires, or when it is refused, and then try the event again",
@@ -29,10 +27,10 @@ async def require_still_working(context: ProbeContext) -> None:
         if not await _problem_of(context, message, start):
             return
         cure = "the next event took effect"
-        if has_stopped := await _problem_of_new_event(context):
+        if has_stopped := await problem_of_new_event(context):
             await receiver.restart()
             cure = "only a restart cured it"
-        is_cured = not (has_stopped and await _problem_of_new_event(context))
+        is_cured = not (has_stopped and await problem_of_new_event(context))
         if (
             is_cured
             and (has_stopped or "service" in context.callees)
@@ -41,10 +39,11 @@ async def require_still_working(context: ProbeContext) -> None:
             context.stopped = "it stops working when time has passed"
             sent = "a plain event, after time had passed with no restart"
             raise Found(_CACHE_EXPIRES.failed(sent, f"{problem}, also hours later; {cure}"))
-    raise await receiver.stopped_after_jump(f"a new one got {problem}")
+    raise await receiver.stopped_after_jump(problem)
 
 
-async def _problem_of_new_event(context: ProbeContext) -> str:
+async def problem_of_new_event(context: ProbeContext) -> str:
+    """What a plain event gets if it does not work, and otherwise nothing."""
     if context.counts_effects:
         await context.read_effects()
     return await _problem_of(context, context.message(), len(context.history))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from arcade_emulator.protocol import wire
 from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.events import envelope
-from arcade_emulator.protocol.signing import signed_headers
+from arcade_emulator.protocol.signing import new_secret, signed_headers
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Name, Payload
 from arcade_emulator.transport.sender import PostResult
@@ -44,8 +44,6 @@ from arcade_harness.inputs.target import Target
 
 if TYPE_CHECKING:
     from arcade_harness.check.trials.trial import Trial
-
-__tracebackhide__ = True
 
 T = TypeVar("T")
 
@@ -209,9 +207,12 @@ class ProbeContext:
             self.shared.mails[message.id] = new.mail
         return message
 
-    def sign(self, message: Message, skew: int = 0, secret: str = "") -> dict[str, str]:
-        timestamp = self.client.now() + skew
-        return signed_headers([secret or self.secret], message.id, timestamp, message.body)
+    def sign(self, message: Message, skew: int = 0) -> dict[str, str]:
+        return signed_headers([self.secret], message.id, self.client.now() + skew, message.body)
+
+    def forge(self, message: Message) -> dict[str, str]:
+        """Headers that are signed with another secret."""
+        return signed_headers([new_secret()], message.id, self.client.now(), message.body)
 
     async def send(
         self,
@@ -236,12 +237,9 @@ class ProbeContext:
     async def send_together(
         self, messages: list[Message], in_step: bool = True
     ) -> list[PostResult]:
-        """Valid deliveries at once. A 429 here is a way to turn one of them away.
-
-        With `in_step`, the last bytes of all are sent at the same moment.
-        """
+        """Valid deliveries at once. A 429 here is a way to turn one of them away."""
         requests = [(self.sign(message), message.body) for message in messages]
-        answers = await (self.client.post_together if in_step else self.client.post_all)(requests)
+        answers = await self.client.post_together(requests, in_step)
         for message, answer in zip(messages, answers, strict=True):
             self.record(message, answer)
         self._end_if_hanging(answers)

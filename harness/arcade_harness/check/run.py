@@ -21,8 +21,6 @@ from arcade_harness.client.tools import all_tools
 from arcade_harness.inputs.arguments import is_called_from_command_line
 from arcade_harness.inputs.target import Target, as_list
 
-__tracebackhide__ = True
-
 OnProbe = Callable[[Probe], None]
 _WORST_FIRST = ("failed", "not_checked", "warning", "passed")
 

@@ -5,8 +5,6 @@ from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.report.verdicts import Verdict, not_checked
 from arcade_harness.check.trials import recovery
 
-__tracebackhide__ = True
-
 _CAME_AFTER_ALL = Lack(
     "the event that was called lost has taken effect after all, more than a week later. The "
     "remaining faults were not tried; let the app make up for a fault sooner"

@@ -9,8 +9,6 @@ from arcade_harness.check.probes.definition import ProbeDefinition
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.target import Names, Target, as_list
 
-__tracebackhide__ = True
-
 
 class Planned(NamedTuple):
     probe: ProbeDefinition

@@ -31,8 +31,6 @@ from arcade_harness.check.run_plan import Planned, is_among
 from arcade_harness.errors import ArcadeError, LastingStore
 from arcade_harness.inputs.arguments import option
 
-__tracebackhide__ = True
-
 # A receiver that loses one event in four is then seen to do so 97 times in 100.
 _PLAIN_EVENTS_TO_COMPARE = 12
 _REQUESTS_OF_A_FINDING = 6

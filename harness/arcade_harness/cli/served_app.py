@@ -162,7 +162,7 @@ class _ServedApp:
             # Root in a container may not look into it, but only the library reports a listener.
             return None if program.has_listened else "it did not load the clock"
         doubts = map(self._host.clock.why_not_felt_by, processes_of([program]))
-        return next(filter(None, doubts), None)
+        return next((doubt.text for doubt in doubts if doubt), None)
 
 
 def _tell(text: str) -> None:

@@ -30,8 +30,6 @@ from arcade_harness.inputs.arguments import Json, Span
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-__tracebackhide__ = True
-
 
 HookT = TypeVar("HookT", bound=AsyncHook)
 

@@ -9,8 +9,6 @@ from arcade_emulator.protocol.events import Event
 from arcade_harness.client.timeline import outcome
 from arcade_harness.inputs.arguments import Json
 
-__tracebackhide__ = True
-
 
 @dataclass
 class Wanted:

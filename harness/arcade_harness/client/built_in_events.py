@@ -16,8 +16,6 @@ from arcade_harness.client.sample_accounts import SAMPLE_MAIL, SAMPLE_MAIL_ID, S
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.arguments import Json
 
-__tracebackhide__ = True
-
 _MARK = "{{unique}}"
 _MARK_DIGITS = 15
 

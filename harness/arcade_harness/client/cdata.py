@@ -7,8 +7,6 @@ from arcade_harness.client.awaiting import MustBeAwaited
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput
 
-__tracebackhide__ = True
-
 
 class AsyncConnector(MustBeAwaited):
     """A CData Arc Webhook connector of the config file."""

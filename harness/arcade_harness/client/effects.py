@@ -1,6 +1,5 @@
 """Reads what a receiver's handler has done, from each of the target's sources."""
 
-import inspect
 from collections import Counter
 from typing import NamedTuple
 from urllib.parse import quote
@@ -12,8 +11,6 @@ from arcade_harness.client.tools import all_tools
 from arcade_harness.errors import ArcadeError, InvalidInput
 from arcade_harness.inputs.sources import Source, numbered
 from arcade_harness.inputs.target import Target, as_list
-
-__tracebackhide__ = True
 
 _MOST_LEARNING_ROUNDS = 5
 _MOST_CALLS_IN_PAGE = 100
@@ -69,9 +66,7 @@ class Effects:
     async def _read(self) -> dict[Source, Seen]:
         readings = {}
         for source in self._sources:
-            value = source.read()
-            if inspect.isawaitable(value):
-                value = await self._session.dispatcher.run(value)
+            value = await self._session.dispatcher.call(source.read)
             if isinstance(value, list | tuple | set):
                 readings[source] = Seen(list(map(str, value)))
             elif isinstance(value, int) and not isinstance(value, bool):

@@ -13,8 +13,6 @@ from arcade_harness.errors import ArcadeError
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.arguments import Json, Moment, Span
 
-__tracebackhide__ = True
-
 
 class AsyncHook(StepFaultMethods):
     """A subscription: its deliveries, the operations on it, its faults, and assertions.

@@ -14,8 +14,6 @@ from arcade_harness.client.resource import Resource
 from arcade_harness.errors import Misuse
 from arcade_harness.inputs.arguments import Json
 
-__tracebackhide__ = True
-
 
 @dataclass(frozen=True)
 class Callback:

@@ -16,8 +16,6 @@ from arcade_harness.inputs.arguments import Json, option
 from arcade_harness.inputs.samples import fill_unique, marks_in, new_values, values_by_name
 from arcade_harness.inputs.target import Jobs, Target, functions_in
 
-__tracebackhide__ = True
-
 _ONLY_IN_A_MAIL = ("body", "bcc")
 _IN_A_MAIL = ("subject", "from", "to", "cc", "thread_id", *_ONLY_IN_A_MAIL)
 

@@ -18,9 +18,6 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.arguments import option
 from arcade_harness.inputs.target import Target
 
-__tracebackhide__ = True
-
-
 _SECONDS_TO_SUBSCRIBE = 5
 """An app may subscribe a moment after it has begun to listen."""
 _POLL_SECONDS = 0.02

@@ -11,8 +11,6 @@ from arcade_harness.inputs import arguments
 from arcade_harness.inputs.target import Target
 from arcade_harness.output.console import show_progress
 
-__tracebackhide__ = True
-
 CountMissing = Callable[[], Awaitable[int]]
 """Looks at the receiver, and tells how many of the awaited effects have not come."""
 

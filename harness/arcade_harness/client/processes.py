@@ -15,8 +15,6 @@ from arcade_harness.inputs.target import Names, Target
 if TYPE_CHECKING:
     from arcade_harness.processes.programs.program import Program
 
-__tracebackhide__ = True
-
 
 class AsyncProcess(MustBeAwaited):
     """A command that the test has started. It lives on the emulator's clock."""

@@ -16,8 +16,6 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.arguments import Json, Span
 
-__tracebackhide__ = True
-
 
 class AsyncSchedule(Switchable):
     """A schedule, which publishes an event at each fire."""

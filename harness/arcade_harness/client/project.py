@@ -7,8 +7,6 @@ from arcade_emulator.protocol.paging import Page
 from arcade_harness.backend.session import Session
 from arcade_harness.inputs import arguments
 
-__tracebackhide__ = True
-
 T = TypeVar("T")
 _PAGE_SIZE = 100
 

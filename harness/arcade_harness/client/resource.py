@@ -8,8 +8,6 @@ from arcade_harness.client.project import ProjectApi
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.arguments import Span
 
-__tracebackhide__ = True
-
 
 class Resource(MustBeAwaited):
     """Something of a project's that has an id."""

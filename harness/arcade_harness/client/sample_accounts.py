@@ -9,8 +9,6 @@ from arcade_harness.client.project import ProjectApi
 from arcade_harness.inputs.arguments import present
 from arcade_harness.inputs.target import Target
 
-__tracebackhide__ = True
-
 SAMPLE_USER = "user@example.com"
 SAMPLE_MAIL_ID = "e{{unique}}"
 SAMPLE_MAIL = {

@@ -18,8 +18,6 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.arguments import Json, Moment, Span, present
 
-__tracebackhide__ = True
-
 
 class AnyAccount(Protocol):
     @property

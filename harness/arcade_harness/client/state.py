@@ -1,21 +1,14 @@
 """Reads the text that shows a receiver's state."""
 
-import inspect
 from collections.abc import Awaitable, Callable
 
 from arcade_harness.backend.session import Session
 from arcade_harness.client.patience import Patience
 from arcade_harness.errors import InvalidInput
 
-__tracebackhide__ = True
 
-ReadState = Callable[[], object | Awaitable[object]]
-
-
-async def read_state(session: Session, read: ReadState) -> str:
-    state = read()
-    if inspect.isawaitable(state):
-        state = await session.dispatcher.run(state)
+async def read_state(session: Session, read: Callable[[], object]) -> str:
+    state = await session.dispatcher.call(read)
     if not isinstance(state, str | int):
         raise InvalidInput(f"`state` must return text, not {state!r:.80}")
     return as_state(state)

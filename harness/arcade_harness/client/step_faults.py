@@ -15,8 +15,6 @@ from arcade_harness.inputs.arguments import Span
 if TYPE_CHECKING:
     from arcade_harness.app.running_app import RunningApp
 
-__tracebackhide__ = True
-
 
 class StepFaultMethods(Switchable):
     receiver_url: URL | None = None

@@ -17,8 +17,6 @@ from arcade_harness.hosting.adapters.base import Answer
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.arguments import Json, Span
 
-__tracebackhide__ = True
-
 ErrorGiven = ToolError | Json | str
 """A kind, a message, or the error's fields."""
 

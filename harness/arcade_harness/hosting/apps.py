@@ -13,8 +13,6 @@ from arcade_harness.hosting.adapters.base import Answer, Receiver
 from arcade_harness.hosting.dispatcher import Job, ReceiverDispatcher, no_running_loop, on_behalf_of
 from arcade_harness.hosting.proxy import ReceiverProxy
 
-__tracebackhide__ = True
-
 TEST_ORIGIN = "http://testserver"
 
 

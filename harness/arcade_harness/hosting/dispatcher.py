@@ -1,9 +1,10 @@
 """Runs a test's receivers where the test runs, while the test waits in a harness call."""
 
 import asyncio
+import inspect
 import threading
 from collections import deque
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
@@ -13,8 +14,6 @@ from typing import Any, TypeVar
 
 from arcade_emulator.protocol.received import Request
 from arcade_harness.hosting.adapters.base import Answer, Receiver
-
-__tracebackhide__ = True
 
 T = TypeVar("T")
 _SECONDS_TO_TAKE_A_TURN = 1
@@ -147,6 +146,11 @@ class ReceiverDispatcher:
             return await work
         with no_running_loop():
             return self._loop().run_until_complete(work)
+
+    async def call(self, function: Callable[[], object]) -> object:
+        """Calls a function of the user's, plain or async."""
+        result = function()
+        return await self.run(result) if inspect.isawaitable(result) else result
 
     def cancel_jobs(self) -> None:
         """A test that was interrupted leaves its receivers in the middle of a request."""

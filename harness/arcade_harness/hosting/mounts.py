@@ -9,8 +9,6 @@ from arcade_harness.hosting.adapters.base import Answer, forward
 from arcade_harness.hosting.ports import own_ports
 from arcade_harness.hosting.proxy import ReceiverProxy
 
-__tracebackhide__ = True
-
 
 class Mounts:
     def __init__(

@@ -5,9 +5,7 @@ So a change to the app costs nothing, and no image is added to the engine's.
 """
 
 import hashlib
-import os
 import sys
-from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import distribution
 from pathlib import Path
@@ -16,7 +14,7 @@ from arcade_harness.errors import InvalidInput, ProcessFailed
 from arcade_harness.image.containers import NO_PACKAGE_MANAGER, Container, Image, container_of
 from arcade_harness.image.wheels import fetch_packages, files_in
 from arcade_harness.inputs.arguments import LAYER
-from arcade_harness.processes.preload import cache_folder
+from arcade_harness.processes.preload import cache_folder, keep_in_cache
 
 _DESCRIBE_SYSTEM = "uname -m; command -v apt-get || command -v apk; cat /etc/os-release; true"
 # PostgreSQL refuses a user with no name, which is what Docker makes of `USER 1001`.
@@ -48,17 +46,10 @@ def add_layer(container: Container, image: Image, stores: list[str]) -> None:
 
 
 def _keep(archive: bytes, cached: Path) -> None:
-    """Another run may read the cache meanwhile, so the file gets its name only when it is whole."""
-    partial = cached.with_suffix(f".{os.getpid()}")
     try:
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(archive)
-        partial.replace(cached)
+        keep_in_cache(cached, archive)
     except OSError as error:
         print(f"The layer could not be kept in {cached.parent}: {error.strerror}", file=sys.stderr)
-    finally:
-        with suppress(OSError):
-            partial.unlink()
 
 
 def _build_layer(

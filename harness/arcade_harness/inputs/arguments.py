@@ -13,8 +13,6 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.options import OPTIONS
 from arcade_harness.output.passwords import remember_secret
 
-__tracebackhide__ = True
-
 Json = dict[str, Any]
 Span = float | dt.timedelta | str
 Moment = dt.datetime | str

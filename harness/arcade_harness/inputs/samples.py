@@ -18,6 +18,10 @@ def has_unique(data: Payload) -> bool:
     return bool(_MARK.search(data.text))
 
 
+def kinds_of_mark_in(text: str) -> set[str]:
+    return {mark.strip('"') for mark in _MARK.findall(text)}
+
+
 def quote_bare_marks(text: str) -> str:
     """Makes JSON of the command's `--data`, where a mark outside quotes stands for an integer."""
     return _STRING_OR_BARE_MARK.sub(

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from arcade_harness.check.report.report import Report
     from arcade_harness.scenarios.play import Result
 
-__tracebackhide__ = True
-
 
 class AsyncArcade(ArcadeClient[AsyncHook], ProcessMethods):
     """One project of an emulated Arcade, under a clock that the test moves. Await its methods."""

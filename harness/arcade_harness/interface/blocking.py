@@ -21,8 +21,6 @@ from arcade_harness.errors import Misuse
 from arcade_harness.interface.arcade import AsyncArcade
 from arcade_harness.interface.hook import AsyncHook
 
-__tracebackhide__ = True
-
 P = ParamSpec("P")
 T = TypeVar("T")
 U = TypeVar("U")

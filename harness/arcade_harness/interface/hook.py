@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from arcade_harness.interface.arcade import AsyncArcade
     from arcade_harness.scenarios.play import Result
 
-__tracebackhide__ = True
-
 
 class AsyncHook(hook.AsyncHook):
     """A subscription: its deliveries, the operations on it, its faults, and assertions.

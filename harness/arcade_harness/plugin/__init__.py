@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import AsyncIterator, Generator, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from arcade_harness.backend.session import Session
     from arcade_harness.interface.arcade import AsyncArcade
     from arcade_harness.interface.blocking import Arcade
-
-__tracebackhide__ = True
 
 _TEXT_SETTINGS = {
     "start_time": "Where the clock starts, in RFC 3339. Default: the next whole second.",
@@ -165,8 +164,10 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(
-    item: pytest.Item,
+    item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    if call.excinfo:
+        _hide_our_frames()
     report = yield
     # A scenario's failure has the timeline in it already.
     if report.failed and (session := _live_session(item)) and item.path.suffix == ".py":
@@ -181,6 +182,13 @@ def pytest_runtest_makereport(
     elif report.failed and _may_have_meant_the_real_service(item, report):
         report.sections.append(("arcade", f"{EARLY_ENV_NOTE}."))
     return report
+
+
+def _hide_our_frames() -> None:
+    """They only stand between a test and its receiver. `--full-trace` shows them again."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("arcade_harness."):
+            vars(module)["__tracebackhide__"] = True
 
 
 def _live_session(item: pytest.Item) -> Session | None:

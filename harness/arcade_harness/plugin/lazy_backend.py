@@ -17,8 +17,6 @@ from arcade_emulator import defaults
 if TYPE_CHECKING:
     from arcade_harness.backend.backend import Backend
 
-__tracebackhide__ = True
-
 EARLY_ENV_NOTE = (
     "Under pytest, ARCADE_API_KEY, ARCADE_BASE_URL and their relatives lead to arcade-emulator, "
     "also outside the `arcade` fixture. If this call was meant for the real service, set "

@@ -11,8 +11,6 @@ from arcade_harness.interface.blocking import Arcade
 from arcade_harness.scenarios.file import load
 from arcade_harness.scenarios.play import Skipped
 
-__tracebackhide__ = True
-
 
 class ScenarioFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:

@@ -9,7 +9,7 @@ import psutil
 
 from arcade_harness.inputs.arguments import option
 from arcade_harness.output.text import excerpt
-from arcade_harness.processes.clock.process_clock import IS_GO
+from arcade_harness.processes.clock.process_clock import Doubt
 from arcade_harness.processes.clock.unreached import only_serves_its_parent
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.programs.connections import Connections, pids_of, processes_of
@@ -25,7 +25,6 @@ _WATCHDOG_SETTINGS = {
     "uwsgi": "turn off uWSGI's `harakiri` and `max-worker-lifetime`",
     "php-fpm": "set PHP-FPM's `pm` to `static`",
 }
-_IS_STRANGER = "uses a store, and was not started here"
 
 
 class Survey:
@@ -57,16 +56,18 @@ class Survey:
     def has_listener(self) -> bool:
         return bool(self._connections.listeners_at(Peer("localhost", self._port or 0)))
 
-    def clock_doubts(self, own_peers: Collection[Peer] = ()) -> list[str]:
+    def clock_doubts(self, own_peers: Collection[Peer] = ()) -> list[Doubt]:
         """Each reason why something that the app rests on may not feel a jump.
 
         `own_peers` are those of an app inside this process.
         """
-        doubts: list[str | None] = [
-            f"{each.label} keeps real time, by {option('real_time')}"
+        doubts: list[Doubt | None] = [
+            Doubt(f"{each.label} keeps real time, by {option('real_time')}")
             for each in self._host.on_real_time
         ]
-        if clock := self._host.clock:
+        if (clock := self._host.clock) and clock.missing:
+            doubts.append(Doubt(clock.missing))
+        elif clock:
             # Root in a container may not look into our own PostgreSQL, which is another user's.
             others = [
                 each
@@ -74,22 +75,25 @@ class Survey:
                 if not (each.command.user and each.has_listened)
                 and not each.command.is_on_real_time
             ]
-            doubts += [clock.missing, *map(clock.why_jumps_miss, processes_of(others))]
+            doubts += [
+                clock.why_not_felt_by(each, with_waits=True) for each in processes_of(others)
+            ]
         if ended := [name for each in self.app for name in self._host.ended_at_jumps.get(each, [])]:
-            doubts.append(watchdog_advice(ended))
+            doubts.append(Doubt(watchdog_advice(ended)))
         for peer, name in self._stores(own_peers).items():
             if self._is_foreign(peer):
-                doubts.append(f"{name} was not started here, so it keeps real time")
-        doubts += [f"{name} {_IS_STRANGER}" for name in self.strangers()]
-        return list(dict.fromkeys(filter(None, doubts)))
+                doubts.append(Doubt(f"{name} was not started here, so it keeps real time"))
+        for name in self.strangers():
+            doubts.append(Doubt(f"{name} uses a store, and was not started here", is_certain=True))
+        return list(filter(None, doubts))
 
-    def without_library(self) -> list[str]:
+    def without_library(self) -> list[Doubt]:
         """For each process of the app that connects without asking us, the reason."""
         clock = self._host.clock
         working = [each for each in processes_of(self.app) if not self._only_launches(each)]
         return [*filter(None, map(clock.why_not_felt_by, working))] if clock else []
 
-    def void_doubts(self) -> set[str]:
+    def void_doubts(self) -> set[Doubt]:
         """What would be said of each process that has turned out to be a mere helper."""
         clock = self._host.clock
         processes = processes_of(self._host.programs)
@@ -161,11 +165,6 @@ class Survey:
         [group] = [group for group in self._host.groups if program in group.programs]
         ports = program.ports | ({group.listens_at.port} if group.listens_at else set())
         return self._port in ports or not ports
-
-
-def is_certain(doubt: str) -> bool:
-    """Whether one sighting is enough, so that a doubt stands even if its process has gone."""
-    return doubt.endswith((IS_GO, _IS_STRANGER))
 
 
 def is_on_clock(host: ProcessHost, peer: Peer) -> bool | None:

@@ -1,17 +1,17 @@
 """Keeps a scenario from blaming a receiver for what we have done to it."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from arcade_emulator.protocol.times import SECOND, wall_clock
+from arcade_harness.check.after_time import problem_of_new_event
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history import judge
 from arcade_harness.check.receivers.client import ReceiverGone
-from arcade_harness.check.report.verdicts import RateLimited, ReceiverHangs, describe
+from arcade_harness.check.report.verdicts import RateLimited, ReceiverHangs
 from arcade_harness.errors import ProcessFailed
 from arcade_harness.inputs.samples import has_unique
 from arcade_harness.scenarios.context import ScenarioContext
-
-__tracebackhide__ = True
 
 _LEAST_VISIBLE_JUMP = 2 * SECOND
 
@@ -55,15 +55,7 @@ async def _context_of(scenario: ScenarioContext) -> ProbeContext | None:
     )
 
 
-async def _problem_of_plain_delivery(context: ProbeContext) -> str | None:
-    if context.effects:
-        await context.read_effects()
-    try:
-        answer = await context.send(context.message())
-    except (ReceiverGone, ReceiverHangs, RateLimited):
-        return None
-    if not answer.succeeded:
-        return f"a new one got {describe(answer)}"
-    if not await context.took_effect():
-        return f"a new one got {answer.status_code}, and no effect"
-    return None
+async def _problem_of_plain_delivery(context: ProbeContext) -> str:
+    with suppress(ReceiverGone, ReceiverHangs, RateLimited):
+        return await problem_of_new_event(context)
+    return ""

@@ -8,8 +8,6 @@ from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import ArcadeError
 
-__tracebackhide__ = True
-
 
 class BorrowedHook(AsyncHook):
     """It shows only the scenario's deliveries, and is given back as it was found."""

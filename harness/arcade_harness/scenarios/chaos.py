@@ -21,8 +21,6 @@ from arcade_harness.scenarios.chaos_plans import Move
 from arcade_harness.scenarios.file import SUFFIX, load
 from arcade_harness.scenarios.play import Result, no_effects, no_next_secret, play
 
-__tracebackhide__ = True
-
 SHRINK_SECONDS = 45
 
 

@@ -11,15 +11,13 @@ import msgspec
 
 from arcade_emulator.protocol.times import parse_duration, parse_time, to_datetime
 from arcade_emulator.protocol.wire import Input, Name
-from arcade_harness.app.running_app import run_cleanup_functions
+from arcade_harness.app.running_app import run_cleanup_functions, url_of
 from arcade_harness.client.arcade import ArcadeClient
 from arcade_harness.client.effects import Effects
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.project import ProjectApi
 from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.target import Target
-
-__tracebackhide__ = True
 
 NAMED_KINDS = ("webhook", "event", "schedule", "account", "trigger", "ingress", "callback")
 """A step's field with one of these names refers to something that was named earlier."""
@@ -81,6 +79,7 @@ class ScenarioContext:
 
     def hook(self, name: str) -> AsyncHook:
         hook: AsyncHook = self.named["webhook"][name]
+        hook.receiver_url = url_of(self.target)
         return hook
 
     async def run_cleanup(self) -> None:

@@ -34,8 +34,6 @@ from arcade_harness.scenarios.hang_watch import real_attempts, timed_out, watchi
 from arcade_harness.scenarios.steps.deliveries import RotateSecret, Subscribe
 from arcade_harness.scenarios.steps.expect import Expect
 
-__tracebackhide__ = True
-
 _LEAST_TIME_THAT_MATTERS = timedelta(minutes=1)
 
 
@@ -150,7 +148,7 @@ async def _why_time_was_not_felt(context: ScenarioContext) -> str | None:
     if refusals := app.guard_doubts():
         return refusals[0]
     has_waited = context.arcade.now - context.start >= _LEAST_TIME_THAT_MATTERS
-    doubts = await app.clock_doubts() if has_waited and await app.can_be_crashed() else []
+    doubts = await app.look_for_clock_doubts() if has_waited and await app.can_be_crashed() else []
     if not doubts:
         return None
     app.host.guard.notices.add(f"{doubts[0]}.")

@@ -19,8 +19,6 @@ from arcade_harness.processes.guard.throwaway import FILE_URL
 from arcade_harness.processes.stores.sqlite_steps import name_of_file
 from arcade_harness.processes.stores.store import Store
 
-__tracebackhide__ = True
-
 _PLAIN_COUNT = re.compile(
     r"""(?isx) \s* select \s+ count \( \s* [*1] \s* \) (?: \s+ as \s+ \w+ )? \s+
     (?! .* \b (?: group | having | limit | offset | fetch | union | intersect | except ) \b )

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.disturbances.delivery import HeldDelivery
-from arcade_harness.check.history.judge import Fate, Judgement, is_failure
+from arcade_harness.check.history.judge import Judgement, is_failure
 from arcade_harness.check.history.plan import Place, StepPlan
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm
@@ -39,6 +39,14 @@ class Disturbance:
     """The one with which it answers in a service's place, if it does."""
     other_events: ClassVar[int] = 0
     """How many it sends beside its own."""
+    parts: ClassVar[list[type["Disturbance"]]] = []
+    """If one of these alone has the same result at its place, then that is the cause."""
+    refusal: ClassVar[Harm] = bugs.NEVER_RECOVERS
+    """The finding if no attempt was accepted."""
+    loss: ClassVar[Harm | None] = None
+    """The finding if an accepted event is lost, where this fault alone tells the cause."""
+    loss_with_no_retry: ClassVar[Harm | None] = None
+    """The same, but only if the first attempt was accepted."""
 
     @property
     def place(self) -> Place:
@@ -66,10 +74,6 @@ class Disturbance:
         """Is called while the step is held, and has to release it."""
         raise NotImplementedError
 
-    def simpler(self, fate: Fate) -> list["Disturbance"]:
-        """Parts of this one. If a part alone has the same result, then that is the cause."""
-        return []
-
     def is_failure(self, judgement: Judgement, plan: StepPlan, at_most_once: bool) -> bool:
         return not self.is_chosen_loss(judgement) and is_failure(
             judgement, plan, self.place, at_most_once
@@ -83,7 +87,9 @@ class Disturbance:
 
     def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
         if not judgement.last_answer.succeeded:
-            return bugs.NEVER_RECOVERS
+            return self.refusal
+        if harm := self.loss or (judgement.first_answer.succeeded and self.loss_with_no_retry):
+            return harm
         if not judgement.first_answer.succeeded:
             either = f"{bugs.ONE_TRANSACTION}; or {bugs.INBOX_AND_SWEEP}"
             if not any(plan.is_call(each.source) for each in judgement.outcome.lost):

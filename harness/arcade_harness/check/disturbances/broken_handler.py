@@ -7,10 +7,9 @@ from typing import ClassVar
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.delivery import HeldDelivery
-from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report import bugs
-from arcade_harness.check.report.verdicts import Harm, NotChecked
+from arcade_harness.check.report.verdicts import NotChecked
 
 
 class BrokenHandler(Disturbance):
@@ -49,7 +48,4 @@ class BrokenHandler(Disturbance):
 class CopiesToBrokenHandler(BrokenHandler):
     copies = 5
     mark = f"the handler was broken while {copies} copies came at once"
-
-    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
-        is_accepted = judgement.last_answer.succeeded
-        return bugs.ACCEPTS_COPY_TOO_SOON if is_accepted else bugs.NEVER_RECOVERS
+    loss = bugs.ACCEPTS_COPY_TOO_SOON

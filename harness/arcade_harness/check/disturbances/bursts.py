@@ -6,7 +6,7 @@ from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.delivery import HeldDelivery
 from arcade_harness.check.disturbances.races import RaceWithOtherEvent
 from arcade_harness.check.disturbances.store_failures import Cut
-from arcade_harness.check.history.judge import Fate, Judgement
+from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.verdicts import Harm
 from arcade_harness.relay.traffic import Action
@@ -19,6 +19,19 @@ class Burst(Disturbance):
     is_at_one_place = False
     other_events = EVENTS
     first_step: ClassVar[Action] = "pass"
+    parts = [RaceWithOtherEvent]
+    refusal = Harm(
+        "under a burst its requests wait for each other for good, and so does every later one",
+        "inside a transaction, use the connection that you have. A second one from the same pool "
+        "never comes when all are taken",
+        "deadlocks under a burst",
+    )
+    loss = Harm(
+        "under a burst it acknowledges events that it then drops",
+        "answer 503 or 429 when a queue or a pool is full, and 2xx only for an event that is "
+        "stored",
+        "drops events under a burst",
+    )
 
     async def disturb(self, delivery: HeldDelivery) -> None:
         with delivery.store_paused():
@@ -27,26 +40,6 @@ class Burst(Disturbance):
         await delivery.wait_for_answers()
         # One that comes later has to be served too.
         delivery.send_others(1)
-
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [RaceWithOtherEvent(self.index)]
-
-    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
-        if not judgement.last_answer.succeeded:
-            return Harm(
-                "under a burst its requests wait for each other for good, and so does "
-                "every later one",
-                "inside a transaction, use the connection that you have. A second one "
-                "from the same "
-                "pool never comes when all are taken",
-                "deadlocks under a burst",
-            )
-        return Harm(
-            "under a burst it acknowledges events that it then drops",
-            "answer 503 or 429 when a queue or a pool is full, and 2xx only for an "
-            "event that is stored",
-            "drops events under a burst",
-        )
 
     def harm_of_repeat(self, plan: StepPlan, judgement: Judgement, at_most_once: bool) -> Harm:
         return Harm(
@@ -59,6 +52,4 @@ class Burst(Disturbance):
 class BurstWithFailure(Burst):
     mark = f"{Burst.mark}, and one of its connections was cut"
     first_step = "cut"
-
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [Cut(self.index), Burst(self.index)]
+    parts = [Cut, Burst]

@@ -1,6 +1,5 @@
 """Faults that last: time passes for the app while a store is down, or while a step is held."""
 
-from dataclasses import replace
 from itertools import accumulate
 from typing import ClassVar
 
@@ -10,7 +9,7 @@ from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.delivery import HeldDelivery
 from arcade_harness.check.disturbances.races import Pause, RaceWithCopy
 from arcade_harness.check.disturbances.store_failures import Cut
-from arcade_harness.check.history.judge import Fate, Judgement
+from arcade_harness.check.history.judge import Judgement
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm
@@ -25,6 +24,8 @@ class MinuteOfOutage(Disturbance):
     mark = "the store failed from here on, for a minute"
     is_at_one_place = False
     seconds: ClassVar[int] = 60
+    parts = [Cut]
+    loss_with_no_retry = bugs.GIVES_UP
 
     async def disturb(self, delivery: HeldDelivery) -> None:
         await delivery.let_answer_out()
@@ -44,40 +45,30 @@ class MinuteOfOutage(Disturbance):
                         delivery.send_retry()
             delivery.note_end_of_outage()
 
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [Cut(self.index)]
-
-    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
-        is_gone_with_2xx = judgement.first_answer.succeeded
-        return bugs.GIVES_UP if is_gone_with_2xx else super().harm_of_loss(plan, judgement)
-
 
 class HourOfOutage(MinuteOfOutage):
     mark = "the store failed from here on, for an hour"
     seconds = 3600
     is_loss_a_choice = True
-
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [MinuteOfOutage(self.index)]
-
-    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
-        if not self.is_chosen_loss(judgement):
-            return bugs.NEVER_RECOVERS
-        return replace(
-            bugs.GIVES_UP,
-            production="it outlasts an outage of a minute, but gives the event up within an hour",
-            fix=(
-                "if such events go to a dead-letter queue that somebody watches, none. "
-                "Otherwise go on trying"
-            ),
-            bug="gives an event up within an hour",
-        )
+    parts = [MinuteOfOutage]
+    loss = Harm(
+        "it outlasts an outage of a minute, but gives the event up within an hour",
+        "if such events go to a dead-letter queue that somebody watches, none. Otherwise go on "
+        "trying",
+        "gives an event up within an hour",
+    )
 
 
 class Stall(Disturbance):
     mark = "held here for 22 s, as by a slow store, while the attempt timed out and its retry came"
     in_a_scenario = "stall: {at: $step, seconds: 22s}"
     is_at_one_place = False
+    parts = [Pause, RaceWithCopy]
+    loss = Harm(
+        "a slow store makes it, or its worker, drop the event",
+        f"treat a timeout as a failure that is tried again; {bugs.ONE_TRANSACTION}",
+        "drops an event whose step is slow",
+    )
 
     async def disturb(self, delivery: HeldDelivery) -> None:
         await delivery.let_answer_out()
@@ -88,18 +79,6 @@ class Stall(Disturbance):
             await delivery.wait_until_blocked(delivery.send_retry())
         await delivery.pass_time(2)
         await delivery.release("pass")
-
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [Pause(self.index), RaceWithCopy(self.index)]
-
-    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
-        if not judgement.last_answer.succeeded:
-            return bugs.NEVER_RECOVERS
-        return Harm(
-            "a slow store makes it, or its worker, drop the event",
-            f"treat a timeout as a failure that is tried again; {bugs.ONE_TRANSACTION}",
-            "drops an event whose step is slow",
-        )
 
     def harm_of_repeat(self, plan: StepPlan, judgement: Judgement, at_most_once: bool) -> Harm:
         fix = (

@@ -6,9 +6,7 @@ from arcade_harness.check.disturbances.base import Disturbance
 from arcade_harness.check.disturbances.delivery import HeldDelivery
 from arcade_harness.check.disturbances.lasting import HourOfOutage, MinuteOfOutage
 from arcade_harness.check.disturbances.store_failures import Cut
-from arcade_harness.check.history.judge import Fate, Judgement
 from arcade_harness.check.history.lack import Lack
-from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.verdicts import Harm
 from arcade_harness.processes.programs.connections import titles_of_lasting_processes
@@ -19,16 +17,11 @@ class Answer503(Disturbance):
     mark = "the service answered 503 here"
     in_a_scenario = "answer: {at: $step, status: 503}"
     status = 503
+    parts = [Cut]
+    loss_with_no_retry = bugs.IGNORES_STATUS
 
     async def disturb(self, delivery: HeldDelivery) -> None:
         await delivery.answer(self.status)
-
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [Cut(self.index)]
-
-    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
-        is_gone_with_2xx = judgement.first_answer.succeeded
-        return bugs.IGNORES_STATUS if is_gone_with_2xx else super().harm_of_loss(plan, judgement)
 
 
 class Answer429(Answer503):
@@ -40,33 +33,25 @@ class Answer429(Answer503):
 class MinuteOf503(MinuteOfOutage):
     mark = "the service answered 503 from here on, for a minute"
     status = 503
-
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [Answer503(self.index)]
+    parts = [Answer503]
 
 
 class MinuteOf429(MinuteOfOutage):
     mark = "the service answered 429 from here on, for a minute"
     status = 429
-
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [Answer429(self.index)]
+    parts = [Answer429]
 
 
 class HourOf503(HourOfOutage):
     mark = "the service answered 503 from here on, for an hour"
     status = 503
-
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [MinuteOf503(self.index)]
+    parts = [MinuteOf503]
 
 
 class HourOf429(HourOfOutage):
     mark = "the service answered 429 from here on, for an hour"
     status = 429
-
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [MinuteOf429(self.index)]
+    parts = [MinuteOf429]
 
 
 class NoAnswer(Disturbance):
@@ -75,6 +60,12 @@ class NoAnswer(Disturbance):
     is_at_one_place = False
     is_endless = True
     other_events = 1
+    parts = [Cut]
+    loss = refusal = Harm(
+        "the call has no timeout, so one request that hangs holds events up until a restart",
+        "give each call a timeout, and try the event again after it",
+        "waits for ever for a call",
+    )
 
     async def disturb(self, delivery: HeldDelivery) -> None:
         await delivery.let_answer_out()
@@ -82,16 +73,6 @@ class NoAnswer(Disturbance):
         delivery.hold_for_good(await asyncio.to_thread(_doubt_of, programs, is_in_request))
         await delivery.wait_for_answers()
         delivery.send_others(1)
-
-    def simpler(self, fate: Fate) -> list[Disturbance]:
-        return [Cut(self.index)]
-
-    def harm_of_loss(self, plan: StepPlan, judgement: Judgement) -> Harm:
-        return Harm(
-            "the call has no timeout, so one request that hangs holds events up until a restart",
-            "give each call a timeout, and try the event again after it",
-            "waits for ever for a call",
-        )
 
 
 def _doubt_of(programs: list[Program], is_in_request: bool) -> Lack | None:

@@ -43,7 +43,7 @@ PROBES = [
     valid_variants.clock_drift,
     free_text.unicode_body,
     free_text.split_body,
-    valid_variants.large_body,
+    free_text.large_body,
     valid_variants.header_variants,
     forgeries.wrong_signature,
     forgeries.missing_headers,

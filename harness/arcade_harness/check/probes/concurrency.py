@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.message import Message
@@ -104,7 +103,7 @@ async def _handler_blocks_the_server(context: ProbeContext) -> bool:
     work, known = context.quickest_seconds, context.first_accepted.message
     if work < _LEAST_VISIBLE_WORK_SECONDS:
         return False
-    forged = context.sign(known, secret=new_secret())
+    forged = context.forge(known)
     refusal = (
         min([(await context.send_forgery(known, forged)).duration_ms for _ in range(3)]) / 1000
     )

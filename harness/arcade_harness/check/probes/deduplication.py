@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.protocol.times import SECOND
 from arcade_emulator.protocol.wire import Payload
 from arcade_emulator.transport.sender import PostResult
@@ -203,7 +202,7 @@ async def verifies_before_dedup(context: ProbeContext) -> Verdict:
         "verify the signature first, and only then look up or record the webhook-id",
     )
     message = context.message()
-    forged = context.sign(message, secret=new_secret())
+    forged = context.forge(message)
     refusal = await context.send_forgery(message, forged)
     if timed_out(refusal):
         raise NotChecked("it leaves a wrong signature unanswered")

@@ -1,33 +1,37 @@
 """How a probe is declared: what it does, what it needs, and when it may run."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Any
 
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.report.verdicts import Outcome, Verdict
 
+Run = Callable[[ProbeContext], Awaitable[Verdict]]
 Need = Callable[[ProbeContext], Lack | None]
 """Returns None if the probe can run, or else why it is not checked."""
 
 
+def _always(context: ProbeContext) -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class ProbeDefinition:
-    run: Callable[[ProbeContext], Awaitable[Verdict]]
+    run: Run
     needs: tuple[Need, ...]
-    applies_if: Need
+    applies_if: Need = _always
     """Where this is not met, the probe is left out of the report, unless it was asked for."""
-    moves_clock: bool
+    moves_clock: bool = False
     """Such probes run last, because a receiver may not work any more months later."""
-    may_disturb: bool
+    may_disturb: bool = False
     """Such probes run after even those, as they may use up a rate limit or block a queue."""
-    stops_check: str
+    stops_check: str = ""
     """If this is set and the probe does not pass, it is why no other probe is checked."""
-    is_for_all_types: bool
+    is_for_all_types: bool = False
     """It runs once, with events of each type that `ProbeContext.in_turn` gives."""
-    is_reported_once: bool
+    is_reported_once: bool = False
     """It runs for each type, and the worst of its verdicts is the one in the report."""
 
     @property
@@ -59,30 +63,9 @@ class ProbeDefinition:
         return self.outcome(context) == "failed"
 
 
-def _always(context: ProbeContext) -> None:
-    return None
-
-
-def probe(
-    *needs: Need,
-    applies_if: Need = _always,
-    moves_clock: bool = False,
-    may_disturb: bool = False,
-    stops_check: str = "",
-    is_for_all_types: bool = False,
-    is_reported_once: bool = False,
-) -> Callable[[Callable[[ProbeContext], Awaitable[Verdict]]], ProbeDefinition]:
+def probe(*needs: Need, **traits: Any) -> Callable[[Run], ProbeDefinition]:
     """Declares a probe. The first of its `needs` that is not met is why it is not checked."""
-    return lambda run: ProbeDefinition(
-        run,
-        needs,
-        applies_if,
-        moves_clock,
-        may_disturb,
-        stops_check,
-        is_for_all_types,
-        is_reported_once,
-    )
+    return lambda run: ProbeDefinition(run, needs, **traits)
 
 
 def needs_effects(context: ProbeContext) -> Lack | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from arcade_emulator.protocol.event_types import misspellings
 from arcade_emulator.protocol.received import Headers
-from arcade_emulator.protocol.signing import PREFIX, new_secret
+from arcade_emulator.protocol.signing import PREFIX
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.app.sql.app_databases import CannotQuery
 from arcade_harness.check.context import ProbeContext
@@ -180,7 +180,7 @@ async def _passes_verification(
     answer = await context.send(message, headers)
     if answer.succeeded or answer.status_code == refusal.status_code:
         return answer.succeeded
-    wrong = context.sign(message, secret=new_secret())["webhook-signature"]
+    wrong = context.forge(message)["webhook-signature"]
     forged = {
         name: wrong if name.lower().endswith("signature") else value
         for name, value in headers.items()

@@ -1,4 +1,4 @@
-"""Probes of the text in an event: beyond ASCII, cut in two on the way, or hard to store."""
+"""Probes of the text in an event: beyond ASCII, cut in two on the way, long, or hard to store."""
 
 import json
 import re
@@ -8,7 +8,13 @@ from typing import Any
 
 from arcade_emulator.protocol.wire import Payload
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.probes.definition import needs_no_failure, probe, uses_outcome_of
+from arcade_harness.check.history.message import Message
+from arcade_harness.check.probes.definition import (
+    needs_no_failure,
+    needs_passed,
+    probe,
+    uses_outcome_of,
+)
 from arcade_harness.check.probes.valid_variants import (
     RAW_BYTES,
     Variant,
@@ -34,6 +40,7 @@ _EMOJI = "🚚"
 _NOT_ASCII = f"Zoë {_EMOJI}"
 _NEW_FIELD: DataPath = ("note",)
 _MOST_SINGLE_PLACES = 7
+_LARGE_BODY = 256 * 1024
 _KEY_OF_A_CODE = re.compile(r"(id|type|kind|status|state|reason|currency|code)$", re.IGNORECASE)
 _CODE = re.compile(r"\S*[\d@/{_]\S*|[A-Z]+")
 _NEVER_SUCCEEDS = Harm(
@@ -85,6 +92,21 @@ async def split_body(context: ProbeContext) -> Verdict:
             "join the pieces as bytes, verify those, and only then decode them",
         ).failed(loss.sent, loss.got)
     return passed(f"a body that pauses in the middle of {_EMOJI} is accepted")
+
+
+@probe(needs_passed(raw_body), needs_no_failure(split_body))
+async def large_body(context: ProbeContext) -> Verdict:
+    def padded() -> Message:
+        message = context.message()
+        return message.rewritten(b"{" + b" " * _LARGE_BODY + message.body[1:])
+
+    variants = {"a valid event, padded with spaces to 256 KiB": Variant(padded)}
+    if loss := await first_loss(context, variants):
+        return Harm(
+            "a large event, such as a GitHub push, is refused on every attempt",
+            "raise the route's body limit; many frameworks start near 100 kB",
+        ).warning(loss.sent, loss.got)
+    return passed("a body of 256 KiB is accepted")
 
 
 @probe(uses_outcome_of(raw_body), needs_no_failure(raw_body), may_disturb=True)

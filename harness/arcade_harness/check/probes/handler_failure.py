@@ -17,7 +17,6 @@ from arcade_harness.check.probes.definition import (
     needs_no_failure,
     needs_passed,
     probe,
-    uses_outcome_of,
 )
 from arcade_harness.check.probes.each_step import judgements_of, plan_of, verdict_on
 from arcade_harness.check.report.verdicts import Verdict
@@ -54,20 +53,11 @@ async def retry_after_failure(context: ProbeContext) -> Verdict:
     return await _after_failure(context, [BrokenHandler(0)], Cut, concerns, holds, FailAttempt(0))
 
 
-def _needs_sound_retries(context: ProbeContext) -> Lack | None:
-    """A warning of an earlier probe is no reason to leave this one out."""
-    for earlier in (failure_is_reported, retry_after_failure):
-        if earlier.outcome(context) not in ("passed", "warning"):
-            return Lack(f"{earlier.name} has to pass first")
-    return None
-
-
 @probe(
     _needs_a_way_to_break,
     needs_effects,
-    uses_outcome_of(failure_is_reported),
-    uses_outcome_of(retry_after_failure),
-    _needs_sound_retries,
+    needs_passed(failure_is_reported),
+    needs_passed(retry_after_failure),
     needs_passed(concurrent_duplicates),
     moves_clock=True,
 )

@@ -5,14 +5,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from arcade_emulator.protocol.signing import new_secret
 from arcade_emulator.transport.sender import PostResult
 from arcade_harness.check.context import ProbeContext
-from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.message import Message
 from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.probes.deduplication import distinct_events, duplicate_effect
-from arcade_harness.check.probes.definition import needs_passed, probe, uses_outcome_of
+from arcade_harness.check.probes.definition import probe, uses_outcome_of
 from arcade_harness.check.report.verdicts import (
     DeliveriesFail,
     Harm,
@@ -24,7 +22,6 @@ from arcade_harness.check.report.verdicts import (
 from arcade_harness.processes.held_step import ARCADE_TIMEOUT
 
 RAW_BYTES = "verify the raw bytes of the body, before anything decodes or parses them"
-_LARGE_BODY = 256 * 1024
 # An answer that takes a fifth of the timeout on an idle machine may take all of it under load.
 _SLOW_SECONDS = 3
 _ENVELOPE = re.compile(rb'\{"type":(.*?),"timestamp":(".*?"),"data":(.*)\}', re.DOTALL)
@@ -87,7 +84,7 @@ async def forgery_fares_alike(context: ProbeContext, variant: Variant, loss: Los
     if loss.answer.succeeded:
         return False
     message = variant.message()
-    answer = await context.send_forgery(message, context.sign(message, secret=new_secret()))
+    answer = await context.send_forgery(message, context.forge(message))
     return answer.status_code == loss.answer.status_code
 
 
@@ -209,7 +206,7 @@ async def multiple_signatures(context: ProbeContext) -> Verdict:
         return Variant(context.message, headers)
 
     def wrong(message: Message) -> str:
-        return context.sign(message, secret=new_secret())["webhook-signature"]
+        return context.forge(message)["webhook-signature"]
 
     variants = {
         f"three signatures, with the right one {words}": among(position, wrong, wrong)
@@ -244,30 +241,6 @@ async def clock_drift(context: ProbeContext) -> Verdict:
             "allow about five minutes in both directions",
         ).failed(loss.sent, loss.got)
     return passed("30 seconds of drift either way is accepted")
-
-
-def _needs_whole_bodies(context: ProbeContext) -> Lack | None:
-    verdict = context.verdicts.get("split_body")
-    return (
-        Lack("mend what split_body found first")
-        if verdict and verdict.outcome == "failed"
-        else None
-    )
-
-
-@probe(needs_passed(raw_body), _needs_whole_bodies)
-async def large_body(context: ProbeContext) -> Verdict:
-    def padded() -> Message:
-        message = context.message()
-        return message.rewritten(b"{" + b" " * _LARGE_BODY + message.body[1:])
-
-    variants = {"a valid event, padded with spaces to 256 KiB": Variant(padded)}
-    if loss := await first_loss(context, variants):
-        return Harm(
-            "a large event, such as a GitHub push, is refused on every attempt",
-            "raise the route's body limit; many frameworks start near 100 kB",
-        ).warning(loss.sent, loss.got)
-    return passed("a body of 256 KiB is accepted")
 
 
 @probe()

@@ -14,8 +14,6 @@ from arcade_harness.client.tools import all_tools
 from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.output.text import printable
 
-__tracebackhide__ = True
-
 # A count of the ids would rise even if the work were lost, so such a table is no good offer.
 _TABLE_OF_IDS = re.compile(r"(?i)inbox|outbox|webhook|deliver|event|dedup|idempot|processed|seen")
 _MOST_SHOWN = 6

@@ -19,8 +19,6 @@ from arcade_harness.processes.programs.program import Program
 from arcade_harness.processes.stores.redis_expiry import CannotExpire, age_keys
 from arcade_harness.processes.stores.store import Store
 
-__tracebackhide__ = True
-
 
 class Receiver(ABC):
     blocked_seconds = 0.2
@@ -158,7 +156,7 @@ class Receiver(ABC):
         exited = [each for each in await self.app.programs() if each.exit_status is not None]
         return await self.restart(exited) if exited else []
 
-    async def stopped_after_jump(self, seen: str) -> ArcadeError:
+    async def stopped_after_jump(self, got: str) -> ArcadeError:
         cause = "A part of the app may have stalled at the jump. Or " + (
             "a part that keeps real time, such as a worker that was not started here, takes new "
             "work for future work"
@@ -172,7 +170,7 @@ class Receiver(ABC):
                 f"{strangers[0]} uses a store and keeps real time. If it is a worker, it takes new "
                 f"work for future work, so let {option('start')} run it too"
             )
-        problem = f"Valid events stopped taking effect after the clock jumped: {seen}"
+        problem = f"Valid events stopped taking effect after the clock jumped: a new one got {got}"
         return ProcessFailed(f"{problem}. {cause}.{await self.app.end_of_output()}")
 
     def require_no_refusal(self) -> None:

@@ -12,19 +12,15 @@ from arcade_emulator.protocol.urls import address
 from arcade_emulator.transport.http import Body
 from arcade_emulator.transport.sender import PostResult, Sender
 from arcade_harness.backend.session import Session
-from arcade_harness.hosting.adapters.base import SPLIT_HEADER
+from arcade_harness.hosting.adapters.base import SPLIT_HEADER, with_pause
 from arcade_harness.hosting.apps import TEST_ORIGIN
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.target import Target
 from arcade_harness.output.text import shortened
 from arcade_harness.processes.held_step import ARCADE_TIMEOUT
 
-__tracebackhide__ = True
-
 # A server that can answer one request while another is unfinished does so within this time.
 _LEAST_SECONDS_TO_OVERTAKE = 0.25
-# This is long enough that the two pieces of a body are not read as one.
-_PAUSE_IN_BODY_SECONDS = 0.05
 # A server needs this time to reach the end of what has come on each connection.
 _SECONDS_TO_READ = 0.005
 
@@ -96,32 +92,25 @@ class ProbeClient:
 
     async def post(self, headers: dict[str, str], body: bytes, pause_at: int = 0) -> PostResult:
         """With `pause_at`, the body comes in two pieces, of which the first has that many bytes."""
-
-        async def pieces() -> AsyncIterator[bytes]:
-            yield body[:pause_at]
-            await asyncio.sleep(_PAUSE_IN_BODY_SECONDS)
-            yield body[pause_at:]
-
         content: Body = body
         if pause_at and self._app is not None:
             headers = headers | {SPLIT_HEADER: str(pause_at)}
         elif pause_at:
-            headers, content = headers | {"content-length": str(len(body))}, pieces()
+            headers = headers | {"content-length": str(len(body))}
+            content = with_pause(body[:pause_at], body[pause_at:])
         answer = await self._session.in_background(self._post(headers, content))
         self.slowest_seconds = max(self.slowest_seconds, answer.duration_ms / 1000)
         return answer
 
-    async def post_all(self, requests: list[RawRequest]) -> list[PostResult]:
-        async def send() -> list[PostResult]:
-            return await asyncio.gather(*(self._post(*request) for request in requests))
+    async def post_together(self, requests: list[RawRequest], in_step: bool) -> list[PostResult]:
+        """With `in_step`, the last bytes of all are sent at the same moment."""
 
-        return await self._session.in_background(send())
-
-    async def post_together(self, requests: list[RawRequest]) -> list[PostResult]:
         async def send() -> list[PostResult]:
+            if not in_step:
+                return await asyncio.gather(*(self._post(*request) for request in requests))
+            self._session.dispatcher.most_at_once = 0
             return await asyncio.gather(*await self.start_together(requests))
 
-        self._session.dispatcher.most_at_once = 0
         return await self._session.in_background(send())
 
     async def start_together(self, requests: list[RawRequest]) -> list[asyncio.Future[PostResult]]:

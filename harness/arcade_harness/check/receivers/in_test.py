@@ -11,8 +11,6 @@ from arcade_harness.processes.own_process.drivers import unseen_drivers
 from arcade_harness.processes.own_process.uses import connected_peers
 from arcade_harness.relay.peer import Peer
 
-__tracebackhide__ = True
-
 
 class InTestReceiver(Receiver):
     def why_not_killable(self) -> Lack:

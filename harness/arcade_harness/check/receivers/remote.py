@@ -12,8 +12,6 @@ from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.check.report.verdicts import NotChecked
 from arcade_harness.inputs.arguments import for_caller, option
 
-__tracebackhide__ = True
-
 
 class RemoteReceiver(Receiver):
     def why_not_killable(self) -> Lack:

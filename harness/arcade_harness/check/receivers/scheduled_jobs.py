@@ -13,8 +13,6 @@ from arcade_harness.backend.session import Session
 from arcade_harness.processes.programs.family import is_alive
 from arcade_harness.processes.programs.program import Program
 
-__tracebackhide__ = True
-
 _JUST_AFTER = SECOND // 20
 # An interval counts from the moment at which the app set it up, which is known only roughly.
 _START_STEP = SECOND // 2

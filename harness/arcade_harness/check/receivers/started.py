@@ -16,8 +16,6 @@ from arcade_harness.processes.programs.connections import (
 )
 from arcade_harness.processes.programs.family import is_alive
 
-__tracebackhide__ = True
-
 # This holds the first of a month, wherever it begins.
 _SECONDS_WITH_RARE_JOBS = 34 * DAY / SECOND
 _OWN_STORES = ("postgres", "mysql", "redis", "services")

@@ -15,8 +15,6 @@ from arcade_harness.inputs.arguments import for_caller, option
 from arcade_harness.processes.programs.program import OUTPUT_ENDED
 from arcade_harness.processes.trace import Moment
 
-__tracebackhide__ = True
-
 RATE_LIMITED = "Could not check: the receiver's rate limit answered 429"
 
 

@@ -8,8 +8,6 @@ from arcade_harness.client.timeline import describe_call
 from arcade_harness.errors import ArcadeError
 from arcade_harness.inputs.arguments import for_caller
 
-__tracebackhide__ = True
-
 _MOST_SHOWN = 3
 
 

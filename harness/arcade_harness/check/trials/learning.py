@@ -8,8 +8,6 @@ from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.verdicts import NotChecked
 from arcade_harness.relay.steps import Step
 
-__tracebackhide__ = True
-
 _DELIVERIES = 3
 
 

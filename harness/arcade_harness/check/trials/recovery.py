@@ -8,8 +8,6 @@ from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.entries import Jumped
 from arcade_harness.check.history.judge import entries
 
-__tracebackhide__ = True
-
 # One long jump would let a queued job expire, and some queues sweep only on every tenth tick.
 STEP_SECONDS = 600
 _STEPS_OF_HOURS = 20

@@ -24,8 +24,6 @@ from arcade_harness.processes.programs.program import Program
 from arcade_harness.relay.protocols.base import OPAQUE
 from arcade_harness.relay.steps import StepKey
 
-__tracebackhide__ = True
-
 
 class Trial:
     def __init__(self, context: ProbeContext, plan: StepPlan, disturbance: Disturbance) -> None:
@@ -188,9 +186,7 @@ class Trial:
         await receiver.restart_if_killable()
         answer, took_effect = await self._send_another_event()
         if answer.succeeded and not took_effect and context.has_jumped:
-            raise await receiver.stopped_after_jump(
-                f"a new one got {answer.status_code}, and no effect"
-            )
+            raise await receiver.stopped_after_jump(f"{answer.status_code}, and no effect")
         if not took_effect:
             context.stopped = "it never recovered from the fault of an earlier probe"
 

@@ -14,8 +14,6 @@ from arcade_harness.check.trials.learning import learn_steps
 from arcade_harness.check.trials.trial import Trial
 from arcade_harness.inputs.sources import Source
 
-__tracebackhide__ = True
-
 Judgements = dict[Disturbance, Judgement]
 _MOST_REPEATS = 2
 _NOT_EACH_TIME = (
@@ -141,7 +139,8 @@ class Trials:
     async def _simplest_cause(self, disturbance: Disturbance) -> Disturbance:
         """The disturbance itself, unless a part of it is enough for the same finding."""
         judgement = await self._judgement_of(disturbance)
-        for part in disturbance.simpler(judgement.fate) if judgement.is_finding else ():
+        parts = disturbance.parts if judgement.is_finding else []
+        for part in (kind(disturbance.index) for kind in parts):
             if self._context.stopped or judgement.fate == "late":
                 break
             fate = (await self._judgement_of(part)).fate

@@ -22,8 +22,6 @@ from arcade_harness.clock.patching import patched
 from arcade_harness.clock.schedulers.replanning import replan
 from arcade_harness.clock.schedulers.snapshot import Snapshot
 
-__tracebackhide__ = True
-
 
 class Run(NamedTuple):
     job: Any

@@ -12,8 +12,6 @@ from arcade_emulator.protocol.times import LATEST, SECOND, from_datetime, to_dat
 from arcade_harness.clock.schedulers.attached import AttachedScheduler
 from arcade_harness.errors import InvalidInput, Misuse
 
-__tracebackhide__ = True
-
 MOST_RUNS = 1_000_000
 _MOST_ROUNDS_AT_ONE_INSTANT = 1000
 

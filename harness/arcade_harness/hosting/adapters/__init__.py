@@ -9,8 +9,6 @@ from arcade_harness.errors import InvalidInput
 from arcade_harness.hosting.adapters.base import Receiver
 from arcade_harness.hosting.adapters.function import FunctionReceiver
 
-__tracebackhide__ = True
-
 
 def adapt(app: Any) -> Receiver:
     """Tells the kinds apart by the arguments that they take. Each loads only when it is used."""

@@ -15,8 +15,6 @@ from arcade_emulator.transport.sender import Sender
 from arcade_harness.errors import Misuse
 from arcade_harness.hosting.adapters.base import Answer, Receiver, forward
 
-__tracebackhide__ = True
-
 
 class _EscapedErrors(logging.Logger):
     """aiohttp tells of a handler that returned no response only through its logger."""

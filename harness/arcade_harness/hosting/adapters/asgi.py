@@ -19,8 +19,6 @@ from arcade_harness.hosting.adapters.base import (
 )
 from arcade_harness.hosting.adapters.frameworks import able_to_start_again, as_in_a_test_client
 
-__tracebackhide__ = True
-
 Message = dict[str, Any]
 
 

@@ -14,7 +14,8 @@ SPLIT_HEADER = "x-emulator-split-at"
 """On a request of the check: the byte at which the body is to come in two pieces."""
 CLIENT_ADDRESS = ("127.0.0.1", 50000)
 """Where an app sees its requests come from."""
-_PAUSE_SECONDS = 0.02
+# This is long enough that the two pieces of a body are not read as one.
+_PAUSE_SECONDS = 0.05
 _HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _HEADER_VALUE = re.compile(r"[\t\x20-\x7e\x80-\xff]*")
 
@@ -71,15 +72,14 @@ def checked_status(status: int) -> int:
 async def forward(sender: Sender, url: str, headers: Headers, body: bytes) -> Answer | None:
     """Passes a request on to a server of this process. None if that gave no answer."""
     pieces = body_pieces(headers, body)
-    sent = body if len(pieces) == 1 else _with_pauses(pieces)
+    sent = body if len(pieces) == 1 else with_pause(*pieces)
     got = await sender.post(URL(url, encoded=True), headers, sent, None)
     if got.status_code is None:
         return None
     return Answer(got.status_code, (got.response_body or "").encode(), got.response_headers)
 
 
-async def _with_pauses(pieces: list[bytes]) -> AsyncIterator[bytes]:
-    yield pieces[0]
-    for piece in pieces[1:]:
-        await asyncio.sleep(_PAUSE_SECONDS)
-        yield piece
+async def with_pause(first: bytes, second: bytes) -> AsyncIterator[bytes]:
+    yield first
+    await asyncio.sleep(_PAUSE_SECONDS)
+    yield second

@@ -7,8 +7,6 @@ from typing import Any
 from arcade_emulator.protocol.received import Request
 from arcade_harness.hosting.adapters.base import Answer, Receiver
 
-__tracebackhide__ = True
-
 
 class FunctionReceiver(Receiver):
     def __init__(self, function: Callable[[Request], Any]) -> None:

@@ -7,8 +7,6 @@ from arcade_emulator.protocol.received import Request
 from arcade_harness.hosting.adapters.base import Answer, Receiver
 from arcade_harness.hosting.dispatcher import no_running_loop
 
-__tracebackhide__ = True
-
 Steps = Generator[Awaitable[None]]
 """Its own code blocks, and sees no event loop. What it yields is awaited before it goes on."""
 

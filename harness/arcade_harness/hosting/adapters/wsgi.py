@@ -19,8 +19,6 @@ from arcade_harness.hosting.adapters.base import (
 )
 from arcade_harness.hosting.adapters.frameworks import as_in_a_test_client
 
-__tracebackhide__ = True
-
 
 class WsgiReceiver(Receiver):
     def __init__(self, app: Any) -> None:

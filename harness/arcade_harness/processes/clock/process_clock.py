@@ -5,6 +5,7 @@ import os
 import shutil
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -23,7 +24,14 @@ _HARMLESS_LEAD = MINUTE
 # preload/harness.c has the same.
 REAL_TIME_ENDING = ".real.so"
 _GO_MARK = b"\xff Go buildinf:"
-IS_GO = "is a Go program, which reads the time past the C library"
+
+
+class Doubt(NamedTuple):
+    """Why a part of an app may be beyond our reach."""
+
+    text: str
+    is_certain: bool = False
+    """Whether one sighting is enough, so that it stands even if its process has gone."""
 
 
 class ProcessClock:
@@ -95,32 +103,33 @@ class ProcessClock:
         """Makes a process die once it has sent a 2xx from a port. Port 0 ends that."""
         self._fields[_CRASH_PORT] = port
 
-    def why_not_felt_by(self, process: psutil.Process) -> str | None:
-        """None if the process provably has the library, has ended, or has no use for the time."""
-        if self.missing:
-            return self.missing
-        reason = self.why_not_read_by(process)
-        return None if reason and only_serves_its_parent(process.pid) else reason
+    def why_not_felt_by(self, process: psutil.Process, with_waits: bool = False) -> Doubt | None:
+        """None if the process provably has the library, has ended, or has no use for the time.
 
-    def why_jumps_miss(self, process: psutil.Process) -> str | None:
-        """The same, and it also looks at what the process waits for, which takes a moment."""
+        `with_waits` also looks at what it waits for, which takes a moment.
+        """
         if self.missing:
-            return self.missing
-        reason = self.why_not_read_by(process) or find_unreached_wait(process, self.sleepers)
-        return None if reason and only_serves_its_parent(process.pid) else reason
+            return Doubt(self.missing)
+        doubt = self.why_not_read_by(process)
+        if with_waits and not doubt and (wait := find_unreached_wait(process, self.sleepers)):
+            doubt = Doubt(wait)
+        return None if doubt and only_serves_its_parent(process.pid) else doubt
 
-    def why_not_read_by(self, process: psutil.Process) -> str | None:
+    def why_not_read_by(self, process: psutil.Process) -> Doubt | None:
         try:
             name, maps = process.name(), Path(f"/proc/{process.pid}/maps").read_bytes()
             if os.path.isfile(process.exe()) and _is_go(process.exe()):
-                return f"`{name}` {IS_GO}"
+                text = f"`{name}` is a Go program, which reads the time past the C library"
+                return Doubt(text, is_certain=True)
         except (psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
             return None
         except (psutil.AccessDenied, PermissionError):
-            return f"process {process.pid} belongs to another user, so its clock cannot be seen"
+            return Doubt(
+                f"process {process.pid} belongs to another user, so its clock cannot be seen"
+            )
         if not maps or os.fsencode(self._file.resolve()) + b"\n" in maps:
             return None
-        return (
+        return Doubt(
             f"`{name}` did not load the clock: it is a static program, or `sudo`, `su` or Docker "
             "dropped LD_PRELOAD"
         )

@@ -54,8 +54,8 @@ class Timekeeper:
         self._may_have_work = self._is_unhurried = False
         self.may_back_off = False
         """Whether a worker may be in a pause of minutes."""
-        self.cleans_after_each_jump = True
-        """The check chooses the moments itself, as a clean-up may wait for a lock that it holds."""
+        self.is_in_check = False
+        """The check chooses when a clean-up runs, as that may wait for a lock that it holds."""
         self.lag_seconds = 0.0
         """How long, in real time, the app was seen to work after an answer."""
         self.error: ArcadeError | None = None
@@ -136,7 +136,7 @@ class Timekeeper:
         self._is_unhurried = True
         self.may_back_off |= micros > _LONGEST_POLL
         await self._restart_failed(running)
-        if self.cleans_after_each_jump:
+        if not self.is_in_check:
             await self.run_cleanup()
 
     async def run_cleanup(self) -> None:

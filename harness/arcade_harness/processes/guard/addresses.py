@@ -15,10 +15,9 @@ from arcade_harness.processes.guard.listeners import Listeners, Owner
 from arcade_harness.processes.programs.connections import pids_of
 from arcade_harness.processes.programs.program import Program
 from arcade_harness.processes.stores.store import Store, stores_in
+from arcade_harness.processes.variables.environment import PROXIES
 from arcade_harness.relay.peer import Peer
 from arcade_harness.relay.port import Relay
-
-_PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy")
 
 
 class Addresses:
@@ -106,7 +105,7 @@ class Addresses:
         proxies = []
         for group in self._groups:
             for name, value in group.environment.items():
-                if name.lower() in _PROXY_VARIABLES and value:
+                if name.lower() in PROXIES and value:
                     with suppress(ValueError):
                         url = URL(value if "://" in value else f"http://{value}")
                         proxies.append(Peer(url.host or "", url.port or 0))

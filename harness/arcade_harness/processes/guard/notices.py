@@ -6,8 +6,6 @@ import warnings
 from arcade_harness.errors import ArcadeWarning
 from arcade_harness.inputs.arguments import is_called_from_command_line
 
-__tracebackhide__ = True
-
 
 class Notices:
     def __init__(self) -> None:

@@ -24,8 +24,6 @@ from arcade_harness.processes.own_process.django_databases import databases_for_
 from arcade_harness.processes.own_process.drivers import unseen_drivers
 from arcade_harness.relay.peer import Peer
 
-__tracebackhide__ = True
-
 
 class OwnProcessGuard:
     def __init__(self, host: ProcessHost, named: Throwaway, harness_thread: str) -> None:

@@ -37,16 +37,24 @@ def place_library(path: Path) -> None:
     _build(path)
     # Without a cache that can be written, the next run only has to build it again.
     with suppress(OSError):
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        partial = cached.with_suffix(f".{os.getpid()}")
-        shutil.copyfile(path, partial)
-        partial.replace(cached)
+        keep_in_cache(cached, path.read_bytes())
 
 
 def cache_folder() -> Path:
     return Path(
         os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "arcade-emulator"
     )
+
+
+def keep_in_cache(path: Path, content: bytes) -> None:
+    """Another run may read the cache meanwhile, so the file gets its name only when it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{os.getpid()}")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _digest() -> str:

@@ -6,7 +6,6 @@ from msgspec import Meta
 
 from arcade_emulator.protocol.errors import BadInput
 from arcade_emulator.protocol.wire import Duration, given
-from arcade_harness.app.running_app import RunningApp, url_of
 from arcade_harness.client.hook import AsyncHook
 from arcade_harness.client.own_subscription import current_subscription
 from arcade_harness.scenarios.borrowed_hook import BorrowedHook
@@ -21,14 +20,12 @@ class _AtStep(WebhookStep, kw_only=True):
 
     async def run(self, context: ScenarioContext) -> None:
         if not context.rehearsal:
-            hook, options = context.hook(self.webhook), given(self)
-            hook.receiver_url = url_of(context.target)
             options = {
                 name: value.dump() if isinstance(value, Duration) else value
-                for name, value in options.items()
+                for name, value in given(self).items()
                 if name != "webhook"
             }
-            await getattr(hook, type(self).__name__.lower())(**options)
+            await getattr(context.hook(self.webhook), type(self).__name__.lower())(**options)
 
 
 class Cut(_AtStep):
@@ -77,21 +74,14 @@ class Restart(WebhookStep):
         if context.rehearsal:
             return
         await _note_count(context)
-        await (await _started_app(context, "restart")).restart()
-        _require_same_subscription(context, context.hook(self.webhook))
+        await (hook := context.hook(self.webhook)).restart()
+        _require_same_subscription(context, hook)
         if context.effects and context.effects_at_crash is not None:
             # A count that the app keeps in memory has begun again.
             context.effects_at_start.subtract(
                 context.effects_at_crash - await context.effects.counts()
             )
         context.effects_at_crash = None
-
-
-async def _started_app(context: ScenarioContext, action: str) -> RunningApp:
-    """The app is found by the receiver's URL, since its own subscription may have a public one."""
-    app = RunningApp(context.session, url_of(context.target))
-    await app.require_crashable(action)
-    return app
 
 
 def _require_same_subscription(context: ScenarioContext, hook: AsyncHook) -> None:
