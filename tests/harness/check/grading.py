@@ -3,6 +3,8 @@
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
 from arcade_emulator.protocol.received import Headers
 from arcade_emulator.protocol.received import Request as Sent
 from tests.support import SECRET
@@ -57,3 +59,13 @@ def plain_server(shop, read_headers=lambda headers: headers.items(), read_body=N
 
     with Server(("127.0.0.1", 0), Handler) as server, in_a_thread(server):
         yield f"http://127.0.0.1:{server.server_port}"
+
+
+twins = pytest.mark.parametrize("wrong", [True, False], ids=["wrong", "mended"])
+
+
+def assert_found(report, wrong, probe, outcome="failed"):
+    """The wrong twin has this one finding. The mended one passes that probe, and has none."""
+    assert findings(report) == ({probe: outcome} if wrong else {}), str(report)
+    assert wrong or outcomes(report)[probe] == "passed", str(report)
+    return named(report, outcome).get(probe, "")

@@ -43,6 +43,23 @@ def test_a_failed_test_shows_its_timeline(pytester, run_pytest):
     )
 
 
+@pytest.mark.parametrize("options", [(), ("--full-trace",)])
+def test_a_traceback_leads_from_the_test_straight_to_its_receiver(pytester, run_pytest, options):
+    pytester.makepyfile(
+        """
+        def receive(request):
+            raise KeyError("order_id")
+
+        def test_it(arcade):
+            arcade.subscribe(receive, ["a"])
+            arcade.emit("a")
+        """
+    )
+    traceback, _ = run_pytest(*options).stdout.str().split("arcade timeline")
+    assert 'raise KeyError("order_id")' in traceback
+    assert ("dispatcher.py" in traceback) == bool(options)
+
+
 def test_a_refused_host_fails_a_test_that_made_no_later_call(pytester, run_pytest):
     pytester.makepyfile("""
         import httpx

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import tempfile
@@ -8,7 +9,7 @@ import pytest
 from tests.harness.started.project import Project
 from tests.harness.started.shops import APPS, Shop
 from tests.support.programs import program
-from tests.support.stores import postgresql_cluster
+from tests.support.stores import free_port, postgresql_cluster
 
 
 @pytest.fixture(scope="session")
@@ -76,3 +77,12 @@ def users_redis(shop_on):
         shop.db, shop.redis_url = db, shop.urls["REDIS_URL"]
         shop.redis_port = db.connection_pool.connection_kwargs["port"]
         yield shop
+
+
+@pytest.fixture
+def on_free_ports():
+    """Rewrites the ports of an example, the same way each time."""
+    ports = {}
+    return lambda text: re.sub(
+        r"\b(80[07]|547|637)\d\b", lambda port: ports.setdefault(port[0], str(free_port())), text
+    )

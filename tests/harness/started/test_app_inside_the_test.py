@@ -103,6 +103,7 @@ def test_the_users_sqlite_file_is_not_aged_by_a_check(arcade, project):
     assert users_and_future_rows(path) == (500, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scenario", ["retention-edge", "outage-recovery", "chaos"])
 def test_nor_by_a_scenario_which_raises_with_the_cure(arcade, project, scenario):
     fill_sqlite(path := project.folder / "dev.db")

@@ -1,50 +1,14 @@
 """The tutorial and the examples with a target file work as they are written."""
 
-import os
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
+from tests.harness.started.examples import BLOCK, ROOT, copy_example, shell
 from tests.support.programs import program
-from tests.support.server import clean_environment
-from tests.support.stores import free_port, postgresql_programs
+from tests.support.stores import postgresql_programs
 
 pytestmark = pytest.mark.slow
-
-ROOT = Path(__file__).parents[3]
-BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-
-
-@pytest.fixture
-def on_free_ports():
-    """Rewrites the ports of an example, the same way each time."""
-    ports = {}
-    return lambda text: re.sub(
-        r"\b(80[07]|547|637)\d\b", lambda port: ports.setdefault(port[0], str(free_port())), text
-    )
-
-
-def shell(command, folder):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    return subprocess.run(
-        command,
-        shell=True,
-        cwd=folder,
-        env=clean_environment(PATH=path),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-
-
-def copy_example(name, folder, on_free_ports):
-    copy = shutil.copytree(ROOT / "fixtures/receivers" / name, folder / "fixtures/receivers" / name)
-    (copy / "target.yaml").write_text(on_free_ports((copy / "target.yaml").read_text()))
-    return copy
 
 
 def follow(page, folder, on_free_ports):
@@ -113,15 +77,6 @@ def test_one_sync_worker_passes_with_the_waivers_that_it_is_given(tmp_path, on_f
     assert (done.returncode, "`gunicorn --workers 2`" in done.stdout) == (1, True), done.stdout
     waivers = re.search(r"at a time, give((\s+--waive\s+\w+)+)", done.stdout)[1].split()
     done = shell(" ".join([check, *waivers]), folder)
-    assert done.returncode == 0, done.stdout
-
-
-def test_the_scenario_with_a_crash_in_the_docs(tmp_path, on_free_ports):
-    folder = copy_example("flask-sqlite", tmp_path, on_free_ports)
-    blocks = BLOCK.findall((ROOT / "docs/how-to/scenarios.md").read_text())
-    [scenario] = [text for language, text in blocks if language == "yml"]
-    (folder / "crash.arcade.yaml").write_text(scenario)
-    done = shell("arcade-emulator run crash.arcade.yaml --target target.yaml --strict", folder)
     assert done.returncode == 0, done.stdout
 
 

@@ -107,6 +107,7 @@ def test_a_process_that_dropped_the_clock_is_named(arcade, shop_on):
     assert (outcome, "did not load the clock" in reason) == ("not_checked", True)
 
 
+@pytest.mark.slow
 def test_a_process_that_a_watchdog_replaces_at_the_jump_is_no_evidence(arcade, shop_on):
     worker = f"{PYTHON} -c 'import time; time.sleep(1000)'"
     watchdog = f"while :; do {worker}; done & exec {PYTHON} shop.py set_in_memory"

@@ -305,6 +305,7 @@ def test_what_follows_an_upgrade_that_was_accepted_is_opaque():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["read", "hear"])
 def test_a_bug_in_a_parser_cuts_nothing_and_is_no_finding(arcade, monkeypatch, method):
     url = f"redis://127.0.0.1:{(port := free_port())}"

@@ -102,6 +102,7 @@ def test_a_server_is_counted_on_and_never_written(arcade, shop_on, store, design
     assert re.search(r"One event changed: .*inbox`? \+1", counted.detail), counted.detail
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("journal", ["delete", "wal"])
 @pytest.mark.parametrize(("rule", "outcome"), [("newest", "passed"), ("last", "failed")])
 def test_the_state_is_read_with_no_lock_and_no_change(arcade, tmp_path, journal, rule, outcome):

@@ -190,6 +190,7 @@ def test_a_second_effect_is_seen_after_a_workers_pause(arcade, shop_on, design, 
     assert outcomes(report)["duplicate_effect"] == expected
 
 
+@pytest.mark.slow
 def test_a_stores_error_answered_with_2xx_fails_with_no_way_to_break_it(arcade, shop_on):
     probes = ["store_failure_at_each_step", "failure_is_reported"]
     report = arcade.check(shop_on("postgresql").node("swallows_errors"), only=probes, **BRIEFLY)

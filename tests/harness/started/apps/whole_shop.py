@@ -15,7 +15,7 @@ BUGS = sys.argv[1:]
 TABLES = """
     PRAGMA journal_mode = WAL;
     CREATE TABLE IF NOT EXISTS inbox (id PRIMARY KEY, type, at DEFAULT (unixepoch()));
-    CREATE TABLE IF NOT EXISTS orders (id PRIMARY KEY, paid);
+    CREATE TABLE IF NOT EXISTS orders (id PRIMARY KEY, paid, total_paid DEFAULT 0);
     CREATE TABLE IF NOT EXISTS audit (subject);
     CREATE TABLE IF NOT EXISTS members (id PRIMARY KEY, live, at);
     CREATE TABLE IF NOT EXISTS credits (payment);
@@ -28,7 +28,8 @@ def connect():
 
 
 def order_paid(db, data, time):
-    db.execute("UPDATE orders SET paid = 1 WHERE id = ?", [data["order_id"]])
+    pay = "UPDATE orders SET paid = 1, total_paid = total_paid + 10 WHERE id = ?"
+    db.execute(pay, [data["order_id"]])
     db.execute("INSERT INTO audit VALUES (?)", [data["order_id"]])
 
 

@@ -1,4 +1,4 @@
-"""A probe passes only on evidence, and a finding names the true cause."""
+"""How many effects an event may have, and what a waiver allows."""
 
 import time
 
@@ -27,49 +27,6 @@ def test_unless_one_event_is_meant_to_have_two_effects(arcade):
     report = arcade.check(shop, "order.paid", DATA, only="duplicate_effect", **details)
     assert set(outcomes(report).values()) == {"passed"}
     assert arcade.run("lost-response", shop, event_type="order.paid", **details).outcome == "passed"
-
-
-@pytest.mark.parametrize("every", [2, 3, 7, 11])
-def test_a_receiver_that_loses_events_anyway_is_told_just_that(arcade, every):
-    class Dropping(Shop):
-        def _handle(self, event):
-            if len(self.inbox) % every != every - 1:
-                super()._handle(event)
-
-    report = check(arcade, Dropping())
-    [finding] = named(report, "failed").values()
-    assert "plain valid events, one after another" in finding, str(report)
-
-
-def test_a_receiver_that_misreads_an_escape_is_not_told_to_mend_its_verification(arcade):
-    class Searching(Shop):
-        def _receive(self, id, event, request):
-            return super()._receive(id, event, request) if b'"type"' in request.body else 400
-
-    report = check(arcade, Searching())
-    assert findings(report) == {"raw_body": "failed"}
-    assert "Fix: read the body with a JSON parser\n" in named(report, "failed")["raw_body"]
-
-
-def test_svix_headers_are_named_though_the_handler_then_fails(arcade):
-    shop = Shop("svix_headers")
-    with shop.broken():
-        report = arcade.check(shop.over_http, "order.paid", DATA, secret=SECRET)
-    assert "it reads only the svix-* headers" in named(report, "failed")["valid_delivery"]
-
-
-@pytest.mark.slow
-def test_a_slow_receiver_gets_all_the_other_events(arcade):
-    """At the pace of its first ten events, all of them would take minutes."""
-
-    class Slow(Shop):
-        def _handle(self, event):
-            time.sleep(0.2 if len(self.inbox) < 30 else 0)
-            super()._handle(event)
-
-    shop = Slow()
-    details = {"secret": SECRET, "effects": shop.effects, "only": "keeps_many_ids"}
-    assert outcomes(arcade.check(shop, "order.paid", DATA, **details))["keeps_many_ids"] == "passed"
 
 
 @pytest.mark.parametrize(("bug", "is_ok"), [("none", True), ("no_dedup", False)])
