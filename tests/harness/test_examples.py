@@ -33,7 +33,7 @@ def test_the_demo_tells_its_story():
 
 
 def test_the_demo_fails_if_the_story_does_not_happen(monkeypatch):
-    monkeypatch.setattr(Receiver, "_receive", lambda *request: ("200 OK", "ignored"))
+    monkeypatch.setattr(Receiver, "receive", lambda self, request: (200, "ignored"))
     result = CliRunner().invoke(main, ["demo"])
     assert result.exit_code == 1
     assert "The story did not happen" in result.output

@@ -34,37 +34,32 @@ class _Story:
 
     def tell(self) -> None:
         arcade, receiver, started = self._arcade, self._receiver, real_seconds()
-        with receiver.up() as url:
-            hook = self._hook = arcade.subscribe(url, [EVENT_TYPE], secret=self._secret)
-            self._scheduled_report("sales")
-            self._chapter("A schedule fires, and the receiver verifies the event", "succeeded", 1)
+        hook = self._hook = arcade.subscribe(receiver.receive, [EVENT_TYPE], secret=self._secret)
+        self._scheduled_report("sales")
+        self._chapter("A schedule fires, and the receiver verifies the event", "succeeded", 1)
 
+        hook.refuse(times=8)
         self._scheduled_report("stock")
         arcade.drain()
         dead_id = self._chapter(
             "The receiver goes down. After 8 attempts the delivery is dead", "dead", 8
         )
 
-        with receiver.up():
-            hook.recover(since=self._start)
-            revived_id = self._chapter(
-                "It is back. Recovery sends the same id again", "succeeded", 9
-            )
-            _require(revived_id == dead_id, "recovery changed the delivery's id")
+        hook.recover(since=self._start)
+        revived_id = self._chapter("It is back. Recovery sends the same id again", "succeeded", 9)
+        _require(revived_id == dead_id, "recovery changed the delivery's id")
 
-            hook.lose_response()
-            self._scheduled_report("refunds")
-            arcade.drain()
-            self._chapter("A response is lost. The inbox absorbs the duplicate", "succeeded", 2)
+        hook.lose_response()
+        self._scheduled_report("refunds")
+        arcade.drain()
+        self._chapter("A response is lost. The inbox absorbs the duplicate", "succeeded", 2)
 
-            hook.disable()
-            self._scheduled_report("payroll")
-            arcade.advance("2d")
-            hook.enable()
-            _require(hook.replay(since=self._start) == 1, "replay did not find the missed event")
-            self._chapter(
-                "An event passes while it is disabled. Replay fills the gap", "succeeded", 1
-            )
+        hook.disable()
+        self._scheduled_report("payroll")
+        arcade.advance("2d")
+        hook.enable()
+        _require(hook.replay(since=self._start) == 1, "replay did not find the missed event")
+        self._chapter("An event passes while it is disabled. Replay fills the gap", "succeeded", 1)
 
         reports = receiver.reports()
         _require(reports == ["sales", "stock", "refunds", "payroll"], f"it handled {reports}")
