@@ -203,6 +203,7 @@ DATABASES = {"default": {
 }}
 """
 DJANGO_TESTS = f"""
+import sys, types
 import django.db, pytest
 
 def play(arcade):
@@ -216,6 +217,12 @@ def play(arcade):
 def test_on_the_test_database(arcade):
     play(arcade)
 
+@pytest.mark.django_db
+def test_beside_another_driver(arcade, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyodbc", types.ModuleType("pyodbc"))
+    with pytest.raises(Exception, match="has loaded pyodbc"):
+        play(arcade)
+
 def test_on_the_real_one(arcade, django_db_blocker):
     with django_db_blocker.unblock(), pytest.raises(Exception, match="throwaway=True"):
         play(arcade)
@@ -223,7 +230,9 @@ def test_on_the_real_one(arcade, django_db_blocker):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["test_on_the_test_database", "test_on_the_real_one"])
+@pytest.mark.parametrize(
+    "name", ["test_on_the_test_database", "test_beside_another_driver", "test_on_the_real_one"]
+)
 def test_pytest_djangos_database_is_known_by_its_name(
     pytester, run_pytest, monkeypatch, users_postgresql, name
 ):

@@ -44,6 +44,7 @@ WAYS_TO_LOSE_A_FILE = [
     f'{PYTHON} -c \'import os; os.execve(os.open("/bin/rm", 0), ["rm", "data/file"], {{}})\'',
     f"{PYTHON} -c {shlex.quote(SPAWNING)}",
     "LD_PRELOAD=libm.so.6 rm data/file",
+    f'{PYTHON} -c \'import os; os.putenv("LD_PRELOAD", "libm.so.6"); os.system("rm data/file")\'',
     f'{PYTHON} -c \'import subprocess; subprocess.run(["rm", "data/file"], env={{}})\'',
     NODE % 'require("child_process").spawnSync("/bin/rm", ["data/file"], {env: {}})',
     "exec 3< data/file; echo new > /proc/self/fd/3",
@@ -240,6 +241,8 @@ def test_bun_whose_writes_cannot_be_seen_runs_only_on_real_time(arcade, project,
     emptying = f"""{bun} -e 'fs.writeFileSync("state.json", "")'"""
     with pytest.raises(ArcadeError, match=r"(?s)throwaway='bun'.*real_time=True"):
         arcade.start(emptying, cwd=project.folder)
+    with pytest.raises(ArcadeError, match="refused to run Bun"):
+        arcade.start(emptying, cwd=project.folder, throwaway=".")
     assert file.read_text() == "mine"
     output_of(arcade, emptying, cwd=project.folder, real_time=True)
     assert file.read_text() == ""

@@ -78,7 +78,7 @@ class Guard:
             return _GO_ON
         elif question != "bun":
             return self._change_file(group, program, question, words)
-        elif not self.files.is_named(os.fspath(group.folder / "bun")):
+        elif not {os.path.realpath(group.folder / "bun"), "/"} & {*group.throwaway.paths}:
             self._refuse(group, program, "bun", advice.of_bun())
             return _NO_ACCESS
         return _GO_ON

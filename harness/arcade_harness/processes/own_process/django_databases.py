@@ -24,6 +24,16 @@ def databases_for_tests() -> Throwaway:
             found.paths.append(os.path.realpath(name))
         elif port := int(settings["PORT"] or _USUAL_PORTS.get(connection.vendor, 0)):
             found.peers.append(Peer(host if host[:1] not in ("", "/") else "localhost", port))
-            sockets = f"/run/postgresql/.s.PGSQL.{port}", f"/tmp/.s.PGSQL.{port}", "/run/mysqld"
-            found.paths += map(os.path.realpath, [*sockets, f"{host}/.s.PGSQL.{port}"])
+            sockets = {
+                "postgresql": [
+                    f"{each}/.s.PGSQL.{port}" for each in (host, "/run/postgresql", "/tmp")
+                ],
+                "mysql": ["/run/mysqld"],
+            }
+            found.paths += map(os.path.realpath, sockets.get(connection.vendor, ()))
     return found
+
+
+def is_driver_of_django(name: str) -> bool:
+    connections = sys.modules["django.db"].connections.all()
+    return any(getattr(each, "Database", None) is sys.modules[name] for each in connections)

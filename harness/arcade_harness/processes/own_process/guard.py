@@ -20,7 +20,10 @@ from arcade_harness.processes.guard.files import database_of
 from arcade_harness.processes.guard.throwaway import Throwaway
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.own_process import uses
-from arcade_harness.processes.own_process.django_databases import databases_for_tests
+from arcade_harness.processes.own_process.django_databases import (
+    databases_for_tests,
+    is_driver_of_django,
+)
 from arcade_harness.processes.own_process.drivers import unseen_drivers
 from arcade_harness.relay.peer import Peer
 
@@ -85,8 +88,9 @@ class OwnProcessGuard:
                 if not is_log(path):
                     self._note(path)
         uses.watch_loaded_drivers()
-        for driver in () if self._has_django_server else unseen_drivers():
-            self._note_lasting(f"has loaded {driver}, whose connections cannot be seen")
+        for driver in unseen_drivers():
+            if not (self._has_django_server and is_driver_of_django(driver)):
+                self._note_lasting(f"has loaded {driver}, whose connections cannot be seen")
         if self._lasting:
             raise LastingStore(str(self._lasting))
         self._is_ageing = True

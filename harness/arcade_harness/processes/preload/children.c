@@ -97,14 +97,19 @@ int execle(const char *path, const char *first, ...) {
     return execve(path, arguments, va_arg(list, char *const *));
 }
 
-/* These two hand the process's own environment on, which it may have emptied. */
+/* `system` and `popen` hand the process's own environment on, which it may have changed. */
+static void keep_in_own_environment(void) {
+    DECLARE_KEPT(environ);
+    if (kept == copy) setenv("LD_PRELOAD", preload + strlen(VARIABLE), true);
+}
+
 int system(const char *command) {
-    if (library_path[0]) setenv("LD_PRELOAD", library_path, false);
+    keep_in_own_environment();
     return REAL(system)(command);
 }
 
 FILE *popen(const char *command, const char *mode) {
-    if (library_path[0]) setenv("LD_PRELOAD", library_path, false);
+    keep_in_own_environment();
     return REAL(popen)(command, mode);
 }
 
