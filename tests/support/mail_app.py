@@ -56,7 +56,7 @@ class Handler(BaseHTTPRequestHandler):
                     if "replies" in habits:
                         mail_id = mail["value"]["id"]
                         execute("Gmail.ReplyToEmail", reply_to_message_id=mail_id, body="Thanks")
-                    else:
+                    elif "picky" not in habits or "urgent" in mail["value"]["body"]:
                         execute("Slack.SendMessage", message=mail["value"]["subject"])
                 except httpx.HTTPError:
                     return 500

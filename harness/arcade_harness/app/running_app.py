@@ -117,7 +117,6 @@ class RunningApp:
         self.timekeeper = session.processes.timekeeper
         self._programs: list[Program] | None = None
         self._runs_receiver = False
-        self._foreign_stores: list[Store] | None = None
 
     async def survey(self) -> Survey:
         emulator_port = URL(self._session.emulator.origin).port
@@ -166,14 +165,6 @@ class RunningApp:
 
     def has_cleanup(self, target: Target) -> bool:
         return bool(target.cleanup) or any(group.cleanup_commands for group in self.host.groups)
-
-    async def foreign_stores(self) -> list[Store]:
-        """The named stores that somebody else has started."""
-        if self._foreign_stores is None:
-            self._foreign_stores = (
-                (await self.survey()).foreign_stores() if self.host.stores else []
-            )
-        return self._foreign_stores
 
     async def kill(self) -> None:
         await self._run(self.host.kill(await self.programs()))

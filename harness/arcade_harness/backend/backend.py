@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from yarl import URL
 
@@ -28,12 +28,6 @@ if TYPE_CHECKING:
     from arcade_harness.processes.host import ProcessHost
 
 T = TypeVar("T")
-
-
-class RunningTest(NamedTuple):
-    """What the emulator has to know of the test that uses it."""
-
-    freezes_time: bool
 
 
 class Backend:
@@ -61,8 +55,8 @@ class Backend:
                 "starts empty; leave out one of the two"
             )
         require_loopback()
-        self.test: RunningTest | None = None
-        self.requests = RequestCounts(lambda: self.test is not None, note_outside_tests)
+        self.has_session = self.freezes_time = False
+        self.requests = RequestCounts(lambda: self.has_session, note_outside_tests)
         self.find_scratch_folders = find_scratch_folders
         self.preloads = config is not None
         self._last_reset: tuple[dict[str, Any], int] | None = None
@@ -110,7 +104,7 @@ class Backend:
 
     def shares_clock(self, url: URL) -> bool:
         """Whether a URL leads to a server in this process while its time is frozen."""
-        frozen = bool(self.test and self.test.freezes_time)
+        frozen = self.has_session and self.freezes_time
         return frozen and is_loopback(url.host or "") and url.port in own_ports()
 
     async def _start_own_server(

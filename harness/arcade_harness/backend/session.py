@@ -16,7 +16,7 @@ from arcade_emulator.protocol.headers import NOW_HEADER, REFUSED_HEADER
 from arcade_emulator.protocol.times import SECOND, wall_clock
 from arcade_emulator.protocol.urls import address
 from arcade_harness.backend.api_client import Reply
-from arcade_harness.backend.backend import Backend, RunningTest
+from arcade_harness.backend.backend import Backend
 from arcade_harness.backend.joined_world import ClockLimit
 from arcade_harness.backend.session_schedulers import host_schedulers, require_scheduler
 from arcade_harness.backend.sockets import require_loopback
@@ -38,7 +38,7 @@ T = TypeVar("T")
 
 class Session:
     def __init__(self, backend: Backend, settings: Settings, *, blocking: bool) -> None:
-        if backend.test:
+        if backend.has_session:
             raise Misuse("A test has one world: ask for `arcade` or for `arcade_async`, not both")
         require_loopback()
         self.backend = backend
@@ -55,8 +55,8 @@ class Session:
         """The last time that a server in another process has told us."""
         self.calls: list[CoroutineType[Any, Any, Any]] = []
         """Those of an async harness, each of which has to be awaited."""
-        self.check_requests: list[tuple[int, str]] = []
-        """The virtual time and a line for requests of the check, which the emulator never sees."""
+        self.checks: list[tuple[int, int]] = []
+        """When each ended, and how many requests it sent, which the emulator never sees."""
         self.mounted_apps: dict[str, tuple[Any, str]] = {}
         """The app inside the test that serves each origin, and the origin that it sees."""
         self.started_processes: SessionProcesses | None = None
@@ -74,8 +74,8 @@ class Session:
         self._reported_hosts: set[str] = set()
         body = world_settings(settings, time.time()) | {"preload": backend.preloads}
         with ExitStack() as undo:
-            backend.test = RunningTest(self.freezes_time)
-            undo.callback(setattr, backend, "test", None)
+            backend.has_session, backend.freezes_time = True, self.freezes_time
+            undo.callback(setattr, backend, "has_session", False)
             undo.enter_context(variables_set(past_any_proxy(self.emulator.variables)))
             if not backend.is_fresh(body):
                 self._read(self._start_afresh(body).result(), None)

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from arcade_emulator.protocol.tools import tool_key
 from arcade_harness.check.context import ProbeContext
+from arcade_harness.check.history.entries import Sent
+from arcade_harness.check.history.judge import entries
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.report.grid import grid_of
 from arcade_harness.check.report.report import Probe, Report
-from arcade_harness.check.report.request_log import log_total
 from arcade_harness.check.report.verdicts import RATE_LIMIT, not_checked
 from arcade_harness.check.run_end import revisions
 from arcade_harness.check.run_plan import Planned, is_among, plan_of_run
@@ -53,7 +54,7 @@ async def run_check(context: ProbeContext, on_probe: OnProbe = lambda probe: Non
     plan = plan_of_run(target)
     with context.session.processes.in_check():
         await _run_plan(context, plan, add)
-        log_total(context.session, context.history)
+        context.session.checks.append((context.session.now(), len(entries(Sent, context.history))))
         for each in context.types:
             for name, verdict in (await revisions(each)).items():
                 name = f"{name}:{each.label}" if each.label else name
@@ -66,7 +67,7 @@ async def run_check(context: ProbeContext, on_probe: OnProbe = lambda probe: Non
     return Report(
         list(results.values()),
         frozenset(name for name in results if is_among(name, waived)),
-        frozenset(limited),
+        frozenset(name for name in limited if not is_among(name, waived)),
         [grid_of(each.label or each.event_type, each.trials) for each in context.types],
         frozenset(name for name in results if "all" in strict or is_among(name, strict)),
     )

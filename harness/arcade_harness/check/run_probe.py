@@ -17,7 +17,6 @@ from arcade_harness.check.receivers.client import ReceiverGone
 from arcade_harness.check.report import bugs
 from arcade_harness.check.report.evidence import Evidence
 from arcade_harness.check.report.report import Probe, told_once
-from arcade_harness.check.report.request_log import log_requests
 from arcade_harness.check.report.verdicts import (
     DeliveriesFail,
     Found,
@@ -79,8 +78,6 @@ async def run_probe(planned: Planned, contexts: list[ProbeContext]) -> Probe:
         context.stopped = probe.stops_check
     for each in contexts:
         each.verdicts[probe.name] = verdict
-    if verdict.outcome in ("failed", "warning"):
-        log_requests(context.session, planned.name, context.history[start:])
     return Probe.of(planned.name, verdict, seconds=real_seconds() - began)
 
 
@@ -140,25 +137,33 @@ async def _guarded_verdict(probe: ProbeDefinition, context: ProbeContext) -> Ver
 async def _verdict(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
     receiver = context.receiver
     try:
-        verdict = await _run(probe, context)
+        return await _unless_deliveries_fail(probe, context)
+    except NotChecked as reason:
+        return not_checked(reason.lack)
     except ReceiverGone as error:
         if probe.stops_check:
             receiver.app.require_running()
             raise ArcadeError(f"Cannot reach the receiver: {error}") from None
         context.stopped = "the receiver stopped listening"
         return _GONE.failed(error.after, f"{error}{await receiver.app.end_of_output()}")
-    except DeliveriesFail as error:
-        if context.has_jumped:
-            await require_still_working(context)
-        context.stopped = "valid deliveries stopped working"
-        got = f"{error}{await receiver.app.end_of_output()}"
-        return _STOPS_WORKING.failed(f"{error.sent}, like the first that it accepted", got)
     except ReceiverHangs as error:
         if probe in ALWAYS_NEEDED:
             receiver.require_no_refusal()
         context.stopped = "the receiver stopped answering"
         got = f"{error}, twice. If it is stopped in a debugger, give {option('debugger')}"
         return _HANGS.failed("this probe's requests", got + await receiver.app.end_of_output())
+
+
+async def _unless_deliveries_fail(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
+    receiver = context.receiver
+    try:
+        verdict = await _run(probe, context)
+    except DeliveriesFail as error:
+        if context.has_jumped:
+            await require_still_working(context)
+        context.stopped = "valid deliveries stopped working"
+        got = f"{error}{await receiver.app.end_of_output()}"
+        return _STOPS_WORKING.failed(f"{error.sent}, like the first that it accepted", got)
     # With a worker or a store gone, any verdict would be about that.
     await receiver.app.require_helpers_running()
     return verdict

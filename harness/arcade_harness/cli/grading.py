@@ -116,9 +116,12 @@ def check(url: str | None, strict: bool, verbose: bool, as_json: bool, **given: 
             with open_world(given["server"], build_settings(given)) as project:
                 declare_stubs(project, stubs)
                 report = run_to_end(check_target(project, target, on_probe))
-        except SystemExit:
-            # A signal has stopped it. That is no pass, so what is left counts against it.
-            _write_report(partial_report(target, ended), True, files, None if as_json else lines)
+        except BaseException as error:
+            # A signal or an error has stopped it. That is no pass, so the rest counts against it.
+            if isinstance(error, SystemExit) or any(each.outcome == "failed" for each in ended):
+                _write_report(
+                    partial_report(target, ended), True, files, None if as_json else lines
+                )
             raise
         against = _write_report(report, strict, files, None if as_json else lines)
     if report.undone:
@@ -225,7 +228,7 @@ def run(
                 cases.append(_case_of(result, result.outcome in bad, seconds))
                 if not as_json:
                     show(result.outcome, str(result))
-        except SystemExit:
+        except BaseException:
             cases.append(Case("The rest", "not_checked", True, _STOPPED, _STOPPED, 0))
             files.write("arcade-emulator run", cases, [])
             raise

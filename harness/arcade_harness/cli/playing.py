@@ -55,9 +55,9 @@ class Player:
         """Finds what is wrong with any of the files before the receiver gets a request."""
         self._scenarios = [load(file) for name in names for file in scenario_files(name)]
         target = self._target
-        if self._app_reaches_emulator:
+        if self._app_reaches_emulator and not target.event_type:
             # The type may come from the app's subscription, which is not known yet.
-            target = replace(target, event_type=target.event_type or "rehearsal")
+            target = replace(target, event_type="rehearsal", sample=None)
         for scenario in self._scenarios:
             with self._new_world(scenario) as project:
                 declare_stubs(project, self._stubs)

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from typing import NamedTuple
-from urllib.parse import quote
 
 from arcade_emulator.protocol.tools import ToolCall, ToolTrace
 from arcade_harness.client.patience import Patience
 from arcade_harness.client.project import ProjectApi
-from arcade_harness.client.tools import all_tools
-from arcade_harness.errors import ArcadeError, InvalidInput
+from arcade_harness.client.tools import all_tools, declare_tool
+from arcade_harness.errors import InvalidInput
 from arcade_harness.inputs.sources import Source, numbered
 from arcade_harness.inputs.target import Target, as_list
 
@@ -36,7 +35,7 @@ class Effects:
         given = target.effect_sources
         tools = [each for each in given if hasattr(each, "effects") and hasattr(each, "name")]
         names = [*as_list(target.effects_tool or ()), *(each.name for each in tools)]
-        self._named_tools = {_declared(project, name) for name in names}
+        self._named_tools = {declare_tool(project, name, None).name for name in names}
         others = [each for each in given if each not in tools]
         self._sources = list(map(_as_source, others, numbered("effects=", len(others))))
         self._calls: dict[str, dict[str, str]] = {}
@@ -123,15 +122,3 @@ def _as_source(given: object, name: str) -> Source:
     if hasattr(given, "effects"):
         return Source(name, read=lambda: given.effects)
     raise InvalidInput(f"`effects` is a function or a tool, or a list of them; got {given!r:.80}")
-
-
-def _declared(project: ProjectApi, name: str) -> str:
-    """The tool's own name. One that nobody has declared becomes a stub that returns nothing."""
-    path = f"{project.control}/tools/{quote(name, safe='')}"
-    try:
-        return project.get(path, ToolTrace).name
-    except ArcadeError as error:
-        if error.status != 404:
-            raise
-    project.call("PUT", path, {})
-    return name

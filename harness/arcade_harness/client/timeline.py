@@ -75,8 +75,9 @@ def last_lines(session: Session, since: datetime) -> tuple[list[tuple[datetime, 
         for call in project.newest(f"{project.control}/tool_calls", ToolCall, MAX_LINES + 1).items:
             if call.called_at >= since:
                 lines.append((call.called_at, call.sequence, f"  tool call  {describe_call(call)}"))
-    for micros, text in session.check_requests:
+    for micros, requests in session.checks:
         if to_datetime(micros) >= since:
+            text = f"check  {requests} requests in all, sent straight to the receiver"
             lines.append((to_datetime(micros), sys.maxsize, text))
     lines.sort(key=lambda line: line[:2])
     return [(moment, text) for moment, _, text in lines], frames
@@ -88,7 +89,7 @@ def render(session: Session, since: datetime = EPOCH) -> str:
     if len(lines) > MAX_LINES:
         shown.insert(0, "(earlier lines are left out)")
     processes = session.started_processes
-    if processes and processes.host.traffic.steps and not session.check_requests:
+    if processes and processes.host.traffic.steps and not session.checks:
         from arcade_harness.relay.steps import numbered_lines
 
         steps = numbered_lines(processes.host.traffic.steps[:MAX_LINES])

@@ -14,7 +14,6 @@ from arcade_harness.processes.clock.unreached import only_serves_its_parent
 from arcade_harness.processes.host import ProcessHost
 from arcade_harness.processes.programs.connections import Connections, pids_of, processes_of
 from arcade_harness.processes.programs.program import Program
-from arcade_harness.processes.stores.store import Store
 from arcade_harness.relay.peer import Peer
 
 # Each server's name, as it appears in the title of a worker, and what turns its watchdog off.
@@ -81,7 +80,7 @@ class Survey:
         if ended := [name for each in self.app for name in self._host.ended_at_jumps.get(each, [])]:
             doubts.append(Doubt(watchdog_advice(ended)))
         for peer, name in self._stores(own_peers).items():
-            if self._is_foreign(peer):
+            if not self._host.guard.addresses.is_ours(peer):
                 doubts.append(Doubt(f"{name} was not started here, so it keeps real time"))
         for name in self.strangers():
             doubts.append(Doubt(f"{name} uses a store, and was not started here", is_certain=True))
@@ -99,9 +98,6 @@ class Survey:
         processes = processes_of(self._host.programs)
         helpers = [each for each in processes if only_serves_its_parent(each.pid)]
         return {*filter(None, map(clock.why_not_read_by, helpers))} if clock else set()
-
-    def foreign_stores(self) -> list[Store]:
-        return [each for each in self._host.stores if self._is_foreign(each.peer)]
 
     def strangers(self) -> list[str]:
         """Others that are connected to a store of ours. Such a one may be the app's worker."""
@@ -121,9 +117,6 @@ class Survey:
         relayed = self._relay_places() | {self._emulator_port}
         return sorted({str(peer) for peer in self._app_peers() if peer.place not in relayed})
 
-    def own_peers(self) -> set[Peer]:
-        return self._connections.peers_of({os.getpid()})
-
     def _only_launches(self, process: psutil.Process) -> bool:
         """Whether it talks to nobody itself, and has started a process that listens or talks."""
         with suppress(psutil.Error):
@@ -134,9 +127,6 @@ class Survey:
 
     def _relay_places(self) -> set[int | str | None]:
         return {each.place for relay in self._host.relays for each in relay.addresses.values()}
-
-    def _is_foreign(self, peer: Peer) -> bool:
-        return not self._host.guard.addresses.is_ours(peer)
 
     def _stores(self, own_peers: Collection[Peer]) -> dict[Peer, str]:
         relays = self._host.relays

@@ -76,7 +76,7 @@ class HeldStep:
         """The command whose step is held; or all, if that cannot be told."""
         client, library = self.trap.client, self.trap.library_name
         holder = next((each for each in self._programs if each.library_name == library), None)
-        if client and len(self._programs) > 1:
+        if not holder and client and len(self._programs) > 1:
             holder = await asyncio.to_thread(program_with_client, self._programs, client)
         return [holder] if holder else self._programs
 

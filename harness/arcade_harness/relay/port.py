@@ -224,7 +224,7 @@ class _Connection:
         """Notes in a trap that has sprung here whose connection this is."""
         if trap:
             address = self._to_app.get_extra_info("peername")
-            trap.relay_name = self._relay.name
+            trap.relay_name, trap.library_name = self._relay.name, self._sender
             trap.client = Peer(*address[:2]) if isinstance(address, tuple) else None
         return trap
 

@@ -40,7 +40,7 @@ class Trap:
     client: Peer | None = None
     """Once it has sprung: at which relay, and from which address the step came."""
     library_name: str = ""
-    """For a step in a file, which has no address: that of the program which takes it."""
+    """That of the program which takes the step, if that loads our library."""
     make_way: Callable[[], Awaitable[bool]] | None = None
     """For a held step that is in the way of others. Returns whether the race is still fair."""
     attempt: "asyncio.Future[Any] | None" = None

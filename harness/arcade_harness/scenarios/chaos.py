@@ -32,7 +32,7 @@ async def run_chaos(
     if runs < 1:
         raise InvalidInput("`runs` must be 1 or more")
     seed = secrets.randbelow(10**9) if seed is None else seed
-    target = replace(target, data=await data_of(project, target), sample=None)
+    target = replace(target, data=await data_of(project, target))
     with tempfile.TemporaryDirectory() as folder:
         trials = _Trials(project, target, seed, runs, Path(folder))
         await _search(trials)

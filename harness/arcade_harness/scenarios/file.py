@@ -114,7 +114,7 @@ def _resolve_names(document: Document, steps: list[tuple[Place, ScenarioStep]]) 
 
     for place, step in steps:
         fields = wire.given(step)
-        names_another = any(fields.get(kind) for kind in ("schedule", "trigger", "account"))
+        names_another = any(fields.get(kind) for kind in ("schedule", "trigger", "account", "tool"))
         for kind in NAMED_KINDS:
             if fields.get(kind):
                 require(place, kind, kind, fields[kind])

@@ -202,11 +202,11 @@ def test_a_replay_tells_events_from_before_the_webhook_at_its_own_time(dashboard
     )
     dashboard.fill({"How far back": "Since a time", "Since": "2026-01-05 12:00:00+99:00"})
     expect(dashboard.dialog).to_contain_text("Give a time, to see how many")
-    dashboard.excuse("status of 400")
     dashboard.dialog.get_by_label("How far back").select_option(index=0)
     dashboard.send("Replay")
     expect(dashboard.message).to_contain_text("Replayed 3 missed events.")
     expect(dashboard.rows).to_have_count(3)
+    dashboard.excuse("status of 400")
 
 
 @pytest.mark.slow

@@ -58,6 +58,15 @@ def test_gmails_tools_find_the_samples_mail_with_no_stub(url, command, habit, st
     assert ("a second effect" in done.stdout or "expected 1, got" in done.stdout) == bool(status)
 
 
+@pytest.mark.parametrize("what", ["lost-response", "--chaos --runs 1 --seed 3"])
+@pytest.mark.slow
+def test_the_mail_follows_the_sample_in_scenarios_and_in_chaos(url, what, tmp_path):
+    start = ["--receiver", url, "--start", shlex.join(app(url, "picky"))]
+    sample = ["--sample", '{"body": "urgent {{unique}}"}']
+    done = run_command("run", *what.split(), *start, *sample, *POSTS, cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 @pytest.mark.slow
 def test_a_reply_to_the_samples_mail_is_an_effect(url):
     start = ["--start", shlex.join(app(url, "replies")), "--effects-tool", "Gmail.ReplyToEmail"]

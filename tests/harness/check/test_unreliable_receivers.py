@@ -3,6 +3,7 @@
 import pytest
 
 from tests.harness.check.grading import assert_found, check, findings, named
+from tests.support import SECRET
 from tests.support.shop import Shop
 
 
@@ -51,3 +52,30 @@ def test_a_receiver_that_loses_events_anyway_is_told_just_that(arcade, every):
     report = check(arcade, Dropping())
     [finding] = named(report, "failed").values()
     assert "plain valid events, one after another" in finding, str(report)
+
+
+def test_a_rate_limit_that_follows_failed_deliveries_after_a_jump_is_not_checked(arcade):
+    shop, start, answers = Shop(), arcade.now, iter([503] * (5 + 3))
+
+    def receive(request):
+        is_among_the_many = (arcade.now - start).days >= 89 and shop.count() > 100
+        return next(answers, 429) if is_among_the_many else shop(request)
+
+    details = {"secret": SECRET, "effects": shop.count, "effects_wait": 0.05}
+    report = arcade.check(receive, "order.paid", only="remembers_ids", **details)
+    assert "rate limit" in named(report, "not_checked")["remembers_ids"]
+
+
+def test_a_worker_that_retries_one_event_for_ever_does_not_hold_the_check(arcade):
+    shop, stuck = Shop(), []
+
+    def receive(request):
+        return stuck.append(request) or 204 if b"\\u0000" in request.body else shop(request)
+
+    def retry():
+        """Each try makes its call, and then fails."""
+        shop.handled += stuck
+
+    details = {"secret": SECRET, "effects": shop.count, "effects_wait": 0.05, "cleanup": retry}
+    report = arcade.check(receive, "order.paid", only="poison_events", **details)
+    assert "effects keep coming" in named(report, "not_checked")["poison_events"]

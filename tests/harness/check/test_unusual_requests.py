@@ -93,6 +93,35 @@ def test_a_time_format_that_is_swallowed_shows_by_its_missing_effect(arcade):
     assert "9 digits\nGot: 204, and no effect" in detail
 
 
+def test_a_swallowed_variant_shows_also_if_old_event_is_left_out(arcade):
+    shop = Shop()
+    report = arcade.check(
+        lambda request: 204 if request.body.startswith(b'{"data"') else shop(request),
+        "order.paid",
+        secret=SECRET,
+        effects=shop.count,
+        effects_wait=0.05,
+        only="raw_body",
+        skip="old_event",
+    )
+    assert_found(report, True, "raw_body")
+
+
+def test_a_receiver_that_ignores_every_late_event_is_not_accused(arcade):
+    class Ordering(Shop):
+        newest = ""
+
+        def _handle(self, event):
+            if (second := event["timestamp"][:19]) >= self.newest:
+                self.newest = second
+                super()._handle(event)
+
+    report = check(arcade, Ordering())
+    assert findings(report) == {}, str(report)
+    assert {"old_event", "time_formats"} <= named(report, "not_checked").keys()
+    assert {"raw_body", "header_variants"} <= named(report, "passed").keys()
+
+
 def test_any_time_format(arcade):
     assert_found(check(arcade, Shop()), False, "time_formats")
 

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 from arcade_harness import ArcadeError
-from tests.harness.check.grading import check, findings, named
+from tests.harness.check.grading import check, findings, named, outcomes
 from tests.support import SECRET, START
 from tests.support.server import COMMAND, clean_environment, run_command, serve
 from tests.support.shop import Shop
@@ -63,6 +63,19 @@ def test_a_hang_on_forgeries_alone_is_one_warning(arcade, receiver, released):
 
     receiver.respond = respond
     assert findings(check(arcade, shop, receiver.url)) == {"wrong_signature": "warning"}
+
+
+@pytest.mark.arcade(delivery_timeout=0.3)
+def test_a_forgery_that_takes_effect_and_then_hangs_fails(arcade, receiver, released):
+    shop = Shop("acts_first")
+
+    def respond(request):
+        return released.wait() and 400 if (status := shop.over_http(request)) == 400 else status
+
+    receiver.respond = respond
+    details = {"secret": SECRET, "effects": shop.count, "effects_wait": 0.05}
+    report = arcade.check(receiver.url, "order.paid", only="refusal_has_no_effect", **details)
+    assert outcomes(report)["refusal_has_no_effect"] == "failed", str(report)
 
 
 @pytest.mark.parametrize("what", [["all"], ["duplicate-storm"], ["--chaos", "--seed", 1]])
@@ -166,6 +179,40 @@ def test_a_check_that_a_rate_limit_cut_short_is_no_pass(receiver, tmp_path, stri
     assert "<failure" in (tmp_path / "junit.xml").read_text()
 
 
+def test_a_probe_that_meets_a_rate_limit_may_be_waived(arcade):
+    shop = Shop()
+    report = arcade.check(
+        lambda request: 429 if len(request.body) > 100_000 else shop(request),
+        "order.paid",
+        secret=SECRET,
+        only="large_body",
+        waive="large_body",
+    )
+    assert outcomes(report)["large_body"] == "not_checked"
+    report.assert_ok()
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+def test_an_error_late_in_a_run_leaves_what_was_found_in_the_reports(receiver, tmp_path, command):
+    shop = Shop("duplicate_error")
+
+    def respond(request):
+        is_gone = request.url == "/effects" and len(shop.inbox) > 8
+        return 404 if is_gone else shop.over_http(request)
+
+    receiver.respond = respond
+    where = [] if command == "check" else ["lost-response", "all", "--receiver"]
+    done = run_command(
+        *(command, *where, receiver.url, "--secret", SECRET, "--event-type", "order.paid"),
+        *("--effects-url", receiver.url.replace("events", "effects"), "--effects-wait", "0.1"),
+        *("--junit", tmp_path / "junit.xml"),
+    )
+    assert (done.returncode, "--effects-url cannot be read" in done.stderr) == (2, True)
+    found = "duplicate_answer" if command == "check" else "response"
+    failed = ElementTree.parse(tmp_path / "junit.xml").findall(".//testcase[failure]")
+    assert found in failed[0].get("name")
+
+
 def test_a_check_step_that_a_rate_limit_cut_short_is_no_pass(receiver, tmp_path):
     receiver.respond = limited_to(30)
     file = tmp_path / "check.arcade.yaml"
@@ -218,12 +265,9 @@ def test_a_report_in_python_names_no_option(arcade):
     assert "--" not in text
 
 
-def test_a_failed_checks_timeline_shows_its_requests(arcade):
+def test_the_timeline_tells_of_a_check(arcade):
     check(arcade, Shop("duplicate_error"))
-    *requests, total = arcade.timeline().splitlines()
-    assert all("check duplicate_answer  msg_" in line for line in requests)
-    assert [line.split()[-1] for line in requests][:2] == ["204", "409"]
-    assert "requests in all" in total
+    assert "requests in all" in arcade.timeline()
 
 
 @pytest.mark.parametrize("details", [{"data": {"name": "\ud83d"}}, {"event_type": "a\ud83d"}])

@@ -186,6 +186,22 @@ def test_the_remaining_steps(play):
     assert play(steps, shop, secret=SECRET, effects=shop.count).outcome == "passed"
 
 
+def test_a_fault_needs_no_name_for_the_only_schedule(play):
+    steps = [
+        "schedule: {event_type: order.paid, interval_seconds: 60}",
+        "late: {seconds: 10}",
+        "advance: 70s",
+        "expect: {attempt_times: [70s]}",
+    ]
+    assert play(steps).outcome == "passed"
+
+
+def test_a_tool_that_counts_effects_may_be_named_as_the_app_calls_it(play):
+    with pytest.raises(AssertionError, match="effects: expected 1, got 0"):
+        details = {"effects_tool": "Slack_SendMessage", "effects_wait": 0.05}
+        play(["emit: order.paid", "expect: {effects: 1}"], **details)
+
+
 def test_a_scenario_finishes_an_authorization_that_the_receiver_started(arcade, play):
     from arcadepy import Arcade as Client
 

@@ -184,6 +184,23 @@ def test_a_unix_socket_and_localhost_get_a_relay(arcade, shop_on, url):
     assert "SET inbox:* EX NX" in detail(report, "crash_at_each_step")
 
 
+@pytest.mark.slow
+def test_a_crash_at_a_step_on_a_unix_socket_kills_only_the_command_that_takes_it(
+    arcade, shop_on, tmp_path
+):
+    shop, scenario = shop_on("redis"), tmp_path / "crash.arcade.yaml"
+    steps = "[crash: {before: SET}, emit, drain, expect: {succeeded: 1}]"
+    scenario.write_text(f"webhooks: {{app: }}\nsteps: {steps}")
+    bystander = f"echo started >> {tmp_path}/starts.log; exec sleep 1000000000"
+    with tempfile.TemporaryDirectory() as folder:
+        shop.env["REDIS_URL"] = f"unix://{folder}/redis?db=1"
+        shop.services[0] += f" --unixsocket {folder}/redis"
+        arcade.run(
+            scenario, shop.target(f"exec {PYTHON} shop.py redis_expiry", bystander, stores=[])
+        )
+    assert (tmp_path / "starts.log").read_text() == "started\n"
+
+
 def test_a_store_that_is_down_still_looks_refused(project):
     trying = f"import socket; print(socket.socket().connect_ex(('127.0.0.1', {free_port()})))"
     starting = f"{PYTHON} -c {shlex.quote(trying)} >> error.log; exec sleep 1000d"

@@ -62,6 +62,7 @@ def test_a_row_that_is_a_lone_integer_is_no_count_if_the_table_was_empty():
             ["SELECT count(*) FROM paid GROUP BY order_id", "--only", "distinct_events"],
             "For a counter, select its sum()",
         ),
+        (["SELECT 5 UNION ALL SELECT * FROM paid"], "select a second column"),
         (["DELETE FROM paid"], "readonly"),
         ([COUNT, "--setup-cmd", OTHER_FILE], "$TMPDIR/other.db and $TMPDIR/shop.db. Name the one"),
         ([COUNT, "--sql-store", "NO_URL"], "NO_URL is neither a SQLite file, nor a variable"),

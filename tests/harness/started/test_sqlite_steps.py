@@ -105,8 +105,9 @@ def test_a_poller_that_looks_first_passes(check):
     assert (outcome, "each of its 2 steps" in detail) == ("passed", True), detail
 
 
-def test_a_poller_that_takes_the_lock_is_no_pass(check):
-    [(outcome, detail)] = check("python", "outbox with_lock", "store_failure_at_each_step")
+@pytest.mark.parametrize("design", ["outbox with_lock", "one_transaction heartbeat"])
+def test_an_app_that_takes_the_lock_while_idle_is_no_pass(check, design):
+    [(outcome, detail)] = check("python", design, "store_failure_at_each_step")
     assert (outcome, "while it is idle too" in detail) == ("not_checked", True), detail
 
 

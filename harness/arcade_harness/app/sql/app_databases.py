@@ -83,6 +83,11 @@ class Queries:
             lines = list(map(_as_line, rows))
             if query_for_rows():
                 return lines
+            if not lists_items and len(rows) > 1 and (last_number or 0) > 1:
+                raise CannotQuery(
+                    f"{option('effects_sql')} gave one number, which was read as a count, and then "
+                    "several rows. To list the effects, select a second column"
+                )
             lists_items |= len(rows) != 1
             # A sum is NULL while there is no row.
             reading = 0 if [*map(list, rows)] == [[None]] else reading_of_lines(lines)

@@ -120,17 +120,22 @@ async def future_timestamp(context: ProbeContext) -> Verdict:
 
 @probe(needs_effects, uses_outcome_of(wrong_signature), is_reported_once=True)
 async def refusal_has_no_effect(context: ProbeContext) -> Verdict:
-    outcome = await context.outcome()
+    await context.outcome()
     accepting = (_NO_VERIFICATION, _WEAK_VERIFICATION, _SKIPS_VERIFICATION, _NO_FRESHNESS)
     if any(_pointer_to(context, bug) for bug in accepting):
         raise NotChecked("it accepted requests that it should have refused")
     if wrong_signature.outcome(context) == "not_checked":
         raise NotChecked(f"{wrong_signature.name} has to be checked first")
-    if outcome.extra:
+    outcomes = context.outcomes[await context.learn(_outcomes_before_forgeries) :]
+    if outcome := next((each for each in outcomes if each.extra), None):
         return Harm(
             f"it acts before it verifies, so {_ANYONE}", "verify before the handler runs"
         ).failed("forged and stale requests, which it refused", str(outcome))
     return passed("no refused request took effect")
+
+
+async def _outcomes_before_forgeries(context: ProbeContext) -> int:
+    return len(context.outcomes)
 
 
 def _derive(
@@ -167,7 +172,8 @@ def _derive(
 
 
 async def _must_refuse(context: ProbeContext, forgeries: list[_Forgery], success: str) -> Verdict:
-    ignored: list[tuple[_Forgery, PostResult]] = []
+    await context.learn(_outcomes_before_forgeries)
+    ignored: tuple[_Forgery, PostResult] | None = None
     error: tuple[str, PostResult] | None = None
     last_sent = ""
     try:
@@ -184,17 +190,16 @@ async def _must_refuse(context: ProbeContext, forgeries: list[_Forgery], success
                 await context.session.sleep(_SECONDS_TO_END)
                 answer = await _send(context, forgery)
             if answer.succeeded:
-                # Once it is seen to ignore what it answers, one look at the end covers the rest.
-                if not ignored and (verdict := await _let_in(context, forgery, answer)):
+                if verdict := await _let_in(context, forgery, answer):
                     return verdict
-                ignored.append((forgery, answer))
+                ignored = ignored or (forgery, answer)
             elif not is_refusal(answer):
                 error = error or (forgery.words, answer)
     except ReceiverGone as gone:
         gone.after = last_sent or gone.after
         raise
     if ignored:
-        return await _acknowledged(context, ignored)
+        return _acknowledged(context, *ignored)
     if not error:
         return passed(success)
     if pointer := _pointer_to(context, _SERVER_ERRORS):
@@ -229,24 +234,17 @@ async def _let_in(context: ProbeContext, forgery: _Forgery, answer: PostResult) 
     return harm.failed(forgery.words, got)._replace(bug=bug)
 
 
-async def _acknowledged(
-    context: ProbeContext, ignored: list[tuple[_Forgery, PostResult]]
-) -> Verdict:
-    """The verdict on forgeries that got a 2xx, of which the first had no effect."""
-    (first, answer), *others = ignored
-    if others and (await context.outcome()).extra:
-        for forgery, _ in others:
-            if verdict := await _let_in(context, forgery, await _send(context, forgery)):
-                return verdict
-        words = "; ".join(forgery.words for forgery, _ in ignored)
-        return first.harm.failed(words, "2xx, and an effect")._replace(bug=first.bug)
+def _acknowledged(context: ProbeContext, forgery: _Forgery, answer: PostResult) -> Verdict:
+    """The verdict on a forgery that got a 2xx, and had no effect."""
     if verifies_before_dedup.has_failed(context):
         raise NotChecked(f"mend what {verifies_before_dedup.name} found first")
     harm = Harm(
-        _ALL_LOST if first.words == ANOTHER_SECRET else "a delivery that it ignores is not retried",
+        _ALL_LOST
+        if forgery.words == ANOTHER_SECRET
+        else "a delivery that it ignores is not retried",
         "answer 400 to a request that fails verification",
     )
-    verdict = harm.failed(first.words, f"{describe(answer)}, and no effect")
+    verdict = harm.failed(forgery.words, f"{describe(answer)}, and no effect")
     return verdict._replace(bug=_ACKNOWLEDGES)
 
 

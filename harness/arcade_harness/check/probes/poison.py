@@ -45,9 +45,12 @@ async def poison_events(context: ProbeContext) -> Verdict:
     sent = "a plain event, after one that it had accepted to no effect"
     if await _plain_event_takes_effect(context):
         # Events that were stuck behind the first must not be taken for the next plain one.
-        await pass_hours(context)
-        while (await context.outcome()).extra:
+        for _ in range(_TRIES):
             await pass_hours(context)
+            if not (outcome := await context.outcome()).extra:
+                break
+        else:
+            raise NotChecked(f"effects keep coming with no new event: {outcome}")
         for _ in range(_EVENTS):
             twin = Message.with_new_id(poison.body, poison.marks)
             await context.send(twin, should_take_effect=False)

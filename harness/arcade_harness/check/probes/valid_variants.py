@@ -50,13 +50,16 @@ class Loss(NamedTuple):
 
 
 async def first_loss(context: ProbeContext, variants: dict[str, Variant]) -> Loss | None:
-    """Sends each variant in turn. A 2xx is not enough where its effect can be looked for."""
+    """Sends each variant in turn. A 2xx is not enough where its effect can be looked for.
+
+    That is so unless the receiver drops events that look alike.
+    """
     for sent, variant in variants.items():
         answer = await send_variant(context, variant)
         if not answer.succeeded:
             await require_plain_delivery(context, sent)
             return Loss(sent, answer)
-    if not every_event_counts(context) or await context.took_effect():
+    if not distinct_events.has_passed(context) or await context.took_effect():
         return None
     loss: Loss | None = Loss(sent, answer, context.outcomes[-1])
     await require_plain_delivery(context, "; ".join(variants))
@@ -107,7 +110,7 @@ async def old_event(context: ProbeContext) -> Verdict:
     return passed("old events under a fresh timestamp are accepted")
 
 
-@probe(uses_outcome_of(old_event))
+@probe(uses_outcome_of(distinct_events))
 async def time_formats(context: ProbeContext) -> Verdict:
     def with_fraction(fraction: str) -> Variant:
         return Variant(lambda: context.message(age=1).with_fraction(fraction))
@@ -119,6 +122,8 @@ async def time_formats(context: ProbeContext) -> Verdict:
         for digits in (3, 6, 9)
     }
     if loss := await first_loss(context, variants):
+        if loss.outcome:
+            await _require_no_ordering_guard(context)
         return Harm(
             "it reads times in one fixed format, so an event whose time has another is lost",
             "parse the time as RFC 3339, which has a fraction of any length or none",
@@ -126,7 +131,7 @@ async def time_formats(context: ProbeContext) -> Verdict:
     return passed("an event's time may have no fraction, or 3, 6 or 9 digits")
 
 
-@probe(uses_outcome_of(old_event))
+@probe(uses_outcome_of(distinct_events))
 async def raw_body(context: ProbeContext) -> Verdict:
     def rewriting(template: bytes) -> Variant:
         def message() -> Message:
@@ -163,7 +168,7 @@ async def raw_body(context: ProbeContext) -> Verdict:
     return passed("other spacing, escapes and order of keys are accepted")
 
 
-@probe(uses_outcome_of(old_event), uses_outcome_of(duplicate_effect))
+@probe(uses_outcome_of(distinct_events), uses_outcome_of(duplicate_effect))
 async def header_variants(context: ProbeContext) -> Verdict:
     def renaming(rename: Callable[[str], str]) -> Variant:
         return Variant(
@@ -195,7 +200,7 @@ async def header_variants(context: ProbeContext) -> Verdict:
     return passed("header names in any letter case, and a charset, are accepted")
 
 
-@probe(uses_outcome_of(old_event))
+@probe(uses_outcome_of(distinct_events))
 async def multiple_signatures(context: ProbeContext) -> Verdict:
     def among(position: int, *others: Callable[[Message], str]) -> Variant:
         def headers(message: Message, signed: Headers) -> Headers:
@@ -226,7 +231,7 @@ async def multiple_signatures(context: ProbeContext) -> Verdict:
     return passed("the right signature is found first, in the middle and last")
 
 
-@probe(uses_outcome_of(old_event))
+@probe(uses_outcome_of(distinct_events))
 async def clock_drift(context: ProbeContext) -> Verdict:
     def skewed(skew: int) -> Variant:
         return Variant(context.message, lambda message, _: context.sign(message, skew))
@@ -256,11 +261,6 @@ async def response_time(context: ProbeContext) -> Verdict:
     ).warning("one request at a time", f"an answer that took {slowest:.1f} s")
 
 
-def every_event_counts(context: ProbeContext) -> bool:
-    """Otherwise it drops events that look alike or are late, and a missing effect says nothing."""
-    return distinct_events.has_passed(context) and old_event.has_passed(context)
-
-
 async def require_plain_delivery(context: ProbeContext, after: str) -> None:
     """A loss counts against a variant only while plain deliveries still work."""
     await context.finish_earlier_events()
@@ -269,13 +269,13 @@ async def require_plain_delivery(context: ProbeContext, after: str) -> None:
         raise NotChecked(f"mend what {distinct_events.name} found first")
     if not answer.succeeded:
         raise DeliveriesFail(describe(answer), after)
-    if every_event_counts(context) and not await context.took_effect():
+    if distinct_events.has_passed(context) and not await context.took_effect():
         raise DeliveriesFail(f"{describe(answer)}, and no effect", after)
 
 
 async def _copy_that_takes_effect(context: ProbeContext, variant: Variant) -> PostResult | None:
     """Its answer, if a copy in this form is not taken for a copy."""
-    if not (duplicate_effect.has_passed(context) and every_event_counts(context)):
+    if not (duplicate_effect.has_passed(context) and distinct_events.has_passed(context)):
         return None
     known = context.message()
     if not (await context.send_with_retries(known)).succeeded or not await context.took_effect():

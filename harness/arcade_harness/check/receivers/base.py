@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
+from functools import cached_property
 
 from arcade_emulator.protocol.times import DAY, HOUR, SECOND
 from arcade_emulator.transport.sender import PostResult
@@ -199,7 +200,7 @@ class Receiver(ABC):
             await session.in_background(
                 self.app.timekeeper.jump(round(seconds * SECOND), moves_date)
             )
-        for store in await self._redis_beyond_clock():
+        for store in self._redis_beyond_clock:
             for webhook_id in ids:
                 try:
                     await session.in_background(age_keys(store, webhook_id, seconds))
@@ -218,5 +219,9 @@ class Receiver(ABC):
             )
         )
 
-    async def _redis_beyond_clock(self) -> list[Store]:
-        return [store for store in await self.app.foreign_stores() if store.protocol == "redis"]
+    @cached_property
+    def _redis_beyond_clock(self) -> list[Store]:
+        """It is found out only once, since one of ours would look like such while it is down."""
+        host = self.app.host
+        others = (each for each in host.stores if not host.guard.addresses.is_ours(each.peer))
+        return [each for each in others if each.protocol == "redis"]

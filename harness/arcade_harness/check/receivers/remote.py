@@ -28,7 +28,7 @@ class RemoteReceiver(Receiver):
     @asynccontextmanager
     async def watching_age(self) -> AsyncIterator[list[Lack]]:
         """Its stores may still be on our clock, or be a Redis whose keys we can age."""
-        if not (self.app.host.programs or await self._redis_beyond_clock()):
+        if not (self.app.host.programs or self._redis_beyond_clock):
             raise NotChecked(self._not_started().after("needs a receiver on our clock:"))
         yield await self.clock_doubts()
 

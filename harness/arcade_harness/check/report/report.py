@@ -118,7 +118,8 @@ class Report:
     waived: frozenset[str] = frozenset()
     """The names of the probes that even a strict check allows not to be checked."""
     rate_limited: frozenset[str] = frozenset()
-    """The names of the probes that the receiver's rate limit kept from being checked."""
+    """The names of the probes that the receiver's rate limit kept from being checked, unless
+    they are waived."""
     grids: list[Grid] = field(default_factory=list, compare=False, repr=False)
     must_not_warn: frozenset[str] = frozenset()
     """The names of the probes whose warnings count as failures."""
@@ -135,10 +136,8 @@ class Report:
             for probe in self.probes
             if probe.outcome == "failed"
             or (probe.outcome == "warning" and probe.name in self.must_not_warn)
-            or (
-                probe.name not in self.waived
-                and (probe.name in self.rate_limited or (strict and probe.outcome == "not_checked"))
-            )
+            or probe.name in self.rate_limited
+            or (strict and probe.outcome == "not_checked" and probe.name not in self.waived)
         ]
 
     @property

@@ -12,7 +12,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 _LARGEST_MEBIBYTES = 128
 _MOST_READS = 200
@@ -21,11 +20,6 @@ _COMPANIONS = ("-wal", "-journal")
 
 _descriptors: dict[tuple[int, int], int] = {}
 _opening = threading.Lock()
-
-
-class Table(NamedTuple):
-    rows: int
-    digest: int
 
 
 Contents = dict[str, bytes]
@@ -54,8 +48,8 @@ def connection_to(contents: Contents) -> Iterator[sqlite3.Connection]:
             yield db
 
 
-def tables_in(path: str, largest: float = math.inf) -> dict[str, Table] | None:
-    """None if the file has more bytes than that, or cannot be read, as when it is encrypted."""
+def tables_in(path: str, largest: float = math.inf) -> dict[str, int] | None:
+    """A digest of each. None if the file has more bytes than that, or cannot be read."""
     # A virtual table has no page of its own, and may need a module that we lack.
     listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
     try:
@@ -63,15 +57,14 @@ def tables_in(path: str, largest: float = math.inf) -> dict[str, Table] | None:
             return None
         with connection_to(contents_of(path)) as db:
             names = [name for [name] in db.execute(listing) if not name.startswith("sqlite_")]
-            return {name: _table(db, name) for name in names}
+            return {name: _digest(db, name) for name in names}
     except (OSError, sqlite3.Error):
         return None
 
 
-def _table(db: sqlite3.Connection, name: str) -> Table:
+def _digest(db: sqlite3.Connection, name: str) -> int:
     quoted = name.replace('"', '""')
-    rows = tuple(db.execute(f'SELECT * FROM "{quoted}"'))
-    return Table(len(rows), hash(rows))
+    return hash(tuple(db.execute(f'SELECT * FROM "{quoted}"')))
 
 
 def _read(path: str) -> Contents:

@@ -16,7 +16,7 @@ from arcade_harness.processes.group import Group
 from arcade_harness.processes.guard.advice import shown_path
 from arcade_harness.processes.guard.questions import Answer, Later
 from arcade_harness.processes.programs.program import Program
-from arcade_harness.processes.stores.sqlite_copy import Table, tables_in
+from arcade_harness.processes.stores.sqlite_copy import tables_in
 from arcade_harness.relay.protocols.base import LONGEST_SHOWN, SQLITE, Statement
 from arcade_harness.relay.steps import SQLITE_CHANGED, Step, StepName
 from arcade_harness.relay.traffic import Traffic, Trap
@@ -47,7 +47,7 @@ class _Transaction:
     shape: str
     recording: list[Step]
     """The traffic's list of steps when it began. We never hear of one that is killed."""
-    tables_before: dict[str, Table] | None = None
+    tables_before: dict[str, int] | None = None
     trap: Trap | None = None
     """The one that has sprung on it. Its step has then been added already."""
     has_paused: asyncio.Event | None = None
@@ -188,8 +188,9 @@ class SqliteSteps:
         if not transaction.trap:
             text = await _describe(transaction) if has_changed else f"{SQLITE_CHANGED}nothing"
             statement = Statement(text, transaction.shape, "write" if has_changed else "unknown")
+            is_poll = traffic.is_background("", transaction.store, statement)
             # A poll that finds work looks like any other poll until it has committed.
-            if has_changed or not traffic.is_background("", transaction.store, statement):
+            if has_changed or not is_poll:
                 can_be_held = bool(traffic.trap and _waits_for_end(traffic.trap))
                 if has_changed and transaction.tables_before is not None:
                     beginning = transaction.store, transaction.shape, *self._so_far(transaction)

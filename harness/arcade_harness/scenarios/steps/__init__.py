@@ -17,7 +17,7 @@ STEPS: dict[str, type[ScenarioStep]] = {
     "enable": deliveries.Enable,
     "disable": deliveries.Disable,
     "delete": deliveries.Delete,
-    "clear_faults": tools.ClearFaults,
+    "clear_faults": deliveries.ClearFaults,
     "crash": processes.Crash,
     "cut": processes.Cut,
     "stall": processes.Stall,

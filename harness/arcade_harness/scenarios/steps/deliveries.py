@@ -25,6 +25,7 @@ from arcade_harness.scenarios.context import (
     Unmet,
     WebhookStep,
 )
+from arcade_harness.scenarios.steps.tools import tool_for_fault
 
 
 class Subscribe(NamingStep):
@@ -96,14 +97,13 @@ class Emit(NamingStep):
             listed = [
                 each for each in target.checked_events if each.fields["event_type"] == self.type
             ]
-            prepare = target.prepare if self.type == target.event_type else ()
-            alone = {"event_type": self.type, "data": None, "sample": None, "prepare": prepare}
+            alone: dict[str, Any] = {"event_type": self.type, "data": None}
+            if self.type != target.event_type:
+                alone |= {"sample": None, "prepare": ()}
             target = replace(target, **(listed[0].fields if listed else alone))
-        if self.data:
-            target = replace(target, data=self.data, sample=None)
         if context.rehearsal:
             target = replace(target, prepare=())
-        new = data_of_new_event(project, await data_of(project, target), target)
+        new = data_of_new_event(project, self.data or await data_of(project, target), target)
         return await context.arcade.emit(str(target.event_type), new.data)
 
 
@@ -184,7 +184,7 @@ class RotateSecret(WebhookStep):
 
 
 class _Switch(WebhookStep):
-    """Acts on a webhook, or on the schedule or trigger that it names."""
+    """Acts on a webhook, or on the other thing that it names."""
 
     method: ClassVar[str]
     schedule: Name | None = None
@@ -195,12 +195,14 @@ class _Switch(WebhookStep):
             raise BadInput(f"Name one thing, not {' and '.join(self.subjects())}")
 
     def subjects(self) -> dict[str, str]:
-        kinds = ("webhook", "schedule", "trigger", "account")
+        kinds = ("webhook", "schedule", "trigger", "account", "tool")
         return {kind: name for kind in kinds if (name := getattr(self, kind, None))}
 
     async def run(self, context: ScenarioContext) -> None:
         [(kind, name)] = self.subjects().items()
-        subject: Any = context.named[kind][name]
+        subject = (
+            await tool_for_fault(context, name) if kind == "tool" else context.named[kind][name]
+        )
         await getattr(subject, self.method)()
 
 
@@ -214,6 +216,7 @@ class Disable(_Switch):
 
 class ClearFaults(_Switch):
     method: ClassVar[str] = "clear_faults"
+    tool: Name | None = None
 
 
 class Delete(_Switch):

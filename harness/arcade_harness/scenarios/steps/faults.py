@@ -14,7 +14,7 @@ from arcade_emulator.protocol.faults import (
     ToolFault,
 )
 from arcade_emulator.protocol.wire import Name
-from arcade_harness.scenarios.context import ScenarioContext, ScenarioStep, WebhookStep
+from arcade_harness.scenarios.context import NAMED_KINDS, ScenarioContext, ScenarioStep, WebhookStep
 from arcade_harness.scenarios.steps.tools import require_one_subject, tool_for_fault
 
 _FOR_TOOLS = {fault.__struct_config__.tag for fault in get_args(ToolFault)}
@@ -46,9 +46,10 @@ def _step(fault: type[Fault], subject: str) -> tuple[str, type[ScenarioStep]]:
     ]
     if also_for_tools:
         fields.append(("tool", Name | None, None))
+    reference = (subject, Name, "") if subject in NAMED_KINDS else (subject, Name)
     made: Any = msgspec.defstruct(
         f"{fault.__name__}Step",
-        fields if subject == "webhook" else [(subject, Name), *fields],
+        fields if subject == "webhook" else [reference, *fields],
         bases=(WebhookStep if subject == "webhook" else ScenarioStep,),
         namespace={
             "run": run,

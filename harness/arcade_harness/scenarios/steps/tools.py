@@ -11,7 +11,6 @@ from arcade_emulator.protocol.wire import Name
 from arcade_harness.client.tools import AsyncTool, find_tool
 from arcade_harness.errors import ArcadeError
 from arcade_harness.scenarios.context import ScenarioContext, ScenarioStep
-from arcade_harness.scenarios.steps import deliveries
 
 
 class ToolChanges:
@@ -75,17 +74,3 @@ class DeclareTool(ScenarioStep):
     async def run(self, context: ScenarioContext) -> None:
         _note_change(context, self.name)
         await context.arcade.tool(**asdict(self))
-
-
-class ClearFaults(deliveries.ClearFaults):
-    tool: Name | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_one_subject(self)
-
-    async def run(self, context: ScenarioContext) -> None:
-        if self.tool:
-            await (await tool_for_fault(context, self.tool)).clear_faults()
-        else:
-            await super().run(context)

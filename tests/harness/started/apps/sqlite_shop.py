@@ -91,6 +91,13 @@ def work(looks_with_lock):
                 db.commit()
 
 
+def beat():
+    while True:
+        time.sleep(30)
+        with suppress(sqlite3.OperationalError), connect() as db:
+            db.execute("REPLACE INTO inbox VALUES ('heartbeat', ?)", [time.time()])
+
+
 def handle(webhook_id):
     with connect() as db:
         globals()[design](db, webhook_id)
@@ -103,5 +110,7 @@ with connect() as db:
     db.execute("CREATE TABLE IF NOT EXISTS paid (order_id)")
 if design == "outbox":
     threading.Thread(target=work, args=["with_lock" in sys.argv], daemon=True).start()
+if "heartbeat" in sys.argv:
+    threading.Thread(target=beat, daemon=True).start()
 server = HTTPServer if design == "pauses_in_c" else ThreadingHTTPServer
 serve(handle, ForkingServer if "FORKS" in os.environ else server)
