@@ -1,7 +1,8 @@
 """Guards the code inside a test for the time of a check, a scenario or chaos."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 from yarl import URL
@@ -35,12 +36,19 @@ def guarding_own_process(
         or session.backend.shares_clock(url)
     )
     has_jobs = functions_in(target.cleanup) or session.has_attached_scheduler
-    earlier = session.own_process, session.before_jump
-    session.own_process = guard
+    earlier, began = (session.own_process, session.before_jump, session.guarding), session.now()
+    session.own_process, session.guarding = guard, nullcontext
     if (is_in_test or has_jobs) and target.throwaway is not True:
         session.before_jump = guard.require_no_lasting_store
     try:
         with watching(guard.watch):
+            if session.has_aged:
+                session.before_jump()
             yield
     finally:
-        session.own_process, session.before_jump = earlier
+        session.own_process, session.before_jump, session.guarding = earlier
+        session.has_aged |= session.now() > began
+        if guard.is_ageing:
+            session.guarding = partial(watching, guard.watch)
+        elif target.throwaway is True:
+            session.guarding = nullcontext

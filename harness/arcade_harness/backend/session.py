@@ -7,7 +7,7 @@ import inspect
 import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from contextlib import ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -66,6 +66,10 @@ class Session:
         """It watches the test's own code during a check or a scenario."""
         self.before_jump: Callable[[], None] = lambda: None
         """It raises if time may not pass now."""
+        self.has_aged = False
+        """Whether a check or a scenario has moved the clock."""
+        self.guarding: Callable[[], AbstractContextManager[None]] = nullcontext
+        """The test's apps then still live in the future, so they run and stop inside this."""
         self.real_start = wall_clock()
         self._earlier_requests_from_others = backend.requests.from_others
         self._ended_at: int | None = None
@@ -125,7 +129,8 @@ class Session:
             self._schedulers.require_ready(0)
         if self.clock_limit:
             body = self.clock_limit.applied_to(path, body, self.now())
-        reply = await self.wait(self._send("POST", path, body, key))
+        with self.guarding():
+            reply = await self.wait(self._send("POST", path, body, key))
         if self.started_processes:
             self.started_processes.end_call()
         if self.clock_limit and reply.status == 409 and b"still pending at" in reply.body:
@@ -213,7 +218,8 @@ class Session:
         with self._undo:
             try:
                 self.dispatcher.cancel_jobs()
-                self.apps.stop_all_blocking()
+                with self.guarding():
+                    self.apps.stop_all_blocking()
             finally:
                 if self.started_processes:
                     self.started_processes.close()

@@ -49,7 +49,8 @@ class emulate:
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         try:
             self._session.dispatcher.cancel_jobs()
-            await self._session.apps.stop_all()
+            with self._session.guarding():
+                await self._session.apps.stop_all()
         finally:
             self.__exit__(kind, error, traceback)
 

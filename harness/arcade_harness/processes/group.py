@@ -44,7 +44,8 @@ class Group:
     """The hosts beyond loopback that a started program may reach. None allows all."""
     run: str = ""
     """The name of the check or the scenarios at whose end its new files are removed, if any."""
-    changed_throwaway_files: set[str] = field(default_factory=set)
+    throwaway_files: dict[str, object] = field(default_factory=dict)
+    """The version of each that was named, from before it was first opened for a change."""
     refusals: dict[str, Refusal] = field(default_factory=dict)
     """The first for each place."""
 

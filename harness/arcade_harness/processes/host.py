@@ -16,6 +16,7 @@ from arcade_emulator.protocol.times import real_seconds
 from arcade_harness.errors import ProcessFailed
 from arcade_harness.processes.clock.process_clock import REAL_TIME_ENDING, ProcessClock
 from arcade_harness.processes.group import Group
+from arcade_harness.processes.guard.files import version_of
 from arcade_harness.processes.guard.guard import Guard
 from arcade_harness.processes.guard.questions import QuestionSocket
 from arcade_harness.processes.programs.connections import Connections, pids_of
@@ -327,7 +328,8 @@ class ProcessHost:
             return []
         removed = self.guard.files.created.remove(group.run)
         # What holds a date from the future would mislead the next run.
-        for path in group.changed_throwaway_files if self.clock and self.clock.is_ahead else ():
+        changed = [path for path, was in group.throwaway_files.items() if version_of(path) != was]
+        for path in changed if self.clock and self.clock.is_ahead else ():
             with suppress(OSError):
                 os.unlink(path)
                 removed.append(path)

@@ -6,19 +6,22 @@ import sqlite3
 import sys
 import time
 from contextlib import closing, suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 
 import psycopg
 import psycopg2
 import pytest
 import redis
+from aiohttp import web
 from standardwebhooks import Webhook
 
-from arcade_harness import ArcadeError, Target
+from arcade_harness import ArcadeError, Target, emulate
 from tests.harness.started.project import fill_sqlite, users_and_future_rows
 from tests.harness.started.shops import detail, outcomes
 from tests.support import SECRET
+from tests.support.shop import Shop
 
 MONTH = 30 * 86400
 
@@ -101,6 +104,64 @@ def test_the_users_sqlite_file_is_not_aged_by_a_check(arcade, project):
     outcome, reason = remembers(arcade, shop_that(pruning(path)))
     assert (outcome, f"throwaway='{path}'" in reason) == ("not_checked", True)
     assert users_and_future_rows(path) == (500, 0)
+
+
+@pytest.mark.parametrize("how", ["another check", "a delivery"])
+def test_nor_by_what_follows_a_check_in_the_same_test(arcade, project, how):
+    fill_sqlite(path := project.folder / "dev.db")
+    assert remembers(arcade, shop_that(lambda: None))[0] == "passed"
+    target = shop_that(pruning(path))
+    if how == "another check":
+        assert "dev.db, which is not throwaway" in remembers(arcade, target)[1]
+    else:
+        arcade.subscribe(target.receiver, ["order.paid"], secret=SECRET)
+        with pytest.raises(ArcadeError, match=r"dev\.db, which is not throwaway"):
+            arcade.emit("order.paid")
+    assert users_and_future_rows(path) == (500, 0)
+
+
+def test_nor_by_the_shutdown_of_an_app_that_was_checked(project):
+    fill_sqlite(path := project.folder / "dev.db")
+    target = shop_that(lambda: None)
+
+    async def receive(request):
+        sent = SimpleNamespace(body=await request.read(), headers=request.headers)
+        return web.Response(status=target.receiver(sent))
+
+    async def shut_down(app):
+        pruning(path)()
+
+    app = web.Application()
+    app.router.add_post("/", receive)
+    app.on_cleanup.append(shut_down)
+    with pytest.raises(ArcadeError, match=r"dev\.db, which is not"), emulate() as arcade:
+        assert remembers(arcade, replace(target, receiver=app))[0] == "passed"
+    assert users_and_future_rows(path) == (500, 0)
+
+
+def test_a_check_in_which_no_time_may_pass_still_ends_with_its_report(arcade, project):
+    class Queueing(Shop):
+        queue = ()
+
+        def _handle(self, event):
+            self.queue += (event,)
+
+        def effects(self):
+            return self.handled if self._broken else list(self.queue)
+
+    shop = Queueing()
+    with project.write("orders.csv").open("a"):
+        report = arcade.check(
+            shop,
+            "order.paid",
+            {"order_id": "{{unique:int}}"},
+            secret=SECRET,
+            effects=shop.effects,
+            effects_wait=0.05,
+            break_handler=shop.broken,
+            only="failure_is_reported",
+        )
+    assert "orders.csv, which is not throwaway" in detail(report, "failure_is_reported")
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ import pytest
 
 from arcade_harness.processes.programs.family import is_alive
 from tests.harness.started.project import fill_sqlite, users_and_future_rows
+from tests.harness.started.shops import PYTHON
 from tests.support.programs import program
 from tests.support.server import COMMAND, clean_environment, serve
 
@@ -115,6 +116,15 @@ def test_a_file_that_is_named_is_aged_and_removed(project, options):
     done = project.check("sqlite", *options)
     assert (done.outcome, (project.folder / "dev.db").exists()) == ("failed", False)
     assert "Removed dev.db," in done.stderr
+
+
+def test_a_file_that_is_named_stays_if_the_app_has_only_read_it(project):
+    fill_sqlite(project.folder / "geo.db")
+    reading = "import sqlite3; sqlite3.connect('geo.db').execute('SELECT * FROM inbox')"
+    beside = ["--start", f'{PYTHON} -c "{reading}"; exec sleep 1000d', "--throwaway", "geo.db"]
+    done = project.run("retention-edge", "in_memory", *beside)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert users_and_future_rows(project.folder / "geo.db") == (500, 0)
 
 
 def test_a_url_of_a_database_in_memory_names_no_file(project):

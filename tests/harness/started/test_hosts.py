@@ -33,7 +33,8 @@ def in_a_namespace(project, *arguments, **variables):
     unshare = [program("unshare"), "--map-root-user", "--net", "--mount"]
     if subprocess.run([*unshare, "true"], capture_output=True).returncode:
         lacking("A network namespace")
-    (project.folder / "hosts").write_text(f"127.0.0.1 localhost\n{ADDRESS} payments.example\n")
+    hosts = f"127.0.0.1 localhost\n{ADDRESS} payments.example\n{ADDRESS} test.example\n"
+    (project.folder / "hosts").write_text(hosts)
     ip = program("ip")
     script = f"""
         set -e
@@ -95,6 +96,14 @@ def test_a_host_that_is_allowed_is_reached(project, design, options):
 def test_one_option_alone_does_not_open_a_host(project, options, cure):
     done, reached = check(project, "needs_a_host", *options)
     assert (done.returncode, reached, cure in done.stderr) == (2, 0, True), done.stderr
+
+
+def test_a_host_does_not_open_another_at_the_same_address(project):
+    looking_up = f"{PYTHON} -c 'import socket; socket.getaddrinfo(\"test.example\", 1)'"
+    options = ["--allow-host", "test.example", "--throwaway", f"test.example:{PORT}"]
+    done, reached = check(project, "needs_a_host", *options, "--setup-cmd", looking_up)
+    assert (done.returncode, reached) == (2, 0)
+    assert f"throwaway: payments.example:{PORT}" in done.stderr
 
 
 def test_no_datagram_reaches_another_host(project):

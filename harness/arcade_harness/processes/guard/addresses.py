@@ -1,6 +1,7 @@
 """What the guard knows of an address: its names, whose it is, and whether it may be reached."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
@@ -57,8 +58,7 @@ class Addresses:
         """A server on real time is not, though we started it, as it may hold the user's data."""
         if relay := self.relay_at(peer):
             peer = relay.store
-        named = [group.throwaway for group in self._groups]
-        if any(self._matches(peer, each.peers) or each.has_path(peer.host) for each in named):
+        if not self.unnamed(peer) or any(g.throwaway.has_path(peer.host) for g in self._groups):
             return True
         owners = self.owners_at(peer) if owners is None else owners
         return bool(owners) and all(
@@ -66,12 +66,17 @@ class Addresses:
             for each in owners
         )
 
+    def unnamed(self, peer: Peer) -> Peer | None:
+        """An address as the user would have to name it as throwaway, unless they have."""
+        named = [each for group in self._groups for each in group.throwaway.peers]
+        return self._left_out(peer, lambda spelling: any(each.means(spelling) for each in named))
+
     def refusal_of(self, peer: Peer, group: Group) -> Refusal:
         """What to say of a store that is not throwaway."""
         store = self.store_at(peer)
         own = [each.name for each in group.stores if each.peer in group.own_stores]
         variable, protocol = (store.name, store.protocol) if store else (None, "")
-        return advice.of_store(str(self.spellings(peer)[0]), variable, protocol, own)
+        return advice.of_store(str(self.unnamed(peer) or peer), variable, protocol, own)
 
     def forbidden_host(self, peer: Peer) -> str | None:
         """The name of a host beyond loopback, if a check or a scenario keeps the app from it."""
@@ -79,8 +84,8 @@ class Addresses:
         if not confining or (peer.place is not None and not self._is_proxy(peer)):
             return None
         allowed = {host.lower() for group in confining for host in group.allowed_hosts or ()}
-        hosts = [each.host for each in self.spellings(peer)]
-        return None if allowed.intersection(hosts) else hosts[0]
+        left_out = self._left_out(peer, lambda spelling: spelling.host in allowed)
+        return left_out and left_out.host
 
     def name_of(self, peer: Peer) -> str:
         """What a report calls the store at an address."""
@@ -99,6 +104,14 @@ class Addresses:
 
     def _matches(self, peer: Peer, written: list[Peer]) -> bool:
         return any(one.means(other) for one in written for other in self.spellings(peer))
+
+    def _left_out(self, peer: Peer, is_listed: Callable[[Peer], bool]) -> Peer | None:
+        """A hosted store may share its address with production's, and a connection does not tell
+        which name it is for. So beyond loopback, each name that was looked up has to be listed."""
+        *names, address = self.spellings(peer)
+        if is_listed(address) or (peer.place is not None and any(map(is_listed, names))):
+            return None
+        return next((each for each in names or [address] if not is_listed(each)), None)
 
     def _is_proxy(self, peer: Peer) -> bool:
         """A proxy on loopback leads everywhere."""

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from arcade_harness.processes.group import Group
@@ -102,7 +103,7 @@ class Files:
             if program.role != "setup":
                 self.created.note_state(path)
         elif self._goes_when_aged(path) and not self._is_in_store_of_service(group, program, path):
-            group.changed_throwaway_files.add(path)
+            group.throwaway_files.setdefault(path, version_of(path))
 
     def _goes_when_aged(self, path: str) -> bool:
         """`--image` names the root, and its app may need the image's files for another start."""
@@ -113,6 +114,14 @@ class Files:
         """In an older folder that was named, a service's files make a store that is left whole."""
         named = [each for each in group.throwaway.paths if path.startswith(f"{each}/")]
         return program.role == "service" and any(each not in self.created for each in named)
+
+
+def version_of(path: str) -> object:
+    """SQLite opens a file for writing even to read it, so only this tells of a change."""
+    with suppress(OSError):
+        status = os.stat(path)
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
 
 
 def database_of(path: str) -> str:

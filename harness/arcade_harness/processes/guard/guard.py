@@ -119,7 +119,9 @@ class Guard:
         addresses, owners = self.addresses, owners or set()
         is_free = program.command.is_on_real_time or addresses.is_throwaway(peer, owners)
         if (not owners or "somebody else" in owners) and (host := addresses.forbidden_host(peer)):
-            refusal = advice.of_host(host, None if is_free else str(addresses.spellings(peer)[0]))
+            refusal = advice.of_host(
+                host, None if is_free else str(addresses.unnamed(peer) or peer)
+            )
         elif is_free:
             return True
         else:

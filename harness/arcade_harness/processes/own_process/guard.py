@@ -42,7 +42,7 @@ class OwnProcessGuard:
         """Each that Python code has connected to, in order."""
         self.refusal: LastingStore | None = None
         self._lasting: LastingStore | None = None
-        self._is_ageing = False
+        self.is_ageing = False
         # The first call tries the folder out, with a file that would be taken for the app's.
         tempfile.gettempdir()
 
@@ -61,17 +61,17 @@ class OwnProcessGuard:
         if use == "make a temporary":
             self.allow(place)
         elif use == "load":
-            if self._is_ageing:
+            if self.is_ageing:
                 self._note_lasting(f"loads {place} too late for its connections to be seen")
                 self._refuse()
         # Before the first jump, a log is only written to.
         elif (
-            isinstance(place, str) and is_log(place) and (use == "append to" or not self._is_ageing)
+            isinstance(place, str) and is_log(place) and (use == "append to" or not self.is_ageing)
         ):
             return
         elif self._is_users(place):
             self._note(place)
-            if self._is_ageing:
+            if self.is_ageing:
                 self._refuse()
 
     def _refuse(self) -> None:
@@ -80,7 +80,7 @@ class OwnProcessGuard:
 
     def require_no_lasting_store(self) -> None:
         """For the moment before a jump."""
-        if not (self._is_ageing or self._lasting):
+        if not (self.is_ageing or self._lasting):
             named = [store.peer for store in self._host.stores]
             for peer in filter(self._is_users, [*named, *sorted(uses.connected_peers())]):
                 self._note(peer)
@@ -93,7 +93,7 @@ class OwnProcessGuard:
                 self._note_lasting(f"has loaded {driver}, whose connections cannot be seen")
         if self._lasting:
             raise LastingStore(str(self._lasting))
-        self._is_ageing = True
+        self.is_ageing = True
 
     def _is_users(self, place: Peer | str) -> bool:
         guard = self._host.guard
