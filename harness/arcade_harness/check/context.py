@@ -23,6 +23,7 @@ from arcade_harness.check.history.outcome import Outcome
 from arcade_harness.check.receivers import receiver_of
 from arcade_harness.check.receivers.client import timed_out
 from arcade_harness.check.report.verdicts import (
+    Harm,
     NotChecked,
     RateLimited,
     ReceiverHangs,
@@ -78,7 +79,7 @@ class ProbeContext:
         self._learned: dict[object, Any] = {}
         self._in_flight_from = 0
         """The place in the history from which no outcome was asked for."""
-        self._last_seen: dict[Source, Seen] = {}
+        self.last_seen: dict[Source, Seen] = {}
 
     @classmethod
     async def open(cls, project: ProjectApi, target: Target) -> "ProbeContext":
@@ -121,7 +122,7 @@ class ProbeContext:
         assert other
         await other.finish_earlier_events()
         self.shared.give_turn(self)
-        if self._last_seen and self.counts_effects:
+        if self.last_seen and self.counts_effects:
             await self.read_effects(follows_others=True)
         self._in_flight_from = len(self.history)
 
@@ -150,9 +151,9 @@ class ProbeContext:
 
     async def learn(self, find_out: Callable[["ProbeContext"], Awaitable[T]]) -> T:
         """Something about the receiver that several probes need, and that is found out once."""
-        if find_out not in self._learned:
-            self._learned[find_out] = await find_out(self)
-        learned: T = self._learned[find_out]
+        if (key := (find_out, *self.joined_types)) not in self._learned:
+            self._learned[key] = await find_out(self)
+        learned: T = self._learned[key]
         return learned
 
     @property
@@ -298,7 +299,7 @@ class ProbeContext:
         assert self.effects
         changes = []
         for source, seen in (await self.effects.read()).items():
-            last, self._last_seen[source] = self._last_seen.get(source), seen
+            last, self.last_seen[source] = self.last_seen.get(source), seen
             if seen != last:
                 now, before = Counter(seen.items), Counter(last.items if last else ())
                 came, went = tuple((now - before).elements()), tuple((before - now).elements())
@@ -344,6 +345,15 @@ class ProbeContext:
     async def took_effect(self) -> bool:
         """Whether nothing is lost since the last outcome. With no source of effects, it is True."""
         return not self.counts_effects or not (await self.outcome(watches=False)).lost
+
+    def failure_of_extra(self, harm: Harm, outcome: Outcome, sent: str, got: str) -> Verdict | None:
+        """For effects too many. Calls of a tool that no option names are only a warning, which is
+        kept for the end of the probe."""
+        if any(each.source.is_required for each in outcome.extra):
+            return harm.failed(sent, got)
+        if outcome.extra:
+            self.shared.warning = self.shared.warning or harm.warning(sent, got)
+        return None
 
     async def finish_earlier_events(self) -> None:
         """Before a probe or a trial, since an effect with no mark cannot tell whose it is."""

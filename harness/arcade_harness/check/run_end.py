@@ -1,9 +1,12 @@
 """What shows only by the end of a run: a loss that was made up for, and a late second effect."""
 
+from contextlib import suppress
+
 from arcade_harness.check.context import ProbeContext
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.report.verdicts import Verdict, not_checked
 from arcade_harness.check.trials import recovery
+from arcade_harness.errors import LastingStore
 
 _CAME_AFTER_ALL = Lack(
     "the event that was called lost has taken effect after all, more than a week later. The "
@@ -37,7 +40,9 @@ async def _late_double(context: ProbeContext) -> dict[str, Verdict]:
     if not trials or not context.ledger.shows_marks():
         return {}
     if not context.stopped:
-        await recovery.pass_rest_of_week(context, trials[-1].judgement().outcome.span[1])
+        # The probes that needed time have said why none may pass.
+        with suppress(LastingStore):
+            await recovery.pass_rest_of_week(context, trials[-1].judgement().outcome.span[1])
     for trial in trials:
         judgement = trial.judgement()
         is_named = any(each.is_named for each in judgement.outcome.doubled)

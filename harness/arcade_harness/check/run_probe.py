@@ -18,6 +18,7 @@ from arcade_harness.check.report import bugs
 from arcade_harness.check.report.evidence import Evidence
 from arcade_harness.check.report.report import Probe, told_once
 from arcade_harness.check.report.verdicts import (
+    RATE_LIMIT,
     DeliveriesFail,
     Found,
     Harm,
@@ -27,6 +28,7 @@ from arcade_harness.check.report.verdicts import (
     not_checked,
 )
 from arcade_harness.check.run_plan import Planned, is_among
+from arcade_harness.check.usual_effects import require_usual_effects
 from arcade_harness.errors import ArcadeError, LastingStore
 from arcade_harness.inputs.arguments import option
 
@@ -72,10 +74,10 @@ async def run_probe(planned: Planned, contexts: list[ProbeContext]) -> Probe:
     finally:
         context.progress.clear()
     for each, lack in lacks.items():
-        if lack and each not in able and verdict.outcome in ("passed", "warning"):
-            verdict = not_checked(lack.after(f"for {each.label}:"))
+        if lack and each not in able and verdict.is_ok:
+            verdict = verdict.lacking(lack.after(f"for {each.label}:"))
     if probe.stops_check and verdict.outcome != "passed":
-        context.stopped = probe.stops_check
+        context.stopped = context.stopped or probe.stops_check
     for each in contexts:
         each.verdicts[probe.name] = verdict
     return Probe.of(planned.name, verdict, seconds=real_seconds() - began)
@@ -174,7 +176,7 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
     await context.take_turn()
     if probe not in ALWAYS_NEEDED:
         await context.finish_earlier_events()
-    earlier_outcomes = len(context.outcomes)
+    earlier_outcomes, context.shared.warning = len(context.outcomes), None
     try:
         if lack := _first_lack(probe, context):
             raise NotChecked(lack)
@@ -185,6 +187,8 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
         )
         if verdict.outcome == "failed" and may_be_the_jump:
             await require_still_working(context)
+        for each in context.joined_types if verdict.is_ok else ():
+            await require_usual_effects(each, start)
     except NotChecked as reason:
         if probe.stops_check:
             raise ArcadeError(f"Cannot check this receiver: {reason}") from None
@@ -194,9 +198,14 @@ async def _run(probe: ProbeDefinition, context: ProbeContext) -> Verdict:
             continue
         judged = {id for trial in each.trials for id in trial.ids}
         outcome = Outcome(doubled=each.ledger.doubled_unasked(start, judged)[:1])
-        if outcome.doubled and (verdict.outcome == "passed" or not outcome.is_exact):
-            sent = "no copy of that event, in this probe"
-            return bugs.REPEATS_LATER.of_repeat(outcome, sent, str(outcome))
+        sent = "no copy of that event, in this probe"
+        if failure := context.failure_of_extra(bugs.REPEATS_LATER, outcome, sent, str(outcome)):
+            return failure
+    if warning := context.shared.warning:
+        if verdict.lack and verdict.lack != RATE_LIMIT:
+            verdict = warning.lacking(verdict.lack)
+        elif verdict.outcome == "passed":
+            verdict = warning
     has_lost = any(each.lost and not each.is_mixed for each in context.outcomes[earlier_outcomes:])
     if has_lost and distinct_events.has_passed(context) and not context.stopped:
         with suppress(NotChecked):

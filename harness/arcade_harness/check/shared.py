@@ -7,6 +7,7 @@ from arcade_harness.check.history.entries import History
 from arcade_harness.check.receivers.base import Receiver
 from arcade_harness.check.report.progress import Progress
 from arcade_harness.check.report.tool_calls import id_of_last_call
+from arcade_harness.check.report.verdicts import Verdict
 from arcade_harness.client.project import ProjectApi
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ class Shared:
         self.types: list[ProbeContext] = []
         self.in_turn: ProbeContext | None = None
         self.stopped = ""
+        self.warning: Verdict | None = None
+        """The running probe ends with it, if it would otherwise pass."""
         self.lags: list[float] = []
         self.accepted_ids: set[str] = set()
         self.mails: dict[str, str] = {}

@@ -118,7 +118,7 @@ def check(url: str | None, strict: bool, verbose: bool, as_json: bool, **given: 
                 report = run_to_end(check_target(project, target, on_probe))
         except BaseException as error:
             # A signal or an error has stopped it. That is no pass, so the rest counts against it.
-            if isinstance(error, SystemExit) or any(each.outcome == "failed" for each in ended):
+            if isinstance(error, SystemExit) or {"failed", "warning"} & {p.outcome for p in ended}:
                 _write_report(
                     partial_report(target, ended), True, files, None if as_json else lines
                 )

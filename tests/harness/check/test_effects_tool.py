@@ -9,9 +9,12 @@ from urllib.parse import urlsplit
 import pytest
 from arcadepy import Arcade
 
+from arcade_harness import Target
+from tests.harness.check.grading import findings, named
 from tests.support import SECRET
 from tests.support.receiver import closed_port
 from tests.support.server import clean_environment, run_command, serve
+from tests.support.shop import Shop
 
 APP = Path(__file__).parents[2] / "support/mail_app.py"
 MAIL = ["--tool", 'Gmail.GetEmail={"subject": "Invoice 7"}']
@@ -156,3 +159,32 @@ def test_what_cannot_work_is_refused_before_anything_is_sent(receiver, options, 
     done = run_command("check", receiver.url, "--secret", SECRET, "--event-type", "a.b", *options)
     assert (done.returncode, receiver.requests) == (2, [])
     assert cause in done.stderr
+
+
+def posting_after(arcade, status, shop):
+    """Calls a tool that no option names, whenever the shop gives that answer."""
+    arcade.tool("Slack.SendMessage", result={})
+
+    def receive(request):
+        if (answer := shop(request)) == status:
+            with Arcade() as client:
+                message = {"message": request.headers.get("webhook-id")}
+                client.tools.execute(tool_name="Slack.SendMessage", input=message)
+        return answer
+
+    details = {"effects": shop.count, "effects_wait": 0.05, "cleanup": lambda: None}
+    return Target(receive, secret=SECRET, event_type="order.paid", **details)
+
+
+@pytest.mark.parametrize(("bug", "outcome"), [("forgets_in_a_month", "failed"), ("", "warning")])
+def test_a_repeated_call_of_another_tool_hides_no_failure(arcade, bug, outcome):
+    target = posting_after(arcade, 204, Shop(bug))
+    report = arcade.check(target, only="remembers_ids", skip="keeps_many_ids")
+    words = named(report, outcome)["remembers_ids"]
+    assert ("89 days" in words) == bool(bug), words
+
+
+@pytest.mark.slow
+def test_an_alert_about_a_forgery_is_only_a_warning(arcade):
+    report = arcade.check(posting_after(arcade, 400, Shop()), only="refusal_has_no_effect")
+    assert findings(report) == {"refusal_has_no_effect": "warning"}

@@ -1,6 +1,8 @@
 """An inbox has to know an id after 1,100 other events."""
 
+import json
 import time
+from collections import deque
 
 import pytest
 
@@ -54,3 +56,24 @@ def test_a_slow_receiver_gets_all_the_other_events(arcade):
     shop = Slow()
     details = {"secret": SECRET, "effects": shop.effects, "only": "keeps_many_ids"}
     assert outcomes(arcade.check(shop, "order.paid", DATA, **details))["keeps_many_ids"] == "passed"
+
+
+@pytest.mark.slow
+def test_the_events_of_one_type_do_not_stand_for_those_of_another(arcade):
+    inboxes, done = {"a": deque(), "b": deque(maxlen=100)}, []
+
+    def receive(request):
+        event, id = json.loads(request.body), request.headers["webhook-id"]
+        if id not in inboxes[event["type"]]:
+            inboxes[event["type"]].append(id)
+            done.append(id)
+        return 204
+
+    report = arcade.check(
+        receive,
+        secret=SECRET,
+        events=[{"event_type": each} for each in inboxes],
+        effects=lambda: done,
+        only=["remembers_ids:a", "keeps_many_ids"],
+    )
+    assert findings(report) == {"keeps_many_ids": "failed"}

@@ -62,7 +62,9 @@ def test_a_hang_on_forgeries_alone_is_one_warning(arcade, receiver, released):
         return status
 
     receiver.respond = respond
-    assert findings(check(arcade, shop, receiver.url)) == {"wrong_signature": "warning"}
+    report = check(arcade, shop, receiver.url)
+    assert findings(report) == {"wrong_signature": "warning"}
+    assert "other forgeries were not tried" in named(report, "not_checked")["refusal_has_no_effect"]
 
 
 @pytest.mark.arcade(delivery_timeout=0.3)

@@ -67,7 +67,8 @@ async def after_many_events(context: ProbeContext) -> Verdict:
     except NotChecked as reason:
         return not_checked(reason.lack)
     each_type = f", of which only {sent // len(messages)} had its own type" * (len(messages) > 1)
-    return finding or passed(f"an id is still known after {OTHERS}{each_type}", bool(each_type))
+    holds = passed(f"an id is still known after {OTHERS}{each_type}", bool(each_type))
+    return finding or context.shared.warning or holds
 
 
 async def finding_on_copies(

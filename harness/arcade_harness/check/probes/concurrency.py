@@ -52,8 +52,8 @@ async def concurrent_duplicates(context: ProbeContext) -> Verdict:
             f"there was {outcome}, but calls were repeated with the same Idempotency-Key. If those "
             "are what is counted, let the stand-in count each key once"
         )
-    if outcome.doubled:
-        return bugs.LOOKS_THEN_RECORDS.of_repeat(outcome, sent, str(outcome))
+    if failure := context.failure_of_extra(bugs.LOOKS_THEN_RECORDS, outcome, sent, str(outcome)):
+        return failure
     await require_overlap(context)
     return passed(f"{sent}, took effect once each")
 

@@ -27,6 +27,7 @@ from arcade_harness.check.report.verdicts import (
     is_server_error,
     passed,
 )
+from arcade_harness.check.usual_effects import IF_NO_SECOND_EFFECT
 from arcade_harness.inputs import arguments
 from arcade_harness.inputs.samples import INT64_MARK, has_unique, new_int64
 
@@ -162,17 +163,16 @@ async def duplicate_effect(context: ProbeContext) -> Verdict:
         copies = await _send_copies(context)
     if copies.outcome is None:
         raise NotChecked("its valid first delivery did not take effect")
-    if not copies.outcome.doubled:
-        await _require_copies_change_nothing(context, copies.outcome)
-        return passed("a repeated id has no second effect")
-    return Harm(
+    harm = Harm(
         "with no deduplication, every retry after a lost response does the work again",
         bugs.ONE_TRANSACTION,
-    ).of_repeat(
-        copies.outcome,
-        "the same webhook-id again, newly signed",
-        f"{describe(copies.answer)}, and a second effect: {copies.outcome}",
     )
+    sent = "the same webhook-id again, newly signed"
+    got = f"{describe(copies.answer)}, and a second effect: {copies.outcome}"
+    if failure := context.failure_of_extra(harm, copies.outcome, sent, got):
+        return failure
+    await _require_copies_change_nothing(context, copies.outcome)
+    return passed("a repeated id has no second effect")
 
 
 async def _require_copies_change_nothing(context: ProbeContext, outcome: Outcome) -> None:
@@ -189,10 +189,7 @@ async def _require_copies_change_nothing(context: ProbeContext, outcome: Outcome
             return
         if not change.came:
             message = await context.deliver()
-    raise NotChecked(
-        f"each copy changes its event's effect: {change}. If that is no second effect, leave the "
-        "changing part out. If it is one, or the line holds many effects, give one item for each"
-    )
+    raise NotChecked(f"each copy changes its event's effect: {change}. {IF_NO_SECOND_EFFECT}")
 
 
 @probe(uses_outcome_of(distinct_events))
@@ -237,8 +234,13 @@ async def finding_on_copy(
     """Sends an accepted event again. None if its id is still known."""
     sent = f"the same id after {after}" + f", of {context.label}" * bool(context.label)
     answer = await context.send_with_retries(message)
-    if (outcome := await context.outcome()).doubled:
-        return harm.of_repeat(outcome, sent, f"{describe(answer)}, and a second effect: {outcome}")
+    outcome = await context.outcome()
+    got = f"{describe(answer)}, and a second effect: {outcome}"
+    if failure := context.failure_of_extra(harm, outcome, sent, got):
+        return failure
+    change = change_of_own_item(context.history[slice(*outcome.span)], message)
+    if change and change.came:
+        raise NotChecked(f"{sent} changed its event's effect: {change}. {IF_NO_SECOND_EFFECT}")
     if not answer.succeeded:
         raise NotChecked(f"{sent} got {describe(answer)}, which does not show that it is known")
     return None

@@ -88,9 +88,9 @@ async def race_at_each_step(context: ProbeContext) -> Verdict:
         has_raced = any(race.was_overtaken for race in races) and all(
             race.is_fair for race in races
         )
-        if verdict.outcome == "passed" and not has_raced:
+        if verdict.is_ok and not has_raced:
             how = context.receiver.how_to_overlap(["race_at_each_step"])
-            raise NotChecked(how.after(f"{words} never got on while a step was held;"))
+            return verdict.lacking(how.after(f"{words} never got on while a step was held;"))
     if verdict.outcome == "passed" and await context.receiver.serves_from_one_process():
         replicas = (
             "a lock in memory would not hold across replicas, and two workers would show that"

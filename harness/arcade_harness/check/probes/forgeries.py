@@ -126,11 +126,13 @@ async def refusal_has_no_effect(context: ProbeContext) -> Verdict:
         raise NotChecked("it accepted requests that it should have refused")
     if wrong_signature.outcome(context) == "not_checked":
         raise NotChecked(f"{wrong_signature.name} has to be checked first")
-    outcomes = context.outcomes[await context.learn(_outcomes_before_forgeries) :]
-    if outcome := next((each for each in outcomes if each.extra), None):
-        return Harm(
-            f"it acts before it verifies, so {_ANYONE}", "verify before the handler runs"
-        ).failed("forged and stale requests, which it refused", str(outcome))
+    harm = Harm(f"it acts before it verifies, so {_ANYONE}", "verify before the handler runs")
+    sent = "forged and stale requests, which it refused"
+    for outcome in context.outcomes[await context.learn(_outcomes_before_forgeries) :]:
+        if failure := context.failure_of_extra(harm, outcome, sent, str(outcome)):
+            return failure
+    if pointer := _pointer_to(context, _HANGS):
+        raise NotChecked(f"the other forgeries were not tried, since {pointer}")
     return passed("no refused request took effect")
 
 
@@ -183,7 +185,8 @@ async def _must_refuse(context: ProbeContext, forgeries: list[_Forgery], success
             answer = await _send(context, forgery)
             last_sent = forgery.words
             if timed_out(answer):
-                return await _unanswered(context, forgery, answer)
+                warning = await _unanswered(context, forgery, answer)
+                return _acknowledged(context, *ignored) if ignored else warning
             is_error = not answer.succeeded and not is_refusal(answer)
             if is_error and (not error or answer.status_code is None):
                 # A second try tells a stray error from a fault, and shows a process that ended.

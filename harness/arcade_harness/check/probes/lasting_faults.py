@@ -24,7 +24,7 @@ from arcade_harness.check.probes.each_step import (
 )
 from arcade_harness.check.probes.restart import needs_killable_app, survives_restart
 from arcade_harness.check.probes.tool_errors import unless_given_up
-from arcade_harness.check.report.verdicts import Harm, NotChecked, Verdict, describe
+from arcade_harness.check.report.verdicts import Harm, Verdict, describe
 
 
 @probe(
@@ -66,8 +66,8 @@ async def _on_the_clock(
     verdict = verdict_on(
         context, plan, indexes, judgements, f"one effect after {fault}, {where(plan, indexes)}"
     )
-    if verdict.outcome == "passed" and (doubts := await context.receiver.clock_doubts()):
-        raise NotChecked(doubts[0].after("nothing was lost, but"))
+    if verdict.is_ok and (doubts := await context.receiver.clock_doubts()):
+        return verdict.lacking(doubts[0].after("no failure was seen, but"))
     return await unless_given_up(context, plan, judgements, verdict)
 
 

@@ -54,6 +54,8 @@ async def own_data(context: ProbeContext) -> Verdict:
         if findings:
             return verdict_on(context, plan, None, findings, holds)
         holds += ", and with one held at each step"
+    if outcome.lost:
+        raise NotChecked(f"there was {outcome}, which may have gone to another event")
     await require_overlap(context)
 
     async def count_lacking_data() -> int:
@@ -76,9 +78,9 @@ async def concurrent_events(context: ProbeContext) -> Verdict:
         return bugs.MIXES_EVENTS.failed(sent, got)
     if outcome.lost:
         return bugs.LOSES_UPDATES.failed(sent, got)
-    if outcome.doubled:
-        twice = Harm("events that overlap make it do some work twice", bugs.LOSES_UPDATES.fix)
-        return twice.of_repeat(outcome, sent, got)
+    twice = Harm("events that overlap make it do some work twice", bugs.LOSES_UPDATES.fix)
+    if failure := context.failure_of_extra(twice, outcome, sent, got):
+        return failure
     await require_overlap(context)
     return passed(f"{sent}, all took effect")
 

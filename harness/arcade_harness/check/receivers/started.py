@@ -67,8 +67,8 @@ class StartedReceiver(Receiver):
             lacks.append(
                 Lack(
                     f"it takes the write lock of {name} while it is idle too, so a poll may have "
-                    "been broken in place of a step; let it look for work with a plain SELECT first, "
-                    "and turn any heartbeat off"
+                    "been broken in place of a step; let it look for work with a plain SELECT "
+                    "first, and turn any heartbeat off"
                 )
             )
         reasons = (

@@ -27,6 +27,16 @@ class Verdict(NamedTuple):
     has_caveat: bool = False
     """For a pass: whether its words tell of something that it does not cover."""
 
+    @property
+    def is_ok(self) -> bool:
+        """Whether a strict check takes it."""
+        return self.outcome in ("passed", "warning")
+
+    def lacking(self, lack: Lack) -> "Verdict":
+        """A strict check takes a warning, so that must not stand in for a lacking verdict."""
+        is_warning = self.outcome == "warning"
+        return not_checked(lack.after(f"{self.detail}\nBeyond that,") if is_warning else lack)
+
 
 class NotChecked(Exception):
     """Ends a probe that cannot observe what it is about."""
@@ -77,10 +87,6 @@ class Harm:
 
     def warning(self, sent: str, got: str | PostResult) -> Verdict:
         return self._finding("warning", sent, got)
-
-    def of_repeat(self, outcome: EventsOutcome, sent: str, got: str) -> Verdict:
-        """A second call of a tool that no option names is only a warning."""
-        return (self.warning if outcome.is_exact else self.failed)(sent, got)
 
     def _finding(self, outcome: Outcome, sent: str, got: str | PostResult) -> Verdict:
         came = got if isinstance(got, str) else describe(got)

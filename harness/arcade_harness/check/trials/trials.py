@@ -143,10 +143,11 @@ class Trials:
         for part in (kind(disturbance.index) for kind in parts):
             if self._context.stopped or judgement.fate == "late":
                 break
-            fate = (await self._judgement_of(part)).fate
+            fate = (alone := await self._judgement_of(part)).fate
+            is_as_bad = self._fails(part, alone) or not self._fails(disturbance, judgement)
             # A loss is excused only if the app is seen to outlast the part.
             is_unexcused = fate not in ("once", "late") and disturbance.is_chosen_loss(judgement)
-            if fate == judgement.fate or is_unexcused:
+            if (fate == judgement.fate and is_as_bad) or is_unexcused:
                 return await self._simplest_cause(part)
         return disturbance
 

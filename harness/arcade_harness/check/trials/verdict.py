@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from arcade_harness.check.history.lack import Lack
 from arcade_harness.check.history.plan import StepPlan
 from arcade_harness.check.report.step_findings import finding_on
-from arcade_harness.check.report.verdicts import Verdict, not_checked, passed
+from arcade_harness.check.report.verdicts import Verdict, passed
 from arcade_harness.check.trials.trials import Judgements
 
 
@@ -22,11 +22,10 @@ def verdict_on_trials(
     if failures:
         return finding_on(plan, failures[0], judgements[failures[0]], at_most_once)
     lack = _lack(plan, indexes, judgements)
-    if not findings:
-        return not_checked(lack) if lack else passed(holds)
-    warning = finding_on(plan, findings[0], judgements[findings[0]], at_most_once)
-    # A warning passes a strict check, so it must not stand in for a verdict that is lacking.
-    return not_checked(lack.after(f"{warning.detail}\nBeyond that,")) if lack else warning
+    verdict = passed(holds)
+    if findings:
+        verdict = finding_on(plan, findings[0], judgements[findings[0]], at_most_once)
+    return verdict.lacking(lack) if lack else verdict
 
 
 def _lack(plan: StepPlan, indexes: Sequence[int] | None, judgements: Judgements) -> Lack | None:
