@@ -68,8 +68,8 @@ class Session:
         """It raises if time may not pass now."""
         self.has_aged = False
         """Whether a check or a scenario has moved the clock."""
-        self.guarding: Callable[[], AbstractContextManager[None]] = nullcontext
-        """The test's apps then still live in the future, so they run and stop inside this."""
+        self.aged_guard: OwnProcessGuard | None = None
+        """That of the last one which has let time pass for the test's own code."""
         self.real_start = wall_clock()
         self._earlier_requests_from_others = backend.requests.from_others
         self._ended_at: int | None = None
@@ -109,6 +109,14 @@ class Session:
             return self._ended_at
         server = self.emulator.server
         return server.now() if server else self.reported_time
+
+    def guarding(self) -> AbstractContextManager[None]:
+        """After a check, the test's apps start, run and stop in the future, and so in this."""
+        return (
+            self.aged_guard.watching()
+            if self.aged_guard and not self.own_process
+            else nullcontext()
+        )
 
     def call_now(
         self, method: str, path: str, body: object = None, key: str = "", kind: Any = None
@@ -158,7 +166,8 @@ class Session:
         clock = "virtual" if self.freezes_time else "wall"
         self.mounts.redirect(origin, route, signature_clock=clock, in_test=True)
         self.mounted_apps[address(origin).origin] = app, shown_origin
-        await self.apps.start(app)
+        with self.guarding():
+            await self.apps.start(app)
 
     def attach(self, scheduler: Any, raise_errors: bool) -> None:
         """Runs the jobs of an APScheduler 3 scheduler on the virtual clock, until the test ends."""

@@ -319,6 +319,8 @@ class ProcessHost:
         for folder in group.temporary_folders:
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
         self.sqlite.forget_deliveries()
+        if all(each.command.is_store for each in self.programs):
+            self.guard.addresses.forget_names()
         if not self.relays:
             self.traffic = self._new_traffic()
 

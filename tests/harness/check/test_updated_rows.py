@@ -21,7 +21,7 @@ class Balances(Shop):
 
 def check(arcade, shop, probe, receiver=None, **details):
     details = {"effects": shop.effects, "effects_wait": 0.1, "cleanup": lambda: None} | details
-    return arcade.check(receiver or shop, only=probe, skip="keeps_many_ids", **DETAILS, **details)
+    return arcade.check(receiver or shop, only=probe, skip="keeps_many_ids", **DETAILS | details)
 
 
 def test_a_balance_that_doubles_once_an_id_is_forgotten(arcade):
@@ -35,14 +35,19 @@ def test_a_balance_that_doubles_when_copies_overlap(arcade):
     assert "where others have `*|5`" in named(report, "not_checked")["concurrent_duplicates"]
 
 
-def test_a_balance_that_doubles_after_a_failure(arcade):
+@pytest.mark.parametrize("mark", ["{{unique:int}}", "{{unique:uuid}}"])
+def test_a_balance_that_doubles_after_a_failure(arcade, mark):
     class PaysFirst(Balances):
         def _handle(self, event):
             self.handled.append(event)
             if self._broken:
                 raise RuntimeError("the id cannot be recorded")
 
-    report = check(arcade, shop := PaysFirst(), "retry_after_failure", break_handler=shop.broken)
+        def effects(self):
+            return [each.replace("-", "") for each in super().effects()]
+
+    shop, probes = PaysFirst(), ["distinct_events", "retry_after_failure"]
+    report = check(arcade, shop, probes, break_handler=shop.broken, data={"order_id": mark})
     assert "has `*|10` for an event" in named(report, "not_checked")["retry_after_failure"]
 
 

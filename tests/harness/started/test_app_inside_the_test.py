@@ -139,6 +139,33 @@ def test_nor_by_the_shutdown_of_an_app_that_was_checked(project):
     assert users_and_future_rows(path) == (500, 0)
 
 
+def test_nor_by_the_start_of_an_app_after_a_check(arcade, project):
+    fill_sqlite(path := project.folder / "dev.db")
+    remembers(arcade, shop_that(lambda: None))
+
+    async def start(app):
+        pruning(path)()
+
+    (app := web.Application()).on_startup.append(start)
+    with pytest.raises(ArcadeError, match=r"dev\.db, which is not throwaway"):
+        arcade.subscribe(app, ["order.paid"])
+    assert users_and_future_rows(path) == (500, 0)
+
+
+def test_a_second_check_names_the_first_as_the_cause_of_its_refusal(arcade, project):
+    remembers(arcade, shop_that(lambda: None))
+    with project.write("orders.csv").open("a"), pytest.raises(ArcadeError, match="earlier check"):
+        remembers(arcade, shop_that(lambda: None))
+
+
+def test_what_an_earlier_check_has_named_stays_throwaway(arcade, project):
+    fill_sqlite(path := project.folder / "dev.db")
+    remembers(arcade, target := shop_that(pruning(path), throwaway=path))
+    remembers(arcade, shop_that(lambda: None))
+    hook = arcade.subscribe(target.receiver, ["order.paid"], secret=SECRET)
+    hook.assert_delivered(arcade.emit("order.paid"))
+
+
 def test_a_check_in_which_no_time_may_pass_still_ends_with_its_report(arcade, project):
     class Queueing(Shop):
         queue = ()

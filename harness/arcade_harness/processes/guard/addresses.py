@@ -31,6 +31,9 @@ class Addresses:
     def add_name(self, name: str, address: str) -> None:
         self._names[Peer.of(address, 0).host][name.lower().removesuffix(".")] = None
 
+    def forget_names(self) -> None:
+        self._names.clear()
+
     def spellings(self, peer: Peer) -> list[Peer]:
         """An address under each name that was looked up for it, and last as it is."""
         return [*(Peer(name, peer.port) for name in self._names.get(peer.host, ())), peer]

@@ -8,7 +8,7 @@ import os
 import socket
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from threading import current_thread
 
@@ -52,7 +52,14 @@ class OwnProcessGuard:
         else:
             self._named.paths.append(os.path.realpath(place))
 
-    def watch(self, use: uses.Use, place: Peer | str) -> None:
+    def allow_as(self, earlier: "OwnProcessGuard") -> None:
+        self._named.paths += earlier._named.paths
+        self._throwaway_peers |= earlier._throwaway_peers
+
+    def watching(self) -> AbstractContextManager[None]:
+        return uses.watching(self._watch)
+
+    def _watch(self, use: uses.Use, place: Peer | str) -> None:
         # The harness's own thread connects too, as for a relay.
         if current_thread().name == self._harness_thread:
             return
