@@ -32,7 +32,7 @@ async def require_usual_effects(context: ProbeContext, start: int) -> None:
     plain = _plain_events(context)[:_EVENTS_TO_COMPARE]
     for source in [each for each in context.last_seen if each.kind in ("store", "unknown")]:
         usual = [_items_of(context, source, each) for each in plain]
-        if source.only_counts or len(usual) < 2 or not usual[0] or usual[0] != usual[1]:
+        if source.only_counts or not usual[0] or any(each != usual[0] for each in usual[1:2]):
             continue
         if not _unusual(context, source, suspects, usual):
             continue

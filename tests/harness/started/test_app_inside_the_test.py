@@ -6,9 +6,8 @@ import sqlite3
 import sys
 import time
 from contextlib import closing, suppress
-from dataclasses import replace
 from datetime import datetime, timedelta
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 
 import psycopg
 import psycopg2
@@ -17,7 +16,7 @@ import redis
 from aiohttp import web
 from standardwebhooks import Webhook
 
-from arcade_harness import ArcadeError, Target, emulate
+from arcade_harness import ArcadeError, Target
 from tests.harness.started.project import fill_sqlite, users_and_future_rows
 from tests.harness.started.shops import detail, outcomes
 from tests.support import SECRET
@@ -120,22 +119,32 @@ def test_nor_by_what_follows_a_check_in_the_same_test(arcade, project, how):
     assert users_and_future_rows(path) == (500, 0)
 
 
-def test_nor_by_the_shutdown_of_an_app_that_was_checked(project):
-    fill_sqlite(path := project.folder / "dev.db")
-    target = shop_that(lambda: None)
+PRUNES_AS_IT_SHUTS_DOWN = f"""
+import sqlite3, time
+from contextlib import closing
+from aiohttp import web
 
-    async def receive(request):
-        sent = SimpleNamespace(body=await request.read(), headers=request.headers)
-        return web.Response(status=target.receiver(sent))
+async def receive(request):
+    return web.Response(status=204)
 
-    async def shut_down(app):
-        pruning(path)()
+async def shut_down(app):
+    with closing(sqlite3.connect("dev.db")) as db, db:
+        db.execute("DELETE FROM inbox WHERE at < ?", [time.time() - {MONTH}])
 
+def test_it(arcade):
     app = web.Application()
     app.router.add_post("/", receive)
     app.on_cleanup.append(shut_down)
-    with pytest.raises(ArcadeError, match=r"dev\.db, which is not"), emulate() as arcade:
-        assert remembers(arcade, replace(target, receiver=app))[0] == "passed"
+    arcade.run("retention-edge", app, secret="{SECRET}", event_type="order.paid")
+"""
+
+
+def test_nor_by_the_shutdown_of_an_app_that_was_aged(pytester, run_pytest):
+    fill_sqlite(path := pytester.path / "dev.db")
+    pytester.makepyfile(PRUNES_AS_IT_SHUTS_DOWN)
+    result = run_pytest()
+    result.assert_outcomes(passed=1, errors=1)
+    assert "dev.db, which is not throwaway" in result.stdout.str()
     assert users_and_future_rows(path) == (500, 0)
 
 
