@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -182,6 +183,13 @@ def test_a_repeated_call_of_another_tool_hides_no_failure(arcade, bug, outcome):
     report = arcade.check(target, only="remembers_ids", skip="keeps_many_ids")
     words = named(report, outcome)["remembers_ids"]
     assert ("89 days" in words) == bool(bug), words
+
+
+def test_nor_does_its_warning_stand_in_for_a_lacking_verdict(arcade):
+    target = replace(posting_after(arcade, 204, Shop()), cleanup=())
+    report = arcade.check(target, only="remembers_ids", skip="keeps_many_ids")
+    words = named(report, "not_checked")["remembers_ids"]
+    assert ("too many in Slack.SendMessage" in words, "cleanup=" in words) == (True, True), words
 
 
 @pytest.mark.slow

@@ -43,6 +43,15 @@ def test_a_crash_between_two_statements(arcade, started, design, paid):
     assert (faults(hook), shop.count()) == ([("crash", None), (None, 204)], paid)
 
 
+def test_a_crash_just_after_the_answer(arcade, started):
+    shop, hook = started("one_transaction")
+    hook.crash(after="the answer")
+    arcade.emit("order.paid")
+    arcade.emit("order.paid")
+    assert ([each.status for each in hook.deliveries()], shop.count()) == (["succeeded"] * 2, 2)
+    assert hook.deliveries()[0].attempts[0].fault == "crash"
+
+
 def test_they_keep_their_places_among_other_faults(arcade, started):
     shop, hook = started("four_steps")
     hook.fail()

@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 import redis
@@ -13,6 +13,7 @@ import redis
 from arcade_harness import ArcadeError
 from tests.harness.started.shops import PYTHON, detail, outcomes
 from tests.support import SECRET
+from tests.support.programs import program
 from tests.support.shop import Shop as FunctionShop
 from tests.support.stores import postgresql_programs
 
@@ -98,6 +99,19 @@ def test_a_store_that_nobody_named_is_found_though_no_connection_lasts(arcade, s
             arcade, shop.python("redis_expiry", stores=[]), throwaway="REDIS_URL"
         )
     assert (outcome, "REDIS_URL was not started here" in reason) == ("not_checked", True)
+
+
+@pytest.mark.slow
+def test_a_process_that_uses_our_store_and_was_not_started_here_is_a_doubt(arcade, shop_on):
+    shop = shop_on("redis", KEEP_DAYS=100)
+    waiting = [program("redis-cli"), "-u", shop.urls["REDIS_URL"], "BLPOP", "nothing", "0"]
+    with ExitStack() as stack:
+
+        def connect():
+            stack.callback(stack.enter_context(subprocess.Popen(waiting)).kill)
+
+        outcome, reason = remembers(arcade, shop.python("redis_expiry", setup=connect))
+    assert (outcome, "uses a store, and was not started" in reason) == ("not_checked", True), reason
 
 
 @pytest.mark.slow

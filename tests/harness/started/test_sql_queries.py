@@ -104,6 +104,18 @@ def test_a_server_is_counted_on_and_never_written(arcade, shop_on, store, design
 
 
 @pytest.mark.slow
+def test_mysql_is_prepared_for_each_event(arcade, shop_on):
+    target = replace(shop_on("mariadb").python("mariadb_one_transaction"), effects=None)
+    arcade.check(
+        target,
+        data={"order_id": "{{unique:int}}"},
+        prepare_sql="INSERT INTO inbox (id) VALUES ('order {{unique:int}}')",
+        effects_sql="SELECT * FROM payments WHERE 'order' IN (SELECT left(id, 5) FROM inbox)",
+        only="duplicate_effect",
+    ).assert_ok(strict=True)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("journal", ["delete", "wal"])
 @pytest.mark.parametrize(("rule", "outcome"), [("newest", "passed"), ("last", "failed")])
 def test_the_state_is_read_with_no_lock_and_no_change(arcade, tmp_path, journal, rule, outcome):
